@@ -1,0 +1,1 @@
+//! Forks, repairs, undos and lessons, as planned file changes.

@@ -1,0 +1,1 @@
+//! Bytes to runs and back, one module per format.

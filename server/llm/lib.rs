@@ -1,0 +1,1 @@
+//! Investigating a run with a language model.

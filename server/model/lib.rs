@@ -1,0 +1,23 @@
+//! The words that every other crate shares: runs, steps, spans, findings and diagnoses.
+//!
+//! Nothing here knows a trace format, and nothing does I/O.
+
+mod diagnosis;
+mod escape;
+mod finding;
+mod run;
+mod source;
+mod step;
+mod text;
+mod trace;
+mod verdict;
+
+pub use diagnosis::{Blame, Candidate, Category, Certainty, Diagnosis, Explanation, Link, LinkRole, Origin};
+pub use escape::unescape;
+pub use finding::{Evidence, Finding, Severity};
+pub use run::{Ending, EndingKind, Event, EventKind, Fork, Prompt, PromptKind, Run, ToolSpec};
+pub use source::{FileId, Location, Source, Span};
+pub use step::{Arg, Call, CallId, CallResult, Reply, Step, StepId, Usage};
+pub use text::{Text, one_line};
+pub use trace::{Damage, DamageKind, Trace};
+pub use verdict::{ExpectedCall, Outcome, TestResult, Verdict};

@@ -1,0 +1,208 @@
+//! Text from a trace that stays in the file's buffer until someone reads it.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::escape::{cut_point, raw_offset, unescape};
+use crate::{Source, Span};
+
+/// A string of the trace that knows where it stands in its file. Cheap to clone; untrusted.
+#[derive(Clone, Default)]
+pub struct Text(Repr);
+
+#[derive(Clone, Default)]
+enum Repr {
+    #[default]
+    Empty,
+    Escaped(Arc<Source>, Range<usize>),
+    Verbatim(Arc<Source>, Range<usize>),
+    Derived(Arc<(String, Option<Span>)>),
+    Lines(Arc<[Text]>),
+}
+
+impl Text {
+    /// The inside of a JSON string, without its quotes.
+    pub fn escaped(source: &Arc<Source>, range: Range<usize>) -> Self {
+        if range.is_empty() { Self::default() } else { Self(Repr::Escaped(source.clone(), range)) }
+    }
+
+    /// Bytes of the file as they stand, such as a whole JSON object or a test log.
+    pub fn verbatim(source: &Arc<Source>, range: Range<usize>) -> Self {
+        if range.is_empty() { Self::default() } else { Self(Repr::Verbatim(source.clone(), range)) }
+    }
+
+    /// Text that was computed from the file, such as a value in JSON that was itself inside a string.
+    pub fn derived(text: impl Into<String>, origin: Option<Span>) -> Self {
+        let text = text.into();
+        if text.is_empty() { Self::default() } else { Self(Repr::Derived(Arc::new((text, origin)))) }
+    }
+
+    /// The non-empty `parts`, with a line feed between them.
+    pub fn lines(parts: impl IntoIterator<Item = Text>) -> Self {
+        let mut parts = parts.into_iter().filter(|part| !part.is_empty());
+        let Some(first) = parts.next() else { return Self::default() };
+        let Some(second) = parts.next() else { return first };
+        Self(Repr::Lines([first, second].into_iter().chain(parts).collect()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self.0, Repr::Empty)
+    }
+
+    /// The length as stored, which is no less than the decoded length and costs nothing to get.
+    pub fn size(&self) -> usize {
+        match &self.0 {
+            Repr::Empty => 0,
+            Repr::Escaped(_, range) | Repr::Verbatim(_, range) => range.len(),
+            Repr::Derived(derived) => derived.0.len(),
+            Repr::Lines(parts) => parts.iter().map(|part| part.size() + 1).sum::<usize>() - 1,
+        }
+    }
+
+    pub fn decode(&self) -> Cow<'_, str> {
+        match &self.0 {
+            Repr::Escaped(source, range) => unescape(&source.text()[range.clone()]),
+            Repr::Lines(parts) => parts.iter().map(Self::decode).collect::<Vec<_>>().join("\n").into(),
+            _ => self.stored(),
+        }
+    }
+
+    /// The text as stored, escapes and all. Enough to search for a plain word without decoding.
+    pub fn stored(&self) -> Cow<'_, str> {
+        match &self.0 {
+            Repr::Empty => "".into(),
+            Repr::Escaped(source, range) | Repr::Verbatim(source, range) => source.text()[range.clone()].into(),
+            Repr::Derived(derived) => derived.0.as_str().into(),
+            Repr::Lines(parts) => parts.iter().map(Self::stored).collect::<Vec<_>>().join("\n").into(),
+        }
+    }
+
+    /// Decodes only the first `size` stored bytes, or a few more to end on a whole character.
+    pub fn head(&self, size: usize) -> Cow<'_, str> {
+        self.window(|_| 0..size)
+    }
+
+    /// Decodes only the last `size` stored bytes.
+    pub fn tail(&self, size: usize) -> Cow<'_, str> {
+        self.window(|length| length.saturating_sub(size)..length)
+    }
+
+    fn window(&self, of_length: impl Fn(usize) -> Range<usize>) -> Cow<'_, str> {
+        if let Repr::Escaped(source, range) = &self.0 {
+            let (raw, window) = (&source.text()[range.clone()], of_length(range.len()));
+            return unescape(&raw[cut_point(raw, window.start)..cut_point(raw, window.end)]);
+        }
+        let text = self.decode();
+        let window = of_length(text.len());
+        let window = text.ceil_char_boundary(window.start)..text.ceil_char_boundary(window.end);
+        match text {
+            Cow::Borrowed(text) => text[window].into(),
+            Cow::Owned(text) => text[window].to_owned().into(),
+        }
+    }
+
+    /// The part at `range` of the decoded text.
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        match (&self.0, self.locate(range.clone())) {
+            (Repr::Escaped(source, _), Some(span)) => Self::escaped(source, span.range()),
+            (Repr::Verbatim(source, _), Some(span)) => Self::verbatim(source, span.range()),
+            (_, origin) => Self::derived(self.decode().get(range).unwrap_or_default(), origin),
+        }
+    }
+
+    /// Where the text stands in its file; for joined text, its first part.
+    pub fn span(&self) -> Option<Span> {
+        match &self.0 {
+            Repr::Empty => None,
+            Repr::Escaped(source, range) | Repr::Verbatim(source, range) => Some(source.span(range.clone())),
+            Repr::Derived(derived) => derived.1,
+            Repr::Lines(parts) => parts.iter().find_map(Self::span),
+        }
+    }
+
+    /// Where `range` of the decoded text stands in the file. Derived text answers with its whole origin.
+    pub fn locate(&self, range: Range<usize>) -> Option<Span> {
+        match &self.0 {
+            Repr::Escaped(source, whole) => {
+                let start = whole.start + raw_offset(&source.text()[whole.clone()], range.start);
+                Some(source.span(start..start + raw_offset(&source.text()[start..whole.end], range.len())))
+            }
+            Repr::Verbatim(source, whole) => {
+                let place = |offset: usize| source.text().floor_char_boundary((whole.start + offset).min(whole.end));
+                Some(source.span(place(range.start)..place(range.end)))
+            }
+            Repr::Lines(parts) => {
+                let mut start = range.start;
+                for part in parts.iter() {
+                    match start.checked_sub(part.decode().len() + 1) {
+                        Some(later) => start = later,
+                        None => return part.locate(start..start + range.len()),
+                    }
+                }
+                None
+            }
+            Repr::Empty | Repr::Derived(_) => self.span(),
+        }
+    }
+
+    /// Where `quote` first stands in the file, if this text holds it.
+    pub fn find(&self, quote: &str) -> Option<Span> {
+        let start = memchr::memmem::find(self.decode().as_bytes(), quote.as_bytes())?;
+        self.locate(start..start + quote.len())
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self::derived(text, None)
+    }
+}
+
+impl std::fmt::Debug for Text {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.decode().fmt(f)
+    }
+}
+
+/// `text` for use inside a sentence: white space and control characters collapsed, cut to `limit` characters with `…`.
+pub fn one_line(text: &str, limit: usize) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let mut characters = words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let mut line: String = characters.by_ref().take(limit).collect();
+    if characters.next().is_some() {
+        line.pop();
+        line.push('…');
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::FileId;
+
+    fn escaped(raw: &str) -> Text {
+        Text::escaped(&Source::new(FileId::MAIN, "", format!("\"{raw}\"")), 1..raw.len() + 1)
+    }
+
+    #[test]
+    fn a_quote_is_found_through_escapes() {
+        let text = Text::lines(["first".into(), escaped(r#"a\nb \"c\" d"#)]);
+        assert_eq!(text.decode(), "first\na\nb \"c\" d");
+        assert_eq!(text.find("\"c\"").map(Span::range), Some(6..11));
+    }
+
+    #[test]
+    fn windows_and_slices_never_split_an_escape() {
+        let text = escaped(r"ab\u00e9cd");
+        assert_eq!((&*text.head(4), &*text.tail(4)), ("abé", "cd"));
+        assert_eq!(text.slice(2..5).decode(), "éc");
+    }
+
+    #[test]
+    fn one_line_collapses_and_cuts() {
+        assert_eq!(one_line(" a\n\tb\u{1b} ", 9), "a b");
+        assert_eq!(one_line("abc def", 5), "abc …");
+    }
+}

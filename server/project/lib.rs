@@ -1,0 +1,1 @@
+//! The user's machine: settings, logs on disk and stored results.

@@ -1,0 +1,1 @@
+//! Tests of the `trajlint` binary, from the outside. One test binary keeps linking cheap.
