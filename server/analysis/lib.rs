@@ -1,1 +1,107 @@
-//! From a run to its facts, findings and diagnosis.
+//! From a run to its diagnosis: facts, then provenance, then rules, then a ranking and its explanation.
+//!
+//! [`Analysis`] is an immutable value that every view queries. Nothing here does I/O or knows a trace format.
+
+mod context;
+mod diagnose;
+pub mod facts;
+mod phrases;
+pub mod provenance;
+mod query;
+pub mod rules;
+mod shell;
+pub mod taxonomy;
+#[cfg(test)]
+mod testing;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use trajlint_model::{Diagnosis, Finding, Run, Severity, Trace};
+
+use context::Context;
+pub use diagnose::{Peers, ranker};
+use facts::Facts;
+use provenance::Provenance;
+pub use query::{Assessment, Node, NodeKind, Part, Place, Stage, StepKind, Summary};
+use rules::Sighting;
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// A severity for a rule's findings by its id, or `None` to hide them. The diagnosis is the same either way.
+    pub rules: BTreeMap<String, Option<Severity>>,
+    /// Used instead of the built-in weights.
+    pub weights: Option<Arc<ranker::Weights>>,
+}
+
+/// All that is known of one run. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    run: Arc<Run>,
+    shared: Arc<Shared>,
+    diagnoses: Vec<Diagnosis>,
+}
+
+#[derive(Debug)]
+struct Shared {
+    facts: Facts,
+    provenance: Provenance,
+    sightings: Vec<Sighting>,
+    findings: Vec<Finding>,
+    places: query::Places,
+    settings: Settings,
+}
+
+impl Analysis {
+    /// Analyses the run at `index` in `trace`.
+    pub fn new(trace: &Trace, index: usize, settings: &Settings) -> Self {
+        let run = trace.runs[index].clone();
+        let facts = Facts::new(&run);
+        let provenance = Provenance::new(&run, &facts);
+        let damage: Vec<_> = trace.damage.iter().filter(|damage| damage.run == index).collect();
+        let sightings = rules::check(&Context { run: &run, facts: &facts, provenance: &provenance, damage: &damage });
+        let findings = sightings.iter().filter_map(|sighting| sighting.finding(&run, settings)).collect();
+        let shared =
+            Shared { facts, provenance, sightings, findings, places: Default::default(), settings: settings.clone() };
+        Self { run, shared: Arc::new(shared), diagnoses: Vec::new() }.with_peers(&Peers::default())
+    }
+
+    /// Diagnoses again with what other runs show.
+    pub fn with_peers(mut self, peers: &Peers) -> Self {
+        self.diagnoses = diagnose::diagnose(&self, peers);
+        self
+    }
+
+    /// Puts a model's or a person's diagnosis first, in place of the one for the same episode.
+    pub fn with_diagnosis(mut self, diagnosis: Diagnosis) -> Self {
+        self.diagnoses.retain(|known| known.episode != diagnosis.episode);
+        self.diagnoses.insert(0, diagnosis);
+        self
+    }
+
+    pub fn run(&self) -> &Arc<Run> {
+        &self.run
+    }
+
+    pub fn facts(&self) -> &Facts {
+        &self.shared.facts
+    }
+
+    pub fn provenance(&self) -> &Provenance {
+        &self.shared.provenance
+    }
+
+    /// In order of step; those of no step come first.
+    pub fn findings(&self) -> &[Finding] {
+        &self.shared.findings
+    }
+
+    /// The most important first; empty when nothing failed.
+    pub fn diagnoses(&self) -> &[Diagnosis] {
+        &self.diagnoses
+    }
+
+    fn context(&self) -> Context<'_> {
+        Context { run: &self.run, facts: self.facts(), provenance: self.provenance(), damage: &[] }
+    }
+}

@@ -1,0 +1,117 @@
+//! What rules and signals look at, with the questions that several of them ask.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use trajlint_model::{CallId, Damage, EndingKind, Evidence, Run, StepId, Text};
+
+use crate::facts::{Action, Episode, Facts, FileKey, Status};
+use crate::phrases::code;
+use crate::provenance::Provenance;
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub run: &'a Run,
+    pub facts: &'a Facts,
+    pub provenance: &'a Provenance,
+    pub damage: &'a [&'a Damage],
+}
+
+impl<'a> Context<'a> {
+    /// What the step thought and said.
+    pub fn prose(&self, step: StepId) -> Cow<'a, str> {
+        match self.run.step(step) {
+            step if step.thought.is_empty() => step.message.decode(),
+            step if step.message.is_empty() => step.thought.decode(),
+            step => format!("{}\n{}", step.thought.decode(), step.message.decode()).into(),
+        }
+    }
+
+    /// The start of the request that the episode answers.
+    pub fn request(&self, episode: &Episode) -> Cow<'a, str> {
+        episode.request.map(|index| self.run.prompts[index].text.head(16 * 1024)).unwrap_or_default()
+    }
+
+    pub fn episode_of(&self, step: StepId) -> &'a Episode {
+        &self.facts.episodes[self.facts.episodes.partition_point(|episode| episode.steps.end <= step.0)]
+    }
+
+    /// Whether the agent itself ended the episode, as opposed to being stopped or still working.
+    pub fn finished(&self, episode: &Episode) -> bool {
+        let last = episode.last_step();
+        let submits = self.facts.step(last).actions().any(|action| matches!(action, Action::Submit));
+        let is_run_end = episode.steps.end == self.run.steps.len();
+        let step = self.run.step(last);
+        submits
+            || (step.calls.is_empty() && step.reply.is_none() && step.parent.is_none())
+            || (is_run_end && self.run.ending.kind == EndingKind::Finished)
+    }
+
+    pub fn file_name(&self, file: FileKey) -> String {
+        code(&self.facts.files[file].name)
+    }
+
+    /// The call in a few words of its own: the command, or the tool and its file.
+    pub fn call_text(&self, id: CallId) -> String {
+        let (call, facts) = (self.run.call(id), self.facts.call(id));
+        match (&facts.command, facts.actions.iter().find_map(Action::file)) {
+            (Some(command), _) => {
+                let head = command.head(400);
+                let command = head
+                    .trim_start()
+                    .strip_prefix("cd ")
+                    .and_then(|rest| Some(rest.split_once("&& ")?.1))
+                    .unwrap_or(&head);
+                command.trim_start().lines().next().unwrap_or_default().to_owned()
+            }
+            (None, Some(file)) => format!("{} {}", call.tool, self.facts.files[file].name),
+            (None, None) => {
+                let subject = call.args.iter().find(|arg| arg.is_string).map(|arg| arg.value.head(120));
+                format!("{} {}", call.tool, subject.unwrap_or_default()).trim().to_owned()
+            }
+        }
+    }
+
+    /// The last applied edit to the work itself among `steps`.
+    pub fn last_source_edit(&self, steps: Range<usize>) -> Option<(CallId, FileKey)> {
+        let mut edits = self.facts.edits_in(steps);
+        edits.rfind(|(_, edit)| edit.applied && self.facts.is_source_edit(edit)).map(|(call, edit)| (call, edit.file))
+    }
+
+    pub fn ran(&self, call: CallId) -> bool {
+        self.facts.call(call).status != Status::Rejected
+    }
+
+    /// Evidence from what the step thought or said.
+    pub fn said(&self, id: StepId, quote: &str) -> Evidence {
+        let step = self.run.step(id);
+        let span = step.message.find(quote).or_else(|| step.thought.find(quote));
+        Evidence { step: Some(id), quote: quote.to_owned(), span: span.unwrap_or(step.span()) }
+    }
+
+    /// Evidence from the call's arguments: `quote` if they hold it, otherwise the start of the command or the first argument.
+    pub fn did(&self, id: CallId, quote: &str) -> Evidence {
+        let call = self.run.call(id);
+        let texts =
+            || self.facts.call(id).command.iter().chain(call.args.iter().map(|arg| &arg.value)).chain([&call.input]);
+        let found = texts().find_map(|text| Some((quote.to_owned(), text.find(quote).filter(|_| !quote.is_empty())?)));
+        let (quote, span) = found.or_else(|| texts().find_map(opening)).unwrap_or((call.tool.clone(), call.record));
+        Evidence { step: Some(id.step), quote, span }
+    }
+
+    /// Evidence from the call's result: `quote` if it holds it, otherwise its start.
+    pub fn saw(&self, id: CallId, quote: &str) -> Evidence {
+        let Some(result) = &self.run.call(id).result else { return self.did(id, "") };
+        let found = result.output.find(quote).filter(|_| !quote.is_empty()).map(|span| (quote.to_owned(), span));
+        let (quote, span) = found.or_else(|| opening(&result.output)).unwrap_or((String::new(), result.record));
+        Evidence { step: Some(id.step), quote, span }
+    }
+}
+
+/// The first line of `text` that says something, and where it stands.
+pub fn opening(text: &Text) -> Option<(String, trajlint_model::Span)> {
+    let head = text.head(240);
+    let line = head.lines().map(str::trim).find(|line| !line.is_empty())?;
+    let start = head.find(line)?;
+    Some((line.to_owned(), text.locate(start..start + line.len())?))
+}

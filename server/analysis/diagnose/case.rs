@@ -1,0 +1,78 @@
+//! One failure to explain: a whole run with a failing verdict, or an episode that visibly failed.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use trajlint_model::{Link, Outcome, StepId};
+
+use super::ranker::Shape;
+use super::{Peers, symptoms};
+use crate::Analysis;
+use crate::context::Context;
+use crate::facts::Action;
+use crate::provenance::Lineage;
+use crate::rules::Sighting;
+
+pub struct Case<'a> {
+    pub context: Context<'a>,
+    pub peers: &'a Peers<'a>,
+    pub episode: Option<usize>,
+    pub steps: Range<usize>,
+    /// Those within `steps`, and for a whole run also those of no step.
+    pub sightings: &'a [Sighting],
+    /// Where the failure shows, in order of time.
+    pub symptoms: Vec<Link>,
+    lineage: OnceCell<Lineage>,
+}
+
+impl<'a> Case<'a> {
+    pub fn all(analysis: &'a Analysis, peers: &'a Peers<'a>) -> Vec<Self> {
+        let (context, all) = (analysis.context(), analysis.shared.sightings.as_slice());
+        let from = |step: usize| all.partition_point(|sighting| sighting.step < Some(StepId(step)));
+        let case = |episode: Option<usize>, steps: Range<usize>| {
+            let sightings = if episode.is_some() { &all[from(steps.start)..from(steps.end)] } else { all };
+            let mut case =
+                Self { context, peers, episode, steps, sightings, symptoms: Vec::new(), lineage: OnceCell::new() };
+            case.symptoms = symptoms::find(&case);
+            case
+        };
+        match context.run.verdict.outcome {
+            Outcome::Passed => Vec::new(),
+            Outcome::Failed => vec![case(None, 0..context.run.steps.len())],
+            Outcome::Unknown => {
+                let episodes = context
+                    .facts
+                    .episodes
+                    .iter()
+                    .enumerate()
+                    .map(|(index, episode)| case(Some(index), episode.steps.clone()));
+                episodes.filter(|case| !case.symptoms.is_empty()).collect()
+            }
+        }
+    }
+
+    pub fn step_ids(&self) -> impl DoubleEndedIterator<Item = StepId> + use<> {
+        self.steps.clone().map(StepId)
+    }
+
+    pub fn lineage(&self) -> &Lineage {
+        self.lineage.get_or_init(|| Lineage::new(self.context.run, self.context.facts, self.steps.clone()))
+    }
+
+    pub fn shape(&self) -> Shape {
+        let steps = &self.context.run.steps[self.steps.clone()];
+        let uses_workspace = self.context.facts.calls_in(self.steps.clone()).any(|(_, call)| {
+            call.command.is_some()
+                || call.actions.iter().any(|action| action.file().is_some() || matches!(action, Action::Explore))
+        });
+        let is_team =
+            steps.iter().any(|step| step.parent.is_none() && step.agent.is_some() && step.agent != steps[0].agent);
+        let talks_with_user =
+            self.context.facts.episodes.len() > 1 || self.context.run.verdict.expected_calls.is_some();
+        match (uses_workspace, is_team) {
+            (false, true) => Shape::Team,
+            (false, false) if talks_with_user => Shape::Service,
+            _ => Shape::Workspace,
+        }
+    }
+}

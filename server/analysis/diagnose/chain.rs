@@ -1,0 +1,87 @@
+//! The causal chain: what led to the decisive step, and how it reached the symptoms.
+
+use trajlint_model::{CallId, Link, LinkRole, Severity, StepId, one_line};
+
+use super::case::Case;
+use super::signals::Story;
+use crate::phrases::{code, quoted};
+use crate::provenance::Fate;
+
+const MOST_EFFECTS: usize = 4;
+
+pub fn build(case: &Case, decisive: StepId, story: &Story) -> Vec<Link> {
+    let context = case.context;
+    let lead_up = story.causes.iter().filter(|&&step| step < decisive).map(|&step| {
+        let evidence = (!context.run.step(step).calls.is_empty()).then(|| context.did(CallId { step, index: 0 }, ""));
+        Link {
+            role: LinkRole::Context,
+            step: Some(step),
+            text: format!("step {step} was {}", deed(case, step)),
+            evidence,
+        }
+    });
+    let cause = Link {
+        role: LinkRole::Cause,
+        step: Some(decisive),
+        text: format!("at step {decisive} {}", story.headline),
+        evidence: story.evidence.clone(),
+    };
+    let symptoms = || case.symptoms.iter().filter(|link| link.step.is_none_or(|step| step > decisive));
+    let mut later = effects(case, decisive);
+    later.retain(|effect| symptoms().all(|symptom| symptom.step != effect.step));
+    later.truncate(MOST_EFFECTS);
+    later.extend(symptoms().cloned());
+    later.sort_by_key(|link| link.step.map_or(usize::MAX, |step| step.0));
+    lead_up.chain([cause]).chain(later).collect()
+}
+
+/// The step that carried the decision out, and the lasting errors and findings that go back to either.
+fn effects(case: &Case, decisive: StepId) -> Vec<Link> {
+    let context = case.context;
+    let effect = |step, text, evidence| Link { role: LinkRole::Effect, step: Some(step), text, evidence };
+    let mut effects = Vec::from_iter(
+        carried_out(case, decisive).map(|(call, text)| effect(call.step, text, Some(context.did(call, "")))),
+    );
+    let roots = [Some(decisive), effects.first().and_then(|link| link.step)];
+    for sighting in case.sightings.iter().filter(|sighting| sighting.severity > Severity::Hint) {
+        if let Some(step) = sighting.step.filter(|_| sighting.causes.iter().any(|&cause| roots.contains(&Some(cause))))
+        {
+            effects.push(effect(
+                step,
+                format!("at step {step} {}", sighting.headline),
+                sighting.evidence.first().cloned(),
+            ));
+        }
+    }
+    for breakage in context.provenance.breakages_in(decisive.0..case.steps.end) {
+        if breakage.fate == Fate::Open && breakage.cause.is_some_and(|(edit, _)| roots.contains(&Some(edit.step))) {
+            let (call, error) = (breakage.first, &breakage.failure(context.facts).line);
+            let text = format!("at step {} {} failed with {}", call.step, code(&context.call_text(call)), code(error));
+            effects.push(effect(call.step, text, Some(context.saw(breakage.last, error))));
+        }
+    }
+    effects.retain(|link| link.step > Some(decisive));
+    effects.sort_by_key(|link| link.step);
+    effects.dedup_by_key(|link| link.step);
+    effects
+}
+
+/// The first later edit that writes surviving code which the decisive step proposed but did not write.
+fn carried_out(case: &Case, decisive: StepId) -> Option<(CallId, String)> {
+    let (context, lineage) = (case.context, case.lineage());
+    let share = |step: StepId| &lineage.shares[step.0 - case.steps.start];
+    let wrote_it = context.last_source_edit(decisive.0..decisive.0 + 1).is_some();
+    share(decisive).line.filter(|_| !wrote_it)?;
+    let mut edits = context.facts.edits_in(decisive.0 + 1..case.steps.end);
+    let (call, edit) = edits
+        .find(|(call, edit)| edit.applied && context.facts.is_source_edit(edit) && share(call.step).in_edits > 0.0)?;
+    Some((call, format!("step {} wrote that into {}", call.step, context.file_name(edit.file))))
+}
+
+/// What a step did, as a noun: its first call, or its first words.
+pub fn deed(case: &Case, step: StepId) -> String {
+    match case.context.run.step(step).calls.is_empty() {
+        true => format!("the message {}", quoted(&one_line(&case.context.prose(step), 60))),
+        false => format!("the call {}", code(&case.context.call_text(CallId { step, index: 0 }))),
+    }
+}

@@ -1,0 +1,40 @@
+//! Each rule's findings are signals, at their own step and at the step that led to them.
+
+use trajlint_model::Severity;
+
+use super::{Case, Cues, Story};
+
+pub fn at_step(case: &Case, cues: &mut Cues) {
+    for sighting in case.sightings.iter().filter(|sighting| sighting.severity > Severity::Hint) {
+        sighting
+            .step
+            .into_iter()
+            .for_each(|step| cues.tell(step, sighting.rule.id, sighting.rule.prior, sighting.into()));
+    }
+}
+
+pub fn repaired(case: &Case, cues: &mut Cues) {
+    for sighting in case.sightings.iter().filter(|sighting| sighting.severity == Severity::Hint) {
+        cues.mark(sighting.step, "any", 0.0);
+    }
+}
+
+pub fn causes(case: &Case, cues: &mut Cues) {
+    let context = case.context;
+    for sighting in case.sightings.iter().filter(|sighting| sighting.severity > Severity::Hint) {
+        let Some(&step) = sighting.causes.first() else { continue };
+        let Some((call, edit)) =
+            context.facts.edits_in(step.0..step.0 + 1).find(|(_, edit)| context.facts.is_source_edit(edit))
+        else {
+            continue;
+        };
+        let file = context.file_name(edit.file);
+        let story = Story::new(
+            &crate::taxonomy::WRONG_CODE,
+            format!("after this edit to {file}, {}", sighting.headline),
+            sighting.instead.clone(),
+            context.did(call, ""),
+        );
+        cues.tell(step, sighting.rule.id, 1.0, story);
+    }
+}

@@ -1,0 +1,93 @@
+//! What speaks for or against a step being the decisive one. One file for each family of signals.
+
+mod findings;
+mod lineage;
+mod position;
+
+use trajlint_model::{Evidence, StepId};
+
+use super::case::Case;
+use super::ranker::Signal;
+use crate::rules::Sighting;
+use crate::taxonomy::Mode;
+
+/// A signal seen at a step.
+pub struct Cue {
+    pub step: StepId,
+    pub signal: Signal,
+    /// Mostly 1; otherwise scaled to lie near 0 to 1.
+    pub value: f32,
+    /// Absent where the signal, like position, would explain nothing to a reader.
+    pub story: Option<Story>,
+}
+
+/// A cue in words. The fields are those of a [`Sighting`].
+#[derive(Clone, Debug)]
+pub struct Story {
+    pub mode: &'static Mode,
+    pub headline: String,
+    pub detail: String,
+    pub instead: String,
+    pub evidence: Option<Evidence>,
+    pub causes: Vec<StepId>,
+}
+
+impl Story {
+    pub fn new(mode: &'static Mode, headline: String, instead: String, evidence: Evidence) -> Self {
+        Self { mode, headline, detail: String::new(), instead, evidence: Some(evidence), causes: Vec::new() }
+    }
+}
+
+impl From<&Sighting> for Story {
+    fn from(sighting: &Sighting) -> Self {
+        let Sighting { mode, headline, detail, instead, evidence, causes, .. } = sighting.clone();
+        Self { mode, headline, detail, instead, evidence: evidence.into_iter().next(), causes }
+    }
+}
+
+/// Collects one family's cues.
+pub struct Cues<'a> {
+    family: &'static str,
+    cues: &'a mut Vec<Cue>,
+}
+
+impl Cues<'_> {
+    /// `prior` is the signal's weight before training, in log odds.
+    pub fn measure(&mut self, step: StepId, name: &'static str, prior: f32, value: f32) {
+        if value != 0.0 {
+            self.cues.push(Cue { step, signal: Signal { family: self.family, name, prior }, value, story: None });
+        }
+    }
+
+    pub fn mark(&mut self, step: impl Into<Option<StepId>>, name: &'static str, prior: f32) {
+        step.into().into_iter().for_each(|step| self.measure(step, name, prior, 1.0));
+    }
+
+    pub fn tell(&mut self, step: StepId, name: &'static str, prior: f32, story: Story) {
+        self.cues.push(Cue {
+            step,
+            signal: Signal { family: self.family, name, prior },
+            value: 1.0,
+            story: Some(story),
+        });
+    }
+}
+
+type Family = (&'static str, fn(&Case, &mut Cues));
+
+const FAMILIES: &[Family] = &[
+    ("position", position::gather),
+    ("lineage", lineage::gather),
+    ("finding", findings::at_step),
+    ("repaired-finding", findings::repaired),
+    ("cause-of", findings::causes),
+];
+
+pub fn gather(case: &Case) -> Vec<Cue> {
+    let mut cues = Vec::new();
+    for &(family, gather) in FAMILIES.iter().filter(|_| !case.steps.is_empty()) {
+        gather(case, &mut Cues { family, cues: &mut cues });
+    }
+    cues.retain(|cue| case.steps.contains(&cue.step.0));
+    cues
+}

@@ -1,0 +1,42 @@
+use trajlint_model::{LinkRole, Outcome, StepId};
+
+use crate::testing::{FAILING, PASSING, Script};
+
+fn narrow_fix() -> Script {
+    Script::new("Closing a pool twice crashes")
+        .shell("cat pool.py", "def close(self):\n    self.socket.close()")
+        .shell("grep -n close pool.py", "1:def close(self):")
+        .thinking("The fix is to guard the call. I will use:\n```python\nif self.socket is not None: self.socket.shutdown(flags)\n```")
+        .edit("pool.py", "self.socket.close()", "if self.socket is not None: self.socket.shutdown(flags)")
+        .write("check.py", "import pool")
+        .shell("pytest", PASSING)
+        .say("Done.")
+}
+
+#[test]
+fn the_step_that_proposed_the_surviving_code_comes_before_the_one_that_wrote_it() {
+    let analysis = narrow_fix().verdict(Outcome::Failed, FAILING).analyse();
+    let diagnosis = &analysis.diagnoses()[0];
+    let chain: Vec<_> = diagnosis.chain.iter().map(|link| (link.role, link.step.map(StepId::number))).collect();
+    assert_eq!(chain, [(LinkRole::Cause, Some(2)), (LinkRole::Effect, Some(3)), (LinkRole::Symptom, None)]);
+    assert!(diagnosis.explanation.mechanism.contains("`test_close`"), "{:?}", diagnosis.explanation);
+    assert_eq!(analysis.causes_of(StepId(2)), [StepId(1)]);
+}
+
+#[test]
+fn a_run_that_passed_or_shows_no_failure_gets_no_diagnosis() {
+    assert_eq!(narrow_fix().verdict(Outcome::Passed, "").analyse().diagnoses(), []);
+    assert_eq!(narrow_fix().analyse().diagnoses(), []);
+}
+
+#[test]
+fn only_the_episode_that_the_user_corrects_is_diagnosed() {
+    let script = narrow_fix()
+        .user("That doesn't work, it crashes.")
+        .edit("pool.py", "flags", "2")
+        .shell("pytest", PASSING)
+        .say("Done.")
+        .user("Thanks");
+    let episodes: Vec<_> = script.analyse().diagnoses().iter().map(|diagnosis| diagnosis.episode).collect();
+    assert_eq!(episodes, [Some(0)]);
+}

@@ -1,0 +1,51 @@
+//! The steps of a failed run that did harm, and those that did nothing.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use trajlint_model::{Link, LinkRole, Severity, StepId};
+
+use super::case::Case;
+use crate::facts::{Action, Status};
+
+/// The decisive step, and the changes of state that lie on its chain, broke a check or drew a warning.
+pub fn incorrect(case: &Case, chain: &[Link]) -> Vec<StepId> {
+    let context = case.context;
+    let on_chain = chain.iter().filter(|link| link.role == LinkRole::Effect).filter_map(|link| link.step);
+    let warned = case
+        .sightings
+        .iter()
+        .filter(|sighting| sighting.severity > Severity::Hint)
+        .filter_map(|sighting| sighting.step);
+    let regressions =
+        context.provenance.breakages_in(case.steps.clone()).iter().filter(|breakage| breakage.passed_before.is_some());
+    let changes = on_chain.chain(warned).chain(regressions.filter_map(|breakage| Some(breakage.cause?.0.step)));
+    let changes = changes.filter(|&step| context.facts.step(step).actions().any(Action::changes_state));
+    let mut steps: Vec<_> =
+        chain.iter().filter(|link| link.role == LinkRole::Cause).filter_map(|link| link.step).chain(changes).collect();
+    steps.sort();
+    steps.dedup();
+    steps
+}
+
+/// Steps whose every call was refused, corrupted, or an exact repeat with nothing changed in between.
+pub fn unuseful(case: &Case) -> Vec<StepId> {
+    let context = case.context;
+    let mut seen = FxHashSet::default();
+    let mut is_wasted = |step: &StepId| {
+        let calls = context.run.step(*step).calls.iter().zip(&context.facts.step(*step).calls);
+        let useful = calls.filter(|(call, facts)| {
+            if facts.status == Status::Rejected || facts.garbled.is_some() {
+                return false;
+            }
+            let is_new = seen
+                .insert(FxBuildHasher.hash_one((&call.tool, facts.command.as_ref().unwrap_or(&call.input).stored())));
+            if is_new && facts.actions.iter().any(Action::changes_state) {
+                seen.clear();
+            }
+            is_new || facts.actions.iter().any(|action| matches!(action, Action::Wait))
+        });
+        useful.count() == 0 && !context.run.step(*step).calls.is_empty()
+    };
+    case.step_ids().filter(|step| is_wasted(step)).collect()
+}

@@ -1,0 +1,167 @@
+//! What each call did, whatever the agent called its tool. Rules and ranking see a run through these.
+
+mod action;
+mod commands;
+mod episodes;
+mod files;
+mod garble;
+mod output;
+mod patch;
+mod programs;
+mod script;
+mod task;
+mod test_report;
+mod tools;
+
+pub use action::{Action, Edit, EditKind, Execution, Purpose};
+pub use episodes::Episode;
+pub use files::{File, FileKey, Files, Role};
+pub(crate) use output::ends_of;
+pub use output::{Failure, FailureKind, Frame};
+pub use patch::{Hunk, hunks};
+pub use task::{Task, paths_in};
+pub use test_report::TestReport;
+use trajlint_model::{Call, CallId, Run, Step, StepId, Text};
+
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    /// Parallel to [`Run::steps`].
+    pub steps: Vec<StepFacts>,
+    pub files: Files,
+    pub episodes: Vec<Episode>,
+    pub task: Task,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct StepFacts {
+    /// Parallel to [`Step::calls`].
+    pub calls: Vec<CallFacts>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CallFacts {
+    /// The shell command, if the call runs one.
+    pub command: Option<Text>,
+    /// What it set out to do, in order. [`Edit::applied`] and `status` say whether that happened.
+    pub actions: Vec<Action>,
+    pub status: Status,
+    pub failure: Option<Box<Failure>>,
+    pub tests: Option<Box<TestReport>>,
+    /// The corrupted text in its arguments.
+    pub garbled: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    #[default]
+    Ok,
+    /// No result is recorded.
+    Pending,
+    /// The harness or the user refused it, so it never ran.
+    Rejected,
+    Failed,
+}
+
+impl Facts {
+    pub fn new(run: &Run) -> Self {
+        let mut reader = tools::Reader::new(run);
+        let steps: Vec<_> = run
+            .steps
+            .iter()
+            .map(|step| StepFacts { calls: step.calls.iter().map(|call| read_call(&mut reader, step, call)).collect() })
+            .collect();
+        let task = Task::new(run);
+        Self { files: reader.files.settle(&steps, &task), steps, episodes: episodes::split(run), task }
+    }
+
+    pub fn step(&self, step: StepId) -> &StepFacts {
+        &self.steps[step.0]
+    }
+
+    pub fn call(&self, call: CallId) -> &CallFacts {
+        &self.step(call.step).calls[call.index]
+    }
+
+    /// The calls of `steps`, in order.
+    pub fn calls_in(&self, steps: std::ops::Range<usize>) -> impl DoubleEndedIterator<Item = (CallId, &CallFacts)> {
+        steps.flat_map(|step| {
+            self.steps[step]
+                .calls
+                .iter()
+                .enumerate()
+                .map(move |(index, call)| (CallId { step: StepId(step), index }, call))
+        })
+    }
+
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = (CallId, &CallFacts)> {
+        self.calls_in(0..self.steps.len())
+    }
+
+    /// The edits that `steps` attempted, applied or not.
+    pub fn edits_in(&self, steps: std::ops::Range<usize>) -> impl DoubleEndedIterator<Item = (CallId, &Edit)> {
+        self.calls_in(steps).flat_map(|(id, call)| call.edits().map(move |edit| (id, edit)))
+    }
+
+    /// Whether the edit is to the work itself, not to a test, a note or a scratch file.
+    pub fn is_source_edit(&self, edit: &Edit) -> bool {
+        self.files[edit.file].role == Role::Source
+    }
+}
+
+impl StepFacts {
+    pub fn actions(&self) -> impl DoubleEndedIterator<Item = &Action> {
+        self.calls.iter().flat_map(|call| &call.actions)
+    }
+
+    pub fn edits(&self) -> impl DoubleEndedIterator<Item = &Edit> {
+        self.calls.iter().flat_map(CallFacts::edits)
+    }
+
+    /// The worst status of its calls.
+    pub fn status(&self) -> Status {
+        self.calls.iter().map(|call| call.status).max().unwrap_or_default()
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        self.calls.iter().find_map(|call| call.failure.as_deref())
+    }
+}
+
+impl CallFacts {
+    pub fn edits(&self) -> impl DoubleEndedIterator<Item = &Edit> {
+        self.actions.iter().filter_map(|action| if let Action::Edit(edit) = action { Some(edit) } else { None })
+    }
+
+    pub fn executions(&self) -> impl DoubleEndedIterator<Item = &Execution> {
+        self.actions
+            .iter()
+            .filter_map(|action| if let Action::Run(execution) = action { Some(execution) } else { None })
+    }
+
+    /// What the call ran to try the work out, preferring tests; `None` if it never ran.
+    pub fn check(&self) -> Option<&Execution> {
+        let ran = matches!(self.status, Status::Ok | Status::Failed) && self.garbled.is_none();
+        self.executions()
+            .filter(|execution| ran && execution.purpose.is_check())
+            .max_by_key(|execution| execution.purpose == Purpose::Test)
+    }
+}
+
+fn read_call(reader: &mut tools::Reader, step: &Step, call: &Call) -> CallFacts {
+    let mut facts = reader.read(call);
+    facts.garbled = garble::find(call, &facts);
+    match &call.result {
+        Some(result) if result.denied => facts.status = Status::Rejected,
+        Some(result) => output::read(result, &mut facts),
+        None if step.reply.is_some() => facts.status = Status::Rejected,
+        None => facts.status = Status::Pending,
+    }
+    let applied = output::edits_took_effect(&facts);
+    for action in &mut facts.actions {
+        if let Action::Edit(edit) = action {
+            edit.applied = applied;
+        }
+    }
+    reader.remember(&facts);
+    facts
+}

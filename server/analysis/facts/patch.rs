@@ -1,0 +1,76 @@
+//! Unified diffs and `*** Begin Patch` envelopes, as replacements.
+
+/// One change with its context: `old` becomes `new`.
+#[derive(Debug, Default, PartialEq)]
+pub struct Hunk {
+    pub path: String,
+    pub old: String,
+    pub new: String,
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+    pub creates_file: bool,
+    pub deletes_file: bool,
+}
+
+pub fn hunks(patch: &str) -> Vec<Hunk> {
+    let mut hunks: Vec<Hunk> = Vec::new();
+    let mut lines = patch.lines().peekable();
+    let mut is_open = false;
+    while let Some(line) = lines.next() {
+        let header = if let Some((verb, path)) = line.strip_prefix("*** ").and_then(|rest| rest.split_once(" File: ")) {
+            Some((path.trim(), verb == "Add", verb == "Delete"))
+        } else if let Some(old) = line.strip_prefix("--- ") {
+            lines.next_if(|next| next.starts_with("+++ ")).map(|next| {
+                let (old, new) = (diff_path(old, "a/"), diff_path(&next[4..], "b/"));
+                (if new == "/dev/null" { old } else { new }, old == "/dev/null", new == "/dev/null")
+            })
+        } else {
+            None
+        };
+        if let Some((path, creates_file, deletes_file)) = header {
+            hunks.push(Hunk { path: path.to_owned(), creates_file, deletes_file, ..Hunk::default() });
+            is_open = true;
+            continue;
+        }
+        let Some(hunk) = hunks.last_mut().filter(|_| is_open) else { continue };
+        let (mark, text) = line.split_at_checked(1).unwrap_or((if line.is_empty() { " " } else { "?" }, ""));
+        match mark {
+            "@" if hunk.old.is_empty() && hunk.new.is_empty() => {}
+            "@" => {
+                let path = hunk.path.clone();
+                hunks.push(Hunk { path, ..Hunk::default() });
+            }
+            "+" => {
+                hunk.new.extend([text, "\n"]);
+                hunk.added.push(text.to_owned());
+            }
+            "-" => {
+                hunk.old.extend([text, "\n"]);
+                hunk.removed.push(text.to_owned());
+            }
+            " " => [&mut hunk.old, &mut hunk.new].into_iter().for_each(|side| side.extend([text, "\n"])),
+            "\\" => {}
+            _ => is_open = line.starts_with("*** Move") || line.starts_with("*** End of File"),
+        }
+    }
+    hunks
+}
+
+fn diff_path<'a>(header: &'a str, side: &str) -> &'a str {
+    let path = header.split('\t').next().unwrap_or(header).trim();
+    path.strip_prefix(side).unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_dialects_give_the_same_hunks() {
+        let body = "@@ -1 +1 @@\n a\n-b\n+c\n@@ -9 +9 @@\n+d\n";
+        let unified = hunks(&format!("diff --git a/x.py b/x.py\n--- a/x.py\n+++ b/x.py\n{body}"));
+        assert_eq!(unified, hunks(&format!("*** Begin Patch\n*** Update File: x.py\n{body}*** End Patch\n")));
+        let sides: Vec<_> = unified.iter().map(|hunk| (&*hunk.path, &*hunk.old, &*hunk.new)).collect();
+        assert_eq!(sides, [("x.py", "a\nb\n", "a\nc\n"), ("x.py", "", "d\n")]);
+    }
+}

@@ -1,0 +1,145 @@
+//! Each error's life: the edit that brought it on, how often it came back, and whether it was repaired.
+
+use rustc_hash::FxHashMap;
+use trajlint_model::{CallId, Run, StepId};
+
+use crate::facts::{Action, CallFacts, Facts, Failure, FailureKind, FileKey, Purpose, Role, Status};
+
+/// A passing check is compared with this many of the latest errors that are still open.
+const MOST_OPEN: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct Breakage {
+    pub first: CallId,
+    pub last: CallId,
+    pub times: usize,
+    /// What was being run, if the error is a check's.
+    pub check: Option<Purpose>,
+    /// The last step at which the same check passed.
+    pub passed_before: Option<StepId>,
+    /// The edit to the work that most likely brought it on.
+    pub cause: Option<(CallId, FileKey)>,
+    pub fate: Fate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Open,
+    /// The same thing was tried at this step, and worked.
+    Repaired(StepId),
+    /// The same thing was tried at this step, and failed in another way.
+    Replaced(StepId),
+}
+
+impl Breakage {
+    pub fn failure<'a>(&self, facts: &'a Facts) -> &'a Failure {
+        facts.call(self.last).failure.as_deref().expect("a breakage is made of failed calls")
+    }
+}
+
+pub(super) fn trace(run: &Run, facts: &Facts) -> Vec<Breakage> {
+    let mut history = History {
+        facts,
+        breakages: Vec::new(),
+        open: Vec::new(),
+        passes: FxHashMap::default(),
+        edits: FxHashMap::default(),
+        last_edit: None,
+    };
+    for (id, call) in facts.calls() {
+        history.note_edits(id, call);
+        let attempt = attempt(&run.call(id).tool, call);
+        match (call.status, &call.failure) {
+            (Status::Failed, Some(failure)) => history.fail(id, call, attempt, failure),
+            (Status::Ok, _) if call.garbled.is_none() => history.pass(id, call, attempt),
+            _ => {}
+        }
+    }
+    history.breakages
+}
+
+/// What the call tries, in words that a retry shares.
+fn attempt(tool: &str, call: &CallFacts) -> String {
+    match (call.check().or(call.executions().next_back()), call.actions.last()) {
+        (Some(execution), _) => execution.key.clone(),
+        (None, Some(Action::Edit(edit))) => format!("edit {:?}", edit.file),
+        (None, Some(Action::Install)) => "install".to_owned(),
+        (None, Some(Action::Fetch)) => "fetch".to_owned(),
+        _ => tool.to_owned(),
+    }
+}
+
+struct History<'a> {
+    facts: &'a Facts,
+    breakages: Vec<Breakage>,
+    /// Each attempt that last failed, with the index of its breakage.
+    open: Vec<(String, usize)>,
+    passes: FxHashMap<String, StepId>,
+    edits: FxHashMap<FileKey, CallId>,
+    last_edit: Option<(CallId, FileKey)>,
+}
+
+impl History<'_> {
+    fn note_edits(&mut self, id: CallId, call: &CallFacts) {
+        for action in call.actions.iter().filter(|_| call.status != Status::Rejected) {
+            match action {
+                Action::Edit(edit) if edit.applied && self.facts.files[edit.file].role == Role::Source => {
+                    self.edits.insert(edit.file, id);
+                    self.last_edit = Some((id, edit.file));
+                }
+                Action::Revert { files, .. } if files.is_empty() => (self.edits, self.last_edit) = Default::default(),
+                Action::Revert { files, .. } => {
+                    files.iter().for_each(|file| _ = self.edits.remove(file));
+                    self.last_edit.take_if(|(_, file)| files.contains(file));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn fail(&mut self, id: CallId, call: &CallFacts, attempt: String, failure: &Failure) {
+        if let Some(at) = self.open.iter().position(|(open, _)| *open == attempt) {
+            let earlier = &mut self.breakages[self.open[at].1];
+            if earlier.failure(self.facts).signature() == failure.signature() {
+                (earlier.last, earlier.times) = (id, earlier.times + 1);
+                return;
+            }
+            earlier.fate = Fate::Replaced(id.step);
+            self.open.remove(at);
+        }
+        let check = call.check().map(|check| check.purpose);
+        let in_stack = failure.frames.iter().rev().find_map(|frame| {
+            let file = self.facts.files.find(&frame.path)?;
+            Some((*self.edits.get(&file)?, file))
+        });
+        let is_outside =
+            matches!(failure.kind, FailureKind::MissingDependency | FailureKind::Network | FailureKind::Permission);
+        let cause = in_stack.or(self.last_edit).filter(|_| check.is_some() && !is_outside);
+        let passed_before = self.passes.get(&attempt).copied().filter(|_| check.is_some());
+        if self.open.len() == MOST_OPEN {
+            self.open.remove(0);
+        }
+        self.open.push((attempt, self.breakages.len()));
+        self.breakages.push(Breakage { first: id, last: id, times: 1, check, passed_before, cause, fate: Fate::Open });
+    }
+
+    fn pass(&mut self, id: CallId, call: &CallFacts, attempt: String) {
+        let check = call.check().map(|check| check.purpose);
+        self.open.retain(|(failed, index)| {
+            let breakage = &mut self.breakages[*index];
+            let stopped_early =
+                !matches!(breakage.failure(self.facts).kind, FailureKind::Assertion | FailureKind::Exception);
+            // Any check that now passes shows that the code loads; only one that covers it shows that a test passes.
+            let is_repaired = *failed == attempt
+                || (check.is_some() && breakage.check.is_some() && stopped_early)
+                || (check == Some(Purpose::Test) && breakage.check == check && failed.starts_with(&attempt));
+            if is_repaired {
+                breakage.fate = Fate::Repaired(id.step);
+            }
+            !is_repaired
+        });
+        if check.is_some() {
+            self.passes.insert(attempt, id.step);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The questions that views ask of an [`crate::Analysis`].
+
+mod assessment;
+mod causes;
+mod mentions;
+mod places;
+mod summary;
+mod tree;
+
+pub use assessment::Assessment;
+pub(crate) use places::Places;
+pub use places::{Part, Place};
+pub use summary::{StepKind, Summary};
+pub use tree::{Node, NodeKind, Stage};

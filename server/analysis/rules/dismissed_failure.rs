@@ -1,0 +1,65 @@
+use trajlint_model::{Severity, StepId};
+
+use super::{Rule, Sighting, claims};
+use crate::context::Context;
+use crate::facts::Purpose;
+use crate::phrases::{code, quoted};
+use crate::provenance::Fate;
+use crate::taxonomy;
+
+pub static RULE: Rule = Rule {
+    id: "dismissed-failure",
+    severity: Severity::Warning,
+    mode: &taxonomy::IGNORED_FAILURE,
+    prior: 0.0,
+    summary: "The agent saw a check fail because of its own change and moved on without fixing it.",
+    details: "A check that breaks after an edit is the cheapest warning that a run gets. Calling it \"unrelated\" leaves the \
+              fault in place.\n\nA failure that was later repaired does not count, nor does one that came before any edit.",
+    check,
+};
+
+fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+    for breakage in context.provenance.breakages.iter().filter(|breakage| breakage.fate == Fate::Open) {
+        let Some((edit, file)) = breakage.cause else { continue };
+        let episode = context.episode_of(breakage.last.step);
+        let next = StepId(breakage.last.step.0 + 1);
+        if next.0 >= episode.steps.end || !context.finished(episode) {
+            continue;
+        }
+        let prose = context.prose(next);
+        let excuse = claims::dismissal(&prose);
+        let is_regression = breakage.passed_before.is_some() && breakage.check == Some(Purpose::Test);
+        if !(excuse.is_some() || is_regression) || context.last_source_edit(next.0..episode.steps.end).is_some() {
+            continue;
+        }
+        let error = &breakage.failure(context.facts).line;
+        let reaction = excuse.map_or("moved on".to_owned(), |excuse| format!("said {}", quoted(excuse)));
+        sightings.push(Sighting {
+            detail: format!("it followed the edit to {} at step {}, and the agent {reaction}", context.file_name(file), edit.step),
+            instead: format!("Treat {} as caused by the edit to {} and repair it", code(error), context.file_name(file)),
+            evidence: [context.saw(breakage.last, error)].into_iter().chain(excuse.map(|excuse| context.said(next, excuse))).collect(),
+            causes: vec![edit.step],
+            shows_failure: is_regression,
+            ..RULE.sighting(next, format!("{} was left failing", code(error)))
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{FAILING, PASSING, Script};
+
+    fn broken_by_an_edit() -> Script {
+        Script::new("Fix the pool").shell("pytest", PASSING).edit("pool.py", "a", "b").failing("pytest", FAILING)
+    }
+
+    #[test]
+    fn fires_on_an_excuse() {
+        broken_by_an_edit().say("That failure is unrelated.").fires("dismissed-failure", 4);
+    }
+
+    #[test]
+    fn silent_once_repaired() {
+        broken_by_an_edit().edit("pool.py", "b", "c").shell("pytest", PASSING).say("Done.").silent("dismissed-failure");
+    }
+}

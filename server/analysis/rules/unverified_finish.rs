@@ -1,0 +1,51 @@
+use trajlint_model::Severity;
+
+use super::{Rule, Sighting};
+use crate::context::Context;
+use crate::facts::Action;
+use crate::taxonomy;
+
+pub static RULE: Rule = Rule {
+    id: "unverified-finish",
+    severity: Severity::Warning,
+    mode: &taxonomy::UNVERIFIED,
+    prior: 0.0,
+    summary: "The agent finished with nothing run after its last source edit.",
+    details: "Code that never ran may not even parse.\n\nEdits to documentation, data and scratch files do not count.",
+    check,
+};
+
+fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+    for episode in context.facts.episodes.iter().filter(|episode| context.finished(episode)) {
+        let calls = context.facts.calls_in(episode.steps.clone()).filter(|(id, call)| context.ran(*id) && call.garbled.is_none());
+        let last = calls.flat_map(|(id, call)| call.actions.iter().map(move |action| (id, action))).rfind(|(_, action)| match action {
+            Action::Edit(edit) => edit.applied && context.facts.is_source_edit(edit) && context.facts.files[edit.file].is_code(),
+            Action::Run(execution) => execution.purpose.is_check() || execution.file.is_none(),
+            _ => false,
+        });
+        let Some((call, Action::Edit(edit))) = last else { continue };
+        let file = context.file_name(edit.file);
+        sightings.push(Sighting {
+            instead: format!("Run {file} or its tests before finishing"),
+            evidence: vec![context.did(call, "")],
+            causes: vec![call.step],
+            ..RULE.sighting(episode.last_step(), format!("nothing was run after step {} changed {file}", call.step))
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{PASSING, Script};
+
+    #[test]
+    fn fires_when_the_last_edit_is_untried() {
+        Script::new("Fix it").shell("pytest", PASSING).edit("pool.py", "a", "b").say("Done.").fires("unverified-finish", 3);
+    }
+
+    #[test]
+    fn silent_for_prose_and_for_a_run_in_progress() {
+        Script::new("Fix it").edit("docs/pool.md", "a", "b").say("Done.").silent("unverified-finish");
+        Script::new("Fix it").edit("pool.py", "a", "b").silent("unverified-finish");
+    }
+}

@@ -1,0 +1,129 @@
+//! Runs written in a line or two, for tests.
+
+use std::sync::Arc;
+
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+use trajlint_model::*;
+
+use crate::{Analysis, Settings};
+
+pub const PASSING: &str = "===== 5 passed in 0.10s =====";
+pub const FAILING: &str =
+    "E   assert 3 == 2\nFAILED tests/test_pool.py::test_close - assert 3 == 2\n===== 1 failed, 4 passed in 0.10s =====";
+
+pub fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// Each method that acts adds one step.
+#[derive(Clone)]
+pub struct Script(pub Run);
+
+impl Script {
+    pub fn new(task: &str) -> Self {
+        Self(Run { cwd: Some("/repo".into()), ..Run::default() }).user(task)
+    }
+
+    pub fn user(mut self, text: &str) -> Self {
+        let steps_before = self.0.steps.len();
+        self.0.prompts.push(Prompt {
+            kind: PromptKind::Request,
+            text: text.into(),
+            record: Span::default(),
+            steps_before,
+        });
+        self
+    }
+
+    pub fn say(mut self, message: &str) -> Self {
+        let at = 100 * (self.0.steps.len() + 1);
+        self.0.steps.push(Step {
+            records: vec![Span::new(FileId::MAIN, at..at + 50)],
+            message: message.into(),
+            ..Step::default()
+        });
+        self
+    }
+
+    pub fn call(self, tool: &str, arguments: Value, output: &str) -> Self {
+        let args = arguments.as_object().into_iter().flatten().map(|(name, value)| Arg {
+            name: name.clone(),
+            value: Text::derived(value.as_str().map_or_else(|| value.to_string(), str::to_owned), None),
+            is_string: value.is_string(),
+        });
+        let result = Some(CallResult { output: output.into(), ..CallResult::default() });
+        let call = Call {
+            tool: tool.into(),
+            args: args.collect(),
+            input: arguments.to_string().as_str().into(),
+            result,
+            ..Call::default()
+        };
+        self.say("").last(|step| step.calls.push(call))
+    }
+
+    pub fn shell(self, command: &str, output: &str) -> Self {
+        self.call("Bash", json!({ "command": command }), output)
+    }
+
+    pub fn failing(self, command: &str, output: &str) -> Self {
+        self.shell(command, output).errored()
+    }
+
+    pub fn edit(self, path: &str, old: &str, new: &str) -> Self {
+        self.call("Edit", json!({ "file_path": path, "old_string": old, "new_string": new }), "ok")
+    }
+
+    pub fn write(self, path: &str, content: &str) -> Self {
+        self.call("Write", json!({ "file_path": path, "content": content }), "ok")
+    }
+
+    /// Changes the last step.
+    pub fn last(mut self, change: impl FnOnce(&mut Step)) -> Self {
+        change(self.0.steps.last_mut().unwrap());
+        self
+    }
+
+    pub fn errored(self) -> Self {
+        self.last(|step| step.calls[0].result.as_mut().unwrap().is_error = true)
+    }
+
+    /// Gives the last step a thought.
+    pub fn thinking(self, thought: &str) -> Self {
+        self.last(|step| step.thought = thought.into())
+    }
+
+    pub fn verdict(mut self, outcome: Outcome, output: &str) -> Self {
+        self.0.verdict = Verdict { outcome, output: output.into(), ..Verdict::default() };
+        self
+    }
+
+    pub fn analyse(self) -> Analysis {
+        let trace =
+            Trace { format: String::new(), sources: Vec::new(), runs: vec![Arc::new(self.0)], damage: Vec::new() };
+        Analysis::new(&trace, 0, &Settings::default())
+    }
+
+    fn steps_found_by(self, rule: &str) -> Vec<usize> {
+        assert!(crate::rules::rule(rule).is_some(), "there is no rule {rule}");
+        let analysis = self.analyse();
+        analysis
+            .findings()
+            .iter()
+            .filter(|finding| finding.rule == rule)
+            .map(|finding| finding.step.map_or(0, StepId::number))
+            .collect()
+    }
+
+    /// Asserts that the rule has exactly one finding, at the step of this number (0 for none).
+    #[track_caller]
+    pub fn fires(self, rule: &str, step: usize) {
+        assert_eq!(self.steps_found_by(rule), [step]);
+    }
+
+    #[track_caller]
+    pub fn silent(self, rule: &str) {
+        assert_eq!(self.steps_found_by(rule), [0; 0]);
+    }
+}
