@@ -1,1 +1,44 @@
-fn main() {}
+//! The `trajlint` command. Each subcommand is one module with its `Args` and its `run`.
+
+mod completions;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Finds the step that made an LLM agent's run fail
+#[derive(Parser)]
+#[command(name = "trajlint", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+/// The exit status for a file that cannot be read, bad settings and any other error.
+const TROUBLE: u8 = 2;
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Completions(args) => completions::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+        if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        report_error(&error);
+        ExitCode::from(TROUBLE)
+    })
+}
+
+/// Errors can quote a trace or a file's name, so control characters are dropped.
+fn report_error(error: &anyhow::Error) {
+    let message = format!("{error:#}").replace(|c: char| c.is_control() && c != '\n', "");
+    _ = writeln!(io::stderr(), "error: {message}");
+}

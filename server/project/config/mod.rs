@@ -1,0 +1,86 @@
+//! Settings, from `trajlint.toml` in the project and in the user's config folder.
+//!
+//! A project's file may come from a stranger's repository, so [`ProjectFile`] has only what is harmless. Endpoints, key
+//! variables and commands are fields of [`Config`] alone.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use etcetera::BaseStrategy;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use trajlint_analysis::{Settings, rules};
+use trajlint_model::Severity;
+
+pub const FILE_NAME: &str = "trajlint.toml";
+
+/// The user's settings, with the project's laid over them.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    /// The level of each rule's findings, by the rule's id.
+    pub rules: BTreeMap<String, Level>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ProjectFile {
+    /// The level of each rule's findings, by the rule's id.
+    pub rules: BTreeMap<String, Level>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Off,
+    Hint,
+    Warning,
+    Error,
+}
+
+/// Where the user's own settings and data live: `TRAJLINT_HOME`, or `trajlint` in the system's config folder.
+pub fn user_folder() -> Result<PathBuf> {
+    match std::env::var_os("TRAJLINT_HOME") {
+        Some(folder) => Ok(folder.into()),
+        None => Ok(etcetera::choose_base_strategy()?.config_dir().join("trajlint")),
+    }
+}
+
+impl Config {
+    pub fn load(project_root: &Path) -> Result<Self> {
+        let user_file = user_folder()?.join(FILE_NAME);
+        let mut config: Self = read(&user_file)?;
+        let project_file = project_root.join(FILE_NAME);
+        if project_file != user_file {
+            let ProjectFile { rules } = read(&project_file)?;
+            config.rules.extend(rules);
+        }
+        Ok(config)
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        let mut settings = Settings::default();
+        for (id, level) in &self.rules {
+            ensure!(rules::rule(id).is_some(), "there is no rule {id:?}; `trajlint rule` lists them");
+            let severity = match level {
+                Level::Off => None,
+                Level::Hint => Some(Severity::Hint),
+                Level::Warning => Some(Severity::Warning),
+                Level::Error => Some(Severity::Error),
+            };
+            settings.rules.insert(id.clone(), severity);
+        }
+        Ok(settings)
+    }
+}
+
+fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    let bytes = match std::fs::read(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(T::default()),
+        bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    toml::from_str(&encoding_rs::UTF_8.decode(&bytes).0)
+        .with_context(|| format!("invalid settings in {}", path.display()))
+}

@@ -1,0 +1,31 @@
+//! The folder that the user works in, with its settings.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use trajlint_analysis::{Analysis, Settings};
+use trajlint_model::Trace;
+
+use crate::config::{self, Config};
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// The nearest folder with a `trajlint.toml` or a `.git`; failing that, the one it was opened in.
+    pub root: PathBuf,
+    pub config: Config,
+    pub settings: Settings,
+}
+
+impl Project {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let is_root = |folder: &&Path| folder.join(config::FILE_NAME).is_file() || folder.join(".git").exists();
+        let root = folder.ancestors().find(is_root).unwrap_or(folder).to_owned();
+        let config = Config::load(&root)?;
+        Ok(Self { settings: config.settings()?, root, config })
+    }
+
+    /// The analysis that every view shows for the run at `index`.
+    pub fn analyse(&self, trace: &Trace, index: usize) -> Analysis {
+        Analysis::new(trace, index, &self.settings)
+    }
+}
