@@ -1,1 +1,92 @@
-//! Forks, repairs, undos and lessons, as planned file changes.
+//! The fixes for a run, planned as changes to files. Nothing here does I/O: the CLI writes a [`Plan`], and the language
+//! server hands it to the editor.
+
+mod directive;
+mod fork;
+mod plan;
+mod record;
+
+use std::path::Path;
+
+pub use plan::{Change, Plan, Replacement};
+use serde::{Deserialize, Serialize};
+use trajlint_analysis::Analysis;
+use trajlint_model::{Run, StepId, Trace};
+
+/// A fix on offer. It is small and serialisable, so a front end can keep it and plan it only when it is chosen.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fix {
+    pub kind: Kind,
+    /// One line of plain text, which may hold trace text.
+    pub title: String,
+    /// The step that it is about; `None` for what concerns the whole file.
+    pub step: Option<StepId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Fork,
+    Undo,
+    Repair,
+    Lesson,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Fork, Self::Undo, Self::Repair, Self::Lesson];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fork => "fork",
+            Self::Undo => "undo",
+            Self::Repair => "repair",
+            Self::Lesson => "lesson",
+        }
+    }
+
+    /// Whether it changes the user's own files, so that they should see the change before it is made.
+    pub fn needs_confirmation(self) -> bool {
+        matches!(self, Self::Undo | Self::Lesson)
+    }
+}
+
+/// Why a fix cannot be planned, as a sentence without a full stop.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+/// The open project's files. `trajlint_project::Project` reads them from the disk.
+pub trait Workspace {
+    fn root(&self) -> &Path;
+
+    /// The text of the file at `path`, which is under the root. `None` if there is none, or a link leads outside.
+    fn read(&self, path: &Path) -> Option<String>;
+}
+
+/// Lists and plans the fixes for one run.
+#[derive(Clone, Copy)]
+pub struct Fixer<'a> {
+    pub trace: &'a Trace,
+    /// Of one of the trace's runs.
+    pub analysis: &'a Analysis,
+    pub workspace: &'a dyn Workspace,
+}
+
+impl Fixer<'_> {
+    /// The best first. Cheap: no file is built.
+    pub fn offers(&self) -> Vec<Fix> {
+        let decisive = self.analysis.diagnoses().iter().filter_map(|diagnosis| diagnosis.decisive());
+        decisive.map(|step| self.fork_offer(step)).collect()
+    }
+
+    pub fn plan(&self, fix: &Fix) -> Result<Plan, Error> {
+        match (fix.kind, fix.step) {
+            (Kind::Fork, Some(step)) => self.fork(step, None),
+            (kind, _) => Err(Error(format!("this run has no {} on offer", kind.name()))),
+        }
+    }
+
+    fn run(&self) -> &Run {
+        self.analysis.run()
+    }
+}

@@ -3,6 +3,7 @@
 pub mod config;
 mod overrides;
 mod project;
+mod workspace;
 pub mod write;
 
 pub use overrides::Overrides;

@@ -1,0 +1,58 @@
+//! A fix as changes to files.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use trajlint_model::Source;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The first is the file to show the user afterwards.
+    pub changes: Vec<Change>,
+    /// What to tell the user once the changes are made, such as how to resume. Plain text.
+    pub note: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    /// A new file, which must not replace one.
+    Create { path: PathBuf, text: String },
+    /// Holds only while the file's text is still that of `source`.
+    Edit { source: Arc<Source>, replacements: Vec<Replacement> },
+}
+
+/// In a list, replacements are in order and do not overlap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replacement {
+    /// Bytes of the text as it was before any replacement.
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+impl Change {
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Create { path, .. } => path,
+            Self::Edit { source, .. } => source.path(),
+        }
+    }
+
+    /// The file's whole text after the change.
+    pub fn new_text(&self) -> String {
+        match self {
+            Self::Create { text, .. } => text.clone(),
+            Self::Edit { source, replacements } => replaced(source.text(), replacements),
+        }
+    }
+}
+
+pub(crate) fn replaced(text: &str, replacements: &[Replacement]) -> String {
+    let mut result = String::with_capacity(text.len());
+    let mut at = 0;
+    for replacement in replacements {
+        result.extend([&text[at..replacement.range.start], &replacement.text]);
+        at = replacement.range.end;
+    }
+    result + &text[at..]
+}
