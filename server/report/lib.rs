@@ -1,1 +1,6 @@
 //! Views of an analysis: terminal, JSON, SARIF, transcript, pages and the flow picture.
+
+pub mod flow;
+pub mod output;
+pub mod record;
+mod words;

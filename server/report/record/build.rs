@@ -1,0 +1,104 @@
+//! From an analysis to its record.
+
+use trajlint_analysis::Analysis;
+use trajlint_model::{self as model, Certainty, Evidence, FileId, Span, Trace, one_line};
+
+use super::{Candidate, Diagnosis, Finding, Link, Location, Quote, Record, SCHEMA};
+
+const QUOTE_WIDTH: usize = 240;
+
+impl Record {
+    /// `analysis` is of the run at `index` in `trace`.
+    pub fn new(trace: &Trace, index: usize, analysis: &Analysis) -> Self {
+        let (builder, run) = (Builder { trace, analysis }, analysis.run());
+        Self {
+            schema: SCHEMA,
+            file: builder.path(FileId::MAIN),
+            run: index,
+            format: trace.format.clone(),
+            steps: run.steps.len(),
+            tool_calls: run.tool_calls(),
+            outcome: run.verdict.outcome,
+            diagnoses: analysis.diagnoses().iter().map(|diagnosis| builder.diagnosis(diagnosis)).collect(),
+            findings: analysis.findings().iter().map(|finding| builder.finding(finding)).collect(),
+            runs_in_file: trace.runs.len(),
+            id: run.id.clone(),
+            task: run.task_id.clone(),
+            request: run.task().map(|task| one_line(&task.text.head(1024), QUOTE_WIDTH)).unwrap_or_default(),
+            agent: run.producer.clone(),
+            model: run.model.clone(),
+            score: run.verdict.score,
+            usage: run.usage,
+            duration_ms: run.duration_ms,
+            waiting_fork: run.fork.is_some_and(|fork| !fork.has_run(run)),
+        }
+    }
+}
+
+struct Builder<'a> {
+    trace: &'a Trace,
+    analysis: &'a Analysis,
+}
+
+impl Builder<'_> {
+    fn diagnosis(&self, diagnosis: &model::Diagnosis) -> Diagnosis {
+        let (run, words) = (self.analysis.run(), &diagnosis.explanation);
+        let candidates = diagnosis.candidates.iter().map(|candidate| Candidate {
+            step: candidate.step,
+            agent: run.step(candidate.step).agent_name().to_owned(),
+            score: candidate.score,
+            location: self.location(run.step(candidate.step).span()),
+            reasons: candidate.reasons.clone(),
+        });
+        let chain = diagnosis.chain.iter().map(|link| Link {
+            role: link.role,
+            step: link.step,
+            text: link.text.clone(),
+            evidence: link.evidence.as_ref().map(|evidence| self.quote(evidence)),
+        });
+        Diagnosis {
+            blame: diagnosis.blame,
+            category: diagnosis.category,
+            confidence: diagnosis.confidence,
+            explanation: format!("{} {}", words.cause, words.mechanism).trim_end().to_owned(),
+            candidates: candidates.collect(),
+            title: diagnosis.title(run.steps.len()),
+            headline: diagnosis.headline.clone(),
+            severity: diagnosis.severity(),
+            unclear: diagnosis.certainty() == Certainty::Unclear,
+            mode: diagnosis.mode.clone(),
+            episode: diagnosis.episode,
+            location: self.location(diagnosis.decisive().map_or(run.span, |step| run.step(step).span())),
+            chain: chain.collect(),
+            cause: words.cause.clone(),
+            counterfactual: words.counterfactual.clone(),
+            immediate_fix: words.immediate_fix.clone(),
+            long_term_fix: words.long_term_fix.clone(),
+        }
+    }
+
+    fn finding(&self, finding: &model::Finding) -> Finding {
+        Finding {
+            rule: finding.rule.to_owned(),
+            severity: finding.severity,
+            step: finding.step,
+            message: finding.message.clone(),
+            causes: finding.causes.clone(),
+            location: self.location(finding.span),
+            evidence: finding.evidence.iter().map(|evidence| self.quote(evidence)).collect(),
+        }
+    }
+
+    fn quote(&self, evidence: &Evidence) -> Quote {
+        Quote { quote: one_line(&evidence.quote, QUOTE_WIDTH), location: self.location(evidence.span) }
+    }
+
+    fn location(&self, span: Span) -> Location {
+        let model::Location { line, column, offset } = self.trace.location(span);
+        Location { line, column, offset, file: (span.file != FileId::MAIN).then(|| self.path(span.file)) }
+    }
+
+    fn path(&self, file: FileId) -> String {
+        self.trace.source(file).path().to_string_lossy().into_owned()
+    }
+}

@@ -1,0 +1,133 @@
+//! The result for one run, with nothing left that points into the trace.
+//!
+//! `check` prints it as a line of JSON. Every other output format, and the report on many runs, is made from it alone,
+//! so saved results give the same report as the logs do.
+
+mod build;
+
+use serde::{Deserialize, Serialize};
+use trajlint_model::{Blame, Category, LinkRole, Outcome, Severity, StepId, Usage};
+
+/// Raised when a field changes its meaning or goes away. A field added later must have a default.
+pub const SCHEMA: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub schema: u32,
+    pub file: String,
+    /// The run's index in its file, from 0.
+    pub run: usize,
+    pub format: String,
+    pub steps: usize,
+    pub tool_calls: usize,
+    pub outcome: Outcome,
+    /// The most important first; empty when nothing failed.
+    pub diagnoses: Vec<Diagnosis>,
+    pub findings: Vec<Finding>,
+    pub runs_in_file: usize,
+    pub id: Option<String>,
+    pub task: Option<String>,
+    /// The first words of what the user asked.
+    pub request: String,
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    /// The verifier's reward.
+    pub score: Option<f64>,
+    pub usage: Usage,
+    pub duration_ms: Option<u64>,
+    /// A fork that has taken no step of its own. Reports leave it out.
+    pub waiting_fork: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diagnosis {
+    pub blame: Blame,
+    pub category: Category,
+    pub confidence: f64,
+    /// The cause, and how it became the failure.
+    pub explanation: String,
+    pub candidates: Vec<Candidate>,
+    /// The verdict in one line.
+    pub title: String,
+    pub headline: String,
+    pub severity: Severity,
+    /// No step stands out, so the first candidate is only a guess.
+    pub unclear: bool,
+    pub mode: String,
+    pub episode: Option<usize>,
+    /// Of the decisive step; with none, of the run.
+    pub location: Location,
+    pub chain: Vec<Link>,
+    pub cause: String,
+    pub counterfactual: String,
+    pub immediate_fix: String,
+    pub long_term_fix: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub step: StepId,
+    pub agent: String,
+    pub score: f64,
+    pub location: Location,
+    pub reasons: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    pub role: LinkRole,
+    pub step: Option<StepId>,
+    pub text: String,
+    pub evidence: Option<Quote>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub rule: String,
+    pub severity: Severity,
+    pub step: Option<StepId>,
+    pub message: String,
+    pub causes: Vec<StepId>,
+    pub location: Location,
+    #[serde(default)]
+    pub evidence: Vec<Quote>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Quote {
+    pub quote: String,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Location {
+    pub line: usize,
+    pub column: usize,
+    pub offset: usize,
+    /// Only for a place outside the run's own file: in a subagent's log or the verifier's output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+}
+
+impl Record {
+    /// Whether `check` exits with status 1 for it.
+    pub fn has_problem(&self) -> bool {
+        !self.diagnoses.is_empty() || self.findings.iter().any(|finding| finding.severity == Severity::Error)
+    }
+
+    pub fn file_of<'a>(&'a self, location: &'a Location) -> &'a str {
+        location.file.as_deref().unwrap_or(&self.file)
+    }
+}
+
+impl Diagnosis {
+    pub fn decisive(&self) -> Option<StepId> {
+        self.candidates.first().map(|candidate| candidate.step)
+    }
+
+    /// The words of the trace that show the cause.
+    pub fn quote(&self) -> Option<&Quote> {
+        self.chain.iter().find(|link| link.role == LinkRole::Cause)?.evidence.as_ref()
+    }
+}
