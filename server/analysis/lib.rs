@@ -9,6 +9,7 @@ mod phrases;
 pub mod provenance;
 mod query;
 pub mod rules;
+pub mod secrets;
 mod shell;
 pub mod taxonomy;
 #[cfg(test)]

@@ -1,0 +1,116 @@
+//! Finding and hiding keys, tokens and passwords. Paths, hashes and ids are left alone: a secret is known by its
+//! issuer's prefix or by the name it is given, never by looking random.
+//!
+//! Works on plain text and on text with JSON escapes, in one pass.
+
+mod assignment;
+mod shapes;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Secret {
+    /// The secret alone, without its name or quotes.
+    pub range: Range<usize>,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Has a known issuer's prefix, so it is almost surely real.
+    ApiKey,
+    PrivateKey,
+    /// A JSON web token, an `Authorization` header, or a value that is named as a token or a key.
+    Token,
+    /// In an assignment, a flag or a URL. Often only a test's example.
+    Password,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ApiKey => "API key",
+            Self::PrivateKey => "private key",
+            Self::Token => "token",
+            Self::Password => "password",
+        }
+    }
+}
+
+/// Decides whether the cue at this range of the text belongs to a secret.
+type Matcher = fn(&str, Range<usize>) -> Option<Secret>;
+
+static CUES: LazyLock<(AhoCorasick, Vec<Matcher>)> = LazyLock::new(|| {
+    let issuers = shapes::ISSUERS.iter().map(|&(prefix, _)| (prefix, shapes::issued_key as Matcher));
+    let names = assignment::CUES.iter().map(|&name| (name, assignment::named_value as Matcher));
+    let (cues, matchers): (Vec<_>, _) = issuers.chain(names).chain(shapes::CUES).unzip();
+    let mut builder = AhoCorasick::builder();
+    builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::DFA));
+    (builder.build(cues).expect("the cues are few and short"), matchers)
+});
+
+/// The secrets in `text`, in order and without overlap.
+pub fn find(text: &str) -> Vec<Secret> {
+    let (cues, matchers) = &*CUES;
+    let (mut secrets, mut at) = (Vec::<Secret>::new(), 0);
+    while let Some(cue) = cues.find(aho_corasick::Input::new(text).range(at..)) {
+        at = cue.end();
+        if let Some(secret) = matchers[cue.pattern()](text, cue.range()) {
+            at = at.max(secret.range.end);
+            secrets.push(secret);
+        }
+    }
+    secrets
+}
+
+/// `text` with each secret replaced by a marker such as `[redacted password]`. Redact before cutting text short,
+/// since half a secret is no longer recognised.
+pub fn redact(text: &str) -> Cow<'_, str> {
+    let secrets = find(text);
+    if secrets.is_empty() {
+        return text.into();
+    }
+    let (mut redacted, mut at) = (String::with_capacity(text.len()), 0);
+    for Secret { range, kind } in secrets {
+        redacted.extend([&text[at..range.start], "[redacted ", kind.name(), "]"]);
+        at = range.end;
+    }
+    (redacted + &text[at..]).into()
+}
+
+/// The start of `text`, as far as its bytes are `wanted`.
+fn leading(text: &str, wanted: impl Fn(u8) -> bool) -> &str {
+    &text[..text.floor_char_boundary(text.bytes().take_while(|&byte| wanted(byte)).count())]
+}
+
+/// The start of `text`. Judging no more than this keeps the scan linear, however many cues a text holds.
+fn glimpse(text: &str) -> &str {
+    &text[..text.floor_char_boundary(200)]
+}
+
+/// Whether `value` only stands for a secret: `$TOKEN`, `<password>`, `****`, `your-key-here`, or our own marker.
+fn is_placeholder(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    let is_variable = value.strip_prefix('$').is_some_and(|name| {
+        name.starts_with(['{', '('])
+            || name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+            || name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+    });
+    let is_bracketed = [('<', '>'), ('{', '}'), ('%', '%')]
+        .iter()
+        .any(|&(open, close)| value.starts_with(open) && value.ends_with(close));
+    is_variable
+        || is_bracketed
+        || ["[redacted", "redacted", "your_", "your-", "%s", "%("].iter().any(|start| lower.starts_with(start))
+        || lower.chars().all(|character| matches!(character, '*' | 'x' | '.' | '…'))
+}
+
+fn has_letters_and_digits(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_digit()) && value.bytes().any(|byte| byte.is_ascii_alphabetic())
+}

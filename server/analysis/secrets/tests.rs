@@ -1,0 +1,88 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// Put together here, so that no scanner takes this file for a leak.
+fn noise(length: usize) -> String {
+    "a1B2c3D4e5F6g7H8".chars().cycle().take(length).collect()
+}
+
+/// `«` and `»` mark the secrets. They must be found as they stand and inside a JSON string.
+#[track_caller]
+fn check(marked: &str) {
+    for marked in [marked.to_owned(), serde_json::to_string(marked).unwrap()] {
+        let text = marked.replace(['«', '»'], "");
+        let expected: Vec<_> = marked.split(['«', '»']).skip(1).step_by(2).collect();
+        let found: Vec<_> = find(&text).into_iter().map(|secret| &text[secret.range]).collect();
+        assert_eq!(found, expected, "in {text}");
+        assert_eq!(find(&redact(&text)), [], "redacting {text} twice");
+    }
+}
+
+#[test]
+fn issued_keys() {
+    for prefix in ["sk-", "sk-ant-api03-", "sk-proj-", "ghp_", "github_pat_", "xoxb-12-", "hf_", "AIza"] {
+        check(&format!("keys:\n«{prefix}{}» and more", noise(40)));
+    }
+    check(&format!("-«AKIA{}»\n", noise(16).to_uppercase()));
+    check(&format!("cookie «eyJ{0}.eyJ{0}.{0}».", noise(20)));
+    check(&format!("curl -H 'Authorization: Bearer «{}»' localhost", noise(300)));
+}
+
+#[test]
+fn private_keys_whole_numbered_or_cut() {
+    let (begin, line) = (concat!("-----BEGIN RSA PRIVATE", " KEY-----"), noise(64));
+    check(&format!("{begin}«\n{line}\nab==\n»-----END RSA PRIVATE KEY-----"));
+    check(&format!("1\t{begin}«\n2\t{line}\n3\t{line}»\n(cut)"));
+    check(&format!("if line == '{begin}':"));
+    check(&format!("-----BEGIN CERTIFICATE-----\n{line}\n"));
+}
+
+#[test]
+fn named_values() {
+    check("export DB_PASSWORD=«hunter» PGPASSWORD='«two words»'");
+    check("{\"password\": \"«s3cret!»\", \"user\": \"ann\"}");
+    check("db:\n  password: «opensesame»\n");
+    check("connect(password=\"«tiger»\"); password: str = '«tiger»'");
+    check("mysql --password «tiger» --token=«0123456789abcdef»");
+    check("postgres://ann:«p@ss:1»@db:5432/app redis://:«tiger»@cache");
+    check(&format!("aws_secret_access_key = «/{}»\nSTRIPE_KEY=«{0}»", noise(39)));
+    check(&format!("GET /v1?api_key=«{}»&page=2", noise(16)));
+}
+
+#[test]
+fn paths_hashes_ids_and_code_stay() {
+    for text in [
+        "commit 3f786850e387550fdab836ed7e6dc881de23001b, id 550e8400-e29b-41d4-a716-446655440000",
+        "toolu_01A09q90qw90lq917835lq9 /tmp/task-a1B2c3D4e5F6g7H8a1B2c3D4/risk-assessment.md",
+        "cache_key = '3f786850e387550fdab836ed7e6dc881' sk-learn-is-a-library-for-python-3",
+        "login(password=password, token=self.token2, secret=get_secret2())\npassword = None\npassword: str\n",
+        "PASSWORD=$DB_PASSWORD TOKEN=${TOKEN} API_KEY=<your key> password='****' OLD_PWD=/home/ann",
+        "\"max_tokens\": 4096, \"token\": \"identifier\", if password == 'abc123': input(\"Password: \") or x(\"y\")",
+        "FAIL_TO_PASS=test_close2 PRIVATE_KEY=~/.ssh/id_ed25519 http://localhost:8080/a@b git@host:a/b",
+        "Enter password: the bearer of bad news",
+    ] {
+        check(text);
+    }
+}
+
+#[test]
+fn the_marker_names_the_kind() {
+    assert_eq!(redact("é PASSWORD=tiger é"), "é PASSWORD=[redacted password] é");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn ranges_are_ordered_whole_characters(
+        text in r#"(password|KEY|sk-|eyJ|\.|://|@|bearer |=|:|"|\\| |é|a1B2c3D4e5F6|-----|BEGIN PRIVATE KEY){0,40}"#,
+    ) {
+        let mut at = 0;
+        for Secret { range, .. } in find(&text) {
+            prop_assert!(at <= range.start && text.get(range.clone()).is_some_and(|secret| !secret.is_empty()));
+            at = range.end;
+        }
+    }
+}
