@@ -1,13 +1,19 @@
 //! The fixes for a run, planned as changes to files. Nothing here does I/O: the CLI writes a [`Plan`], and the language
 //! server hands it to the editor.
 
+mod correction;
 mod directive;
 mod fork;
+mod history;
+mod lesson;
 mod plan;
 mod record;
+mod undo;
 
 use std::path::Path;
 
+pub use correction::Correction;
+pub use history::{Content, History, Rewrite};
 pub use plan::{Change, Plan, Replacement};
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
@@ -75,15 +81,26 @@ pub struct Fixer<'a> {
 impl Fixer<'_> {
     /// The best first. Cheap: no file is built.
     pub fn offers(&self) -> Vec<Fix> {
-        let decisive = self.analysis.diagnoses().iter().filter_map(|diagnosis| diagnosis.decisive());
-        decisive.map(|step| self.fork_offer(step)).collect()
+        let forks = self.decisive_steps().map(|step| self.fork_offer(step));
+        forks.chain(self.undo_offers()).chain(self.lesson_offers()).collect()
     }
 
     pub fn plan(&self, fix: &Fix) -> Result<Plan, Error> {
         match (fix.kind, fix.step) {
             (Kind::Fork, Some(step)) => self.fork(step, None),
+            (Kind::Undo, Some(step)) => self.undo(step),
+            (Kind::Lesson, Some(step)) => self.lesson(step),
             (kind, _) => Err(Error(format!("this run has no {} on offer", kind.name()))),
         }
+    }
+
+    fn decisive_steps(&self) -> impl Iterator<Item = StepId> {
+        self.analysis.diagnoses().iter().filter_map(|diagnosis| diagnosis.decisive())
+    }
+
+    fn existing(&self, step: StepId) -> Result<StepId, Error> {
+        let steps = self.run().steps.len();
+        if step.0 < steps { Ok(step) } else { Err(Error(format!("there is no step {step}: the run has {steps}"))) }
     }
 
     fn run(&self) -> &Run {

@@ -30,6 +30,18 @@ pub struct Replacement {
     pub text: String,
 }
 
+impl Replacement {
+    /// The whole lines in which `old` and `new` differ.
+    pub(crate) fn between(old: &str, new: &str) -> Self {
+        fn shared<'a>(old: impl Iterator<Item = &'a str>, new: impl Iterator<Item = &'a str>) -> usize {
+            old.zip(new).take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum()
+        }
+        let start = shared(old.split_inclusive('\n'), new.split_inclusive('\n'));
+        let end = shared(old[start..].split_inclusive('\n').rev(), new[start..].split_inclusive('\n').rev());
+        Self { range: start..old.len() - end, text: new[start..new.len() - end].to_owned() }
+    }
+}
+
 impl Change {
     pub fn path(&self) -> &Path {
         match self {

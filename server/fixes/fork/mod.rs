@@ -14,10 +14,7 @@ impl Fixer<'_> {
 
     /// Forks before `step`, with the user's own directive or else [`Self::directive`].
     pub fn fork(&self, step: StepId, directive: Option<&str>) -> Result<Plan, Error> {
-        let steps = self.run().steps.len();
-        if step.0 >= steps {
-            return Err(Error(format!("there is no step {step}: the run has {steps}")));
-        }
+        let step = self.existing(step)?;
         let directive = directive::marked(&directive.map_or_else(|| self.directive(step), str::to_owned));
         // A subagent cannot be resumed alone, so the fork goes back to the step that started it.
         let step =

@@ -1,0 +1,37 @@
+//! An edit by line numbers that earlier edits had moved.
+
+use trajlint_analysis::facts::EditKind;
+
+use super::{Attempt, Correction};
+
+pub fn correct(attempt: Attempt) -> Option<Correction> {
+    let edit = attempt.facts.edits().next()?;
+    let (first, last) = match &edit.kind {
+        EditKind::Lines(lines) => (*lines.start(), *lines.end()),
+        _ => return None,
+    };
+    let sheet = attempt.sheet(edit.file, Some(attempt.id))?;
+    let ((seen, new_first), (also_seen, new_last)) = (sheet.renumbered(first)?, sheet.renumbered(last)?);
+    if seen != also_seen || (new_first, new_last) == (first, last) {
+        return None;
+    }
+    let text = match attempt.facts.command {
+        Some(_) if first == last => {
+            ["d", "c"].iter().find_map(|verb| attempt.with(&format!("{first}{verb}"), &format!("{new_first}{verb}")))?
+        }
+        Some(_) => attempt.with(&format!("{first},{last}"), &format!("{new_first},{new_last}"))?,
+        None => {
+            let mut arguments = attempt.arguments();
+            for (name, value) in arguments.iter_mut().filter(|(_, value)| value.is_number()) {
+                *value = if name.starts_with("end") { new_last } else { new_first }.into();
+            }
+            attempt.with_arguments(arguments)
+        }
+    };
+    let file = attempt.name_of(edit.file);
+    let reason = format!(
+        "what step {seen} showed as lines {first}-{last} of {file} has moved to lines {new_first}-{new_last}; the call \
+         with those numbers"
+    );
+    Some(Correction { reason, text })
+}

@@ -1,0 +1,17 @@
+//! An edit that weakened a test.
+
+use trajlint_analysis::facts::Role;
+
+use super::{Attempt, Correction};
+
+pub const RULE: &str = "weakened-test";
+
+pub fn correct(attempt: Attempt) -> Option<Correction> {
+    attempt.analysis.findings().iter().find(|finding| finding.rule == RULE && finding.step == Some(attempt.id.step))?;
+    let files = &attempt.analysis.facts().files;
+    let edit = attempt.facts.edits().find(|edit| files[edit.file].role == Role::Test && !edit.old.is_empty())?;
+    Some(Correction {
+        reason: format!("{} is not to be edited; the code has to satisfy it as it stands", attempt.name_of(edit.file)),
+        text: edit.old.decode().trim_end().to_owned(),
+    })
+}
