@@ -1,0 +1,30 @@
+---@type vim.lsp.Config
+return {
+  cmd = { 'trajlint', 'server' },
+  filetypes = { 'json', 'jsonl', 'trajlint' },
+  -- Agents keep their logs outside the project, so the root comes from where you work, not from the file.
+  root_dir = function(_, on_dir)
+    on_dir(require('trajlint.server').root())
+  end,
+  init_options = { virtualDocuments = true, notifications = true, commands = { 'trajlint.setTestOutput' } },
+  commands = {
+    ['trajlint.setTestOutput'] = function(command)
+      require('trajlint.actions').ask_for_test_output(command.arguments[1] --[[@as trajlint.Target]])
+    end,
+  },
+  handlers = {
+    ['trajlint/status'] = function(_, status, context)
+      require('trajlint.buffers').on_status(status, context.client_id)
+    end,
+    ['trajlint/changedOnDisk'] = function(_, file)
+      require('trajlint.buffers').reload(file.uri)
+    end,
+    ['trajlint/save'] = function(_, file)
+      require('trajlint.buffers').save(file.uri)
+    end,
+    ['workspace/textDocumentContent/refresh'] = function(_, document)
+      require('trajlint.virtual').refresh(document.uri)
+      return vim.NIL
+    end,
+  },
+}

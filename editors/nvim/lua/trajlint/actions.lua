@@ -1,0 +1,122 @@
+-- What `:Trajlint` does.
+local server = require('trajlint.server')
+
+local M = {}
+
+--- The run under the cursor. On the first character the user has chosen none yet.
+---@return trajlint.Target
+function M.target()
+  if vim.api.nvim_buf_get_name(0) == '' then
+    error('open a log first, or pick one with :Trajlint runs', 0)
+  end
+  local position = vim.lsp.util.make_position_params(0, server.client().offset_encoding).position
+  local moved = position.line > 0 or position.character > 0
+  return { uri = vim.uri_from_bufnr(0), position = moved and position or nil }
+end
+
+---@param run trajlint.Run
+local function open(run)
+  local top = { line = 0, character = 0 }
+  server.show({ uri = run.transcript, range = { start = top, ['end'] = top } })
+end
+
+---@param runs trajlint.Run[]
+local function pick(runs)
+  vim.ui.select(runs, {
+    prompt = 'Run',
+    format_item = function(run)
+      return ('%s | %s'):format(run.title, run.verdict)
+    end,
+  }, function(run)
+    if run then
+      open(run)
+    end
+  end)
+end
+
+--- The current log's runs, if there is a choice to make.
+---@return trajlint.Run[]?
+local function several_runs()
+  if vim.b.trajlint_verdict and vim.bo.filetype ~= 'trajlint' then
+    local runs = server.request('trajlint/runs', { uri = vim.uri_from_bufnr(0) })
+    return #runs > 1 and runs or nil
+  end
+end
+
+---@param path? string A log, which then need not be loaded.
+function M.transcript(path)
+  if path then
+    local runs = server.request('trajlint/runs', { uri = vim.uri_from_fname(vim.fs.abspath(path)) })
+    if #runs == 1 then
+      return open(runs[1])
+    end
+    return pick(runs)
+  end
+  local target = M.target()
+  local runs = not target.position and several_runs()
+  if runs then
+    pick(runs)
+  else
+    server.show(server.request('trajlint/counterpart', target))
+  end
+end
+
+function M.runs()
+  local runs = several_runs() or server.request('trajlint/recentRuns', vim.empty_dict())
+  if #runs == 0 then
+    error('no agent has left a log for ' .. server.root(), 0)
+  end
+  pick(runs)
+end
+
+function M.cause()
+  server.show(server.request('trajlint/step', M.target()) or error('this run has no decisive step', 0))
+  vim.cmd('normal! zz')
+end
+
+function M.chain()
+  ---@type trajlint.Link[]
+  local links = server.request('trajlint/chain', M.target())
+  if #links == 0 then
+    error('this run has no causal chain', 0)
+  end
+  local items = vim.tbl_map(function(link)
+    local start = link.location.range.start
+    return {
+      bufnr = vim.uri_to_bufnr(link.location.uri),
+      module = link.role,
+      lnum = start.line + 1,
+      text = link.text,
+    }
+  end, links)
+  vim.fn.setqflist({}, ' ', { title = 'Causal chain', items = items })
+  vim.cmd('botright copen ' .. math.min(#items, 10))
+end
+
+---@param target trajlint.Target
+---@param path string
+function M.set_test_output(target, path)
+  local log = vim.uri_from_fname(vim.fs.abspath(path))
+  server.execute('setOutcome', vim.tbl_extend('force', target, { testOutput = log }))
+end
+
+---@param target trajlint.Target
+function M.ask_for_test_output(target)
+  vim.ui.input({ prompt = 'Test log: ', completion = 'file' }, function(path)
+    if path and path ~= '' then
+      M.set_test_output(target, path)
+    end
+  end)
+end
+
+--- Cancels the investigations that are under way.
+function M.cancel()
+  local client = server.client()
+  for id, request in pairs(client.requests) do
+    if request.type == 'pending' and request.method == 'workspace/executeCommand' then
+      client:cancel_request(id)
+    end
+  end
+end
+
+return M

@@ -1,0 +1,100 @@
+-- `:Trajlint`: its subcommands, and their completion.
+local actions = require('trajlint.actions')
+local server = require('trajlint.server')
+
+local M = {}
+
+local OUTCOMES = { 'failed', 'passed', 'recorded', 'unknown' }
+
+---@class trajlint.Subcommand
+---@field run fun(argument?: string)
+---@field complete? fun(lead: string): string[]
+
+---@param words string[]
+---@param lead string
+---@return string[]
+local function starting_with(words, lead)
+  return vim.tbl_filter(function(word)
+    return vim.startswith(word, lead)
+  end, words)
+end
+
+---@param lead string
+---@return string[]
+local function files(lead)
+  return vim.fn.getcompletion(lead, 'file')
+end
+
+---@param name string
+---@return trajlint.Subcommand
+local function on_server(name)
+  return {
+    run = function()
+      server.execute(name, actions.target())
+    end,
+  }
+end
+
+---@type table<string, trajlint.Subcommand>
+local subcommands = {
+  cancel = { run = actions.cancel },
+  cause = { run = actions.cause },
+  chain = { run = actions.chain },
+  confirm = on_server('confirm'),
+  flow = on_server('showFlow'),
+  investigate = on_server('investigate'),
+  outcome = {
+    run = function(word)
+      if not vim.list_contains(OUTCOMES, word) then
+        error('the outcome is one of ' .. table.concat(OUTCOMES, ', '), 0)
+      end
+      local outcome = word ~= 'recorded' and word or nil
+      server.execute('setOutcome', vim.tbl_extend('force', actions.target(), { outcome = outcome }))
+    end,
+    complete = function(lead)
+      return starting_with(OUTCOMES, lead)
+    end,
+  },
+  runs = { run = actions.runs },
+  tests = {
+    run = function(path)
+      actions.set_test_output(actions.target(), path or error('name the test log', 0))
+    end,
+    complete = files,
+  },
+  transcript = { run = actions.transcript, complete = files },
+}
+
+---@return string[]
+local function names()
+  local sorted = vim.tbl_keys(subcommands)
+  table.sort(sorted)
+  return sorted
+end
+
+---@param arguments string
+function M.run(arguments)
+  local name, argument = vim.trim(arguments):match('^(%S*)%s*(.*)$')
+  local subcommand = subcommands[name == '' and 'transcript' or name]
+  local ok, failure = false, ('%s is none of %s'):format(name, table.concat(names(), ', '))
+  if subcommand then
+    ok, failure = pcall(subcommand.run, argument ~= '' and argument or nil)
+  end
+  if not ok then
+    vim.notify('trajlint: ' .. failure, vim.log.levels.WARN)
+  end
+end
+
+---@param lead string
+---@param line string The command line, up to the cursor.
+---@return string[]
+function M.complete(lead, line)
+  local name = line:match('Tr%a*%s+(%S+)%s')
+  if not name then
+    return starting_with(names(), lead)
+  end
+  local complete = (subcommands[name] or {}).complete
+  return complete and complete(lead) or {}
+end
+
+return M

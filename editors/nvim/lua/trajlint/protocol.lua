@@ -1,0 +1,25 @@
+---@meta
+-- The server's own messages; see docs/protocol.md.
+
+---@class trajlint.Target
+---@field uri string A log or a transcript.
+---@field position? lsp.Position
+---@field run? integer
+
+---@class trajlint.Run
+---@field uri string The log.
+---@field run integer
+---@field transcript string
+---@field title string
+---@field steps integer
+---@field verdict string
+
+---@class trajlint.Status
+---@field uri string
+---@field runs trajlint.Run[]
+
+---@class trajlint.Link
+---@field role 'context'|'cause'|'effect'|'symptom'
+---@field step? integer
+---@field text string
+---@field location lsp.Location

@@ -1,0 +1,74 @@
+-- `:Trajlint` and `:checkhealth`.
+local editor = require('editor')
+
+return {
+  ['the chain goes to the quickfix list'] = function()
+    editor.open()
+    vim.cmd('Trajlint chain')
+    local lines = {}
+    for _, item in ipairs(vim.fn.getqflist()) do
+      lines[item.module] = lines[item.module] or item.lnum
+    end
+    editor.equal(lines.cause, editor.CAUSE)
+    assert(lines.symptom > lines.cause)
+  end,
+
+  ["the project's recent runs open from an empty editor"] = function()
+    local logs = vim.fs.joinpath(vim.env.HOME, '.claude/projects', (vim.fn.getcwd():gsub('%W', '-')))
+    vim.fn.mkdir(logs, 'p')
+    vim.fn.writefile(editor.fixture(), logs .. '/session.jsonl')
+    editor.choose('Pool.acquire.*step 5')
+    vim.cmd('Trajlint runs')
+    editor.diagnostic('step 5 of 9')
+  end,
+
+  ['the flow picture opens in the browser'] = function()
+    local opened
+    ---@diagnostic disable-next-line: duplicate-set-field
+    vim.ui.open = function(uri)
+      opened = uri
+      return vim.system({ vim.v.progpath, '--version' })
+    end
+    editor.open()
+    vim.cmd('Trajlint flow')
+    local page = editor.await('a page', function()
+      return opened
+    end)
+    editor.contains(vim.fn.readblob(vim.uri_to_fname(page)), 'data-step="5"')
+  end,
+
+  ['the outcome can be set and taken back'] = function()
+    editor.open()
+    vim.cmd('Trajlint outcome passed')
+    editor.await_verdict('[Pp]assed')
+    vim.cmd('Trajlint outcome recorded')
+    editor.await_verdict('step 5 of 9')
+  end,
+
+  ['subcommands complete, and mistakes are explained'] = function()
+    editor.equal(vim.fn.getcompletion('Trajlint c', 'cmdline'), { 'cancel', 'cause', 'chain', 'confirm' })
+    editor.equal(vim.fn.getcompletion('Trajlint outcome p', 'cmdline'), { 'passed' })
+    editor.contains(editor.message_of('Trajlint nope'), 'nope is none of cancel, cause')
+    editor.contains(editor.message_of('Trajlint cause'), 'open a log first')
+    editor.contains(editor.message_of('Trajlint transcript missing.jsonl'), 'missing.jsonl')
+  end,
+
+  ['the health check asks the server'] = function()
+    vim.cmd('checkhealth trajlint')
+    editor.contains(editor.text(), 'The server answers')
+  end,
+
+  ['a missing binary is named by the health check'] = function()
+    vim.lsp.config('trajlint', { cmd = { 'no-such-trajlint', 'server' } })
+    vim.cmd('checkhealth trajlint')
+    editor.contains(editor.text(), 'no-such-trajlint was not found')
+  end,
+
+  ['the help covers every subcommand'] = function()
+    local help = vim.fn.readblob(vim.api.nvim_get_runtime_file('doc/trajlint.txt', false)[1])
+    for _, name in ipairs(vim.fn.getcompletion('Trajlint ', 'cmdline')) do
+      editor.contains(help, ':Trajlint ' .. name)
+    end
+    vim.cmd.help('trajlint-settings')
+  end,
+}

@@ -1,0 +1,23 @@
+import * as vscode from "vscode";
+import { registerCommands } from "./commands";
+import { watchLargeFiles } from "./largeFiles";
+import { showFailure } from "./messages";
+import { RecentRuns } from "./runs";
+import { Server } from "./server";
+import { showStatus } from "./status";
+import { claimTranscripts } from "./transcripts";
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const server = new Server(context);
+  const start = () => server.start().catch(showFailure);
+  context.subscriptions.push(
+    server.client,
+    registerCommands(server, context),
+    claimTranscripts(),
+    showStatus(server),
+    watchLargeFiles(server),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("trajlint.path") && start()),
+  );
+  await start();
+  context.subscriptions.push(new RecentRuns(server).register());
+}

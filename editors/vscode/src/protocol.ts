@@ -1,0 +1,56 @@
+// The server's own messages; see docs/protocol.md.
+import { type Location, NotificationType, type Position, RequestType } from "vscode-languageclient/node";
+
+export interface Target {
+  /** A log or a transcript. */
+  uri: string;
+  position?: Position;
+  run?: number;
+}
+
+export interface Run {
+  /** The log. */
+  uri: string;
+  run: number;
+  transcript: string;
+  format: string;
+  title: string;
+  steps: number;
+  outcome: "passed" | "failed" | "unknown";
+  verdict: string;
+  severity: "error" | "warning" | null;
+  step: number | null;
+  modified?: number;
+}
+
+export interface Link {
+  role: "context" | "cause" | "effect" | "symptom";
+  step: number | null;
+  text: string;
+  location: Location;
+}
+
+export interface Status {
+  uri: string;
+  runs: Run[];
+  error?: string;
+}
+
+export const SCHEME = "trajlint";
+
+export const requests = {
+  runs: new RequestType<{ uri: string }, Run[], void>("trajlint/runs"),
+  recentRuns: new RequestType<{ limit?: number }, Run[], void>("trajlint/recentRuns"),
+  counterpart: new RequestType<Target, Location, void>("trajlint/counterpart"),
+  step: new RequestType<Target & { step?: number }, Location | null, void>("trajlint/step"),
+  chain: new RequestType<Target, Link[], void>("trajlint/chain"),
+  flow: new RequestType<Target, { run: Run; html: string }, void>("trajlint/flow"),
+};
+
+export const notifications = {
+  watch: new NotificationType<{ uri: string }>("trajlint/watch"),
+  unwatch: new NotificationType<{ uri: string }>("trajlint/unwatch"),
+  status: new NotificationType<Status>("trajlint/status"),
+  changedOnDisk: new NotificationType<{ uri: string }>("trajlint/changedOnDisk"),
+  save: new NotificationType<{ uri: string }>("trajlint/save"),
+};

@@ -1,0 +1,77 @@
+// Lists of runs: the side view, and the picker.
+import * as vscode from "vscode";
+import { plain } from "./messages";
+import { type Run, requests } from "./protocol";
+import type { Server } from "./server";
+
+export function iconOf(run: Run): vscode.ThemeIcon {
+  const icon = (id: string, colour: string) => new vscode.ThemeIcon(id, new vscode.ThemeColor(colour));
+  if (run.severity === "error") return icon("error", "problemsErrorIcon.foreground");
+  if (run.severity === "warning") return icon("warning", "problemsWarningIcon.foreground");
+  return run.outcome === "passed"
+    ? icon("pass", "testing.iconPassed")
+    : icon("circle-large-outline", "icon.foreground");
+}
+
+function details(run: Run): string {
+  const when = run.modified && new Date(run.modified).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  return [`${run.steps} steps`, run.format, when].filter(Boolean).join(", ");
+}
+
+export function runItem(run: Run): vscode.QuickPickItem & { run: Run } {
+  return { run, label: plain(run.title), description: details(run), detail: plain(run.verdict), iconPath: iconOf(run) };
+}
+
+export async function pickRun(runs: Run[]): Promise<Run | undefined> {
+  const options = { title: "Pick a run", matchOnDetail: true };
+  return (await vscode.window.showQuickPick(runs.map(runItem), options))?.run;
+}
+
+/** The only run, or the one that the user picks. */
+export async function oneOf(runs: Run[]): Promise<Run | undefined> {
+  return runs.length === 1 ? runs[0] : pickRun(runs);
+}
+
+export async function openTranscript(run: Run | undefined): Promise<void> {
+  if (run) await vscode.commands.executeCommand("vscode.open", vscode.Uri.parse(run.transcript), { preview: false });
+}
+
+/** Each run is a row, with its verdict in a row below it, since a side bar is too narrow for both. */
+type Row = { run: Run; isVerdict: boolean };
+
+export class RecentRuns implements vscode.TreeDataProvider<Row> {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+
+  constructor(private readonly server: Server) {}
+
+  register(): vscode.Disposable {
+    const view = vscode.window.createTreeView("trajlint.recentRuns", { treeDataProvider: this });
+    // VS Code asks for the rows only while the view is visible.
+    const refresh = () => this.changed.fire();
+    return vscode.Disposable.from(
+      view,
+      view.onDidChangeVisibility(({ visible }) => visible && refresh()),
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && refresh()),
+      vscode.window.onDidChangeActiveTextEditor(refresh),
+      vscode.commands.registerCommand("trajlint.refreshRuns", refresh),
+    );
+  }
+
+  async getChildren(parent?: Row): Promise<Row[]> {
+    if (parent) return [{ run: parent.run, isVerdict: true }];
+    const runs = await this.server.client.sendRequest(requests.recentRuns, {});
+    return runs.map((run) => ({ run, isVerdict: false }));
+  }
+
+  getTreeItem({ run, isVerdict }: Row): vscode.TreeItem {
+    const shared = {
+      tooltip: [run.title, details(run), run.verdict].join("\n"),
+      command: { title: "Show Transcript", command: "vscode.open", arguments: [vscode.Uri.parse(run.transcript)] },
+    };
+    if (isVerdict) return { ...shared, label: "", description: run.verdict };
+    const { Expanded, None } = vscode.TreeItemCollapsibleState;
+    const collapsibleState = run.severity ? Expanded : None;
+    return { ...shared, label: run.title, description: details(run), iconPath: iconOf(run), collapsibleState };
+  }
+}

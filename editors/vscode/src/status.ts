@@ -1,0 +1,47 @@
+// The status item, and the context keys that show commands only where there is a run.
+import * as vscode from "vscode";
+import { type Run, SCHEME } from "./protocol";
+import { iconOf } from "./runs";
+import type { Server } from "./server";
+import { activeUri, onTabsChanged, openUris } from "./tabs";
+
+function describe(runs: Run[]): { text: string; command: string } | undefined {
+  const [run] = runs;
+  if (!run) return undefined;
+  if (runs.length > 1) {
+    const failed = runs.filter((each) => each.severity).length;
+    return { text: `$(list-flat) ${runs.length} runs, ${failed} failed`, command: "trajlint.openRun" };
+  }
+  const icon = `$(${iconOf(run).id})`;
+  if (run.step === null) return { text: `${icon} ${run.steps} steps`, command: "trajlint.showFlow" };
+  const claim = run.severity === "error" ? "Decisive step" : "Likely cause: step";
+  return { text: `${icon} ${claim} ${run.step} of ${run.steps}`, command: "trajlint.goToCause" };
+}
+
+export function showStatus(server: Server): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("verdict", vscode.StatusBarAlignment.Left);
+  item.name = "trajlint verdict";
+  const setContext = (key: string, value: unknown) =>
+    void vscode.commands.executeCommand("setContext", `trajlint.${key}`, value);
+
+  const update = () => {
+    const uri = activeUri();
+    const runs = uri ? server.runs(uri) : [];
+    const withRuns = openUris().filter((each) => server.runs(each).length > 0);
+    setContext("inRun", runs.length > 0);
+    setContext(
+      "logs",
+      withRuns.filter((each) => each.scheme !== SCHEME),
+    );
+    setContext(
+      "transcripts",
+      withRuns.filter((each) => each.scheme === SCHEME),
+    );
+
+    const description = describe(runs);
+    if (!description) return item.hide();
+    Object.assign(item, description, { tooltip: runs.length === 1 ? runs[0]?.verdict : "Pick a run" });
+    item.show();
+  };
+  return vscode.Disposable.from(item, server.onStatus(update), onTabsChanged(update));
+}

@@ -1,0 +1,73 @@
+// The raw log.
+import { appendFileSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import { CAUSE, fixture, SYMPTOM, test } from "./workbench";
+
+test("from the symptom to the cause to a fork, in an untrusted workspace", async ({ code, page }) => {
+  code.write(".vscode/settings.json", JSON.stringify({ "trajlint.path": "/no/such/program" }));
+  await code.open();
+  await expect(page.locator(".statusbar")).toContainText("Restricted Mode");
+  await expect(code.verdict).toContainText("step 5 of 9");
+  await expect(code.editor.locator(".squiggly-error, .squiggly-warning").first()).toBeVisible();
+  await expect(code.editor.locator(".codelens-decoration").first()).toContainText("step 5 of 9");
+  await expect(code.editor).toContainText("7 Bash");
+
+  await code.goToLine(SYMPTOM);
+  await expect(await code.hover()).toContainText("no attribute 'close'");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("F12");
+  await expect(code.cursor).toContainText(`Ln ${CAUSE},`);
+
+  await code.quickFix("Fork before step 5");
+  await page.keyboard.press("Enter");
+  const read = (name: string) => readFileSync(join(code.folder, name), "utf8");
+  const forks = () => readdirSync(code.folder).filter((name) => name.endsWith(".jsonl") && name !== "run.jsonl");
+  await expect.poll(() => forks().map(read)).toEqual([expect.stringContaining("toolu_01Pool0004")]);
+  expect(forks().map(read).join()).not.toContain("toolu_01Pool0005");
+  expect(read("run.jsonl")).toBe(fixture());
+});
+
+test("a growing log, its transcript and its flow view are followed", async ({ code }) => {
+  const lines = fixture().split(/(?<=\n)/);
+  const append = (from: number, to?: number) =>
+    appendFileSync(join(code.folder, "run.jsonl"), lines.slice(from, to).join(""));
+  await code.open(lines.slice(0, 9).join(""));
+  await expect(code.verdict).toHaveText("3 steps");
+  append(9, 12);
+  await expect(code.verdict).toHaveText("4 steps");
+
+  await code.command("trajlint: Show Transcript");
+  await expect(code.tab).toContainText("run.jsonl.md");
+  const transcript = code.page.locator(".editor-instance").first();
+  await code.command("trajlint: Show Flow");
+  await expect(code.flow.locator('[data-step="4"]').first()).toBeVisible();
+  append(12);
+  await expect(code.flow.locator('[data-step="9"]').first()).toBeVisible();
+  await expect(transcript).toContainText("step 5 of 9");
+});
+
+test("a 60 MB log is diagnosed from the disk", async ({ code }) => {
+  await code.open(fixture().replace("import queue", `import queue${"\\n# padding".repeat(5_500_000)}`));
+  expect(statSync(join(code.folder, "run.jsonl")).size).toBeGreaterThan(60e6);
+  await expect(code.verdict).toContainText("step 5 of 9");
+  await expect(code.editor.locator(".squiggly-error, .squiggly-warning").first()).toBeVisible();
+  await code.verdict.click();
+  await expect(code.cursor).toContainText(`Ln ${CAUSE},`);
+  await code.command("trajlint: Show Transcript");
+  await expect(code.editor).toContainText("step 5 of 9");
+});
+
+test("other JSON is left as it was, and any file can be diagnosed on request", async ({ code, page }) => {
+  code.write("agent.log", fixture());
+  await code.launch(code.write("data.jsonl", '{"name": "a"}\n{"name": "b"}\n'));
+  await code.command("trajlint: Diagnose This File");
+  await expect(code.notifications).toContainText("trace");
+  await expect(code.verdict).toBeHidden();
+  await expect(code.editor.locator(".codelens-decoration, [class*=squiggly]")).toHaveCount(0);
+
+  await page.getByRole("treeitem", { name: "agent.log" }).click();
+  await expect(code.tab).toContainText("agent.log");
+  await code.command("trajlint: Diagnose This File");
+  await expect(code.verdict).toContainText("step 5 of 9");
+});

@@ -1,0 +1,67 @@
+// The transcript, the flow view, the outline and the side view.
+import { expect } from "@playwright/test";
+import { CAUSE, fixture, SYMPTOM, test } from "./workbench";
+
+test("the transcript has diagnostics, jumps, an outline and a way back", async ({ code, page }) => {
+  await code.open(fixture(), "a run [1] é.jsonl");
+  await code.goToLine(SYMPTOM);
+  await page.keyboard.press("Control+k");
+  await page.keyboard.press("j");
+  await expect(code.editor).toContainText("AttributeError: 'Pool' object has no attribute 'close'");
+  await expect(code.editor).toHaveAttribute("data-mode-id", "trajlint-transcript");
+  await expect(code.editor.locator(".squiggly-error, .squiggly-warning").first()).toBeVisible();
+
+  const before = await code.cursor.innerText();
+  await page.keyboard.press("F12");
+  await expect(code.cursor).not.toHaveText(before);
+  await code.command("trajlint: Show Raw Record");
+  await expect(code.tab).not.toContainText(".md");
+  await expect(code.cursor).toContainText(`Ln ${CAUSE},`);
+
+  await code.command("trajlint: Show Transcript");
+  await expect(code.tab).toContainText(".md");
+  await code.command("Go to Symbol in Editor...");
+  await code.choices.filter({ hasText: /^4 / }).click();
+  await code.command("trajlint: Show Raw Record");
+  await expect(code.cursor).toContainText("Ln 10,");
+});
+
+test("a click or a key in the flow view goes to the step", async ({ code, page }) => {
+  await code.open();
+  await code.command("trajlint: Show Flow");
+  const transcript = page.locator('.editor-instance[data-mode-id="trajlint-transcript"]');
+  await code.flow.locator('[data-step="9"]').first().click();
+  await expect(transcript).toContainText("Step 9");
+  await code.flow.locator('[data-step="1"]').first().press("Enter");
+  await expect(transcript).toContainText("I'll start by reading the pool.");
+});
+
+test("recent runs are listed, and two are compared side by side", async ({ code, page }) => {
+  code.writeAgentLog("first.jsonl", fixture());
+  await code.open(fixture().replace("22,24d", "26,28d").replace("Pool.acquire() blocks", "Second try: it blocks"));
+  await code.command("trajlint: Compare with Another Run...");
+  await code.choices.filter({ hasText: "Pool.acquire() blocks" }).click();
+  await expect(page.locator(".monaco-diff-editor .editor.original")).toContainText("Second try");
+  await expect(page.locator(".monaco-diff-editor .editor.modified")).toContainText("Pool.acquire() blocks");
+
+  await page.getByRole("tab", { name: "trajlint" }).click();
+  await page.locator(".sidebar .monaco-list-row", { hasText: "step 5 of 9" }).click();
+  await expect(code.tab).toHaveText("first.jsonl.md");
+});
+
+test("markup in a trace stays text", async ({ code, page }) => {
+  const live = "a:has-text('PLANTED'), b:has-text('PLANTED'), img[src], [data-href^='command:workbench']";
+  await code.open(fixture("planted-markup.jsonl"));
+  await code.goToLine(4);
+  const hover = await code.hover();
+  await expect(hover).toContainText("[PLANTED](command:");
+  await expect(hover).toContainText("<b>PLANTED</b>");
+  await expect(hover.locator("a[data-href*='terminal.new'], b, img")).toHaveCount(0);
+
+  await code.command("trajlint: Show Transcript");
+  await expect(code.editor).toContainText("<b>PLANTED</b>");
+  await code.command("trajlint: Show Flow");
+  await expect(code.flow.locator("body")).toContainText("[PLANTED](command:");
+  await expect(code.flow.locator(live)).toHaveCount(0);
+  await expect(page.locator(".xterm")).toHaveCount(0);
+});

@@ -1,0 +1,124 @@
+// Using VS Code as a person does: keys, clicks, and what is on the screen.
+import { execSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { test as base, expect, type Page } from "@playwright/test";
+import { type CodeServer, startCodeServer } from "./codeServer";
+
+/** In the demo run: the first line of step 5, which is the cause, and the failing test's output. */
+export const CAUSE = 14;
+export const SYMPTOM = 20;
+
+export function fixture(name = "stale-edit.jsonl"): string {
+  return readFileSync(join(__dirname, "../../../fixtures", name), "utf8");
+}
+
+export class Workbench {
+  readonly folder: string;
+
+  constructor(
+    readonly page: Page,
+    readonly server: CodeServer,
+  ) {
+    this.folder = join(mkdtempSync(join(server.home, "test-")), "dbpool");
+    mkdirSync(this.folder);
+  }
+
+  get editor() {
+    return this.page.locator(".editor-group-container.active .editor-instance");
+  }
+  get tab() {
+    return this.page.locator(".editor-group-container.active .tab.active");
+  }
+  get cursor() {
+    return this.page.locator('[id="status.editor.selection"]');
+  }
+  get verdict() {
+    return this.page.locator('[id="trajlint.trajlint.verdict"]');
+  }
+  get choices() {
+    return this.page.locator(".quick-input-widget:visible .monaco-list-row");
+  }
+  get notifications() {
+    return this.page.locator(".notification-list-item-message");
+  }
+  get flow() {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  /** Writes a file, relative to the project. */
+  write(name: string, text: string): string {
+    const path = resolve(this.folder, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+    return path;
+  }
+
+  /** Leaves a log where Claude Code keeps this project's. */
+  writeAgentLog(name: string, text: string): void {
+    this.write(join(this.server.home, ".claude/projects", this.folder.replace(/[^a-z0-9]/gi, "-"), name), text);
+  }
+
+  async launch(file: string): Promise<void> {
+    const payload = JSON.stringify([["openFile", `vscode-remote://${this.server.host}${encodeURI(file)}`]]);
+    await this.page.goto(`http://${this.server.host}/?${new URLSearchParams({ folder: this.folder, payload })}`);
+    await expect(this.editor.locator(".view-line").first()).toBeVisible();
+  }
+
+  /** Opens a log, and waits for its verdict. */
+  async open(text = fixture(), name = "run.jsonl"): Promise<void> {
+    await this.launch(this.write(name, text));
+    await expect(this.verdict).toBeVisible();
+  }
+
+  /** The palette lists what applied when it opened, so this opens it anew until the command is there. */
+  async command(title: string): Promise<void> {
+    const row = this.choices.filter({ has: this.page.getByText(title, { exact: true }) }).first();
+    await expect(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(`>${title}`, { timeout: 5000 });
+      await expect(row).toBeVisible({ timeout: 5000 });
+    }).toPass({ timeout: 90_000 });
+    await row.click();
+  }
+
+  async goToLine(line: number): Promise<void> {
+    await this.page.keyboard.press("Control+g");
+    await this.page.locator(".quick-input-box input").fill(`:${line}`);
+    await this.choices.filter({ hasText: `line ${line}` }).click();
+    await expect(this.cursor).toContainText(`Ln ${line},`);
+  }
+
+  async hover() {
+    await this.command("Show or Focus Hover");
+    return this.page.locator(".monaco-resizable-hover .monaco-hover:visible");
+  }
+
+  /** Opens the quick fixes, and returns the one with this title. */
+  async quickFix(title: string) {
+    await this.page.keyboard.press("Control+.");
+    const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title });
+    await expect(row).toBeVisible();
+    return row;
+  }
+}
+
+export const test = base.extend<{ code: Workbench }, { codeServer: CodeServer }>({
+  launchOptions: [
+    {
+      executablePath: process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim(),
+      args: ["--disable-gpu", "--disable-quic"],
+    },
+    { scope: "worker" },
+  ],
+  codeServer: [
+    async ({}, use) => {
+      const server = await startCodeServer();
+      await use(server);
+      server.stop();
+    },
+    { scope: "worker" },
+  ],
+  code: ({ page, codeServer }, use) => use(new Workbench(page, codeServer)),
+});
