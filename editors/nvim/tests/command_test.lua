@@ -10,7 +10,7 @@ return {
       lines[item.module] = lines[item.module] or item.lnum
     end
     editor.equal(lines.cause, editor.CAUSE)
-    assert(lines.symptom > lines.cause)
+    assert(lines.symptom > lines.cause, 'the chain is out of order')
   end,
 
   ["the project's recent runs open from an empty editor"] = function()

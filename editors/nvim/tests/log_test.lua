@@ -65,7 +65,7 @@ return {
     local lines = editor.fixture()
     lines[4] = lines[4]:gsub('import queue', 'import queue' .. ('\\n# padding'):rep(5500000), 1)
     editor.open(lines)
-    assert(vim.fn.getfsize('run.jsonl') > 60e6)
+    assert(vim.fn.getfsize('run.jsonl') > 60e6, 'the log is too small')
     vim.cmd('Trajlint cause')
     editor.equal(vim.fn.line('.'), editor.CAUSE)
   end,

@@ -27,7 +27,7 @@ return {
     vim.fn.writefile(vim.list_slice(lines, 1, editor.CAUSE - 1), 'run.log')
     vim.cmd('Trajlint transcript run.log')
     editor.await_verdict('')
-    assert(not editor.text():find('22,24d'))
+    assert(not editor.text():find('22,24d'), 'step 5 is there too early')
     vim.fn.writefile(vim.list_slice(lines, editor.CAUSE), 'run.log', 'a')
     editor.await('the new steps', function()
       return editor.text():find('Step 9')

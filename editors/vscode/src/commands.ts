@@ -1,10 +1,11 @@
 // Every command of the extension, by its name in package.json.
 import * as vscode from "vscode";
 import { FlowView } from "./flow";
+import { askForKey } from "./keys";
 import { showFailure } from "./messages";
 import { compare, diagnoseFile, goToCause, openRun, showChain, showCounterpart } from "./navigation";
 import type { Target } from "./protocol";
-import { API_KEY, type Server } from "./server";
+import type { Server } from "./server";
 import { targetIn } from "./tabs";
 
 /** An editor's button passes its file; a lens or code action passes a target; the palette passes nothing. */
@@ -30,14 +31,6 @@ async function setTestOutput(server: Server, target: Target): Promise<void> {
   if (log) await server.execute("setOutcome", { ...target, testOutput: log.toString() });
 }
 
-async function setApiKey(server: Server, secrets: vscode.SecretStorage): Promise<void> {
-  const prompt = "Kept in VS Code's secret storage, for the model in your own trajlint.toml. Leave empty to remove it.";
-  const key = await vscode.window.showInputBox({ title: "API key", prompt, password: true, ignoreFocusOut: true });
-  if (key === undefined) return;
-  await (key.trim() ? secrets.store(API_KEY, key.trim()) : secrets.delete(API_KEY));
-  await server.start();
-}
-
 /** Opens a copy, because a fork is written beside its original. */
 async function openExample({ extensionUri, globalStorageUri }: vscode.ExtensionContext): Promise<void> {
   const copy = vscode.Uri.file(vscode.Uri.joinPath(globalStorageUri, "example.jsonl").fsPath);
@@ -61,7 +54,9 @@ export function registerCommands(server: Server, context: vscode.ExtensionContex
     diagnoseFile: (argument) => diagnoseFile(server, argument instanceof vscode.Uri ? argument : undefined),
     openRun: () => openRun(server),
     openExample: () => openExample(context),
-    setApiKey: () => setApiKey(server, context.secrets),
+    setApiKey: async () => {
+      if (await askForKey(context.secrets)) await server.start();
+    },
     restart: () => server.start(),
   };
   const registrations = Object.entries(commands).map(([name, command]) =>

@@ -10,11 +10,9 @@ import {
   ShowMessageNotification,
   ShowMessageRequest,
 } from "vscode-languageclient/node";
+import { storedKeys } from "./keys";
 import { showMessage } from "./messages";
 import { notifications, type Run, SCHEME, type Status } from "./protocol";
-
-/** The name of the key in secret storage, and of the variable that hands it to the server. */
-export const API_KEY = "TRAJLINT_API_KEY";
 
 export class Server {
   readonly client: LanguageClient;
@@ -46,10 +44,10 @@ export class Server {
   async start(): Promise<void> {
     if (this.client.isRunning()) await this.client.stop();
     this.statuses.clear();
-    const key = await this.context.secrets.get(API_KEY);
+    const keys = await storedKeys(this.context.secrets);
     this.executable.command = this.binary();
     // Not in the workspace: it may be untrusted, and Windows looks for programs in the working folder first.
-    this.executable.options = { cwd: homedir(), env: { ...process.env, ...(key && { [API_KEY]: key }) } };
+    this.executable.options = { cwd: homedir(), env: { ...process.env, ...keys } };
     this.listen();
     try {
       await this.client.start();

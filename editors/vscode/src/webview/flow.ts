@@ -1,18 +1,13 @@
 // Runs inside the flow view.
 import "./flow.css";
+// The picture's own keyboard handling, which the reports use too.
+import "../../../../server/report/flow/flow.js";
 
 const host = acquireVsCodeApi<{ scroll: number }>();
 
-function choose(event: Event): void {
+document.addEventListener("click", (event) => {
   const step = (event.target as Element).closest("[data-step]")?.getAttribute("data-step");
-  if (!step) return;
-  event.preventDefault();
-  host.postMessage(Number(step));
-}
-
-document.addEventListener("click", choose);
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" || event.key === " ") choose(event);
+  if (step) host.postMessage(Number(step));
 });
 
 // The page is replaced whenever the log grows.
