@@ -20,7 +20,8 @@ pub struct Run {
     pub tools: Vec<ToolSpec>,
     /// In order. The first request is the task, which may come from a file beside the run.
     pub prompts: Vec<Prompt>,
-    /// In order. A subagent's steps follow the step that started it; abandoned branches and replayed history are left out.
+    /// In order. A subagent's steps follow the step that started it; replayed history is left out.
+    /// Steps that the user went back on stay, since they ran; an [`EventKind::Rewind`] follows them.
     pub steps: Vec<Step>,
     pub events: Vec<Event>,
     pub ending: Ending,

@@ -81,7 +81,11 @@ impl Source {
         });
         let offset = self.text.floor_char_boundary(offset);
         let line = starts.partition_point(|&start| start <= offset);
-        Location { line, column: self.text[starts[line - 1]..offset].chars().count() + 1, offset }
+        Location {
+            line,
+            column: self.text[starts[line - 1]..offset].trim_start_matches('\u{feff}').chars().count() + 1,
+            offset,
+        }
     }
 }
 

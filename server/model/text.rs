@@ -18,7 +18,7 @@ enum Repr {
     Escaped(Arc<Source>, Range<usize>),
     Verbatim(Arc<Source>, Range<usize>),
     Derived(Arc<(String, Option<Span>)>),
-    Lines(Arc<[Text]>),
+    Lines(Arc<Vec<Text>>),
 }
 
 impl Text {
@@ -43,7 +43,16 @@ impl Text {
         let mut parts = parts.into_iter().filter(|part| !part.is_empty());
         let Some(first) = parts.next() else { return Self::default() };
         let Some(second) = parts.next() else { return first };
-        Self(Repr::Lines([first, second].into_iter().chain(parts).collect()))
+        Self(Repr::Lines(Arc::new([first, second].into_iter().chain(parts).collect())))
+    }
+
+    /// Adds `more` on a new line, unless it is empty.
+    pub fn push_line(&mut self, more: Text) {
+        match &mut self.0 {
+            _ if more.is_empty() => {}
+            Repr::Lines(parts) => Arc::make_mut(parts).push(more),
+            _ => *self = Self::lines([std::mem::take(self), more]),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -111,6 +120,26 @@ impl Text {
         }
     }
 
+    /// For cutting many parts out of a long text, which [`Self::slice`] would scan from its start each time.
+    pub fn slicer(&self) -> Slicer {
+        Slicer {
+            rest: if let Repr::Lines(_) = self.0 { Self::derived(self.decode(), self.span()) } else { self.clone() },
+            at: 0,
+        }
+    }
+
+    /// Without its first `start` decoded bytes, and without `suffix` if it ends so. Decodes nothing in between.
+    pub fn strip(&self, start: usize, suffix: &str) -> Self {
+        if let Repr::Escaped(source, range) = &self.0 {
+            let raw = &source.text()[range.clone()];
+            let start = raw_offset(raw, start);
+            let kept = raw[start..].strip_suffix(suffix).unwrap_or(&raw[start..]);
+            return Self::escaped(source, range.start + start..range.start + start + kept.len());
+        }
+        let text = self.decode();
+        self.slice(start..text.strip_suffix(suffix).unwrap_or(&text).len().max(start))
+    }
+
     /// Where the text stands in its file; for joined text, its first part.
     pub fn span(&self) -> Option<Span> {
         match &self.0 {
@@ -150,6 +179,23 @@ impl Text {
     pub fn find(&self, quote: &str) -> Option<Span> {
         let start = memchr::memmem::find(self.decode().as_bytes(), quote.as_bytes())?;
         self.locate(start..start + quote.len())
+    }
+}
+
+/// Cuts parts out of a [`Text`], from left to right.
+pub struct Slicer {
+    rest: Text,
+    /// Where `rest` starts in the decoded text.
+    at: usize,
+}
+
+impl Slicer {
+    /// `range` starts no earlier than the last one did.
+    pub fn slice(&mut self, range: Range<usize>) -> Text {
+        if let Repr::Escaped(..) = self.rest.0 {
+            (self.rest, self.at) = (self.rest.strip(range.start - self.at, ""), range.start);
+        }
+        self.rest.slice(range.start - self.at..range.end - self.at)
     }
 }
 

@@ -1,10 +1,13 @@
 //! The user's machine: settings, logs on disk and stored results. All three front ends reach it through here.
 
 pub mod config;
+pub mod discover;
+mod load;
 mod overrides;
 mod project;
 mod workspace;
 pub mod write;
 
+pub use load::{LoadError, read_all, read_file};
 pub use overrides::Overrides;
 pub use project::Project;

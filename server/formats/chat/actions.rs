@@ -1,0 +1,154 @@
+//! Actions that a model writes as text, and the results that come back as a user's message.
+
+use std::ops::Range;
+
+use trajlint_model::{Arg, Call, CallResult, Span, Text};
+
+use super::content;
+use crate::builder::shell_call;
+use crate::json::Document;
+
+/// Splits a reply into its prose and the actions that it holds.
+pub fn split(reply: &Text, record: Span) -> (Text, Vec<Call>) {
+    let text = reply.decode();
+    let finders = [function_tags, json_tags, keystrokes, fences];
+    let mut found = finders.iter().map(|find| find(reply, &text, record));
+    let Some(actions) = found.find(|actions| !actions.is_empty()) else { return (reply.clone(), Vec::new()) };
+    let starts = std::iter::once(0).chain(actions.iter().map(|(range, _)| range.end));
+    let ends = actions.iter().map(|(range, _)| range.start).chain([text.len()]);
+    let mut slicer = reply.slicer();
+    let prose = starts
+        .zip(ends)
+        .filter(|(start, end)| start < end)
+        .map(|(start, end)| slicer.slice(trimmed(&text, start..end)));
+    (Text::lines(prose), actions.into_iter().map(|(_, call)| call).collect())
+}
+
+type Actions = Vec<(Range<usize>, Call)>;
+
+fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
+    let start = range.end - text[range.clone()].trim_start().len();
+    start..start + text[start..range.end].trim_end().len()
+}
+
+/// Each stretch from `opener` to `closer` within `range`: the whole of it, and its inside. The last may lack its closer.
+fn between<'a>(
+    text: &'a str,
+    range: Range<usize>,
+    opener: &'a str,
+    closer: &'a str,
+) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + 'a {
+    let (text, mut at) = (&text[..range.end], range.start);
+    std::iter::from_fn(move || {
+        let start = at + text[at..].find(opener)?;
+        let inside = start + opener.len();
+        let end = text[inside..].find(closer).map_or(text.len(), |length| inside + length);
+        at = (end + closer.len()).min(text.len());
+        Some((start..at, inside..end))
+    })
+}
+
+/// `<function=name><parameter=key>value</parameter></function>`
+fn function_tags(reply: &Text, text: &str, record: Span) -> Actions {
+    let named = |inside: Range<usize>| {
+        let (name, _) = text[inside.clone()].split_once('>')?;
+        Some((name.to_owned(), inside.start + name.len() + 1..inside.end))
+    };
+    let (mut values, mut inputs) = (reply.slicer(), reply.slicer());
+    let calls = between(text, 0..text.len(), "<function=", "</function>").filter_map(|(whole, inside)| {
+        let (tool, body) = named(inside)?;
+        let parameters =
+            between(text, body.clone(), "<parameter=", "</parameter>").filter_map(|(_, inside)| named(inside));
+        let args = parameters.map(|(name, value)| Arg { name, value: values.slice(value), is_string: true }).collect();
+        Some((whole, Call { tool, args, input: inputs.slice(trimmed(text, body)), record, ..Call::default() }))
+    });
+    calls.collect()
+}
+
+/// `<tool_call>{"name": …, "arguments": …}</tool_call>`
+fn json_tags(reply: &Text, text: &str, record: Span) -> Actions {
+    let mut slicer = reply.slicer();
+    let calls = between(text, 0..text.len(), "<tool_call>", "</tool_call>").filter_map(|(whole, inside)| {
+        Some((whole, content::call(Document::embedded(&slicer.slice(inside))?.root(), record)))
+    });
+    calls.collect()
+}
+
+/// A JSON reply that lists what to type into a terminal. Its other members are the prose, so the text stays whole.
+fn keystrokes(reply: &Text, text: &str, record: Span) -> Actions {
+    let object = text
+        .contains("\"keystrokes\"")
+        .then(|| Document::embedded(&reply.slice(text.find('{')?..text.rfind('}')? + 1)));
+    let Some(object) = object.flatten() else { return Vec::new() };
+    let commands = object.root().get("commands").items();
+    commands.map(|command| (text.len()..text.len(), shell_call(command.get("keystrokes").text(), record))).collect()
+}
+
+/// Shell code fences; failing those, a fence with no language that ends the reply.
+fn fences(reply: &Text, text: &str, record: Span) -> Actions {
+    let (mut blocks, mut at) = (Vec::new(), 0);
+    while let Some(start) = text[at..].find("```").map(|found| at + found) {
+        let Some((language, _)) = text[start + 3..].split_once('\n') else { break };
+        let body = start + 3 + language.len() + 1;
+        // Backticks in the middle of a sentence open nothing.
+        if language.trim().contains([' ', '`']) {
+            at = body;
+            continue;
+        }
+        let Some(end) = text[body - 1..].find("\n```").map(|length| body - 1 + length) else { break };
+        // A line that opens another block cannot close this one, though it may show that this one was never closed.
+        at = if text[end + 4..].starts_with("bash\n") { end + 1 } else { end + 4 };
+        blocks.push((language.trim(), start..at, body.min(end)..end));
+    }
+    let is_shell = |language: &str| matches!(language, "bash" | "sh" | "shell" | "mswea_bash_command");
+    let has_shell = blocks.iter().any(|(language, ..)| is_shell(language));
+    let ends_reply = |whole: &Range<usize>| text[whole.end..].trim_start().is_empty();
+    blocks.retain(
+        |(language, whole, _)| if has_shell { is_shell(language) } else { language.is_empty() && ends_reply(whole) },
+    );
+    let mut slicer = reply.slicer();
+    blocks.into_iter().map(|(_, whole, body)| (whole, shell_call(slicer.slice(trimmed(text, body)), record))).collect()
+}
+
+const LABELS: &[&str] = &["OBSERVATION:", "Observation:", "EXECUTION RESULT", "New Terminal Output:"];
+const TAGS: &[&str] = &["<returncode>", "<tool_response>", "<tool_result", "<observation>"];
+
+/// Whether a user's message opens as harnesses open a result.
+pub fn is_result(message: &Text) -> bool {
+    let opening = message.head(32);
+    LABELS.iter().chain(TAGS).any(|mark| opening.trim_start().starts_with(mark))
+}
+
+/// Whether the harness refused a reply for its form, so that none of its actions ran.
+pub fn is_complaint(message: &Text) -> bool {
+    const COMPLAINTS: &[&str] =
+        &["exactly one action", "not formatted correctly", "had parsing errors", "tool call error", "format error"];
+    let opening = message.head(100).to_lowercase();
+    !is_result(message) && COMPLAINTS.iter().any(|complaint| opening.contains(complaint))
+}
+
+/// The result in a user's message, without the harness's wrapping.
+pub fn result(message: &Text, record: Span) -> CallResult {
+    let opening = message.head(64);
+    let code = opening.strip_prefix("<returncode>").and_then(|rest| rest.split_once("</returncode>"));
+    let label = LABELS.iter().find(|label| opening.starts_with(**label) && label.ends_with(':'));
+    let output = match (code, label) {
+        (Some((code, rest)), _) if rest.starts_with("\n<output>\n") => {
+            message.strip("<returncode></returncode>\n<output>\n".len() + code.len(), "</output>")
+        }
+        (Some(_), _) => {
+            let text = message.decode();
+            let part = |opener, closer| {
+                between(&text, 0..text.len(), opener, closer).map(|(_, inside)| message.slice(inside)).next()
+            };
+            match (part("<output_head>\n", "</output_head>"), part("<output_tail>\n", "</output_tail>")) {
+                (Some(head), Some(tail)) => Text::lines([head, "[…]".into(), tail]),
+                _ => message.clone(),
+            }
+        }
+        (None, Some(label)) => message.strip(label.len() + usize::from(opening[label.len()..].starts_with('\n')), ""),
+        (None, None) => message.clone(),
+    };
+    let is_error = opening.starts_with("The last command <command>");
+    CallResult { output, record, is_error, exit_code: code.and_then(|(code, _)| code.parse().ok()), denied: false }
+}

@@ -1,0 +1,98 @@
+//! The parts of a message, as the OpenAI and Anthropic APIs and their imitators write them.
+
+use trajlint_model::{Call, CallResult, Span, StepId, Text, ToolSpec, Usage};
+
+use crate::builder::{self, RunBuilder};
+use crate::json::Node;
+
+/// The words of a `content` that is a string or a list of parts. Calls, results and thoughts are left out.
+pub fn text(content: Node) -> Text {
+    if !content.is_array() {
+        return content.text();
+    }
+    Text::lines(content.items().map(|part| match part.get("type").word() {
+        _ if part.is_string() => part.text(),
+        "image" | "image_url" | "input_image" => "[image]".into(),
+        "thinking" | "reasoning" => Text::default(),
+        _ => part.get("text").text(),
+    }))
+}
+
+/// Adds a model's reply to `step`: its thoughts, words and calls.
+pub fn add_reply(builder: &mut RunBuilder, step: StepId, message: Node, record: Span) {
+    let content = message.any(&["content", "value", "text"]);
+    let blocks = content.items().filter(|part| matches!(part.get("type").word(), "thinking" | "reasoning"));
+    let thoughts = blocks.map(|part| part.any(&["thinking", "reasoning", "text"]).text());
+    let stated = text(message.any(&["reasoning_content", "reasoning", "thinking"]));
+    builder.step(step).thought.push_line(Text::lines(std::iter::once(stated).chain(thoughts)));
+    // Claude Code writes this where the model said nothing.
+    let said = Some(text(content)).filter(|said| said.size() > 12 || said.stored() != "(no content)");
+    builder.step(step).message.push_line(said.unwrap_or_default());
+    let blocks =
+        content.items().filter(|part| matches!(part.get("type").word(), "tool_use" | "toolCall" | "tool-call"));
+    let legacy = Some(message.get("function_call")).filter(|call| call.is_object());
+    // LangChain repeats a reply's blocks under `tool_calls`.
+    let listed = message.get("tool_calls").items().filter(|_| blocks.clone().next().is_none());
+    for node in blocks.clone().chain(listed).chain(legacy) {
+        builder.add_call(step, call(node, record));
+    }
+}
+
+pub fn call(node: Node, record: Span) -> Call {
+    let function = Some(node.get("function")).filter(|function| function.is_object()).unwrap_or(node);
+    let id = node.any(&["call_id", "id", "toolCallId", "tool_call_id"]);
+    let tool = function.any(&["name", "function", "toolName", "function_name"]);
+    builder::call(id, tool, function.any(&["input", "arguments", "args"]), record)
+}
+
+/// A `tool_result` block, a `tool` message or a `function_call_output` item.
+pub fn result(node: Node, record: Span) -> CallResult {
+    let content = node.any(&["content", "output", "value"]);
+    // A tool may return a list of data rather than of parts.
+    let is_data = content.is_array() && content.items().any(|part| !part.has("type"));
+    let output = if is_data { content.text() } else { text(content) };
+    let is_error = node.any(&["is_error", "isError", "error"]).is_true() || node.get("status").word() == "error";
+    let opening = output.head(24);
+    let exit_code = opening.strip_prefix("Exit code ").and_then(|rest| rest.lines().next()?.parse().ok());
+    CallResult { exit_code, is_error, record, denied: false, output: output.clone() }
+}
+
+/// The id of the call that a [`result`] answers; empty if it does not say.
+pub fn answered_id(node: Node) -> std::borrow::Cow<str> {
+    let id = node.any(&["tool_use_id", "tool_call_id", "call_id", "toolCallId"]);
+    id.or(node.get("tool_call_ids").item(0)).string().unwrap_or_default()
+}
+
+/// Token counts under either provider's names.
+pub fn usage(usage: Node) -> Usage {
+    let mut counted = Usage::default();
+    for (name, value) in usage.members() {
+        let count = |value: Node| value.number::<u32>().map_or(0, u64::from);
+        match name {
+            "input_tokens" | "prompt_tokens" | "cache_creation_input_tokens" => counted.input_tokens += count(value),
+            "output_tokens" | "completion_tokens" => counted.output_tokens += count(value),
+            // Anthropic leaves these out of `input_tokens`.
+            "cache_read_input_tokens" if !usage.has("prompt_tokens") => {
+                counted.input_tokens += count(value);
+                counted.cached_tokens = count(value);
+            }
+            "cached_tokens" | "cached_input_tokens" => counted.cached_tokens = count(value),
+            "prompt_tokens_details" | "input_tokens_details" => {
+                counted.cached_tokens = count(value.get("cached_tokens"))
+            }
+            "cost_usd" | "cost" => counted.cost_usd = value.number(),
+            _ => {}
+        }
+    }
+    counted
+}
+
+/// A list of tool definitions, or of their names.
+pub fn tools(list: Node) -> Vec<ToolSpec> {
+    let spec = |tool: Node| {
+        let tool = tool.get("function").or(tool);
+        let schema = tool.any(&["parameters", "input_schema"]).text();
+        Some(ToolSpec { name: tool.get("name").or(tool).owned()?, schema })
+    };
+    list.items().filter_map(spec).collect()
+}

@@ -1,0 +1,166 @@
+//! A list of chat messages, which many formats hold in some wrapping.
+
+pub mod actions;
+pub mod content;
+pub mod speakers;
+
+use speakers::{Role, role};
+use trajlint_model::{CallResult, PromptKind, Reply, Span, StepId, Text};
+
+use crate::builder::RunBuilder;
+use crate::json::Node;
+
+/// Feeds messages to a builder.
+pub struct Chat<'a> {
+    pub builder: &'a mut RunBuilder,
+    /// Actions are written in the model's text, and their results come as the user's messages.
+    pub acts_in_text: bool,
+    users_are_agents: bool,
+    /// The last step, until something answers it.
+    open: Option<StepId>,
+}
+
+impl<'a> Chat<'a> {
+    /// Looks over `messages` to see how the chat is conducted; it reads none of them yet.
+    pub fn new(builder: &'a mut RunBuilder, messages: &[Node]) -> Self {
+        let users_are_agents = speakers::users_are_agents(messages, builder.run.task().is_some());
+        let is_team = users_are_agents || messages.iter().any(|message| role(*message) == Role::Named);
+        Self { builder, acts_in_text: !is_team && acts_in_text(messages), users_are_agents, open: None }
+    }
+
+    pub fn read(builder: &'a mut RunBuilder, messages: &[Node]) {
+        let mut chat = Self::new(builder, messages);
+        messages.iter().for_each(|message| chat.add(*message));
+    }
+
+    pub fn add(&mut self, message: Node) {
+        let record = message.span();
+        self.builder.cover(record);
+        match role(message) {
+            Role::System if self.builder.run.steps.is_empty() => {
+                self.builder.run.system_prompt.push_line(words(message))
+            }
+            Role::System => self.builder.prompt(PromptKind::Context, words(message), record),
+            Role::User if self.users_are_agents && message.get("name").is_string() => {
+                _ = self.add_step(message, record)
+            }
+            Role::User => self.add_user(message),
+            Role::Model | Role::Named => _ = self.add_step(message, record),
+            Role::Tool => self.answer(&content::answered_id(message), content::result(message, record)),
+            Role::None => self.add_item(message),
+        }
+    }
+
+    pub fn add_step(&mut self, message: Node, record: Span) -> StepId {
+        // A Responses turn opens with its reasoning, which is an item of its own.
+        let reasoned = self.open.filter(|_| message.get("type").word() == "message");
+        let reasoned = reasoned.filter(|&id| self.builder.run.step(id).message.is_empty());
+        let id = self.continue_or_begin(reasoned, record);
+        content::add_reply(self.builder, id, message, record);
+        let step = self.builder.step(id);
+        step.time = message.any(&["timestamp", "created_at"]).time();
+        step.usage = content::usage(message.any(&["usage", "usage_metadata"]).or(message.at("extra.response.usage")));
+        let label = if role(message) == Role::Named { message.any(&["role", "from"]) } else { message.get("name") };
+        if let Some(label) = label.string() {
+            let speaker = speakers::speaker(&label);
+            (step.agent, step.addressee) = (Some(speaker.name.into()), speaker.addressee.map(Into::into));
+            if speaker.is_thinking {
+                step.thought.push_line(std::mem::take(&mut step.message));
+            }
+        }
+        if self.acts_in_text && step.calls.is_empty() {
+            let calls;
+            (step.message, calls) = actions::split(&step.message, record);
+            calls.into_iter().for_each(|call| _ = self.builder.add_call(id, call));
+        }
+        if self.builder.run.model.is_none() {
+            self.builder.run.model = message.get("model").or(message.at("extra.response.model")).owned();
+        }
+        id
+    }
+
+    fn continue_or_begin(&mut self, step: Option<StepId>, record: Span) -> StepId {
+        step.inspect(|&id| self.builder.step(id).records.push(record));
+        *self.open.insert(step.unwrap_or_else(|| self.builder.begin_step(record)))
+    }
+
+    /// An item of the Responses API that is no message.
+    fn add_item(&mut self, item: Node) {
+        let record = item.span();
+        match item.get("type").word() {
+            "reasoning" => {
+                let unspoken = self.open.filter(|&id| self.builder.run.step(id).calls.is_empty());
+                let step = self.continue_or_begin(unspoken, record);
+                let parts = item.get("summary").items().chain(item.get("content").items());
+                self.builder.step(step).thought.push_line(Text::lines(parts.map(|part| part.get("text").text())));
+            }
+            "function_call" | "custom_tool_call" => {
+                let step = self.continue_or_begin(self.open, record);
+                self.builder.add_call(step, content::call(item, record));
+            }
+            "function_call_output" | "custom_tool_call_output" => {
+                self.answer(&content::answered_id(item), content::result(item, record));
+            }
+            _ => {}
+        }
+    }
+
+    fn add_user(&mut self, message: Node) {
+        let (record, text) = (message.span(), words(message));
+        let results = message.get("content").items().filter(|part| part.get("type").word() == "tool_result");
+        for block in results.clone() {
+            self.answer(&content::answered_id(block), content::result(block, record));
+        }
+        match self.open.filter(|_| self.acts_in_text) {
+            Some(_) if actions::is_complaint(&text) => self.refuse(text, record),
+            Some(step) if !self.builder.run.step(step).calls.is_empty() || actions::is_result(&text) => {
+                self.answer("", actions::result(&text, record));
+            }
+            _ if results.count() > 0 && text.head(20).starts_with('<') => {
+                self.builder.prompt(PromptKind::Context, text, record)
+            }
+            _ => self.builder.prompt(PromptKind::Request, text, record),
+        }
+        self.open = None;
+    }
+
+    /// The harness answered the last step without running its calls.
+    pub fn refuse(&mut self, text: Text, record: Span) {
+        self.open = None;
+        match self.builder.last_step() {
+            Some(step) if self.builder.run.step(step).reply.is_none() => {
+                self.builder.step(step).reply = Some(Reply { text, record })
+            }
+            _ => self.builder.prompt(PromptKind::Context, text, record),
+        }
+    }
+
+    /// A result with no id answers the last step's first open call. One that answers nothing is kept as a reply.
+    pub fn answer(&mut self, id: &str, result: CallResult) {
+        self.open = None;
+        if self.builder.answer_or_next(id, result.clone()).is_none() {
+            self.refuse(result.output, result.record);
+        }
+    }
+}
+
+pub fn words(message: Node) -> Text {
+    content::text(message.any(&["content", "value", "text"]))
+}
+
+/// A helpful answer can show commands too, so the messages around them must show that they were run.
+fn acts_in_text(messages: &[Node]) -> bool {
+    let of_role = |wanted: Role| messages.iter().filter(move |message| role(**message) == wanted);
+    let has_calls = |reply: &Node| {
+        reply.get("tool_calls").item(0).exists() || reply.get("content").items().any(|part| part.has("input"))
+    };
+    if of_role(Role::Model).any(has_calls) {
+        return false;
+    }
+    let replies = of_role(Role::Model).map(|reply| words(*reply));
+    let endings = ["```", "</function>", "</tool_call>"];
+    let acting =
+        replies.filter(|reply| endings.iter().any(|ending| reply.tail(24).trim_end().ends_with(ending))).count();
+    let answered = of_role(Role::User).skip(1).chain(of_role(Role::Tool)).any(|it| actions::is_result(&words(*it)));
+    answered || acting >= 3 && acting * 5 >= of_role(Role::Model).count() * 4
+}

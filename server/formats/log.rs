@@ -1,0 +1,147 @@
+//! A log while it is being read: its records, the files around it and the damage found so far.
+
+use std::cell::{Ref, RefCell};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use trajlint_model::{Damage, DamageKind, FileId, Run, Source, Span, Text, Trace};
+
+use crate::json::{Document, Records};
+
+/// The files around a log.
+pub trait Files {
+    /// A file that a harness's layout names.
+    fn read(&self, path: &Path) -> Option<String>;
+
+    /// Whether `path` is still inside `folder` once links are followed.
+    fn is_inside(&self, path: &Path, folder: &Path) -> bool;
+
+    /// What a folder holds, sorted.
+    fn list(&self, folder: &Path) -> Vec<PathBuf>;
+
+    /// A path to `folder` that names its ancestors, by which a harness's layout is known.
+    fn locate(&self, folder: &Path) -> PathBuf {
+        folder.to_owned()
+    }
+}
+
+/// For a log that has no place on a disk.
+pub struct NoFiles;
+
+impl Files for NoFiles {
+    fn read(&self, _: &Path) -> Option<String> {
+        None
+    }
+
+    fn is_inside(&self, _: &Path, _: &Path) -> bool {
+        false
+    }
+
+    fn list(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}
+
+pub struct Log<'a> {
+    pub files: &'a dyn Files,
+    source: Arc<Source>,
+    folder: PathBuf,
+    sources: RefCell<Vec<Arc<Source>>>,
+    /// The records that detection has looked at, kept so that none is scanned twice.
+    sample: RefCell<Vec<Document>>,
+    rest: RefCell<Records>,
+    damage: RefCell<Vec<Damage>>,
+}
+
+impl<'a> Log<'a> {
+    pub fn new(source: Arc<Source>, files: &'a dyn Files) -> Self {
+        let (sources, rest) = (RefCell::new(vec![source.clone()]), RefCell::new(Records::new(&source)));
+        let folder = files.locate(source.path().parent().unwrap_or(Path::new("")));
+        Self { files, source, folder, sources, sample: RefCell::default(), rest, damage: RefCell::default() }
+    }
+
+    pub fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Adds the next record to the sample, if there is one.
+    pub fn grow_sample(&self) -> Option<Ref<'_, Document>> {
+        let document = self.next_of(&mut self.rest.borrow_mut())?;
+        self.sample.borrow_mut().push(document);
+        Ref::filter_map(self.sample(), |sample| sample.last()).ok()
+    }
+
+    pub fn sample(&self) -> Ref<'_, Vec<Document>> {
+        self.sample.borrow()
+    }
+
+    /// The main file's records. They can be taken once.
+    pub fn records(&self) -> impl Iterator<Item = Document> {
+        self.sample.take().into_iter().chain(std::iter::from_fn(|| self.next_of(&mut self.rest.borrow_mut())))
+    }
+
+    /// The records of another file of the same run.
+    pub fn records_of(&self, source: &Arc<Source>) -> impl Iterator<Item = Document> + use<'_, 'a> {
+        let mut records = Records::new(source);
+        std::iter::from_fn(move || self.next_of(&mut records))
+    }
+
+    fn next_of(&self, records: &mut Records) -> Option<Document> {
+        let document = records.next();
+        self.damage.borrow_mut().append(&mut records.damage);
+        document
+    }
+
+    /// Opens a file that a harness's layout names. A file opens once, so that files which name each other cannot loop.
+    pub fn open(&self, path: &Path) -> Option<Arc<Source>> {
+        let mut sources = self.sources.borrow_mut();
+        let is_main = path.parent() == Some(&self.folder) && path.file_name() == self.source.path().file_name();
+        if is_main || sources.iter().any(|source| source.path() == path) {
+            return None;
+        }
+        let source = Source::new(FileId(sources.len() as u32), path, self.files.read(path)?);
+        sources.push(source.clone());
+        Some(source)
+    }
+
+    /// Opens a file that the trace names, unless that leads out of the log's folder.
+    pub fn open_named(&self, relative: impl AsRef<Path>) -> Option<Arc<Source>> {
+        let stays = relative.as_ref().components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let path = self.folder().join(relative);
+        (stays && self.files.is_inside(&path, self.folder())).then(|| self.open(&path))?
+    }
+
+    pub fn open_text(&self, path: &Path) -> Text {
+        self.open(path).map(|source| whole_text(&source)).unwrap_or_default()
+    }
+
+    pub fn open_json(&self, path: &Path) -> Option<Document> {
+        Records::new(&self.open(path)?).next()
+    }
+
+    pub fn report(&self, kind: DamageKind, span: Span, message: impl Into<String>) {
+        self.damage.borrow_mut().push(Damage { kind, span, run: 0, message: message.into() });
+    }
+
+    pub fn damage(&self) -> Ref<'_, Vec<Damage>> {
+        self.damage.borrow()
+    }
+
+    pub fn into_trace(self, format: &str, runs: Vec<Run>) -> Trace {
+        let mut damage = self.damage.into_inner();
+        damage.sort_by_key(|damage| damage.span);
+        for damage in damage.iter_mut().filter(|damage| damage.span.file == FileId::MAIN) {
+            damage.run = runs.partition_point(|run| run.span.start <= damage.span.start).saturating_sub(1);
+        }
+        let runs = runs.into_iter().map(Arc::new).collect();
+        Trace { format: format.to_owned(), sources: self.sources.into_inner(), runs, damage }
+    }
+}
+
+pub fn whole_text(source: &Arc<Source>) -> Text {
+    Text::verbatim(source, 0..source.text().len())
+}

@@ -1,0 +1,93 @@
+//! Plain OpenAI or Anthropic messages and multi-agent chats: a message to a record, or a whole run.
+
+use trajlint_model::{EndingKind, PromptKind, Run};
+
+use super::{Format, mini_swe_agent};
+use crate::builder::RunBuilder;
+use crate::chat::speakers::{Role, role};
+use crate::chat::{Chat, content};
+use crate::json::{Document, Node};
+use crate::log::Log;
+use crate::verdicts;
+
+pub const FORMAT: Format = Format { id: "messages", recognises, read };
+
+const MESSAGE_LISTS: &[&str] =
+    &["messages", "traj", "history", "conversations", "conversation", "chat_history", "input"];
+const RUN_LISTS: &[&str] = &["simulations", "runs", "trajectories"];
+
+fn recognises(record: Node) -> bool {
+    let mut runs = std::iter::once(record).chain(record.any(RUN_LISTS).items());
+    is_message(record) || runs.any(|run| message_list(run).is_some())
+}
+
+/// Staff lists and web pages have roles too, so only a model's or a user's words count.
+fn is_message(node: Node) -> bool {
+    let speaks = matches!(role(node), Role::User | Role::Model)
+        && (node.has("content") || node.has("from") && node.has("value"));
+    speaks || node.get("type").word() == "function_call" && node.has("call_id")
+}
+
+fn message_list(run: Node) -> Option<Node> {
+    let is_turn = |node: Node| is_message(node) || role(node) == Role::Named && node.get("content").is_string();
+    let lists = MESSAGE_LISTS.iter().flat_map(|key| [run.get(key), run.get("request").get(key)]);
+    std::iter::once(run).chain(lists).find(|list| list.items().any(is_turn))
+}
+
+fn read(log: &Log) -> Vec<Run> {
+    let (mut runs, mut loose) = (Vec::new(), Vec::new());
+    for document in log.records() {
+        let record = document.root();
+        let held = std::iter::once(record).chain(record.any(RUN_LISTS).items());
+        let before = runs.len();
+        runs.extend(held.filter_map(|run| Some(read_run(run, message_list(run)?))));
+        if runs.len() == before {
+            loose.push(document);
+        }
+    }
+    let lists = loose.chunk_by(|a, b| a.list() == b.list());
+    for messages in lists.filter(|list| list.iter().any(|document| is_message(document.root()))) {
+        let mut builder = RunBuilder::default();
+        read_messages(&mut builder, &messages.iter().map(Document::root).collect::<Vec<_>>());
+        runs.push(builder.finish());
+    }
+    runs.sort_by_key(|run| run.span.start);
+    runs
+}
+
+fn read_run(run: Node, list: Node) -> Run {
+    let mut builder = RunBuilder::default();
+    builder.cover(run.span());
+    let reply = run.at("response.choices").item(0).get("message");
+    let messages: Vec<_> = list.items().chain(reply.is_object().then_some(reply)).collect();
+    let opening = messages.iter().find(|message| role(**message) != Role::System);
+    let task = run.any(&["question", "task", "instruction", "query", "problem_statement"]);
+    if task.is_string() && opening.is_none_or(|message| role(*message) != Role::User || message.has("name")) {
+        builder.prompt(PromptKind::Request, task.text(), task.span());
+    }
+    let system = run.any(&["system", "instructions"]);
+    builder.run.system_prompt = content::text(system);
+    read_messages(&mut builder, &messages);
+    let facts = &mut builder.run;
+    facts.id = run.any(&["id", "run_id", "session_id", "trace_id"]).owned();
+    facts.task_id = run.any(&["instance_id", "task_id", "question_ID", "oid"]).owned();
+    facts.model = run.get("model").or(run.at("response.model")).owned().or(facts.model.take());
+    facts.tools = content::tools(run.get("tools").or(run.at("request.tools")));
+    facts.verdict = verdicts::inline(run);
+    let stop = run.get("termination_reason");
+    match stop.word() {
+        "max_steps" => builder.end(EndingKind::BudgetLimit, stop.text(), stop.span()),
+        "user_stop" | "agent_stop" => builder.end(EndingKind::Finished, stop.text(), stop.span()),
+        _ => {}
+    }
+    builder.finish()
+}
+
+/// mini-SWE-agent's messages are often saved without their wrapping.
+fn read_messages(builder: &mut RunBuilder, messages: &[Node]) {
+    if mini_swe_agent::wrote(messages) {
+        mini_swe_agent::read_messages(builder, messages)
+    } else {
+        Chat::read(builder, messages)
+    }
+}

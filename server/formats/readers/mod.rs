@@ -1,0 +1,52 @@
+//! One module per format, and the choice between them.
+
+mod atif;
+mod claude_code;
+mod messages;
+mod mini_swe_agent;
+
+use trajlint_model::Run;
+
+use crate::json::Node;
+use crate::log::Log;
+
+pub struct Format {
+    pub id: &'static str,
+    /// Whether one record shows the format. Other records of the same file need not.
+    pub recognises: fn(Node) -> bool,
+    pub read: fn(&Log) -> Vec<Run>,
+}
+
+/// Specific before generic.
+const FORMATS: &[Format] = &[atif::FORMAT, mini_swe_agent::FORMAT, claude_code::SESSION, claude_code::STREAM];
+
+/// A log can open with this many records of bookkeeping.
+const SAMPLE_SIZE: usize = 2000;
+
+pub fn detect(log: &Log) -> Option<&'static Format> {
+    let specific = std::iter::from_fn(|| {
+        let record = log.grow_sample()?;
+        Some(FORMATS.iter().find(|format| (format.recognises)(record.root())))
+    });
+    specific.take(SAMPLE_SIZE).flatten().next().or_else(|| {
+        log.sample().iter().any(|record| (messages::FORMAT.recognises)(record.root())).then_some(&messages::FORMAT)
+    })
+}
+
+/// Whether a record's keys speak of both an agent's acts and what came of them.
+pub fn looks_like_a_trace(record: Node) -> bool {
+    const ACTS: &[&str] = &["tool", "action", "thought", "reasoning", "function_call"];
+    const EFFECTS: &[&str] = &["observation", "result", "output", "response", "args", "arguments", "input"];
+    let (mut acts, mut effects) = (false, false);
+    let mut open = vec![record];
+    while let Some(node) = open.pop() {
+        open.extend(node.items().take(8));
+        for (key, value) in node.members() {
+            let key = key.to_ascii_lowercase();
+            acts |= ACTS.iter().any(|word| key.starts_with(word));
+            effects |= EFFECTS.iter().any(|word| key.contains(word));
+            open.push(value);
+        }
+    }
+    acts && effects
+}

@@ -1,0 +1,51 @@
+//! What the verifier said, from the run's own record or from the files that its harness puts beside it.
+
+mod harbor;
+mod inline;
+mod swe_bench;
+mod terminal_bench;
+
+use std::path::Path;
+
+pub use inline::inline;
+use trajlint_model::{Outcome, Prompt, PromptKind, Run, Span, Text, Verdict};
+
+use crate::log::Log;
+
+pub fn add_from_neighbours(log: &Log, run: &mut Run) {
+    // What lies beside a fork is about the original.
+    if run.fork.is_none() && run.verdict.outcome == Outcome::Unknown {
+        harbor::add(log, run).or_else(|| terminal_bench::add(log, run)).or_else(|| swe_bench::add(log, run));
+    }
+}
+
+/// A fork may have been copied with the original's verdict, which says nothing of it.
+pub fn disown_inherited(run: &mut Run) {
+    if run.fork.is_some_and(|fork| !fork.has_run(run)) {
+        run.verdict = Verdict::default();
+    }
+}
+
+/// The folder that holds the log's nearest ancestor of one of these names.
+fn trial_folder<'a>(log: &'a Log, names: &[&str]) -> Option<&'a Path> {
+    let is_named = |folder: &&Path| folder.file_name().is_some_and(|name| names.iter().any(|wanted| name == *wanted));
+    log.folder().ancestors().take(6).find(is_named)?.parent()
+}
+
+/// Some logs do not hold the prompt that started them.
+fn add_task(run: &mut Run, task: impl FnOnce() -> Option<(Text, Span)>) {
+    if run.task().is_none_or(|task| task.steps_before > 0)
+        && let Some((text, record)) = task().filter(|(text, _)| !text.is_empty())
+    {
+        run.prompts.insert(0, Prompt { kind: PromptKind::Request, text, record, steps_before: 0 });
+    }
+}
+
+fn outcome(passed: bool) -> Outcome {
+    if passed { Outcome::Passed } else { Outcome::Failed }
+}
+
+/// Only a full reward is a pass.
+fn rewarded(score: f64, record: Span) -> Verdict {
+    Verdict { outcome: outcome(score > 1.0 - 1e-6), score: Some(score), record: Some(record), ..Verdict::default() }
+}

@@ -1,0 +1,111 @@
+//! From a path to its trace.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use trajlint_formats::{Files, ReadError, SIZE_LIMIT};
+use trajlint_model::{FileId, Source, Trace};
+
+use crate::Project;
+
+/// Why a file gave no trace. The message leaves the file's name to the caller.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("there is no such file")]
+    Missing,
+    #[error("it cannot be read: {0}")]
+    Io(io::Error),
+    #[error(transparent)]
+    Content(#[from] ReadError),
+}
+
+impl LoadError {
+    /// The file is something else, so a folder's walk and an editor pass over it in silence.
+    pub fn is_no_trace(&self) -> bool {
+        matches!(self, Self::Content(error) if *error != ReadError::TooLarge)
+    }
+}
+
+impl From<io::Error> for LoadError {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::NotFound { Self::Missing } else { Self::Io(error) }
+    }
+}
+
+impl Project {
+    pub fn load(&self, path: &Path) -> Result<Trace, LoadError> {
+        self.load_text(path, read_file(path)?)
+    }
+
+    /// For text that is not on the disk as it is, such as an editor's. The files around `path` still come from there.
+    pub fn load_text(&self, path: &Path, text: String) -> Result<Trace, LoadError> {
+        Ok(trajlint_formats::read(Source::new(FileId::MAIN, path, text), &Disk)?)
+    }
+}
+
+/// A file's text, decompressed if need be.
+pub fn read_file(path: &Path) -> Result<String, LoadError> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > SIZE_LIMIT as u64 {
+        return Err(ReadError::TooLarge.into());
+    }
+    read_all(file, size as usize)
+}
+
+/// All the text that `reader` gives, decompressed if need be. A UTF-8 file keeps its byte order mark, and so its offsets.
+pub fn read_all(reader: impl Read, expected_size: usize) -> Result<String, LoadError> {
+    let mut bytes = Vec::with_capacity(expected_size);
+    reader.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
+    let bytes = match bytes[..] {
+        [0x1F, 0x8B, ..] => unpack(|text| read_on(flate2::read::MultiGzDecoder::new(&bytes[..]), text))?,
+        [0x28, 0xB5, 0x2F, 0xFD, ..] => unpack(|text| {
+            let mut frames = &bytes[..];
+            while !frames.is_empty() && text.len() <= SIZE_LIMIT {
+                read_on(ruzstd::decoding::StreamingDecoder::new(&mut frames).map_err(io::Error::other)?, text)?;
+            }
+            Ok(())
+        })?,
+        _ => bytes,
+    };
+    if bytes.len() > SIZE_LIMIT {
+        return Err(ReadError::TooLarge.into());
+    }
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| encoding_rs::UTF_8.decode(error.as_bytes()).0.into_owned()))
+}
+
+fn read_on(reader: impl Read, text: &mut Vec<u8>) -> io::Result<()> {
+    reader.take((SIZE_LIMIT - text.len()) as u64 + 1).read_to_end(text).map(drop)
+}
+
+fn unpack(fill: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    fill(&mut text)
+        .map_err(|error| io::Error::other(format!("the compressed data is damaged or cut short ({error})")))?;
+    Ok(text)
+}
+
+struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> Option<String> {
+        // Opening a pipe would wait for ever.
+        path.is_file().then(|| read_file(path).ok())?
+    }
+
+    fn is_inside(&self, path: &Path, folder: &Path) -> bool {
+        path.canonicalize().ok().zip(folder.canonicalize().ok()).is_some_and(|(path, folder)| path.starts_with(folder))
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        paths.sort();
+        paths
+    }
+
+    fn locate(&self, folder: &Path) -> PathBuf {
+        let folder = std::path::absolute(folder.join(".")).unwrap_or_else(|_| folder.to_owned());
+        if folder.iter().any(|part| part == "..") { folder.canonicalize().unwrap_or(folder) } else { folder }
+    }
+}
