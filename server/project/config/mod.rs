@@ -22,6 +22,8 @@ pub const FILE_NAME: &str = "trajlint.toml";
 pub struct Config {
     /// The level of each rule's findings, by the rule's id.
     pub rules: BTreeMap<String, Level>,
+    /// The language model that is asked on request.
+    pub model: trajlint_llm::ModelConfig,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -1,0 +1,61 @@
+//! Anthropic's Messages API.
+
+use reqwest::RequestBuilder;
+use serde_json::{Value, json};
+
+use super::http::{Endpoint, Quirks, Wire, variable};
+use super::{Error, Reply, Request};
+
+/// What gateways take in place of a key.
+pub const TOKEN_VARIABLE: &str = "ANTHROPIC_AUTH_TOKEN";
+
+pub struct Messages;
+
+impl Wire for Messages {
+    fn base_url(&self) -> (&'static str, &'static str) {
+        ("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
+    }
+
+    fn path(&self) -> &'static str {
+        "/v1/messages"
+    }
+
+    fn key_variable(&self, _: &str) -> &'static str {
+        "ANTHROPIC_API_KEY"
+    }
+
+    fn headers(&self, request: RequestBuilder, key: Option<&str>) -> RequestBuilder {
+        let request = request.header("anthropic-version", "2023-06-01");
+        match key {
+            Some(key) => request.header("x-api-key", key),
+            None => variable(TOKEN_VARIABLE).into_iter().fold(request, RequestBuilder::bearer_auth),
+        }
+    }
+
+    fn body(&self, endpoint: &Endpoint, request: &Request, output_limit: usize, quirks: Quirks) -> Value {
+        let mut body = json!({
+            "model": endpoint.model,
+            "max_tokens": output_limit,
+            "system": request.system,
+            "messages": [{"role": "user", "content": request.user}],
+        });
+        if !quirks.rejects_schema {
+            body["output_config"] = json!({"format": {"type": "json_schema", "schema": request.schema}});
+        }
+        body
+    }
+
+    fn reply(&self, body: &Value) -> Option<Reply> {
+        let blocks = body["content"].as_array()?;
+        let text = match body["stop_reason"].as_str() {
+            Some("max_tokens") => Err(Error::CutOff),
+            Some(reason @ "model_context_window_exceeded") => Err(Error::Overflow(reason.to_owned())),
+            Some(reason @ ("refusal" | "schema_enforcement_failed")) => Err(Error::Refused(reason.to_owned())),
+            _ => Ok(blocks.iter().filter_map(|block| block["text"].as_str()).collect()),
+        };
+        let count = |name: &str| Some(body["usage"][name].as_u64()? as usize);
+        let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+        let input_tokens = inputs.into_iter().filter_map(count).reduce(usize::saturating_add);
+        Some(Reply { text, input_tokens, output_tokens: count("output_tokens") })
+    }
+}

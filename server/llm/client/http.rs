@@ -1,0 +1,133 @@
+//! What the two wire formats share: the address, the key, retries, and fields that a server turns down.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use backon::{ExponentialBuilder, Retryable};
+use reqwest::{RequestBuilder, Url};
+use serde_json::Value;
+
+use super::error::Retry;
+use super::{Error, ModelConfig, Reply, Request, failure};
+
+pub trait Wire: Sync {
+    /// The variable that can name another base URL, and the provider's own.
+    fn base_url(&self) -> (&'static str, &'static str);
+    fn path(&self) -> &'static str;
+    fn key_variable(&self, host: &str) -> &'static str;
+    fn headers(&self, request: RequestBuilder, key: Option<&str>) -> RequestBuilder;
+    fn body(&self, endpoint: &Endpoint, request: &Request, output_limit: usize, quirks: Quirks) -> Value;
+    /// `None` if `body` is not of this format.
+    fn reply(&self, body: &Value) -> Option<Reply>;
+}
+
+/// What a server's complaints have taught us.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Quirks {
+    pub wants_other_limit_field: bool,
+    pub rejects_schema: bool,
+}
+
+pub struct Endpoint {
+    pub model: String,
+    wire: &'static dyn Wire,
+    url: Url,
+    key: Option<String>,
+    client: reqwest::Client,
+    quirks: Mutex<Quirks>,
+}
+
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+impl Endpoint {
+    pub fn new(wire: &'static dyn Wire, config: &ModelConfig, key: Option<String>) -> Result<Self, Error> {
+        let unnamed = || Error::Settings("name the model, with `--model` or `name` under [model]".to_owned());
+        let model = config.name.clone().ok_or_else(unnamed)?;
+        let (base_variable, own_base) = wire.base_url();
+        let base = config.base_url.clone().or_else(|| variable(base_variable)).unwrap_or_else(|| own_base.to_owned());
+        let mut url = Url::parse(&base)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| Error::Settings("the base URL must start with http:// or https://".to_owned()))?;
+        // Anthropic's base has no `/v1` and OpenAI's has, so people often add one.
+        url.set_path(&format!("{}{}", url.path().trim_end_matches('/'), wire.path()).replace("/v1/v1/", "/v1/"));
+
+        let host = url.host_str().unwrap_or_default();
+        let key_variable = config.api_key_env.as_deref().unwrap_or(wire.key_variable(host));
+        let key = key.filter(|key| !key.is_empty()).or_else(|| variable(key_variable));
+        let has_token = key_variable.starts_with("ANTHROPIC") && variable(super::anthropic::TOKEN_VARIABLE).is_some();
+        if key.is_none() && !has_token && (base == own_base || config.api_key_env.is_some()) {
+            return Err(Error::Settings(format!("there is no API key; set {key_variable}")));
+        }
+
+        #[expect(deprecated, reason = "it lacks post-quantum key exchange, but the other provider is a long C build")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        // A redirect would take the trace, and Anthropic's key header, to a host that the user did not name.
+        let builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+        let builder = if matches!(host, "localhost" | "127.0.0.1" | "[::1]") { builder.no_proxy() } else { builder };
+        // Plain HTTP must work in a container that has no root certificates.
+        let builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
+        let client = builder.connect_timeout(Duration::from_secs(5)).build().map_err(unreachable)?;
+        Ok(Self { model, wire, url, key, client, quirks: Mutex::default() })
+    }
+
+    pub fn host(&self) -> &str {
+        self.url.host_str().unwrap_or_default()
+    }
+
+    pub async fn send(&self, request: &Request, output_limit: usize, timeout: Duration) -> Result<Reply, Error> {
+        let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(500)).with_max_times(2);
+        let mut quirks = *self.quirks.lock().expect("nothing panics while holding the lock");
+        loop {
+            let body = self.wire.body(self, request, output_limit, quirks);
+            let reply = (|| self.post(&body, timeout))
+                .retry(backoff.with_jitter())
+                .adjust(|error, backoff| match error.retry() {
+                    Retry::Never => None,
+                    Retry::WithBackoff => backoff,
+                    Retry::After(wait) => backoff.and(Some(wait)),
+                })
+                .await;
+            let Err(Error::Api { status: 400 | 422, message, .. }) = &reply else { return reply };
+            let names = |fields: &[&str]| fields.iter().any(|field| message.contains(field));
+            if !quirks.wants_other_limit_field && names(&["max_tokens", "max_completion_tokens"]) {
+                quirks.wants_other_limit_field = true;
+            } else if !quirks.rejects_schema && names(&["response_format", "output_config", "schema"]) {
+                quirks.rejects_schema = true;
+            } else {
+                return reply;
+            }
+            *self.quirks.lock().expect("nothing panics while holding the lock") = quirks;
+        }
+    }
+
+    async fn post(&self, body: &Value, timeout: Duration) -> Result<Reply, Error> {
+        let lost = |error: reqwest::Error| match error.is_timeout() && !error.is_connect() {
+            true => Error::TimedOut(timeout),
+            false => unreachable(error),
+        };
+        let request = self.client.post(self.url.clone()).timeout(timeout).json(body);
+        let response = self.wire.headers(request, self.key.as_deref()).send().await.map_err(lost)?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        let mut text = response.text().await.map_err(lost)?;
+        let body = serde_json::from_str(&text).unwrap_or(Value::Null);
+        let error = failure::error_in(&body);
+        if let Some(reply) = self.wire.reply(&body).filter(|_| status.is_success() && error.is_none()) {
+            return Ok(reply);
+        }
+        text = failure::message(error).unwrap_or(text);
+        // Servers quote a wrong key back.
+        if let Some(key) = self.key.as_deref().filter(|key| key.len() >= 8) {
+            text = text.replace(key, "[redacted API key]");
+        }
+        Err(failure::classify(status.as_u16(), &headers, error, &text))
+    }
+}
+
+fn unreachable(error: reqwest::Error) -> Error {
+    let host = error.url().map(|url| format!("{}: ", url.origin().ascii_serialization())).unwrap_or_default();
+    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+    Error::Unreachable(format!("{host}{}", causes.last().unwrap_or(&error)))
+}
