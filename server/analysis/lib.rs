@@ -2,6 +2,7 @@
 //!
 //! [`Analysis`] is an immutable value that every view queries. Nothing here does I/O or knows a trace format.
 
+mod alignment;
 mod context;
 mod diagnose;
 pub mod facts;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 use trajlint_model::{Diagnosis, Finding, Run, Severity, Trace};
 
+pub use alignment::{Alignment, Pair};
 use context::Context;
 pub use diagnose::{Peers, ranker};
 use facts::Facts;

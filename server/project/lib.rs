@@ -1,5 +1,6 @@
 //! The user's machine: settings, logs on disk and stored results. All three front ends reach it through here.
 
+mod apply;
 pub mod config;
 pub mod discover;
 mod load;
@@ -8,6 +9,7 @@ mod project;
 mod workspace;
 pub mod write;
 
+pub use apply::apply;
 pub use load::{LoadError, read_all, read_file};
 pub use overrides::Overrides;
 pub use project::Project;

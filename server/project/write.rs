@@ -13,10 +13,18 @@ pub fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Writes through a symbolic link, and keeps the permissions of the file that it replaces.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace_if(path, bytes, || Ok(true))
+}
+
+/// As [`replace`], asking at the last moment whether the old file is still the one that was meant.
+pub fn replace_if(path: &Path, bytes: &[u8], is_unchanged: impl FnOnce() -> io::Result<bool>) -> io::Result<()> {
     let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let file = staged(path, bytes)?;
     if let Ok(old) = path.metadata() {
         file.as_file().set_permissions(old.permissions())?;
+    }
+    if !is_unchanged()? {
+        return Err(io::Error::other("it has changed since it was read"));
     }
     file.persist(path)?;
     Ok(())

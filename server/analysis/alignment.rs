@@ -1,0 +1,111 @@
+//! Two runs of one task, step beside step.
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+use trajlint_model::StepId;
+
+use crate::Analysis;
+use crate::facts::Action;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pair {
+    /// The same calls, which went equally well.
+    Same(StepId, StepId),
+    /// The same kind of work on the same files, done differently or with another result.
+    Changed(StepId, StepId),
+    OnlyFirst(StepId),
+    OnlySecond(StepId),
+}
+
+impl Pair {
+    pub fn steps(self) -> (Option<StepId>, Option<StepId>) {
+        match self {
+            Self::Same(first, second) | Self::Changed(first, second) => (Some(first), Some(second)),
+            Self::OnlyFirst(first) => (Some(first), None),
+            Self::OnlySecond(second) => (None, Some(second)),
+        }
+    }
+}
+
+/// Every step of both runs, once and in order.
+#[derive(Clone, Debug)]
+pub struct Alignment(pub Vec<Pair>);
+
+impl Alignment {
+    pub fn new(first: &Analysis, second: &Analysis) -> Self {
+        let [deeds, other_deeds] = [first, second].map(|analysis| each_step(analysis, deed));
+        let [gists, other_gists] = [first, second].map(|analysis| each_step(analysis, gist));
+        let mut pairs = Vec::new();
+        // Equal steps anchor the alignment, and like steps are paired between them.
+        for operation in capture_diff_slices(Algorithm::Myers, &deeds, &other_deeds) {
+            let (tag, ours, theirs) = operation.as_tag_tuple();
+            if tag == DiffTag::Equal {
+                pairs.extend(ours.zip(theirs).map(|(a, b)| Pair::Same(StepId(a), StepId(b))));
+                continue;
+            }
+            for inner in capture_diff_slices(Algorithm::Myers, &gists[ours.clone()], &other_gists[theirs.clone()]) {
+                let (tag, a, b) = inner.as_tag_tuple();
+                let (a, b) = (a.map(|at| StepId(ours.start + at)), b.map(|at| StepId(theirs.start + at)));
+                if tag == DiffTag::Equal {
+                    pairs.extend(a.zip(b).map(|(a, b)| Pair::Changed(a, b)));
+                } else {
+                    pairs.extend(a.map(Pair::OnlyFirst).chain(b.map(Pair::OnlySecond)));
+                }
+            }
+        }
+        Self(pairs)
+    }
+
+    /// How many steps the runs take alike before they part.
+    pub fn shared_steps(&self) -> usize {
+        self.0.iter().take_while(|pair| matches!(pair, Pair::Same(..))).count()
+    }
+}
+
+fn each_step<T>(analysis: &Analysis, describe: fn(&Analysis, StepId) -> T) -> Vec<T> {
+    (0..analysis.run().steps.len()).map(|index| describe(analysis, StepId(index))).collect()
+}
+
+/// All that the step did, without the folder that it did it in.
+fn deed(analysis: &Analysis, id: StepId) -> (String, u8) {
+    let (step, facts) = (analysis.run().step(id), analysis.facts().step(id));
+    let mut deed = if step.calls.is_empty() { step.message.decode().into_owned() } else { String::new() };
+    for (call, facts) in step.calls.iter().zip(&facts.calls) {
+        match &facts.command {
+            Some(command) => deed += &command.decode(),
+            None if call.args.is_empty() => deed.extend([&*call.tool, &call.input.decode()]),
+            None => deed
+                .extend([call.tool.as_str().into()].into_iter().chain(call.args.iter().map(|arg| arg.value.decode()))),
+        }
+    }
+    let folder = analysis.run().cwd.as_deref().filter(|folder| folder.len() > 1);
+    (folder.map_or_else(|| deed.clone(), |folder| deed.replace(folder, ".")), facts.status() as u8)
+}
+
+/// What kind of step it is and what it is about, whichever tool it used.
+fn gist(analysis: &Analysis, id: StepId) -> (crate::StepKind, Option<String>) {
+    let facts = analysis.facts();
+    let edited = facts.step(id).edits().next().map(|edit| edit.file);
+    let file = edited.or_else(|| facts.step(id).actions().find_map(Action::file));
+    let speaker = || analysis.run().step(id).agent.as_deref().map(str::to_owned);
+    (analysis.summary(id).kind, file.map(|file| facts.files[file].base_name().to_owned()).or_else(speaker))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{FAILING, PASSING, Script};
+
+    #[test]
+    fn equal_steps_anchor_and_like_steps_pair_up() {
+        let start = Script::new("Fix it").shell("cat /repo/pool.py", "a");
+        let failed = start.clone().edit("pool.py", "a", "b").failing("pytest", FAILING).shell("git diff", "");
+        let mut passed = Script::new("Fix it").shell("cat /copy/pool.py", "a").shell("ls", "");
+        passed.0.cwd = Some("/copy".into());
+        let passed = passed.edit("pool.py", "a", "c").shell("pytest", PASSING).shell("git diff", "");
+        let alignment = Alignment::new(&failed.analyse(), &passed.analyse());
+        let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(StepId);
+        use Pair::*;
+        assert_eq!(alignment.0, [Same(a, a), OnlySecond(b), Changed(b, c), Changed(c, d), Same(d, e)]);
+        assert_eq!(alignment.shared_steps(), 1);
+    }
+}
