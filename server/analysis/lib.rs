@@ -37,6 +37,12 @@ pub struct Settings {
     pub weights: Option<Arc<ranker::Weights>>,
 }
 
+impl Settings {
+    pub fn weights(&self) -> &ranker::Weights {
+        self.weights.as_deref().unwrap_or_else(|| ranker::Weights::built_in())
+    }
+}
+
 /// All that is known of one run. Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Analysis {

@@ -1,6 +1,7 @@
 //! The `trajlint` command. Each subcommand is one module with its `Args` and its `run`.
 
 mod completions;
+mod eval;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -17,6 +18,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Eval(eval::Args),
     Completions(completions::Args),
 }
 
@@ -25,6 +27,7 @@ const TROUBLE: u8 = 2;
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Eval(args) => eval::run(args),
         Command::Completions(args) => completions::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -26,21 +26,26 @@ pub struct Peers<'a> {
 }
 
 pub(crate) fn diagnose(analysis: &Analysis, peers: &Peers) -> Vec<Diagnosis> {
-    let weights = analysis.shared.settings.weights.as_deref().unwrap_or_else(|| Weights::built_in());
-    let diagnose = |case: Case| {
-        explain::external(&case).or_else(|| {
-            let cues = signals::gather(&case);
-            explain::ranked(&case, &cues, weights, &weights.rank(&Features::new(&case, &cues)))
-        })
-    };
+    let weights = analysis.shared.settings.weights();
     // The latest failure is the one that a person has just noticed.
-    Case::all(analysis, peers).into_iter().rev().filter_map(diagnose).collect()
+    Case::all(analysis, peers).iter().rev().filter_map(|case| diagnose_case(case, weights)).collect()
+}
+
+fn diagnose_case(case: &Case, weights: &Weights) -> Option<Diagnosis> {
+    explain::external(case).or_else(|| {
+        let cues = signals::gather(case);
+        explain::ranked(case, &cues, weights, &weights.rank(&Features::new(case, &cues)))
+    })
 }
 
 impl Analysis {
     /// The ranker's input for the first diagnosis, to train on.
     pub fn features(&self) -> Option<Features> {
-        let peers = Peers::default();
-        Case::all(self, &peers).last().map(|case| Features::new(case, &signals::gather(case)))
+        Case::all(self, &Peers::default()).last().map(|case| Features::new(case, &signals::gather(case)))
+    }
+
+    /// The first diagnosis as other weights would have it.
+    pub fn diagnosis_by(&self, weights: &Weights) -> Option<Diagnosis> {
+        diagnose_case(Case::all(self, &Peers::default()).last()?, weights)
     }
 }

@@ -1,8 +1,8 @@
 //! What speaks for or against a step being the decisive one. One file for each family of signals.
 
 mod findings;
-mod lineage;
 mod position;
+mod workspace;
 
 use trajlint_model::{Evidence, StepId};
 
@@ -77,17 +77,20 @@ type Family = (&'static str, fn(&Case, &mut Cues));
 
 const FAMILIES: &[Family] = &[
     ("position", position::gather),
-    ("lineage", lineage::gather),
     ("finding", findings::at_step),
     ("repaired-finding", findings::repaired),
     ("cause-of", findings::causes),
 ];
 
-pub fn gather(case: &Case) -> Vec<Cue> {
+pub fn gather<'a>(case: &'a Case<'a>) -> Vec<Cue> {
     let mut cues = Vec::new();
-    for &(family, gather) in FAMILIES.iter().filter(|_| !case.steps.is_empty()) {
+    if case.steps.is_empty() {
+        return cues;
+    }
+    for &(family, gather) in FAMILIES {
         gather(case, &mut Cues { family, cues: &mut cues });
     }
+    workspace::gather(case, &mut cues);
     cues.retain(|cue| case.steps.contains(&cue.step.0));
     cues
 }

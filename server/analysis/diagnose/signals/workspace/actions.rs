@@ -1,0 +1,49 @@
+//! What kind of thing a step did, and where it stands relative to the first edit.
+
+use super::{Cues, Work};
+use crate::facts::{Action, Role, Status};
+
+pub fn gather(work: &Work, cues: &mut Cues) {
+    let (case, facts) = (work.case, work.case.context.facts);
+    for id in case.step_ids() {
+        let step = facts.step(id);
+        let only = |is: fn(&Action) -> bool| !step.calls.is_empty() && step.actions().all(is);
+        let edits = |role: Role| step.edits().any(|edit| facts.files[edit.file].role == role);
+        let kind = match () {
+            _ if step.calls.is_empty() => ("only-talks", 0.0),
+            _ if edits(Role::Source) => ("edits-source", 1.0),
+            _ if edits(Role::Test) => ("edits-test", -0.5),
+            _ if edits(Role::Scratch) || edits(Role::Prose) => ("edits-scratch", 0.0),
+            _ if only(|action| matches!(action, Action::Plan)) => ("only-plans", -1.0),
+            _ if only(|action| matches!(action, Action::Wait)) => ("only-waits", -1.0),
+            _ if only(|action| matches!(action, Action::Read { .. } | Action::Explore | Action::Lookup)) => {
+                ("only-looks", -0.5)
+            }
+            _ if step.calls.iter().any(|call| call.check().is_some()) => ("checks", -0.5),
+            _ => ("other", 0.0),
+        };
+        cues.mark(id, kind.0, kind.1);
+        cues.mark((step.status() == Status::Rejected).then_some(id), "rejected", 0.0);
+        cues.mark(case.context.run.step(id).parent.map(|_| id), "in-subagent", -0.5);
+    }
+
+    let Some(&(first, edit)) = work.edits.first() else {
+        return cues.mark(case.step_ids().next_back(), "ends-with-nothing-written", 1.0);
+    };
+    let story = work.edit_story(first, edit, |file| format!("the first change to {file} set the run's approach"));
+    cues.tell(first.step, if work.mends { "first-edit" } else { "first-write" }, 1.0, story);
+    let last = work.edits.last().map_or(first.step, |(call, _)| call.step);
+    for id in case.step_ids() {
+        let distance = id.0.abs_diff(first.step.0) as f32;
+        match (id.cmp(&first.step), work.mends) {
+            (std::cmp::Ordering::Less, true) => {
+                cues.measure(id, "shortly-before-first-edit", 1.0, 1.0 / distance.sqrt())
+            }
+            (std::cmp::Ordering::Greater, true) => {
+                cues.measure(id, "long-after-first-edit", -0.5, distance.ln_1p() / 3.0)
+            }
+            _ => {}
+        }
+        cues.mark((id > last).then_some(id), "after-last-edit", -0.5);
+    }
+}

@@ -1,0 +1,69 @@
+//! Of many corrupted calls, the one that the run did not recover from.
+
+use rustc_hash::FxHashMap;
+use trajlint_model::CallId;
+
+use super::{Cues, Story, Work};
+use crate::facts::{Action, EditKind};
+use crate::phrases::{code, counted};
+use crate::taxonomy;
+
+pub fn gather(work: &Work, cues: &mut Cues) {
+    let context = work.case.context;
+    let calls = || context.facts.calls_in(work.case.steps.clone());
+    let story = |id: CallId, consequence: String| {
+        let text = context.facts.call(id).garbled.as_deref().unwrap_or_default();
+        let headline = format!("a call arrived corrupted, as {}, and {consequence}", code(text));
+        Story::new(
+            &taxonomy::CORRUPTED_OUTPUT,
+            headline,
+            format!("Send the call again without the stray text in {}", code(text)),
+            context.did(id, text),
+        )
+    };
+    for (id, _) in calls().filter(|(_, call)| call.garbled.is_some()) {
+        cues.mark(id.step, "garbled", 0.5);
+    }
+
+    // The commands from some point on that are nearly all corrupted.
+    let (mut balance, mut best, mut garbled, mut onset) = (0, 0, 0, None);
+    for (id, call) in calls().rev().filter(|(_, call)| call.command.is_some()) {
+        let does_something = call.actions.iter().any(|action| !matches!(action, Action::Explore | Action::Read { .. }));
+        garbled += usize::from(call.garbled.is_some());
+        balance += if call.garbled.is_some() {
+            1
+        } else if does_something {
+            -3
+        } else {
+            -1
+        };
+        if balance > best {
+            (best, onset) = (balance, Some((id, garbled)));
+        }
+    }
+    if let Some((id, count)) = onset {
+        let consequence = if count == 1 {
+            "no later command made up for it".to_owned()
+        } else {
+            format!("so did {}", counted(count - 1, "later command"))
+        };
+        cues.tell(id.step, "commands-never-recover", 1.5, story(id, consequence));
+    }
+
+    let mut spoiled = FxHashMap::default();
+    for (id, edit) in work.edits.iter().filter(|(_, edit)| edit.kind == EditKind::Write) {
+        if context.facts.call(*id).garbled.is_some() {
+            spoiled.entry(context.facts.files[edit.file].base_name()).or_insert((*id, edit.file));
+        } else if edit.applied {
+            spoiled.remove(context.facts.files[edit.file].base_name());
+        }
+    }
+    if let Some((id, file)) = spoiled.into_values().min() {
+        cues.tell(
+            id.step,
+            "file-never-recovers",
+            1.5,
+            story(id, format!("{} was never written whole", context.file_name(file))),
+        );
+    }
+}

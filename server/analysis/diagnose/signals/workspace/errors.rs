@@ -1,0 +1,60 @@
+//! Errors that were never repaired, the edits behind them, and how the agent reacted.
+
+use trajlint_model::StepId;
+
+use super::{Cues, Story, Work};
+use crate::facts::{Action, Status};
+use crate::phrases::code;
+use crate::provenance::Fate;
+use crate::taxonomy;
+
+pub fn gather(work: &Work, cues: &mut Cues) {
+    let (case, context) = (work.case, work.case.context);
+    let breakages = context.provenance.breakages_in(case.steps.clone());
+    let lasting = || breakages.iter().filter(|breakage| breakage.fate == Fate::Open);
+    for breakage in lasting().filter(|breakage| breakage.failure(context.facts).kind.is_in_the_code()) {
+        let Some((edit, file)) = breakage.cause else { continue };
+        let (file, error) = (context.file_name(file), code(&breakage.failure(context.facts).line));
+        let headline = format!(
+            "after this edit to {file}, {} failed with {error} and was never repaired",
+            code(&context.call_text(breakage.first))
+        );
+        let story = Story::new(
+            &taxonomy::WRONG_CODE,
+            headline,
+            format!("Correct this edit to {file} so that it does not cause {error}"),
+            context.did(edit, ""),
+        );
+        let (name, prior) = if breakage.passed_before.is_some() {
+            ("broke-a-passing-check", 1.5)
+        } else {
+            ("caused-a-lasting-error", 0.5)
+        };
+        cues.tell(edit.step, name, prior, story);
+    }
+    if let Some(breakage) = lasting().find(|breakage| breakage.times > 1 || breakage.check.is_some()) {
+        cues.mark(breakage.first.step, "first-lasting-error", 0.3);
+        cues.mark(StepId(breakage.last.step.0 + 1), "after-first-lasting-error", 0.3);
+    }
+
+    let mut previous_edit_failed = false;
+    for (call, _) in &work.edits {
+        cues.mark(previous_edit_failed.then_some(call.step), "retries-an-edit", -0.5);
+        previous_edit_failed = context.facts.call(*call).edits().any(|edit| !edit.applied);
+    }
+    let reverts = |step: &StepId| {
+        context.facts.step(*step).actions().any(|action| matches!(action, Action::Revert { can_be_undone: false, .. }))
+    };
+    if let Some(revert) = case.step_ids().rfind(reverts) {
+        cues.mark(revert, "last-revert", 0.0);
+        cues.mark(
+            work.edits.iter().map(|(call, _)| call.step).find(|step| *step >= revert),
+            "first-edit-after-last-revert",
+            0.3,
+        );
+    }
+    for step in case.step_ids().skip(1).filter(|step| context.facts.step(StepId(step.0 - 1)).status() == Status::Failed)
+    {
+        cues.mark(step, "follows-a-failure", 0.2);
+    }
+}

@@ -1,0 +1,65 @@
+//! The steps that the surviving code goes back to.
+
+use trajlint_model::StepId;
+
+use super::{Cues, Story, Work};
+use crate::phrases::code;
+use crate::provenance::StepShare;
+use crate::taxonomy;
+
+/// The share of the surviving code from which a step can be said to hold it.
+const SUBSTANTIAL: f32 = 0.2;
+
+pub fn gather(work: &Work, cues: &mut Cues) {
+    let shares = || work.case.step_ids().zip(&work.case.lineage().shares);
+    let mut known = 0.0;
+    for (step, share) in shares() {
+        cues.measure(step, "introduced", 1.0, share.introduced.sqrt());
+        cues.measure(step, "in-prose", 0.5, share.in_prose.sqrt());
+        cues.measure(step, "first-written", 0.5, share.first_written.sqrt());
+        cues.measure(step, "already-settled", -0.5, known);
+        known += share.introduced;
+    }
+    let most =
+        shares().filter(|(_, share)| share.introduced > 0.0).max_by(|a, b| a.1.introduced.total_cmp(&b.1.introduced));
+    let first = shares().find(|(_, share)| share.in_prose.max(share.in_edits) >= SUBSTANTIAL);
+    for (name, found) in [("introduced-most", most), ("first-to-hold-it", first)] {
+        if let Some((step, story)) = found.and_then(|(step, share)| Some((step, story(work, step, share)?))) {
+            cues.tell(step, name, 0.6, story);
+        }
+    }
+    cues.mark(
+        shares().find(|(_, share)| share.in_edits >= SUBSTANTIAL).map(|(step, _)| step),
+        "first-to-write-it",
+        0.3,
+    );
+}
+
+fn story(work: &Work, step: StepId, share: &StepShare) -> Option<Story> {
+    let context = work.case.context;
+    let (file, line) = &work.case.lineage().lines[share.line?];
+    let (file, shown) = (context.file_name(*file), code(line));
+    let (verb, evidence) = match work.edits.iter().find(|(call, _)| call.step == step) {
+        Some((call, _)) => ("wrote", context.did(*call, line)),
+        None => ("proposed", context.said(step, closest_line(work.prose(step), line)?)),
+    };
+    let instead = format!(
+        "Do not rely on {shown} in {file}: find where the failure starts, and cover every case that the task names"
+    );
+    Some(Story::new(
+        &taxonomy::WRONG_APPROACH,
+        format!("the agent first {verb} {shown}, which {file} ended with"),
+        instead,
+        evidence,
+    ))
+}
+
+/// The line of `prose` that shares most words with `line`.
+fn closest_line<'a>(prose: &'a str, line: &str) -> Option<&'a str> {
+    let wanted: rustc_hash::FxHashSet<_> = crate::phrases::words(line).collect();
+    let best = prose
+        .lines()
+        .map(str::trim)
+        .max_by_key(|line| crate::phrases::words(line).filter(|word| wanted.contains(word)).count())?;
+    Some(&best[..best.floor_char_boundary(240)])
+}

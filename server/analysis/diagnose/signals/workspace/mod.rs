@@ -1,0 +1,79 @@
+//! Signals for an agent that works on files and runs commands.
+
+mod actions;
+mod corruption;
+mod deliverables;
+mod errors;
+mod lineage;
+mod peers;
+mod reasoning;
+mod verifier;
+
+use trajlint_model::CallId;
+
+use super::{Case, Cue, Cues, Story};
+use crate::diagnose::ranker::Shape;
+use crate::facts::Edit;
+
+/// What several families need, computed once.
+pub struct Work<'a> {
+    case: &'a Case<'a>,
+    /// What each step thought and said.
+    prose: Vec<std::borrow::Cow<'a, str>>,
+    /// Attempts to edit the work itself, applied or not.
+    edits: Vec<(CallId, &'a Edit)>,
+    /// It changes code that was there before, as opposed to building something new.
+    mends: bool,
+}
+
+type Family = (&'static str, fn(&Work, &mut Cues));
+
+const FAMILIES: &[Family] = &[
+    ("action", actions::gather),
+    ("reasoning", reasoning::gather),
+    ("lineage", lineage::gather),
+    ("deliverable", deliverables::gather),
+    ("error", errors::gather),
+    ("corruption", corruption::gather),
+    ("verifier", verifier::gather),
+    ("peers", peers::gather),
+];
+
+pub fn gather<'a>(case: &'a Case<'a>, cues: &mut Vec<Cue>) {
+    if case.shape() != Shape::Workspace {
+        return;
+    }
+    let facts = case.context.facts;
+    let mut edits: Vec<_> = facts.edits_in(case.steps.clone()).filter(|(_, edit)| facts.is_source_edit(edit)).collect();
+    let is_mending = |edit: &Edit| facts.files[edit.file].created.is_none() && facts.files[edit.file].is_code();
+    let mends = edits.iter().any(|(_, edit)| is_mending(edit));
+    if mends
+        && facts
+            .task
+            .paths
+            .iter()
+            .all(|path| facts.files.find(path).is_none_or(|file| facts.files[file].created.is_none()))
+    {
+        // New files that come before the first real change are set-ups for reproducing the fault.
+        edits.drain(..edits.iter().take_while(|(_, edit)| !is_mending(edit)).count());
+    }
+    let work = Work { case, prose: case.step_ids().map(|step| case.context.prose(step)).collect(), edits, mends };
+    for &(family, gather) in FAMILIES {
+        gather(&work, &mut Cues { family, cues });
+    }
+}
+
+impl Work<'_> {
+    fn prose(&self, step: trajlint_model::StepId) -> &str {
+        &self.prose[step.0 - self.case.steps.start]
+    }
+
+    /// The story of an edit that nothing more telling is known about.
+    fn edit_story(&self, call: CallId, edit: &Edit, headline: impl FnOnce(&str) -> String) -> Story {
+        let file = self.case.context.file_name(edit.file);
+        let instead = format!(
+            "Check what this step writes to {file} against the task's exact words, and try it on an example before going on"
+        );
+        Story::new(&crate::taxonomy::WRONG_APPROACH, headline(&file), instead, self.case.context.did(call, ""))
+    }
+}

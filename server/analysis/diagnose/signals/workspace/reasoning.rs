@@ -1,0 +1,203 @@
+//! Where the agent made up its mind: the label of a wrong approach belongs to the thought, not to the edit that follows.
+
+use trajlint_model::StepId;
+
+use super::{Cues, Story, Work};
+use crate::facts::Status;
+use crate::phrases::{Phrases, quoted};
+use crate::taxonomy;
+
+static DECISION: Phrases = Phrases::new(&[
+    "the fix is",
+    "the fix should",
+    "the fix would",
+    "the fix will",
+    "the solution is",
+    "the solution would",
+    "to fix this",
+    "my plan",
+    "the plan is",
+    "proposed fix",
+    "proposed change",
+    "proposed solution",
+    "i'll go with",
+    "i will go with",
+    "let's go with",
+    "i'll stick",
+    "i will stick",
+    "let's stick",
+    "need to modify",
+    "need to change",
+    "need to add",
+    "need to update",
+    "need to fix",
+    "need to replace",
+    "need to implement",
+    "need to remove",
+    "i will modify",
+    "i'll modify",
+    "i will change",
+    "i'll change",
+    "i will add",
+    "i'll add",
+    "i will update",
+    "i'll update",
+    "i will replace",
+    "i'll replace",
+    "i will implement",
+    "i'll implement",
+    "i will apply",
+    "i'll apply",
+    "let me modify",
+    "let me implement",
+    "let me apply",
+    "let's modify",
+    "let's implement",
+    "let's apply",
+    "let's change",
+    "should modify",
+    "should change",
+    "should add",
+    "should be changed",
+    "we can modify",
+    "i can modify",
+    "i can add",
+    "we can add",
+]);
+static INSIGHT: Phrases = Phrases::new(&[
+    "root cause",
+    "the issue is",
+    "the problem is",
+    "the bug is",
+    "see the issue",
+    "see the problem",
+    "understand the issue",
+    "understand the problem",
+    "found the issue",
+    "found the problem",
+    "the culprit",
+    "this confirms",
+    "confirms the issue",
+    "confirmed the issue",
+    "this explains",
+]);
+static RETREAT: Phrases = Phrases::new(&[
+    "different approach",
+    "alternative approach",
+    "another approach",
+    "simpler approach",
+    "simpler solution",
+    "simpler version",
+    "simple version",
+    "simplified version",
+    "workaround",
+    "work around",
+    "too complex",
+    "for now",
+    "out of scope",
+    "as a fallback",
+    "good enough",
+    "best guess",
+    "instead of trying",
+    "since we can't",
+    "since i can't",
+    "since we cannot",
+    "since i cannot",
+    "given the complexity",
+    "given the constraints",
+]);
+static SATISFACTION: Phrases = Phrases::new(&[
+    "the fix works",
+    "fix is working",
+    "tests pass",
+    "tests passed",
+    "looks correct",
+    "looks good",
+    "applied correctly",
+    "was applied",
+    "has been applied",
+    "working correctly",
+    "works correctly",
+    "works as expected",
+    "clean up",
+    "successfully",
+]);
+
+pub fn gather(work: &Work, cues: &mut Cues) {
+    length(work, cues);
+    let (case, context) = (work.case, work.case.context);
+    let first_edit = work.edits.first().map(|(call, _)| call.step);
+    let (mut decided, mut retreated, mut has_failed) = (false, false, false);
+    let mut last_insight = None;
+    for id in case.step_ids() {
+        let prose = work.prose(id);
+        let is_early = first_edit.is_none_or(|edit| id <= edit);
+        let decisions = DECISION.matches(prose).count();
+        cues.measure(id, "decides", 0.5, (decisions as f32).ln_1p());
+        if let Some(sentence) = DECISION.sentences(prose).last() {
+            let story = || {
+                let instead = format!(
+                    "Before acting on {}, trace the failure to where it starts and search for other code that needs the same change",
+                    quoted(sentence)
+                );
+                Story::new(
+                    &taxonomy::WRONG_APPROACH,
+                    format!("the agent decided {}", quoted(sentence)),
+                    instead,
+                    context.said(id, sentence),
+                )
+            };
+            if is_early && work.mends {
+                cues.tell(id, if decided { "decides-before-editing" } else { "decides-first" }, 0.7, story());
+                decided = true;
+            }
+        }
+        if let Some(sentence) = INSIGHT.sentences(prose).next() {
+            cues.mark(id, "explains-the-fault", 0.3);
+            last_insight = if is_early { Some((id, sentence)) } else { last_insight };
+        }
+        if let Some(sentence) = RETREAT.sentences(prose).next().filter(|_| has_failed) {
+            let instead = format!("Do not settle for {}: remove the obstacle, or report it", quoted(sentence));
+            let story = Story::new(
+                &taxonomy::RETREAT,
+                format!("after a setback the agent said {}", quoted(sentence)),
+                instead,
+                context.said(id, sentence),
+            );
+            cues.tell(id, if retreated { "retreats-again" } else { "retreats" }, 0.7, story);
+            retreated = true;
+        }
+        cues.mark(SATISFACTION.occur_in(prose).then_some(id), "is-satisfied", -0.5);
+        cues.mark(prose.contains("```").then_some(id), "shows-code", 0.3);
+        has_failed |= context.facts.step(id).status() == Status::Failed;
+    }
+    if let Some((id, sentence)) = last_insight {
+        let instead = format!("Test the conclusion {} before building on it", quoted(sentence));
+        let story = Story::new(
+            &taxonomy::WRONG_APPROACH,
+            format!("the agent concluded {}", quoted(sentence)),
+            instead,
+            context.said(id, sentence),
+        );
+        cues.tell(id, "last-explanation-before-editing", 0.3, story);
+    }
+}
+
+fn length(work: &Work, cues: &mut Cues) {
+    // Keeps a run of one-line remarks from making a slightly longer one stand out.
+    const SHORT_REMARK: f32 = 120.0;
+    let size = |step: StepId| work.prose(step).len() as f32 + SHORT_REMARK;
+    let mut sizes: Vec<_> = work.case.step_ids().map(size).collect();
+    let middle = sizes.len() / 2;
+    let usual = *sizes.select_nth_unstable_by(middle, f32::total_cmp).1;
+    let acts = |step: &StepId| !work.case.context.run.step(*step).calls.is_empty();
+    for id in work.case.step_ids().filter(acts) {
+        cues.measure(id, "length", 1.0, (size(id) / usual).ln() / 2.0);
+    }
+    let longest = |last: StepId| {
+        let steps = work.case.step_ids().filter(|step| *step <= last).filter(acts);
+        steps.max_by(|a, b| size(*a).total_cmp(&size(*b))).filter(|step| size(*step) > 1.5 * usual)
+    };
+    cues.mark(longest(StepId(usize::MAX)), "longest", 0.3);
+    cues.mark(work.edits.first().and_then(|(call, _)| longest(call.step)), "longest-before-editing", 0.5);
+}
