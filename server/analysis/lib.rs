@@ -19,7 +19,7 @@ mod testing;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use trajlint_model::{Diagnosis, Finding, Run, Severity, Trace};
+use trajlint_model::{Diagnosis, Finding, Origin, Run, Severity, Trace};
 
 pub use alignment::{Alignment, Pair};
 use context::Context;
@@ -75,10 +75,11 @@ impl Analysis {
         Self { run, shared: Arc::new(shared), diagnoses: Vec::new() }.with_peers(&Peers::default())
     }
 
-    /// Diagnoses again with what other runs show.
+    /// Diagnoses again with what other runs show. A model's or a person's diagnosis stays.
     pub fn with_peers(mut self, peers: &Peers) -> Self {
-        self.diagnoses = diagnose::diagnose(&self, peers);
-        self
+        let offline = diagnose::diagnose(&self, peers);
+        let earlier = std::mem::replace(&mut self.diagnoses, offline).into_iter().rev();
+        earlier.filter(|diagnosis| diagnosis.origin != Origin::Offline).fold(self, Self::with_diagnosis)
     }
 
     /// Puts a model's or a person's diagnosis first, in place of the one for the same episode.

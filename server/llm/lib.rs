@@ -1,8 +1,15 @@
 //! Asking a language model. Nothing here sends anything until a caller that acts for the user asks it to.
 //!
 //! For one question: `Model::new(&project.config.model, None)?.ask(&prompt, |answer: T| check(answer)).await`.
+//! For a diagnosis: an [`Investigation`] shows the model a run through an [`Inspector`] and ends in an [`Answer`].
 
+mod answer;
 mod client;
+mod investigation;
 pub mod tokens;
+mod view;
 
+pub use answer::{Answer, Report};
 pub use client::{Error, Model, ModelConfig, Prompt, Provider, Spent};
+pub use investigation::{Investigation, Method, Progress, Stage};
+pub use view::{Inspector, Scope};

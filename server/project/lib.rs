@@ -1,8 +1,10 @@
 //! The user's machine: settings, logs on disk and stored results. All three front ends reach it through here.
 
+pub mod answers;
 mod apply;
 pub mod config;
 pub mod discover;
+mod investigate;
 mod load;
 mod overrides;
 mod project;

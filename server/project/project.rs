@@ -26,6 +26,6 @@ impl Project {
 
     /// The analysis that every view shows for the run at `index`.
     pub fn analyse(&self, trace: &Trace, index: usize) -> Analysis {
-        Analysis::new(trace, index, &self.settings)
+        crate::answers::apply(self.analyse_offline(trace, index))
     }
 }

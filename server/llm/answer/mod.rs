@@ -1,0 +1,35 @@
+//! What a model concludes, and the checks that turn it into a diagnosis.
+
+mod quote;
+mod report;
+
+use serde::{Deserialize, Serialize};
+use trajlint_analysis::Analysis;
+use trajlint_model::{Diagnosis, StepId};
+
+use crate::Scope;
+pub(crate) use quote::evidence;
+pub use report::Report;
+
+/// A report with its author. It holds no position in a file, so it can be stored and fits any copy of the run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Answer {
+    pub model: String,
+    /// Whether two independent readings chose the same step.
+    pub corroborated: bool,
+    pub report: Report,
+}
+
+impl Answer {
+    /// Fails with a complaint for the model when a step does not exist or a quote does not occur.
+    pub fn diagnosis(&self, analysis: &Analysis, scope: &Scope) -> Result<Diagnosis, String> {
+        // A model's confidence is not calibrated, so its word alone never makes a verdict sure.
+        let ceiling = if self.corroborated { 0.9 } else { 0.69 };
+        self.report.diagnosis(analysis, scope, &self.model, ceiling)
+    }
+}
+
+pub(crate) fn step_id(number: usize, steps: usize) -> Result<StepId, String> {
+    let id = StepId::try_from(number).ok().filter(|id| id.0 < steps);
+    id.ok_or_else(|| format!("there is no step {number}; the steps are 1 to {steps}"))
+}

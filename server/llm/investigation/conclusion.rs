@@ -1,0 +1,45 @@
+//! The last request: weigh the candidates in their surroundings, and explain the one that holds.
+
+use super::{Asker, Budget, Investigation, Share, Stage, Suspect};
+use crate::{Answer, Error, Prompt, Report};
+
+impl Investigation<'_> {
+    /// With no suspects, the model finds the step in this one request.
+    pub(super) async fn conclude(&self, asker: Asker<'_>, suspects: &[Suspect]) -> Result<Answer, Error> {
+        let is_disputed = matches!(suspects, [first, second] if first.step != second.step);
+        let cross_examines = is_disputed && self.method.has(Stage::CrossExamination);
+        let heard = if cross_examines { suspects } else { &suspects[..suspects.len().min(1)] };
+        let check = |mut report: Report| {
+            let backers = suspects.iter().filter(|suspect| Some(suspect.step.number()) == report.step()).count();
+            suspects.iter().rev().for_each(|suspect| report.add_runner_up(suspect.step.number()));
+            let answer = Answer { model: asker.model.name().to_owned(), corroborated: backers > 1, report };
+            answer.diagnosis(self.inspector.analysis, &self.inspector.scope).map(|_| answer)
+        };
+        let stage = if cross_examines { Stage::CrossExamination } else { Stage::Report };
+        self.ask(asker, stage, |budget| self.conclusion_prompt(budget, heard), check).await
+    }
+
+    pub(super) fn conclusion_prompt(&self, budget: &Budget, suspects: &[Suspect]) -> Prompt {
+        let inspector = &self.inspector;
+        let weigh = |index: usize, saliency: f64| {
+            let nearness = suspects.iter().map(|suspect| match suspect.step.0.abs_diff(index) {
+                0 => 200.0,
+                _ if suspect.related.iter().any(|step| step.0 == index) => 10.0,
+                1 => 5.0,
+                _ => saliency / 100.0,
+            });
+            nearness.reduce(f64::max).unwrap_or(1.0)
+        };
+        let brief = inspector.brief(budget.brief(Share::CONCLUSION));
+        let trace = inspector.fold_by(0..inspector.scope.steps.end, budget.trace(Share::CONCLUSION, &brief), weigh);
+        let findings = suspects.iter().map(|suspect| {
+            format!("A reading chose step {}:\n{}", suspect.step, inspector.notes(&suspect.reasoning, budget.notes()))
+        });
+        let question = match suspects.len() {
+            0 => include_str!("../prompts/single.md"),
+            1 => include_str!("../prompts/confirm.md"),
+            _ => include_str!("../prompts/cross-examine.md"),
+        };
+        self.prompt(&[&brief, &trace, &findings.collect::<String>(), question, Report::GUIDE])
+    }
+}

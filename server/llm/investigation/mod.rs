@@ -1,0 +1,143 @@
+//! The pipeline: a prior, a reading of the folded trace, a second candidate from the run's structure, and a report
+//! that cross-examines the two when they differ.
+//!
+//! Each request stands alone and carries only the notes of the earlier ones, so the trace is paid for once.
+
+mod budget;
+mod conclusion;
+mod method;
+mod probe;
+mod reading;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use trajlint_analysis::Analysis;
+use trajlint_model::StepId;
+
+use crate::answer::{evidence, step_id};
+use crate::{Answer, Error, Inspector, Model, Prompt, Report, tokens};
+use budget::{Budget, Share};
+pub use method::{Method, Progress, Stage};
+
+pub struct Investigation<'a> {
+    inspector: Inspector<'a>,
+    method: &'a Method,
+    /// The tokens in one full read of the run.
+    size: usize,
+    is_team: bool,
+}
+
+/// One reading's choice.
+struct Suspect {
+    step: StepId,
+    reasoning: String,
+    related: Vec<StepId>,
+}
+
+/// The model, and who is told how it is going.
+#[derive(Clone, Copy)]
+struct Asker<'a> {
+    model: &'a Model,
+    progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+impl<'a> Investigation<'a> {
+    /// `analysis` is the offline one, of a run with at least one step.
+    pub fn new(analysis: &'a Analysis, method: &'a Method) -> Self {
+        let (inspector, steps) = (Inspector::new(analysis), &analysis.run().steps);
+        let is_team = steps.iter().any(|step| step.parent.is_none() && step.agent != steps[0].agent);
+        Self { size: tokens::estimate(&inspector.whole()), inspector, method, is_team }
+    }
+
+    pub fn full_read_tokens(&self) -> usize {
+        self.size
+    }
+
+    pub async fn run(&self, model: &Model, progress: &(dyn Fn(Progress) + Sync)) -> Result<Answer, Error> {
+        let asker = Asker { model, progress };
+        if self.method.single_prompt {
+            return self.conclude(asker, &[]).await;
+        }
+        let hypothesis = match self.wants_prior() {
+            true => asker.optional(Stage::Prior, self.prior(asker).await)?,
+            false => None,
+        };
+        let mut suspects = vec![self.read(asker, hypothesis.as_deref()).await?];
+        if self.method.has(Stage::Probe) {
+            suspects.extend(asker.optional(Stage::Probe, self.probe(asker).await)?);
+        }
+        self.conclude(asker, &suspects).await
+    }
+
+    /// The text of each request that does not wait for an answer, for a model with `room` for so many tokens.
+    pub fn preview(&self, room: usize) -> Vec<(Stage, String)> {
+        let budget = self.budget(room);
+        if self.method.single_prompt {
+            return vec![(Stage::Report, self.conclusion_prompt(&budget, &[]).preview::<Report>())];
+        }
+        let hypothesis = self.wants_prior().then_some("(the answer to the request above)");
+        let prior = hypothesis.map(|_| (Stage::Prior, self.prior_prompt(&budget).preview::<reading::Prior>()));
+        let reading = (Stage::Reading, self.reading_prompt(&budget, hypothesis).preview::<reading::Reading>());
+        let probe = self.method.has(Stage::Probe).then(|| {
+            (Stage::Probe, self.probe_prompt(&budget, self.inspector.scope.steps.clone()).preview::<probe::Turn>())
+        });
+        prior.into_iter().chain([reading]).chain(probe).collect()
+    }
+
+    fn wants_prior(&self) -> bool {
+        self.method.has(Stage::Prior) && self.inspector.has_test_results()
+    }
+
+    fn budget(&self, room: usize) -> Budget {
+        Budget::new(self.size, room, self.method.has(Stage::Folding) && !self.method.single_prompt)
+    }
+
+    /// The material in `sections`, then the question.
+    fn prompt(&self, sections: &[&str]) -> Prompt {
+        let advice = if self.is_team { include_str!("../prompts/team.md") } else { include_str!("../prompts/solo.md") };
+        let sections = sections.iter().map(|section| section.trim_end()).filter(|section| !section.is_empty());
+        Prompt {
+            system: format!("{}\n{}", include_str!("../prompts/system.md"), advice.trim_end()),
+            user: sections.collect::<Vec<_>>().join("\n\n"),
+        }
+    }
+
+    /// Asks, with a smaller prompt each time that the model's window turns out to be smaller.
+    async fn ask<T: DeserializeOwned + JsonSchema, U>(
+        &self,
+        Asker { model, progress }: Asker<'_>,
+        stage: Stage,
+        prompt: impl Fn(&Budget) -> Prompt,
+        check: impl Fn(T) -> Result<U, String>,
+    ) -> Result<U, Error> {
+        progress(Progress::Stage(stage));
+        loop {
+            match model.ask(&prompt(&self.budget(model.room())), &check).await {
+                Err(error @ Error::Overflow(_)) if model.room() >= budget::SMALLEST_ROOM => {
+                    progress(Progress::Warning(format!("{error}; folding it further")));
+                }
+                answer => return answer,
+            }
+        }
+    }
+
+    fn suspect(&self, step: usize, quote: &str, reasoning: String, related: &[usize]) -> Result<Suspect, String> {
+        let id = |number: usize| step_id(number, self.inspector.scope.steps.end);
+        let step = id(step)?;
+        evidence(self.inspector.analysis, step, quote)?;
+        Ok(Suspect { step, reasoning, related: related.iter().map(|&number| id(number)).collect::<Result<_, _>>()? })
+    }
+}
+
+impl Asker<'_> {
+    /// The investigation can do without this stage's answer, though not without the model.
+    fn optional<T>(self, stage: Stage, answer: Result<T, Error>) -> Result<Option<T>, Error> {
+        match answer {
+            Err(error @ (Error::Invalid(_) | Error::CutOff)) => {
+                (self.progress)(Progress::Warning(format!("going on without the {}: {error}", stage.name())));
+                Ok(None)
+            }
+            answer => answer.map(Some),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What was asked, how it was judged, and what the offline analysis makes of it.
+
+use std::fmt::Write;
+
+use trajlint_model::{EndingKind, Outcome, PromptKind, Severity};
+
+use super::Inspector;
+use super::render::clip;
+use crate::tokens::BYTES_PER_TOKEN;
+
+const MOST_LISTED: usize = 8;
+
+impl Inspector<'_> {
+    /// The task and the sign of failure, in about `budget` tokens.
+    pub fn brief(&self, budget: usize) -> String {
+        let (run, limit) = (self.analysis.run(), budget.saturating_mul(BYTES_PER_TOKEN));
+        let reactions =
+            self.scope.episode.map_or(0..0, |index| self.analysis.facts().episodes[index].reactions.clone());
+        let reaction = run.prompts[reactions].iter().rfind(|prompt| prompt.kind != PromptKind::Context);
+        let mut judgement = self.tagged("verifier", &self.judgement(limit), limit / 2);
+        if let Some(reaction) = reaction {
+            judgement += &format!("The user then said:\n{}", self.tagged("user", &reaction.text.decode(), limit / 5));
+        }
+        let task = self.request().map_or("(not recorded)".into(), |index| run.prompts[index].text.decode());
+        let task = self.redactor.clean(&task);
+        // What is wanted stands at the start of a request; harnesses put their standing orders after it.
+        let end = task.floor_char_boundary(limit.saturating_sub(judgement.len()));
+        let cut = if end < task.len() { "[… the rest is folded …]" } else { "" };
+        format!("<task>\n{}{cut}\n</task>\n{judgement}", task[..end].trim())
+    }
+
+    /// The index of the prompt that the failed steps answer.
+    pub(super) fn request(&self) -> Option<usize> {
+        let episodes = &self.analysis.facts().episodes;
+        episodes.get(self.scope.episode.unwrap_or(0)).and_then(|episode| episode.request)
+    }
+
+    /// Whether a verifier said more than that the run failed.
+    pub(crate) fn has_test_results(&self) -> bool {
+        let verdict = &self.analysis.run().verdict;
+        !verdict.output.is_empty() || verdict.tests.iter().any(|test| !test.passed)
+    }
+
+    fn judgement(&self, limit: usize) -> String {
+        let (run, verdict) = (self.analysis.run(), &self.analysis.run().verdict);
+        let mut lines = vec![match verdict.outcome {
+            Outcome::Unknown => "No verdict is recorded.".to_owned(),
+            outcome => format!("The run {}.", outcome.name()),
+        }];
+        if !matches!(run.ending.kind, EndingKind::Open | EndingKind::Finished) {
+            lines.push(format!("It was stopped: {:?} {}", run.ending.kind, run.ending.detail.decode()));
+        }
+        if !verdict.expected_answer.is_empty() {
+            lines.push(format!("The right answer: {}", verdict.expected_answer.decode()));
+        }
+        let calls = verdict.expected_calls.iter().flatten();
+        lines.extend(calls.map(|call| format!("Expected call: {} {}", call.tool, call.arguments.decode())));
+        lines.extend(verdict.expected_outputs.iter().map(|output| format!("Expected output: {}", output.decode())));
+        lines.extend(verdict.tests.iter().filter(|test| !test.passed).take(MOST_LISTED).map(|test| {
+            format!("Failed: {}{}", test.name, if test.passed_before { " (passed before the run)" } else { "" })
+        }));
+        let log = self.redactor.clean(&verdict.output.decode());
+        // A test log opens with its set-up; the errors are what is worth the room.
+        let errors: Vec<_> = log.lines().filter(|line| is_error_line(line)).collect();
+        let log = if log.len() > limit / 2 && !errors.is_empty() { errors.join("\n") } else { log };
+        lines.push(clip(&log, limit / 2).into_owned());
+        lines.join("\n")
+    }
+
+    /// The offline candidates, chain and findings, in about `budget` tokens.
+    pub fn leads(&self, budget: usize) -> String {
+        let (mut leads, analysis) = (String::new(), self.analysis);
+        if let Some(diagnosis) = analysis.diagnoses().iter().find(|diagnosis| diagnosis.episode == self.scope.episode) {
+            for candidate in &diagnosis.candidates {
+                let reason = candidate.reasons.first().map(|reason| format!(": {reason}")).unwrap_or_default();
+                _ = writeln!(leads, "Suspect step {} ({:.0}%){reason}", candidate.step, candidate.score * 100.0);
+            }
+        }
+        let serious = analysis.findings().iter().filter(|finding| {
+            finding.severity > Severity::Hint && finding.step.is_none_or(|step| self.scope.steps.contains(&step.0))
+        });
+        for finding in serious.take(MOST_LISTED) {
+            let place = finding.step.map(|step| format!(" at step {step}")).unwrap_or_default();
+            _ = writeln!(leads, "{}{place}: {}", finding.rule, finding.message);
+        }
+        self.notes(&leads, budget)
+    }
+
+    /// Fences what the analysis or a model wrote about the run, since that can carry the trace's words along.
+    pub(crate) fn notes(&self, text: &str, budget: usize) -> String {
+        self.tagged("notes", &self.remark(text), budget.saturating_mul(BYTES_PER_TOKEN))
+    }
+}
+
+fn is_error_line(line: &str) -> bool {
+    ["E  ", "> ", "FAIL", "ERROR", "error"].iter().any(|start| line.starts_with(start))
+        || ["Error:", "not found", " failed"].iter().any(|words| line.contains(words))
+}

@@ -1,0 +1,53 @@
+//! A run as text for a model: redacted, folded to a budget, and fenced so that it cannot pose as instructions.
+//! The investigator and the MCP server look through the same [`Inspector`].
+
+mod brief;
+mod fold;
+mod lookups;
+pub(crate) mod parts;
+pub(crate) mod redactor;
+mod render;
+mod saliency;
+mod scope;
+
+use trajlint_analysis::Analysis;
+
+use parts::Part;
+use redactor::Redactor;
+pub use scope::Scope;
+
+pub struct Inspector<'a> {
+    pub analysis: &'a Analysis,
+    pub scope: Scope,
+    redactor: Redactor,
+    /// Each step's parts, redacted.
+    steps: Vec<Vec<Part>>,
+    /// How much each step deserves to be unfolded.
+    saliency: Vec<f64>,
+}
+
+impl<'a> Inspector<'a> {
+    pub fn new(analysis: &'a Analysis) -> Self {
+        let run = analysis.run();
+        let mut steps: Vec<_> = run.numbered_steps().map(|(id, _)| parts::of(analysis, id)).collect();
+        let around = run.prompts.iter().map(|prompt| &prompt.text).chain([&run.system_prompt, &run.verdict.output]);
+        let texts = steps.iter().flatten().map(|part| part.text.as_str().into());
+        let redactor = Redactor::new(texts.chain(around.map(|text| text.decode())));
+        for part in steps.iter_mut().flatten() {
+            part.text = redactor.clean(&part.text);
+        }
+        let scope = Scope::of(analysis);
+        Self { saliency: saliency::of_steps(analysis, &scope), analysis, scope, redactor, steps }
+    }
+
+    /// The task, the verdict and every step, with nothing folded.
+    pub fn whole(&self) -> String {
+        let steps = (0..self.scope.steps.end).map(|index| self.render(index, &render::WHOLE));
+        format!("{}\n<trace>\n{}</trace>", self.brief(usize::MAX), steps.collect::<String>())
+    }
+
+    /// A sentence about the run, made fit to show. It may quote the trace, and may have cut a secret in half.
+    pub fn remark(&self, sentence: &str) -> String {
+        self.redactor.clean_cut(sentence)
+    }
+}

@@ -1,0 +1,69 @@
+//! A step as labelled pieces of text.
+
+use trajlint_analysis::Analysis;
+use trajlint_analysis::facts::{CallFacts, Status};
+use trajlint_model::{Call, StepId, one_line};
+
+pub struct Part {
+    pub role: Role,
+    pub label: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Prose,
+    /// A call; in a step without calls, the message.
+    Action,
+    Output,
+    /// The output of a call that failed or ran tests.
+    Signal,
+}
+
+pub fn of(analysis: &Analysis, id: StepId) -> Vec<Part> {
+    let step = analysis.run().step(id);
+    let mut parts = Vec::new();
+    let mut add = |role, label: &str, text: &str| {
+        if !text.trim().is_empty() || !matches!(label, "thought" | "says") {
+            parts.push(Part { role, label: label.to_owned(), text: text.trim().to_owned() });
+        }
+    };
+    add(Role::Prose, "thought", &step.thought.decode());
+    add(if step.calls.is_empty() { Role::Action } else { Role::Prose }, "says", &step.message.decode());
+    for (call, facts) in step.calls.iter().zip(&analysis.facts().step(id).calls) {
+        add(Role::Action, &format!("call {}", name(&call.tool)), &input(call, facts));
+        let Some(result) = &call.result else { continue };
+        let (role, label) = match facts.status {
+            Status::Failed => (Role::Signal, "failed"),
+            Status::Rejected => (Role::Signal, "rejected"),
+            _ if facts.tests.is_some() => (Role::Signal, "result"),
+            _ => (Role::Output, "result"),
+        };
+        add(role, label, &result.output.decode());
+    }
+    if let Some(reply) = &step.reply {
+        add(Role::Signal, "harness", &reply.text.decode());
+    }
+    parts
+}
+
+fn input(call: &Call, facts: &CallFacts) -> String {
+    match &facts.command {
+        Some(command) if facts.garbled.is_none() => command.decode().into_owned(),
+        _ if call.args.is_empty() => call.input.decode().into_owned(),
+        _ => {
+            let lines = call.args.iter().map(|arg| match arg.value.decode() {
+                value if value.contains('\n') => format!("{}:\n{value}", arg.name),
+                // The quotes let an argument named `password` be known for one.
+                value if arg.is_string => format!("{}: \"{value}\"", arg.name),
+                value => format!("{}: {value}", arg.name),
+            });
+            lines.collect::<Vec<_>>().join("\n")
+        }
+    }
+}
+
+/// A tool's or an agent's name, fit to stand inside a tag or a label.
+pub fn name(name: &str) -> String {
+    one_line(&trajlint_analysis::secrets::redact(name), 60).replace("->", "→").replace(['"', '<', '>', '[', ']'], "")
+}

@@ -1,0 +1,125 @@
+//! Models' answers, kept in the user's folder under a hash of the run's content. Any copy of the log finds its answer,
+//! and so does a log that has since grown by more episodes.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use blake3::Hasher;
+use serde::{Deserialize, Serialize};
+use trajlint_analysis::Analysis;
+use trajlint_llm::{Answer, Scope};
+use trajlint_model::{Outcome, Run, Step, Text, Verdict};
+
+use crate::{config, write};
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Entry {
+    version: u32,
+    /// Tells whether asking again would ask the same model the same thing.
+    pub question: String,
+    pub answer: Answer,
+}
+
+/// Never the project's folder, where a stranger could plant an answer.
+pub fn folder() -> Result<PathBuf> {
+    Ok(config::user_folder()?.join("answers"))
+}
+
+/// `analysis` with every stored answer in the place of the offline diagnosis.
+pub(crate) fn apply(mut analysis: Analysis) -> Analysis {
+    let run = analysis.run().clone();
+    if run.verdict.outcome == Outcome::Passed || !shelf(&run).is_ok_and(|shelf| shelf.is_dir()) {
+        return analysis;
+    }
+    let scopes = Scope::all(&analysis);
+    for (scope, path) in scopes.iter().zip(paths(&run, &scopes).unwrap_or_default()) {
+        if let Some(diagnosis) = read(path).and_then(|entry| entry.answer.diagnosis(&analysis, scope).ok()) {
+            analysis = analysis.with_diagnosis(diagnosis);
+        }
+    }
+    analysis
+}
+
+pub(crate) fn find(run: &Run, scope: &Scope) -> Option<Entry> {
+    read(path(run, scope).ok()?)
+}
+
+/// Keeps `answer` in the place of any earlier one.
+pub fn store(run: &Run, scope: &Scope, question: String, answer: Answer) -> Result<()> {
+    let (path, entry) = (path(run, scope)?, Entry { version: FORMAT_VERSION, question, answer });
+    write::replace(&path, &serde_json::to_vec_pretty(&entry)?)
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Removes all answers about the run, so that its offline verdict shows again.
+pub fn forget(analysis: &Analysis) -> Result<()> {
+    for path in paths(analysis.run(), &Scope::all(analysis))?.into_iter().filter(|path| path.exists()) {
+        std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+    }
+    Ok(())
+}
+
+/// An entry that is damaged or of another version only means that the model must be asked again.
+fn read(path: PathBuf) -> Option<Entry> {
+    serde_json::from_slice(&std::fs::read(path).ok()?).ok().filter(|entry: &Entry| entry.version == FORMAT_VERSION)
+}
+
+/// The folder for runs that start like this one. Most runs have none, and so are never hashed whole.
+fn shelf(run: &Run) -> Result<PathBuf> {
+    let mut hasher = Hasher::new();
+    add(&mut hasher, run.task().map(|task| &task.text));
+    run.steps.iter().take(1).for_each(|step| add_step(&mut hasher, step));
+    Ok(folder()?.join(name(&hasher)))
+}
+
+fn path(run: &Run, scope: &Scope) -> Result<PathBuf> {
+    Ok(paths(run, std::slice::from_ref(scope))?.remove(0))
+}
+
+/// A file for each of `scopes`, named for all that happened up to its end.
+fn paths(run: &Run, scopes: &[Scope]) -> Result<Vec<PathBuf>> {
+    let (shelf, mut hasher) = (shelf(run)?, Hasher::new());
+    // A verdict from the command line is left out, so that the answer also shows in the editor.
+    if run.verdict.record.is_some() {
+        hasher.update(verdict_hash(&run.verdict).as_bytes());
+    }
+    let (mut prompts, mut hashed) = (run.prompts.iter().peekable(), 0);
+    let paths = scopes.iter().map(|scope| {
+        for index in std::mem::replace(&mut hashed, scope.steps.end)..scope.steps.end {
+            let before = std::iter::from_fn(|| prompts.next_if(|prompt| prompt.steps_before <= index));
+            add(&mut hasher, before.map(|prompt| &prompt.text));
+            add_step(&mut hasher, &run.steps[index]);
+        }
+        shelf.join(name(&hasher) + ".json")
+    });
+    Ok(paths.collect())
+}
+
+pub(crate) fn verdict_hash(verdict: &Verdict) -> String {
+    let mut hasher = Hasher::new();
+    add(&mut hasher, [&verdict.output, &verdict.expected_answer]);
+    for test in verdict.tests.iter().filter(|test| !test.passed) {
+        hasher.update(test.name.as_bytes());
+    }
+    name(&hasher)
+}
+
+fn add_step(hasher: &mut Hasher, step: &Step) {
+    add(hasher, [&step.thought, &step.message]);
+    for call in &step.calls {
+        add(hasher, [&call.input].into_iter().chain(call.result.as_ref().map(|result| &result.output)));
+    }
+}
+
+fn add<'a>(hasher: &mut Hasher, texts: impl IntoIterator<Item = &'a Text>) {
+    for text in texts {
+        // No UTF-8 holds this byte, so it ends a text without ambiguity.
+        hasher.update(text.stored().as_bytes()).update(&[0xFF]);
+    }
+}
+
+fn name(hasher: &Hasher) -> String {
+    hasher.finalize().to_hex()[..32].to_owned()
+}
