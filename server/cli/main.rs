@@ -2,6 +2,7 @@
 
 mod completions;
 mod eval;
+mod server;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -19,6 +20,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Eval(eval::Args),
+    Server(server::Args),
     Completions(completions::Args),
 }
 
@@ -28,6 +30,7 @@ const TROUBLE: u8 = 2;
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Eval(args) => eval::run(args),
+        Command::Server(args) => server::run(args),
         Command::Completions(args) => completions::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -6,6 +6,7 @@ pub mod config;
 pub mod discover;
 mod investigate;
 mod load;
+mod noting;
 mod overrides;
 mod project;
 mod workspace;

@@ -18,10 +18,16 @@ pub struct Project {
 
 impl Project {
     pub fn open(folder: &Path) -> Result<Self> {
-        let is_root = |folder: &&Path| folder.join(config::FILE_NAME).is_file() || folder.join(".git").exists();
-        let root = folder.ancestors().find(is_root).unwrap_or(folder).to_owned();
+        let root = Self::with_defaults(folder).root;
         let config = Config::load(&root)?;
         Ok(Self { settings: config.settings()?, root, config })
+    }
+
+    /// The project without its settings, for going on when they are invalid.
+    pub fn with_defaults(folder: &Path) -> Self {
+        let is_root = |folder: &&Path| folder.join(config::FILE_NAME).is_file() || folder.join(".git").exists();
+        let root = folder.ancestors().find(is_root).unwrap_or(folder).to_owned();
+        Self { root, config: Config::default(), settings: Settings::default() }
     }
 
     /// The analysis that every view shows for the run at `index`.

@@ -3,4 +3,7 @@
 pub mod flow;
 pub mod output;
 pub mod record;
+pub mod transcript;
 mod words;
+
+pub use words::chance;

@@ -3,6 +3,8 @@
 //! A project's file may come from a stranger's repository, so [`ProjectFile`] has only what is harmless. Endpoints, key
 //! variables and commands are fields of [`Config`] alone.
 
+mod silence;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 

@@ -1,0 +1,217 @@
+//! Routes each message to the module that handles it.
+
+use std::sync::Arc;
+
+use lsp_types::*;
+use serde::Deserialize;
+use serde_json::Value;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::{ClientSocket, LanguageServer, LspService};
+
+use crate::editor::Editor;
+use crate::options::Options;
+use crate::protocol::{self, StepParams, Target, UriParams};
+use crate::requests::*;
+use crate::server::{Server, failed};
+use crate::transport::Outbox;
+use crate::{capabilities, commands, uri};
+
+pub struct Backend(Arc<Server>);
+
+pub fn service(outbox: Outbox) -> (LspService<Backend>, ClientSocket) {
+    LspService::build(|client| Backend(Server::new(Editor::new(client, outbox))))
+        .custom_method("workspace/textDocumentContent", Backend::content)
+        .custom_method("trajlint/runs", Backend::runs)
+        .custom_method("trajlint/recentRuns", Backend::recent_runs)
+        .custom_method("trajlint/counterpart", Backend::counterpart)
+        .custom_method("trajlint/step", Backend::step)
+        .custom_method("trajlint/chain", Backend::chain)
+        .custom_method("trajlint/flow", Backend::flow)
+        .custom_method("trajlint/watch", Backend::watch)
+        .custom_method("trajlint/unwatch", Backend::unwatch)
+        .finish()
+}
+
+impl Backend {
+    /// Takes the parameters of `initialize` before `lsp_types` drops what it does not know.
+    pub fn introduce(&self, params: &Value) {
+        let plugin = self.read_settings(&params["initializationOptions"]).unwrap_or_default();
+        self.0.editor.change_options(|options| *options = Options::new(params, plugin));
+    }
+
+    fn read_settings<'a, T: Deserialize<'a>>(&self, value: &'a Value) -> Option<T> {
+        let complain =
+            |error: &_| self.0.editor.tell(MessageType::WARNING, &format!("Invalid trajlint settings: {error}"));
+        Option::deserialize(value).inspect_err(complain).ok()?
+    }
+
+    async fn content(&self, params: UriParams) -> Result<protocol::Content> {
+        content::content(&self.0, params.uri).await.map_err(failed)
+    }
+
+    async fn runs(&self, params: UriParams) -> Result<Vec<protocol::Run>> {
+        runs::of_log(&self.0, params.uri).await.map_err(failed)
+    }
+
+    async fn recent_runs(&self, params: runs::RecentParams) -> Result<Vec<protocol::Run>> {
+        runs::recent(&self.0, params).await.map_err(failed)
+    }
+
+    async fn counterpart(&self, target: Target) -> Result<Location> {
+        places::counterpart(&self.0, target).await.map_err(failed)
+    }
+
+    async fn step(&self, params: StepParams) -> Result<Option<Location>> {
+        places::step(&self.0, params).await.map_err(failed)
+    }
+
+    async fn chain(&self, target: Target) -> Result<Vec<protocol::ChainLink>> {
+        self.0.with_run(&target, |view| Ok(places::chain(view))).await.map_err(failed)
+    }
+
+    async fn flow(&self, target: Target) -> Result<protocol::FlowPage> {
+        self.0.with_run(&target, |view| Ok(runs::flow(view))).await.map_err(failed)
+    }
+
+    async fn watch(&self, params: UriParams) {
+        self.0.set_watched(&params.uri, true);
+    }
+
+    async fn unwatch(&self, params: UriParams) {
+        self.0.set_watched(&params.uri, false);
+    }
+
+    async fn at<T: Send + 'static>(
+        &self,
+        TextDocumentPositionParams { text_document, position }: TextDocumentPositionParams,
+        handler: impl FnOnce(crate::cursor::Cursor) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.0.answer(text_document.uri, Some(position), move |document| handler(document.cursor(position)?)).await
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, _: InitializeParams) -> Result<InitializeResult> {
+        self.0.watch_disk();
+        Ok(InitializeResult {
+            capabilities: capabilities::of_server(&self.0.editor.options()),
+            server_info: Some(ServerInfo { name: "trajlint".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        if let Some(registrations) = capabilities::registrations(&self.0.editor.options()) {
+            drop(self.0.editor.ask::<request::RegisterCapability>(registrations));
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.0.open(params.text_document);
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.0.change(params);
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.0.close(&params.text_document.uri);
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        if let Some(settings) = self.read_settings(&params.settings["trajlint"]) {
+            self.0.editor.change_options(|options| options.plugin.settings = settings);
+            self.0.analyse_again(|_| true);
+            self.0.editor.refresh();
+        }
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let [added, removed] = [params.event.added, params.event.removed]
+            .map(|folders| folders.iter().filter_map(|folder| uri::file_path(&folder.uri)).collect::<Vec<_>>());
+        self.0.editor.change_options(|options| {
+            options.folders.retain(|folder| !removed.contains(folder));
+            options.folders.extend(added);
+        });
+        self.0.analyse_again(|_| true);
+    }
+
+    async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
+        let items = self.0.answer(params.text_document.uri, None, |document| Some(diagnostics::all(document))).await?;
+        Ok(diagnostics::report(items.unwrap_or_default()))
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.at(params.text_document_position_params, hover::hover).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.at(params.text_document_position_params, |cursor| Some(vec![definition::definition(cursor)?].into())).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.at(params.text_document_position, move |cursor| references::references(cursor, params.context)).await
+    }
+
+    async fn prepare_call_hierarchy(
+        &self,
+        params: CallHierarchyPrepareParams,
+    ) -> Result<Option<Vec<CallHierarchyItem>>> {
+        self.at(params.text_document_position_params, call_hierarchy::prepare).await
+    }
+
+    async fn incoming_calls(
+        &self,
+        params: CallHierarchyIncomingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
+        Ok(call_hierarchy::causes(&self.0, params.item).await.ok())
+    }
+
+    async fn outgoing_calls(
+        &self,
+        params: CallHierarchyOutgoingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
+        Ok(call_hierarchy::effects(&self.0, params.item).await.ok())
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.0.answer(params.text_document.uri, None, |document| Some(outline::outline(document))).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        workspace_symbols::search(&self.0, params.query).await.map(Some).map_err(failed)
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.0.answer(params.text_document.uri, None, |document| Some(folding::folds(document))).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.0.answer(params.text_document.uri, None, move |document| inlay_hints::hints(document, params.range)).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.0.answer(params.text_document.uri, None, |document| Some(links::links(document))).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.0.answer(params.text_document.uri, None, code_lens::lenses).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let (server, uri) = (self.0.clone(), params.text_document.uri.clone());
+        self.0.answer(uri, None, move |document| Some(code_actions::actions(&server, document, &params))).await
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        code_actions::resolve(&self.0, action).await.map_err(failed)
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        commands::execute(&self.0, params).await.map(|()| None).map_err(failed)
+    }
+}

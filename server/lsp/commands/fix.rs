@@ -1,0 +1,124 @@
+//! Applying a fix: the editor makes the changes, so that they can be previewed and undone.
+//!
+//! A code action's edit is applied first and its command second, so the command does only what is left.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::{Context, Result};
+use lsp_types::request::ApplyWorkspaceEdit;
+use lsp_types::{ApplyWorkspaceEditParams, Command, Location, MessageType, Url, WorkspaceEdit};
+use serde::{Deserialize, Serialize};
+use trajlint_fixes::{Change, Fix, Fixer};
+
+use super::workspace_edit;
+use crate::protocol::{Save, Target, UriParams};
+use crate::server::{Server, lock, off_thread};
+use crate::uri;
+use crate::view::View;
+
+pub const APPLY: &str = "trajlint.server.applyFix";
+/// Editors resolve actions that the user only looks at.
+const MOST_PREPARED: usize = 16;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Params {
+    pub target: Target,
+    fix: Fix,
+    /// Pairs a resolved edit with the command that follows it.
+    ticket: u64,
+}
+
+/// What is left to do for the fixes whose edits were handed out, oldest first.
+#[derive(Default)]
+pub struct Prepared(VecDeque<(u64, Rest)>);
+
+struct Rest {
+    /// New files that the editor cannot or should not hold.
+    to_write: Vec<(PathBuf, String)>,
+    /// New files whose text is only in the editor so far.
+    to_save: Vec<Url>,
+    to_show: Option<Location>,
+    note: String,
+}
+
+pub fn fixer(view: View<'_>) -> Fixer<'_> {
+    Fixer { trace: &view.snapshot().trace, analysis: view.analysis(), workspace: &view.snapshot().project }
+}
+
+pub fn command(view: View, fix: Fix) -> Command {
+    static TICKETS: AtomicU64 = AtomicU64::new(0);
+    let ticket = TICKETS.fetch_add(1, Ordering::Relaxed);
+    super::command(&fix.title.clone(), APPLY, Params { target: view.as_target(), fix, ticket })
+}
+
+/// Plans the fix, and returns the part of it that the editor is to make.
+pub fn prepare(server: &Server, view: View, params: &Params) -> Result<Option<WorkspaceEdit>> {
+    let (edit, rest) = plan(view, &params.fix)?;
+    let prepared = &mut lock(&server.prepared_fixes).0;
+    prepared.push_front((params.ticket, rest));
+    prepared.truncate(MOST_PREPARED);
+    Ok(edit)
+}
+
+fn plan(view: View, fix: &Fix) -> Result<(Option<WorkspaceEdit>, Rest)> {
+    let plan = fixer(view).plan(fix)?;
+    let to_show = plan.changes.first().and_then(|change| workspace_edit::location(view, change));
+    let mut rest = Rest { to_write: Vec::new(), to_save: Vec::new(), to_show, note: plan.note };
+    let mut in_editor = Vec::new();
+    for change in plan.changes {
+        match change {
+            Change::Create { path, text } if !workspace_edit::can_create(&view.document.options, &text) => {
+                rest.to_write.push((path, text))
+            }
+            Change::Create { ref path, .. } => {
+                rest.to_save.extend(uri::of_file(path));
+                in_editor.push(change);
+            }
+            Change::Edit { .. } => in_editor.push(change),
+        }
+    }
+    Ok(((!in_editor.is_empty()).then(|| workspace_edit::of_changes(view, fix, in_editor)).transpose()?, rest))
+}
+
+pub async fn apply(server: &Arc<Server>, Params { target, fix, ticket }: Params) -> Result<()> {
+    let prepared = {
+        let prepared = &mut lock(&server.prepared_fixes).0;
+        prepared.iter().position(|(known, _)| *known == ticket).and_then(|index| prepared.remove(index))
+    };
+    let rest = match prepared {
+        Some((_, rest)) => rest,
+        None => {
+            let label = Some(fix.title.clone());
+            let (edit, rest) = server.with_run(&target, move |view| plan(view, &fix)).await?;
+            if let Some(edit) = edit {
+                let answer = server.editor.ask::<ApplyWorkspaceEdit>(ApplyWorkspaceEditParams { label, edit }).await?;
+                if !answer.applied {
+                    // With no reason, the user said no.
+                    return answer
+                        .failure_reason
+                        .map_or(Ok(()), |reason| anyhow::bail!("the editor refused the fix: {reason}"));
+                }
+            }
+            rest
+        }
+    };
+    finish(server, rest).await
+}
+
+async fn finish(server: &Server, Rest { to_write, to_save, to_show, mut note }: Rest) -> Result<()> {
+    let write = |(path, text): &(PathBuf, String)| {
+        trajlint_project::write::create(path, text.as_bytes())
+            .with_context(|| format!("cannot create {}", path.display()))
+    };
+    off_thread(move || to_write.iter().try_for_each(write)).await?;
+    if !to_save.is_empty() && !server.editor.options().plugin.notifications {
+        note = format!("Save the new file. {note}");
+    }
+    to_save.into_iter().for_each(|uri| server.editor.notify_plugin::<Save>(UriParams { uri }));
+    to_show.into_iter().for_each(|location| server.editor.show(location));
+    server.editor.tell(MessageType::INFO, &note);
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! What stands at a position of a document.
+
+use lsp_types::Position;
+use trajlint_analysis::Part;
+use trajlint_model::{FileId, Prompt, Span, StepId};
+use trajlint_report::transcript::Subject;
+
+use crate::protocol::Form;
+use crate::view::{Document, View};
+
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    pub view: View<'a>,
+    /// In the view's text.
+    pub offset: usize,
+    pub subject: Subject,
+    /// The raw record that the cursor is in, or whose text it is on.
+    pub record: Option<Span>,
+}
+
+impl Document {
+    /// `None` between the runs of a log.
+    pub fn cursor(&self, position: Position) -> Option<Cursor<'_>> {
+        let first = self.views().next()?;
+        let offset = first.positions().offset(position);
+        if let Some(transcript) = first.transcript() {
+            let section = transcript.map.section_at(offset)?;
+            return Some(Cursor { view: first, offset, subject: section.subject, record: section.record });
+        }
+        // In indented JSON, the blanks before a record count as part of it.
+        let inside = offset + first.text().bytes().skip(offset).take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let holds = |span: Span| span.touches(FileId::MAIN, inside);
+        let mut views = self.views().filter(|view| self.snapshot.analyses.len() == 1 || holds(view.run().span));
+        let on_step = views.clone().find_map(|view| {
+            let place = view.analysis().place_at(FileId::MAIN, inside)?;
+            Some(Cursor { view, offset, subject: Subject::Step(place.step, place.part), record: Some(place.record) })
+        });
+        on_step.or_else(|| {
+            let view = views.next()?;
+            let prompts = view.run().prompts.iter().map(|prompt| prompt.record);
+            let events = view.run().events.iter().map(|event| event.record);
+            let records = prompts.chain(events).chain(view.run().ending.record).chain(view.run().verdict.record);
+            let record = records.filter(|&record| holds(record)).min_by_key(|record| record.range().len());
+            Some(Cursor { view, offset, subject: Subject::Other, record })
+        })
+    }
+}
+
+impl<'a> Cursor<'a> {
+    /// The step that it is in, or that its line speaks of.
+    pub fn step(self) -> Option<StepId> {
+        match self.subject {
+            Subject::Step(step, _) | Subject::Reference(Some(step)) => Some(step),
+            _ => None,
+        }
+    }
+
+    pub fn part(self) -> Option<Part> {
+        if let Subject::Step(_, part) = self.subject { Some(part) } else { None }
+    }
+
+    pub fn prompt(self) -> Option<&'a Prompt> {
+        let prompts = &self.view.run().prompts;
+        prompts.iter().find(|prompt| self.subject == Subject::Other && Some(prompt.record) == self.record)
+    }
+
+    /// The path, name or number under the cursor; on a transcript's punctuation, the line of code. `None` for the log's
+    /// own syntax, and for our words.
+    pub fn word(self) -> Option<String> {
+        let analysis = self.view.analysis();
+        let text = self.view.text();
+        let is_name = |c: char| c.is_alphanumeric() || c == '_';
+        let path =
+            self.run_of(|c| is_name(c) || "./-".contains(c)).trim_end_matches(['.', '-']).trim_start_matches('-');
+        let is_whole = path.contains('/') || path.parse::<f64>().is_ok() || analysis.facts().files.find(path).is_some();
+        let mut word = if is_whole { path } else { self.run_of(is_name) };
+        if word.is_empty() && self.view.form == Form::Transcript && self.offset < text.len() {
+            word = self.run_of(|c| c != '\n').trim_start_matches(['+', '-']).trim();
+        }
+        let mut mentions =
+            analysis.mentions(word).take_while(|mention| self.step().is_none() || mention.step <= self.step());
+        (word.len() > 1 && mentions.any(|mention| mention.step == self.step())).then(|| word.to_owned())
+    }
+
+    /// The characters around the cursor that `belongs` accepts.
+    fn run_of(self, belongs: impl Fn(char) -> bool) -> &'a str {
+        const LONGEST: usize = 300;
+        let text = self.view.text();
+        let offset = text.floor_char_boundary(self.offset);
+        let length = |characters: &mut dyn Iterator<Item = char>| -> usize {
+            characters.take(LONGEST).take_while(|&c| belongs(c)).map(char::len_utf8).sum()
+        };
+        let (start, end) =
+            (offset - length(&mut text[..offset].chars().rev()), offset + length(&mut text[offset..].chars()));
+        // In raw JSON, the `n` of `\n` is no part of the word that follows it.
+        let backslashes = text[..start].bytes().rev().take_while(|&byte| byte == b'\\').count();
+        let word = &text[start..end];
+        match word.bytes().next() {
+            Some(b'u') if self.view.form == Form::Raw && backslashes % 2 == 1 => word.get(5..).unwrap_or_default(),
+            Some(b'n' | b't' | b'r') if self.view.form == Form::Raw && backslashes % 2 == 1 => &word[1..],
+            _ => word,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Analysing a log in the background: one worker for each log, which skips to the newest revision.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use lsp_types::MessageType;
+use trajlint_model::Trace;
+use trajlint_project::{Project, read_file};
+
+use super::watch::Stamps;
+use super::{Log, Reading, Told, Unread};
+use crate::server::{Server, lock};
+use crate::snapshot::{Buffer, Snapshot};
+
+struct Job {
+    revision: u64,
+    buffer: Option<Buffer>,
+    told: Told,
+}
+
+impl Log {
+    fn is_analysed(&self) -> bool {
+        self.latest.borrow().as_ref().is_some_and(|reading| reading.revision == self.revision)
+    }
+}
+
+impl Server {
+    /// Brings what the editor shows of a log up to date.
+    pub(super) fn keep_up(self: &Arc<Self>, path: &Path, log: &mut Log) {
+        if log.shown().next().is_none() {
+            return;
+        }
+        if log.is_analysed() {
+            let (server, path) = (self.clone(), path.to_owned());
+            tokio::task::spawn_blocking(move || server.publish(&path));
+        }
+        self.catch_up(path, log);
+    }
+
+    /// Sees to it that the current revision, or a later one, gets analysed.
+    pub(super) fn catch_up(self: &Arc<Self>, path: &Path, log: &mut Log) {
+        if !log.is_analysed() && !std::mem::replace(&mut log.is_being_analysed, true) {
+            let (server, path) = (self.clone(), path.to_owned());
+            tokio::task::spawn_blocking(move || server.work_on(&path));
+        }
+    }
+
+    fn work_on(&self, path: &Path) {
+        while let Some(job) = self.next_job(path) {
+            let (revision, version) = (job.revision, job.buffer.as_ref().map(|buffer| buffer.version));
+            let stamps = Mutex::new(Stamps::before_reading(path, &self.editor.options().folder_for(path)));
+            let result = catch_unwind(AssertUnwindSafe(|| self.analyse(path, job, &stamps)));
+            let Some(result) = result.unwrap_or_else(|_| Err(bug())).transpose() else {
+                continue;
+            };
+            let replaced = lock(&self.logs).by_path.get_mut(path).map(|log| {
+                log.stamps = std::mem::take(&mut lock(&stamps));
+                log.latest.send_replace(Some(Reading { revision, version, result }))
+            });
+            _ = catch_unwind(AssertUnwindSafe(|| self.publish(path)));
+            // Freeing a large snapshot takes a while, so it comes last.
+            drop(replaced);
+        }
+    }
+
+    fn next_job(&self, path: &Path) -> Option<Job> {
+        let mut logs = lock(&self.logs);
+        let told = logs.told.get(path).cloned().unwrap_or_default();
+        let log = logs.by_path.get_mut(path)?;
+        let is_wanted = log.shown().next().is_some() || log.latest.receiver_count() > 0;
+        log.is_being_analysed = is_wanted && !log.is_analysed();
+        log.is_being_analysed.then(|| Job { revision: log.revision, buffer: log.buffer.clone(), told })
+    }
+
+    /// `None` if an edit made the work useless.
+    fn analyse(&self, path: &Path, job: Job, stamps: &Mutex<Stamps>) -> Result<Option<Arc<Snapshot>>, Unread> {
+        let options = self.editor.options();
+        let folder = options.folder_for(path);
+        let (project, settings_error) = match Project::open(&folder) {
+            Ok(project) => (project, None),
+            Err(error) => (Project::with_defaults(&folder), Some(format!("{error:#}"))),
+        };
+        let text = job.buffer.as_ref().map_or_else(|| read_file(path), |buffer| Ok(buffer.text.text()));
+        let loaded = text.and_then(|text| project.load_noting(path, text, &|other| lock(stamps).add(other)));
+        let mut trace =
+            loaded.map_err(|error| Unread { is_no_trace: error.is_no_trace(), message: error.to_string() })?;
+        self.report_settings(settings_error);
+        take_their_word(&job.told, &mut trace);
+
+        let is_current = || lock(&self.logs).by_path.get(path).is_some_and(|log| log.rewritten <= job.revision);
+        let analyses =
+            (0..trace.runs.len()).map(|run| is_current().then(|| project.analyse(&trace, run))).collect::<Option<_>>();
+        Ok(analyses.map(|analyses| Arc::new(Snapshot::new(path, job.buffer, project, trace, analyses, options))))
+    }
+
+    /// Once for each fault, and never while only ordinary JSON is open.
+    fn report_settings(&self, error: Option<String>) {
+        let known = std::mem::replace(&mut lock(&self.logs).settings_error, error.clone());
+        if let Some(error) = error.filter(|error| known.as_ref() != Some(error)) {
+            self.editor.tell(MessageType::WARNING, &format!("Using the default settings: {error}"));
+        }
+    }
+}
+
+fn take_their_word(told: &Told, trace: &mut Trace) {
+    let mut runs = std::mem::take(&mut trace.runs);
+    for (&index, overrides) in told.range(..runs.len()) {
+        trace.runs = vec![runs[index].clone()];
+        overrides.apply(trace);
+        runs[index] = trace.runs.remove(0);
+    }
+    trace.runs = runs;
+}
+
+fn bug() -> Unread {
+    Unread { message: "trajlint has a bug, and cannot analyse this log".to_owned(), is_no_trace: false }
+}

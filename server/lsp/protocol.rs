@@ -1,0 +1,105 @@
+//! The messages of `docs/protocol.md` that `lsp_types` does not have.
+
+use lsp_types::notification::Notification;
+use lsp_types::request::Request;
+use lsp_types::{Location, Position, Url};
+use serde::{Deserialize, Serialize};
+use trajlint_model::{LinkRole, Outcome, Severity, StepId};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UriParams {
+    pub uri: Url,
+}
+
+/// A run, and perhaps a place in it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Target {
+    pub uri: Url,
+    pub position: Option<Position>,
+    pub run: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StepParams {
+    #[serde(flatten)]
+    pub target: Target,
+    pub step: Option<StepId>,
+    pub view: Option<Form>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Form {
+    Raw,
+    Transcript,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub uri: Url,
+    pub run: usize,
+    pub transcript: Url,
+    pub format: String,
+    pub title: String,
+    pub steps: usize,
+    pub outcome: Outcome,
+    pub verdict: String,
+    pub severity: Option<Severity>,
+    pub step: Option<StepId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub modified: Option<u64>,
+}
+
+#[derive(Serialize)]
+pub struct ChainLink {
+    pub role: LinkRole,
+    pub step: Option<StepId>,
+    pub text: String,
+    pub location: Location,
+}
+
+#[derive(Serialize)]
+pub struct FlowPage {
+    pub run: Run,
+    pub html: String,
+}
+
+#[derive(Serialize)]
+pub struct Content {
+    pub text: String,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    pub uri: Url,
+    pub runs: Vec<Run>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+impl Notification for Status {
+    type Params = Self;
+    const METHOD: &str = "trajlint/status";
+}
+
+pub enum ChangedOnDisk {}
+
+impl Notification for ChangedOnDisk {
+    type Params = UriParams;
+    const METHOD: &str = "trajlint/changedOnDisk";
+}
+
+pub enum Save {}
+
+impl Notification for Save {
+    type Params = UriParams;
+    const METHOD: &str = "trajlint/save";
+}
+
+pub enum RefreshContent {}
+
+impl Request for RefreshContent {
+    type Params = UriParams;
+    type Result = serde_json::Value;
+    const METHOD: &str = "workspace/textDocumentContent/refresh";
+}

@@ -1,0 +1,52 @@
+//! Links from the paths in calls to those files, where the open project has them.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use lsp_types::{DocumentLink, Url};
+use trajlint_analysis::facts::File;
+use trajlint_model::CallId;
+
+use crate::uri;
+use crate::view::{Document, View};
+
+pub fn links(document: &Document) -> Vec<DocumentLink> {
+    let mut links = Vec::new();
+    for view in document.views() {
+        let (facts, mut targets) = (view.analysis().facts(), HashMap::new());
+        for (id, call) in facts.calls() {
+            for key in call.actions.iter().filter_map(|action| action.file()) {
+                let file = &facts.files[key];
+                let Some(target) =
+                    targets.entry(key).or_insert_with(|| in_project(&document.snapshot.project.root, file))
+                else {
+                    continue;
+                };
+                let link = |range| DocumentLink { range, target: Some(target.clone()), tooltip: None, data: None };
+                links.extend(mention(view, id, file).map(link));
+            }
+        }
+    }
+    links.dedup_by_key(|link| link.range);
+    links
+}
+
+/// The path comes from the trace, so neither it nor a symbolic link may lead out of the project.
+fn in_project(root: &Path, file: &File) -> Option<Url> {
+    let path = root.join(&file.name);
+    let is_inside = path.starts_with(root) && path.canonicalize().ok()?.starts_with(root.canonicalize().ok()?);
+    uri::of_file(&path).filter(|_| is_inside && path.is_file())
+}
+
+fn mention(view: View, id: CallId, file: &File) -> Option<lsp_types::Range> {
+    let call = view.run().call(id);
+    if let Some(transcript) = view.transcript() {
+        // An edit is shown as a diff, with its file only in the heading.
+        let section = transcript.steps[id.step.0].clone();
+        let start = section.start + transcript.text[section].find(&file.name)?;
+        return Some(view.positions().range(start..start + file.name.len()));
+    }
+    let mut texts = call.args.iter().map(|arg| &arg.value).chain([&call.input]);
+    let span = texts.find_map(|text| text.find(&file.path).or_else(|| text.find(&file.name)))?;
+    view.shows(span).then(|| view.exact(span).range)
+}

@@ -1,0 +1,17 @@
+//! One file for each request. Each works on a [`crate::view::View`], and so in both the raw log and its transcript.
+
+pub mod call_hierarchy;
+pub mod code_actions;
+pub mod code_lens;
+pub mod content;
+pub mod definition;
+pub mod diagnostics;
+pub mod folding;
+pub mod hover;
+pub mod inlay_hints;
+pub mod links;
+pub mod outline;
+pub mod places;
+pub mod references;
+pub mod runs;
+pub mod workspace_symbols;

@@ -1,0 +1,74 @@
+//! One version of a log with all that is known of it. Immutable, so requests read it while the next is being made.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use trajlint_analysis::Analysis;
+use trajlint_model::{FileId, Trace};
+use trajlint_project::Project;
+use trajlint_report::transcript::Transcript;
+
+use crate::options::Options;
+use crate::positions::Positions;
+
+pub struct Snapshot {
+    pub path: PathBuf,
+    /// The editor's number for this version; `None` if the text came from the disk.
+    pub version: Option<i32>,
+    pub project: Project,
+    pub trace: Trace,
+    /// Parallel to the trace's runs.
+    pub analyses: Vec<Analysis>,
+    options: Arc<Options>,
+    positions: Vec<OnceLock<Positions>>,
+    transcripts: Vec<OnceLock<(Transcript, Positions)>>,
+}
+
+/// An open file's text.
+#[derive(Clone)]
+pub struct Buffer {
+    pub text: Positions,
+    pub version: i32,
+}
+
+impl Snapshot {
+    pub fn new(
+        path: &Path,
+        buffer: Option<Buffer>,
+        project: Project,
+        trace: Trace,
+        analyses: Vec<Analysis>,
+        options: Arc<Options>,
+    ) -> Self {
+        let mut positions: Vec<_> = trace.sources.iter().map(|_| OnceLock::new()).collect();
+        let version = buffer.map(|buffer| {
+            positions[FileId::MAIN.0 as usize] = buffer.text.into();
+            buffer.version
+        });
+        let transcripts = analyses.iter().map(|_| OnceLock::new()).collect();
+        Self { path: path.to_owned(), version, project, trace, analyses, options, positions, transcripts }
+    }
+
+    pub fn positions(&self, file: FileId) -> &Positions {
+        self.positions[file.0 as usize]
+            .get_or_init(|| Positions::new(self.trace.source(file).text(), self.options.encoding))
+    }
+
+    pub fn transcript(&self, run: usize) -> &(Transcript, Positions) {
+        self.transcripts[run].get_or_init(|| {
+            let transcript =
+                Transcript::new(&self.analyses[run], &self.name(run), self.options.plugin.settings.output_lines);
+            let positions = Positions::new(&transcript.text, self.options.encoding);
+            (transcript, positions)
+        })
+    }
+
+    /// What to call a run.
+    pub fn name(&self, run: usize) -> String {
+        let file = self.path.file_name().unwrap_or_default().to_string_lossy();
+        match self.analyses.len() {
+            1 => file.into_owned(),
+            runs => format!("{file}, run {} of {runs}", run + 1),
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Turning a rule off in the project's settings, leaving the rest of the file as it was written.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use toml_edit::DocumentMut;
+use trajlint_analysis::rules;
+
+use super::FILE_NAME;
+use crate::{Project, write};
+
+impl Project {
+    /// Returns the path of the settings.
+    pub fn silence(&self, rule: &str) -> Result<PathBuf> {
+        ensure!(rules::rule(rule).is_some(), "there is no rule {rule:?}");
+        let path = self.root.join(FILE_NAME);
+        // Only what reads as our settings is changed, wherever a link may lead.
+        super::Config::load(&self.root)?;
+        let text = if path.exists() { std::fs::read_to_string(&path)? } else { String::new() };
+        let mut settings: DocumentMut = text.parse()?;
+        settings.entry("rules").or_insert_with(toml_edit::table)[rule] = toml_edit::value("off");
+        write::replace(&path, settings.to_string().as_bytes())
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(path)
+    }
+}

@@ -1,0 +1,80 @@
+//! A run as read-only Markdown, with a map between it and the raw log; and parts of it, for hover.
+//!
+//! Trace text appears only inside code blocks and code spans, or escaped, so it never becomes a link, an image or HTML.
+
+mod call;
+mod excerpt;
+mod map;
+mod markdown;
+mod story;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod writer;
+
+use std::ops::Range;
+
+pub use map::{Map, Section, Subject};
+pub use markdown::sentence;
+use trajlint_analysis::Analysis;
+use trajlint_model::{Prompt, StepId};
+use writer::{Medium, Writer};
+
+/// How many lines of one output a transcript shows, unless the user says otherwise.
+pub const OUTPUT_LINES: usize = 40;
+const HOVER_LINES: usize = 12;
+
+#[derive(Debug, Default)]
+pub struct Transcript {
+    /// Lines end in `\n` alone, and there are no other control characters but tabs.
+    pub text: String,
+    pub map: Map,
+    /// Each step's part of the text, from its heading on. Parallel to the run's steps.
+    pub steps: Vec<Range<usize>>,
+    /// The blocks of trace text.
+    pub blocks: Vec<Range<usize>>,
+}
+
+impl Transcript {
+    /// `name` is what to call the run.
+    pub fn new(analysis: &Analysis, name: &str, output_lines: usize) -> Self {
+        let mut writer = Writer::new(analysis, Medium::Document, output_lines);
+        writer.opening(name);
+        writer.story();
+        writer.closing();
+        writer.finish()
+    }
+}
+
+/// One step as thought, action and result, then why it matters.
+pub fn step(analysis: &Analysis, id: StepId) -> String {
+    hover(analysis, |writer| {
+        writer.step(id, 0);
+        writer.significance(id);
+    })
+}
+
+/// Why a step matters; empty if it does not.
+pub fn significance(analysis: &Analysis, id: StepId) -> String {
+    hover(analysis, |writer| writer.significance(id))
+}
+
+pub fn prompt(analysis: &Analysis, prompt: &Prompt) -> String {
+    hover(analysis, |writer| writer.prompt(prompt))
+}
+
+/// The run's diagnoses, or why it has none.
+pub fn verdict(analysis: &Analysis) -> String {
+    hover(analysis, |writer| writer.diagnoses())
+}
+
+/// The run's verdict in one line of plain text.
+pub fn verdict_line(analysis: &Analysis) -> String {
+    verdict::line(analysis)
+}
+
+fn hover(analysis: &Analysis, write: impl FnOnce(&mut Writer)) -> String {
+    let mut writer = Writer::new(analysis, Medium::Hover, HOVER_LINES);
+    write(&mut writer);
+    writer.finish().text
+}

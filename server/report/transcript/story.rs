@@ -1,0 +1,106 @@
+//! The body of a transcript: prompts, events and steps in order of time.
+
+use trajlint_analysis::Part;
+use trajlint_model::{CallId, Event, EventKind, Prompt, PromptKind, Severity, StepId};
+
+use super::map::Subject;
+use super::markdown::{code, sentence};
+use super::writer::{Medium, Writer};
+
+const HEADING_WIDTH: usize = 72;
+/// For what the harness puts in, which is long and seldom matters.
+const CONTEXT_LINES: usize = 6;
+
+impl Writer<'_> {
+    pub fn story(&mut self) {
+        let run = self.analysis.run();
+        let (mut prompts, mut events) = (run.prompts.iter().peekable(), run.events.iter().peekable());
+        let mut depths = Vec::with_capacity(run.steps.len());
+        for index in 0..=run.steps.len() {
+            let is_due = |steps_before: usize| steps_before <= index || index == run.steps.len();
+            while let Some(event) = events.next_if(|event| is_due(event.steps_before)) {
+                self.event(event);
+            }
+            while let Some(prompt) = prompts.next_if(|prompt| is_due(prompt.steps_before)) {
+                self.prompt(prompt);
+            }
+            if let Some(step) = run.steps.get(index) {
+                let depth = step.parent.and_then(|call| depths.get(call.step.0)).map_or(0, |above| above + 1);
+                depths.push(depth);
+                let start = self.out.text.len();
+                self.step(StepId(index), depth);
+                self.out.steps.push(start..self.out.text.len() - "\n\n".len());
+            }
+        }
+    }
+
+    pub fn prompt(&mut self, prompt: &Prompt) {
+        self.section(Subject::Other, Some(prompt.record));
+        match prompt.kind {
+            PromptKind::Request => self.heading(2, "User"),
+            PromptKind::Interruption => self.heading(2, "User interrupts"),
+            PromptKind::Context => self.paragraph("*The harness adds*"),
+        }
+        let is_brief = prompt.kind == PromptKind::Context && self.medium == Medium::Document;
+        self.prose(&prompt.text, if is_brief { CONTEXT_LINES } else { self.agent_lines() });
+    }
+
+    fn event(&mut self, event: &Event) {
+        self.section(Subject::Other, Some(event.record));
+        self.paragraph(match event.kind {
+            EventKind::Compaction => "*The history is replaced by a summary*",
+            EventKind::ApiError => "*The model's API fails*",
+            EventKind::Rewind => "*The user goes back to an earlier point*",
+        });
+        self.prose(&event.text, CONTEXT_LINES);
+    }
+
+    /// `depth` counts the agents above a subagent.
+    pub fn step(&mut self, id: StepId, depth: usize) {
+        let step = self.analysis.run().step(id);
+        self.step = Some(id);
+        self.section(Subject::Step(id, Part::Turn), Some(step.span()));
+        let mut heading = format!("{}Step {id}", "↳ ".repeat(depth.min(8)));
+        if let Some(agent) = &step.agent {
+            heading += &format!(" · {}", code(&trajlint_model::one_line(agent, HEADING_WIDTH)));
+        }
+        if let Some(addressee) = &step.addressee {
+            heading += &format!(" to {}", code(&trajlint_model::one_line(addressee, HEADING_WIDTH)));
+        }
+        if !step.calls.is_empty() {
+            heading += &format!(" · {}", code(&self.analysis.summary(id).label(HEADING_WIDTH)));
+        }
+        self.heading(3 + depth, &heading);
+        if self.medium == Medium::Document {
+            self.remarks(id);
+        }
+        if !step.thought.is_empty() {
+            self.paragraph("*Thinks*");
+            self.prose(&step.thought, self.agent_lines());
+            if !step.message.is_empty() {
+                self.paragraph("*Says*");
+            }
+        }
+        self.prose(&step.message, self.agent_lines());
+        for index in 0..step.calls.len() {
+            self.call(CallId { step: id, index });
+        }
+        if let Some(reply) = &step.reply {
+            self.section(Subject::Step(id, Part::Reply), Some(reply.record));
+            self.paragraph("*The harness answers*");
+            self.listing("text", &reply.text, self.output_lines);
+        }
+        self.step = None;
+    }
+
+    /// What was found at a step, so that it shows to a reader who only scrolls.
+    fn remarks(&mut self, id: StepId) {
+        let analysis = self.analysis;
+        for diagnosis in analysis.diagnoses().iter().filter(|diagnosis| diagnosis.decisive() == Some(id)) {
+            self.paragraph(&format!("> **{}**", sentence(&diagnosis.title(analysis.run().steps.len()))));
+        }
+        for finding in self.findings_at(Some(id)).iter().filter(|finding| finding.severity > Severity::Hint) {
+            self.paragraph(&format!("> **{}**: {}", finding.rule, sentence(&finding.message)));
+        }
+    }
+}
