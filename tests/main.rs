@@ -1,4 +1,5 @@
 //! Tests of the `trajlint` binary, from the outside. One test binary keeps linking cheap.
 
+mod check;
 mod completions;
 mod support;

@@ -1,8 +1,14 @@
 //! The `trajlint` command. Each subcommand is one module with its `Args` and its `run`.
 
+mod batch;
+mod check;
 mod completions;
 mod eval;
 mod server;
+#[allow(dead_code)]
+mod input;
+#[allow(dead_code)]
+mod rule_choice;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,6 +27,7 @@ struct Cli {
 enum Command {
     Eval(eval::Args),
     Server(server::Args),
+    Check(check::Args),
     Completions(completions::Args),
 }
 
@@ -31,6 +38,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Eval(args) => eval::run(args),
         Command::Server(args) => server::run(args),
+        Command::Check(args) => check::run(args),
         Command::Completions(args) => completions::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -4,6 +4,7 @@ pub mod flow;
 pub mod output;
 pub mod record;
 pub mod transcript;
+#[allow(dead_code)]
 mod words;
 
 pub use words::chance;

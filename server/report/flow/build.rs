@@ -61,7 +61,7 @@ fn links(analysis: &Analysis) -> Vec<Link> {
         links.extend(diagnosis.chain.iter().map(|link| Link {
             chain,
             role: link.role,
-            caption: caption(diagnosis, link).to_owned(),
+            caption: caption(diagnosis, link.role).to_owned(),
             text: without_step(link),
             step: link.step,
             steps_before: link.step.map_or(end, |step| step.0),
@@ -81,15 +81,21 @@ fn links(analysis: &Analysis) -> Vec<Link> {
     links
 }
 
-fn caption(diagnosis: &Diagnosis, link: &trajlint_model::Link) -> &'static str {
-    match (link.role, diagnosis.certainty()) {
-        (LinkRole::Context, _) => "led up to it",
-        (LinkRole::Cause, Certainty::Sure) if link.step.is_some() => "decisive step",
-        (LinkRole::Cause, Certainty::Sure) => "cause",
-        (LinkRole::Cause, Certainty::Likely) => "likely cause",
-        (LinkRole::Cause, Certainty::Unclear) => "best guess",
-        (LinkRole::Effect, _) => "effect",
-        (LinkRole::Symptom, _) => "symptom",
+fn caption(diagnosis: &Diagnosis, role: LinkRole) -> &'static str {
+    match role {
+        LinkRole::Context => "led up to it",
+        LinkRole::Cause => cause_caption(diagnosis),
+        LinkRole::Effect => "effect",
+        LinkRole::Symptom => "symptom",
+    }
+}
+
+pub fn cause_caption(diagnosis: &Diagnosis) -> &'static str {
+    match diagnosis.certainty() {
+        Certainty::Sure if diagnosis.decisive().is_some() => "decisive step",
+        Certainty::Sure => "cause",
+        Certainty::Likely => "likely cause",
+        Certainty::Unclear => "best guess",
     }
 }
 

@@ -53,6 +53,11 @@ impl Layout {
         Self { density, left, right: width - 8, size, pitch: size + gap }
     }
 
+    /// Its rows of steps never wrap.
+    pub fn unbounded() -> Self {
+        Self::new(usize::MAX, u32::MAX)
+    }
+
     pub fn rows<'a>(&self, flow: &'a Flow) -> Vec<Row<'a>> {
         let across = if self.density == Density::List { 1 } else { ((self.right - self.left) / self.pitch) as usize };
         let (mut requests, mut links) = (flow.requests.iter().peekable(), flow.links.iter().peekable());

@@ -7,6 +7,7 @@ mod build;
 mod draw;
 mod layout;
 mod measure;
+mod outline;
 #[cfg(test)]
 mod tests;
 

@@ -2,6 +2,7 @@
 
 mod github;
 mod sarif;
+mod tally;
 pub mod text;
 mod writer;
 
@@ -12,15 +13,10 @@ pub use writer::{Format, Writer};
 use crate::record::{Diagnosis, Finding, Record};
 use crate::words::chance;
 
-/// A runner-up with a lower score is not worth a reader's time.
-const LEAST_SCORE: f64 = 0.03;
-
 /// Such as "also possible: step 9 (11%), step 3 (4%)".
-pub(crate) fn runners_up(diagnosis: &Diagnosis) -> Option<String> {
-    // A verdict that is not sure always names the next two.
-    let is_sure = diagnosis.severity == Severity::Error;
-    let others = diagnosis.candidates.iter().skip(1).take(2).filter(|other| !is_sure || other.score >= LEAST_SCORE);
-    let others: Vec<_> = others.map(|other| format!("step {} ({})", other.step, chance(other.score))).collect();
+fn runners_up(diagnosis: &Diagnosis) -> Option<String> {
+    let others: Vec<_> =
+        diagnosis.runners_up().map(|other| format!("step {} ({})", other.step, chance(other.score))).collect();
     (!others.is_empty()).then(|| format!("also possible: {}", others.join(", ")))
 }
 

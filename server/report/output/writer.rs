@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::github;
 use super::sarif::Sarif;
-use super::text::{self, Options, Tally};
+use super::tally::Tally;
+use super::text::{self, Options};
 use crate::record::Record;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,12 +4,20 @@
 //! so saved results give the same report as the logs do.
 
 mod build;
+mod details;
+mod redact;
+mod saved;
 
 use serde::{Deserialize, Serialize};
 use trajlint_model::{Blame, Category, LinkRole, Outcome, Severity, StepId, Usage};
 
+pub use details::{Deed, DeedKind, Details, Effort};
+pub use saved::{is_saved, read_saved};
+
 /// Raised when a field changes its meaning or goes away. A field added later must have a default.
 pub const SCHEMA: u32 = 1;
+/// The `file` of a run that came from standard input.
+pub const STDIN_NAME: &str = "<stdin>";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -38,6 +46,9 @@ pub struct Record {
     pub duration_ms: Option<u64>,
     /// A fork that has taken no step of its own. Reports leave it out.
     pub waiting_fork: bool,
+    /// Empty until [`Record::with_details`].
+    #[serde(flatten)]
+    pub details: Details,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,6 +127,12 @@ impl Record {
         !self.diagnoses.is_empty() || self.findings.iter().any(|finding| finding.severity == Severity::Error)
     }
 
+    /// The words that name this run to another command.
+    pub fn arguments(&self) -> String {
+        let file = shlex::try_quote(&self.file).ok().filter(|_| self.file != STDIN_NAME).unwrap_or("FILE".into());
+        if self.runs_in_file > 1 { format!("{file} --run {}", self.run) } else { file.into_owned() }
+    }
+
     pub fn file_of<'a>(&'a self, location: &'a Location) -> &'a str {
         location.file.as_deref().unwrap_or(&self.file)
     }
@@ -124,6 +141,12 @@ impl Record {
 impl Diagnosis {
     pub fn decisive(&self) -> Option<StepId> {
         self.candidates.first().map(|candidate| candidate.step)
+    }
+
+    /// The next two candidates. A sure verdict leaves out those that are not worth a reader's time.
+    pub fn runners_up(&self) -> impl Iterator<Item = &Candidate> {
+        const LEAST_SCORE: f64 = 0.03;
+        self.candidates.iter().skip(1).take(2).filter(|it| self.severity < Severity::Error || it.score >= LEAST_SCORE)
     }
 
     /// The words of the trace that show the cause.

@@ -1,0 +1,84 @@
+//! `trajlint check`: diagnoses and findings for each run.
+
+use std::process::ExitCode;
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::Result;
+use trajlint_model::Trace;
+use trajlint_report::output::{Format, Writer, text};
+use trajlint_report::record::Record;
+
+use crate::batch::Batch;
+use crate::input::ManyRuns;
+use crate::rule_choice::RuleChoice;
+
+/// Diagnose runs: name the decisive step of each failure, and what else went wrong
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exit status: 0 for no diagnosis and no error-level finding, 1 otherwise, 2 if a file could not be read."
+)]
+pub struct Args {
+    #[command(flatten)]
+    runs: ManyRuns,
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    output_format: OutputFormat,
+    /// Also show hints, such as stumbles that the agent repaired; `jsonl` always has them
+    #[arg(long)]
+    hints: bool,
+    /// Leave keys, tokens and passwords in the output
+    #[arg(long)]
+    no_redact: bool,
+    #[command(flatten)]
+    rules: RuleChoice,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum OutputFormat {
+    /// For people
+    Text,
+    /// One JSON object for each run; `trajlint report` reads it too
+    Jsonl,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations in GitHub Actions
+    Github,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let project = args.rules.project()?;
+    let batch = Batch::new(&args.runs, &project)?;
+    let format = match args.output_format {
+        OutputFormat::Text => Format::Text,
+        OutputFormat::Jsonl => Format::Jsonl,
+        OutputFormat::Sarif => Format::Sarif,
+        OutputFormat::Github => Format::Github,
+    };
+    let colour = format == Format::Text && AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
+    // Without colour there is nothing to strip.
+    let out = AutoStream::new(std::io::stdout(), if colour { ColorChoice::Always } else { ColorChoice::AlwaysAnsi });
+    let mut writer = Writer::new(out, format, text::Options { colour, hints: args.hints }, &std::env::current_dir()?)?;
+
+    let record = |trace: &Trace, index| {
+        let analysis = project.analyse(trace, index);
+        let record = Record::new(trace, index, &analysis);
+        let record = if format == Format::Jsonl { record.with_details(&analysis) } else { record };
+        if args.no_redact { record } else { record.redacted() }
+    };
+    let mut status = 0;
+    batch.each(
+        |input| batch.runs_of(input, record),
+        |result| match result {
+            Ok(record) => {
+                status = status.max(record.has_problem().into());
+                Ok(writer.record(&record)?)
+            }
+            Err(error) => {
+                status = crate::TROUBLE;
+                crate::report_error(&error);
+                Ok(writer.trouble(&format!("{error:#}"))?)
+            }
+        },
+    )?;
+    writer.finish()?;
+    Ok(ExitCode::from(status))
+}

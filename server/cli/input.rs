@@ -1,0 +1,187 @@
+//! The arguments that name logs, shared by the subcommands: flatten [`OneRun`] or [`ManyRuns`] into their `Args`.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, bail};
+use trajlint_analysis::Analysis;
+use trajlint_model::{Outcome, Trace};
+use trajlint_project::{LoadError, Overrides, Project, discover, read_all, read_file};
+use trajlint_report::record::STDIN_NAME;
+
+#[derive(clap::Args)]
+pub struct OneRun {
+    /// The agent's log, or `-` for standard input
+    #[arg(required_unless_present = "last")]
+    path: Option<PathBuf>,
+    /// Use the newest agent log of this project
+    #[arg(long, conflicts_with = "path")]
+    last: bool,
+    /// In a file of several runs: the run's id, or its index from 0
+    #[arg(long)]
+    run: Option<String>,
+    #[command(flatten)]
+    verdict: Verdict,
+}
+
+#[derive(clap::Args)]
+pub struct ManyRuns {
+    /// Logs, folders of logs, or `-` for standard input
+    #[arg(required_unless_present = "last", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Use the newest agent log of this project
+    #[arg(long, conflicts_with = "paths")]
+    last: bool,
+    /// In a file of several runs, only this one: its id, or its index from 0
+    #[arg(long)]
+    pub run: Option<String>,
+    #[command(flatten)]
+    pub verdict: Verdict,
+}
+
+#[derive(clap::Args)]
+pub struct Verdict {
+    /// Replace the recorded verdict; `unknown` also ignores all verifier output
+    #[arg(long)]
+    outcome: Option<OutcomeName>,
+    /// Judge the run by this test log
+    #[arg(long, value_name = "FILE")]
+    test_output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum OutcomeName {
+    Passed,
+    Failed,
+    Unknown,
+}
+
+/// The run that [`OneRun`] names.
+pub struct Opened {
+    pub project: Project,
+    pub trace: Trace,
+    pub index: usize,
+    pub analysis: Analysis,
+    /// `None` for standard input.
+    pub path: Option<PathBuf>,
+}
+
+/// One file to read.
+pub struct Input {
+    pub path: PathBuf,
+    /// The named folder that it was found in. Such a file may turn out to be no trace, which is no error.
+    pub folder: Option<PathBuf>,
+}
+
+/// The project of the current folder.
+pub fn project() -> Result<Project> {
+    Project::open(&std::env::current_dir().context("cannot find the current folder")?)
+}
+
+impl OneRun {
+    pub fn open(&self) -> Result<Opened> {
+        let project = project()?;
+        let path = self.path.clone().map_or_else(|| newest_log(&project), Ok)?;
+        let input = Input { path, folder: None };
+        let trace = input.read(&project, &self.verdict.overrides()?)?;
+        let index = match (&self.run, trace.runs.len()) {
+            (Some(run), _) => choose_run(&trace, run)?,
+            (None, 1) => 0,
+            (None, runs) => bail!(
+                "{} holds {runs} runs; choose one with --run, from 0 to {}",
+                input.path.display(),
+                runs.saturating_sub(1)
+            ),
+        };
+        let analysis = project.analyse(&trace, index);
+        Ok(Opened { project, trace, index, analysis, path: (!input.is_stdin()).then_some(input.path) })
+    }
+}
+
+impl ManyRuns {
+    /// Each file once: in the order given, and a folder's files by name.
+    pub fn inputs(&self, project: &Project) -> Result<Vec<Input>> {
+        if self.last {
+            return Ok(vec![Input { path: newest_log(project)?, folder: None }]);
+        }
+        let mut inputs = Vec::new();
+        for path in &self.paths {
+            if path.is_dir() {
+                let found = discover::traces(path).into_iter();
+                inputs.extend(found.map(|found| Input { path: found, folder: Some(path.clone()) }));
+            } else {
+                inputs.push(Input { path: path.clone(), folder: None });
+            }
+        }
+        let mut seen = std::collections::HashSet::new();
+        inputs.retain(|input| seen.insert(input.path.clone()));
+        Ok(inputs)
+    }
+
+    /// Whether a flag asks for something that saved results cannot give.
+    pub fn changes_results(&self) -> bool {
+        self.run.is_some() || self.verdict.outcome.is_some() || self.verdict.test_output.is_some()
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.paths.iter().filter(|path| path.is_dir())
+    }
+}
+
+impl Verdict {
+    pub fn overrides(&self) -> Result<Overrides> {
+        let outcome = self.outcome.map(|name| match name {
+            OutcomeName::Passed => Outcome::Passed,
+            OutcomeName::Failed => Outcome::Failed,
+            OutcomeName::Unknown => Outcome::Unknown,
+        });
+        let read =
+            |path: &PathBuf| anyhow::Ok((path.clone(), read_file(path).with_context(|| path.display().to_string())?));
+        Ok(Overrides { outcome, test_output: self.test_output.as_ref().map(read).transpose()? })
+    }
+}
+
+impl Input {
+    pub fn is_stdin(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    pub fn name(&self) -> &Path {
+        if self.is_stdin() { Path::new(STDIN_NAME) } else { &self.path }
+    }
+
+    pub fn read(&self, project: &Project, overrides: &Overrides) -> Result<Trace> {
+        let trace = match self.is_stdin() {
+            true => project.load_text(self.name(), stdin()?.to_owned()),
+            false => project.load(&self.path),
+        };
+        let mut trace = trace.with_context(|| self.name().display().to_string())?;
+        overrides.apply(&mut trace);
+        Ok(trace)
+    }
+
+    /// Whether `error`, from [`Input::read`], only says that a folder holds other files too.
+    pub fn is_bystander(&self, error: &anyhow::Error) -> bool {
+        self.folder.is_some() && error.downcast_ref::<LoadError>().is_some_and(LoadError::is_no_trace)
+    }
+}
+
+/// All of standard input, however often it is asked for.
+pub fn stdin() -> Result<&'static str> {
+    static TEXT: LazyLock<Result<String, LoadError>> = LazyLock::new(|| read_all(std::io::stdin(), 0));
+    TEXT.as_deref().context(STDIN_NAME)
+}
+
+pub fn choose_run(trace: &Trace, name: &str) -> Result<usize> {
+    let by_index = name.parse().ok().filter(|&index| index < trace.runs.len());
+    let index = by_index.or_else(|| trace.runs.iter().position(|run| run.id.as_deref() == Some(name)));
+    index.with_context(|| {
+        let (path, last) = (trace.sources[0].path().display(), trace.runs.len().saturating_sub(1));
+        format!("{path} has no run {name:?}; its runs are numbered from 0 to {last}")
+    })
+}
+
+fn newest_log(project: &Project) -> Result<PathBuf> {
+    let newest = discover::recent(&project.root).into_iter().next();
+    newest.with_context(|| format!("found no agent log for the project in {}", project.root.display()))
+}

@@ -1,0 +1,136 @@
+//! The part of a record that only reports read.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use trajlint_analysis::Analysis;
+use trajlint_analysis::facts::{Action, Purpose, Role, Status};
+use trajlint_model::{Blame, Certainty, Run, StepId, Usage, one_line};
+
+use super::Record;
+use crate::flow::Flow;
+
+const MOST_DEEDS: usize = 200;
+const MOST_TESTS: usize = 50;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    /// How far the run got, from 0 to 100.
+    pub completion: u8,
+    pub strengths: Vec<String>,
+    pub weaknesses: Vec<String>,
+    /// The verifier's tests that passed before the run and fail after it.
+    pub regressions: Vec<String>,
+    /// Each distinct thing that the run did, where it first did it.
+    pub deeds: Vec<Deed>,
+    /// From the decisive step on, unless that step is only a guess.
+    pub after_cause: Effort,
+    /// In a failed run, the steps that added nothing.
+    pub unuseful: Effort,
+    pub flow: Flow,
+}
+
+/// An action in words that runs of one task share.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Deed {
+    pub kind: DeedKind,
+    /// A file or a command.
+    pub subject: String,
+    pub step: StepId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DeedKind {
+    Edited,
+    Deleted,
+    Called,
+    Ran,
+    Read,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Effort {
+    pub steps: usize,
+    pub tokens: u64,
+    pub cost_usd: Option<f64>,
+}
+
+impl Record {
+    pub fn with_details(mut self, analysis: &Analysis) -> Self {
+        let (run, assessment) = (analysis.run(), analysis.assessment());
+        let regressions = run.verdict.tests.iter().filter(|test| test.passed_before && !test.passed);
+        let after_cause = analysis.diagnoses().iter().filter_map(|diagnosis| {
+            let episode = diagnosis.episode.and_then(|episode| analysis.facts().episodes.get(episode));
+            let is_known = diagnosis.certainty() != Certainty::Unclear && diagnosis.blame != Blame::Verifier;
+            let first = diagnosis.decisive().filter(|_| is_known)?;
+            Some((first.0..episode.map_or(run.steps.len(), |episode| episode.steps.end)).map(StepId))
+        });
+        let unuseful = analysis.diagnoses().iter().flat_map(|diagnosis| diagnosis.unuseful.iter().copied());
+        self.details = Details {
+            completion: assessment.completion,
+            strengths: assessment.strengths,
+            weaknesses: assessment.weaknesses,
+            regressions: regressions.take(MOST_TESTS).map(|test| test.name.clone()).collect(),
+            deeds: deeds(analysis),
+            after_cause: Effort::of_steps(run, after_cause.flatten().collect()),
+            unuseful: Effort::of_steps(run, unuseful.collect()),
+            flow: Flow::new(analysis),
+        };
+        self
+    }
+
+    pub fn effort(&self) -> Effort {
+        Effort { steps: self.steps, tokens: tokens(self.usage), cost_usd: self.usage.cost_usd }
+    }
+}
+
+impl Effort {
+    /// Few logs price each step, so the steps get their share of the run's totals: by tokens, or else by number.
+    fn of_steps(run: &Run, steps: HashSet<StepId>) -> Self {
+        let all = tokens(run.steps.iter().map(|step| step.usage).sum());
+        let share = match all {
+            0 => steps.len() as f64 / run.steps.len().max(1) as f64,
+            _ => tokens(steps.iter().map(|&step| run.step(step).usage).sum()) as f64 / all as f64,
+        };
+        let cost_usd = run.usage.cost_usd.map(|cost| (cost * share * 1e6).round() / 1e6);
+        Self { steps: steps.len(), tokens: (tokens(run.usage) as f64 * share).round() as u64, cost_usd }
+    }
+}
+
+impl std::iter::Sum for Effort {
+    fn sum<I: Iterator<Item = Self>>(efforts: I) -> Self {
+        efforts.fold(Self::default(), |total, effort| Self {
+            steps: total.steps.saturating_add(effort.steps),
+            tokens: total.tokens.saturating_add(effort.tokens),
+            cost_usd: total.cost_usd.into_iter().chain(effort.cost_usd).reduce(|a, b| a + b),
+        })
+    }
+}
+
+fn tokens(usage: Usage) -> u64 {
+    usage.input_tokens.saturating_add(usage.output_tokens)
+}
+
+fn deeds(analysis: &Analysis) -> Vec<Deed> {
+    let facts = analysis.facts();
+    let calls = facts.calls().filter(|(_, call)| call.status != Status::Rejected && call.garbled.is_none());
+    let actions = calls.flat_map(|(id, call)| call.actions.iter().map(move |action| (id, call, action)));
+    let mut seen = HashSet::new();
+    let deeds = actions.filter_map(|(id, call, action)| {
+        let file = || action.file().map(|file| &facts.files[file]).filter(|file| file.role != Role::Scratch);
+        let (kind, subject) = match action {
+            Action::Edit(edit) if edit.applied => (DeedKind::Edited, &file()?.name),
+            Action::Delete { .. } => (DeedKind::Deleted, &file()?.name),
+            Action::Read { .. } if call.status == Status::Ok => (DeedKind::Read, &file()?.name),
+            Action::Run(execution) if execution.purpose != Purpose::Other => (DeedKind::Ran, &execution.key),
+            Action::Change | Action::Lookup if call.command.is_none() => {
+                (DeedKind::Called, &analysis.run().call(id).tool)
+            }
+            _ => return None,
+        };
+        seen.insert((kind, subject)).then(|| Deed { kind, subject: one_line(subject, 160), step: id.step })
+    });
+    deeds.take(MOST_DEEDS).collect()
+}
