@@ -4,11 +4,11 @@ mod batch;
 mod check;
 mod completions;
 mod eval;
-mod server;
 #[allow(dead_code)]
 mod input;
 #[allow(dead_code)]
 mod rule_choice;
+mod server;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
