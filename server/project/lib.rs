@@ -2,6 +2,7 @@
 
 pub mod answers;
 mod apply;
+pub mod cases;
 pub mod config;
 pub mod discover;
 mod investigate;

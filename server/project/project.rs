@@ -32,6 +32,6 @@ impl Project {
 
     /// The analysis that every view shows for the run at `index`.
     pub fn analyse(&self, trace: &Trace, index: usize) -> Analysis {
-        crate::answers::apply(self.analyse_offline(trace, index))
+        self.cases().recall(crate::answers::apply(self.analyse_offline(trace, index)))
     }
 }

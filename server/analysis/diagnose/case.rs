@@ -26,27 +26,26 @@ pub struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn all(analysis: &'a Analysis, peers: &'a Peers<'a>) -> Vec<Self> {
+    /// Of one episode, or else of the whole run.
+    pub fn new(analysis: &'a Analysis, peers: &'a Peers<'a>, episode: Option<usize>) -> Self {
         let (context, all) = (analysis.context(), analysis.shared.sightings.as_slice());
         let from = |step: usize| all.partition_point(|sighting| sighting.step < Some(StepId(step)));
-        let case = |episode: Option<usize>, steps: Range<usize>| {
-            let sightings = if episode.is_some() { &all[from(steps.start)..from(steps.end)] } else { all };
-            let mut case =
-                Self { context, peers, episode, steps, sightings, symptoms: Vec::new(), lineage: OnceCell::new() };
-            case.symptoms = symptoms::find(&case);
-            case
-        };
-        match context.run.verdict.outcome {
+        let steps = episode.map_or(0..context.run.steps.len(), |index| context.facts.episodes[index].steps.clone());
+        let sightings = if episode.is_some() { &all[from(steps.start)..from(steps.end)] } else { all };
+        let mut case =
+            Self { context, peers, episode, steps, sightings, symptoms: Vec::new(), lineage: OnceCell::new() };
+        case.symptoms = symptoms::find(&case);
+        case
+    }
+
+    pub fn all(analysis: &'a Analysis, peers: &'a Peers<'a>) -> Vec<Self> {
+        match analysis.run.verdict.outcome {
             Outcome::Passed => Vec::new(),
-            Outcome::Failed => vec![case(None, 0..context.run.steps.len())],
+            Outcome::Failed => vec![Self::new(analysis, peers, None)],
             Outcome::Unknown => {
-                let episodes = context
-                    .facts
-                    .episodes
-                    .iter()
-                    .enumerate()
-                    .map(|(index, episode)| case(Some(index), episode.steps.clone()));
-                episodes.filter(|case| !case.symptoms.is_empty()).collect()
+                let episodes = 0..analysis.facts().episodes.len();
+                let cases = episodes.map(|index| Self::new(analysis, peers, Some(index)));
+                cases.filter(|case| !case.symptoms.is_empty()).collect()
             }
         }
     }

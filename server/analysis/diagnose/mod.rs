@@ -2,6 +2,7 @@
 
 mod case;
 mod chain;
+mod chosen;
 mod explain;
 pub mod ranker;
 mod signals;

@@ -1,0 +1,120 @@
+//! One failure as it is stored.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use trajlint_analysis::Analysis;
+use trajlint_model::{Diagnosis, Outcome, StepId, Trace, one_line};
+
+use crate::scrub::Scrubber;
+use crate::{Fingerprint, Hash, Sketch, Verdict};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Case {
+    pub id: Hash,
+    /// Counts the changes to it, from 1.
+    pub revision: u32,
+    /// When a person last confirmed it (RFC 3339, UTC). `None` while it only keeps a rerun's result.
+    pub confirmed: Option<String>,
+    pub run: Fingerprint,
+    /// The run's outcome at the time.
+    pub outcome: Outcome,
+    pub verdict: Verdict,
+    pub sketch: Sketch,
+    /// The latest.
+    pub rerun: Option<Rerun>,
+    /// Never in a bundle.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub local: Option<Local>,
+}
+
+/// How a fork of the run went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rerun {
+    /// The first step that was done again.
+    pub from: StepId,
+    /// What the agent was told.
+    pub directive: String,
+    pub outcome: Outcome,
+}
+
+/// What only this machine knows of a case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Local {
+    /// The root of the project in which it was confirmed or imported.
+    pub project: PathBuf,
+    /// Where the log was last seen.
+    pub log: Option<Log>,
+    /// Someone else wrote it.
+    pub imported: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Log {
+    pub file: PathBuf,
+    /// The run's index in the file.
+    pub run: usize,
+}
+
+impl Case {
+    /// Not yet confirmed, and not yet redacted: see [`Self::scrub`].
+    pub fn new(analysis: &Analysis, diagnosis: &Diagnosis) -> Self {
+        let run = Fingerprint::new(analysis.run());
+        let episode = diagnosis.episode.unwrap_or_default().to_string();
+        Self {
+            id: Hash::of([run.key.as_str(), run.hash.as_str(), &episode]),
+            revision: 1,
+            confirmed: None,
+            run,
+            outcome: analysis.run().verdict.outcome,
+            verdict: Verdict::new(analysis.run(), diagnosis),
+            sketch: Sketch::new(analysis, diagnosis),
+            rerun: None,
+            local: None,
+        }
+    }
+
+    /// Redacts all its text and makes each piece one short line. With the `trace`, it also knows secrets that are
+    /// quoted in part or without their name.
+    pub fn scrub(&mut self, trace: Option<&Trace>) {
+        let scrubber = Scrubber::new(trace);
+        let others = self.confirmed.iter_mut().chain(self.rerun.as_mut().map(|rerun| &mut rerun.directive));
+        self.verdict.texts().chain(self.sketch.texts()).chain(others).for_each(|text| scrubber.scrub(text));
+    }
+
+    pub fn is_imported(&self) -> bool {
+        self.local.as_ref().is_none_or(|local| local.imported)
+    }
+
+    /// The confirmed diagnosis of a run that [`Fingerprint::matches`].
+    pub fn diagnosis(&self, analysis: &Analysis) -> Option<Diagnosis> {
+        // The verifier was repaired, or the user has taken back that it failed.
+        let has_since_passed = analysis.run().verdict.outcome == Outcome::Passed && self.outcome != Outcome::Passed;
+        if self.confirmed.is_none() || has_since_passed {
+            return None;
+        }
+        self.verdict.diagnosis(analysis, !self.is_imported())
+    }
+
+    /// Whether this is the case of the failure that `diagnosis` explains, in a run that has the same key.
+    pub fn is_about(&self, analysis: &Analysis, diagnosis: &Diagnosis) -> bool {
+        let episode = diagnosis.episode.map(|index| &analysis.facts().episodes[index]);
+        let step = self.verdict.decisive.as_ref().and_then(|decisive| decisive.find(analysis.run()));
+        episode.zip(step).is_none_or(|(episode, step)| episode.steps.contains(&step.0))
+            && self.run.matches(analysis.run())
+    }
+
+    /// The mistake, its fix and how the rerun went, on one line.
+    pub fn summary(&self) -> String {
+        let mut summary = format!("{} ({})", one_line(&self.verdict.headline, 200), self.verdict.mode);
+        let fix = self.verdict.explanation.immediate_fix.trim_end_matches('.');
+        if !fix.is_empty() {
+            summary += &format!(". Fix: {}", one_line(fix, 240));
+        }
+        match &self.rerun {
+            Some(Rerun { outcome: Outcome::Unknown, .. }) | None => {}
+            Some(Rerun { from, outcome, .. }) => summary += &format!(". A rerun from step {from} {}", outcome.name()),
+        }
+        summary
+    }
+}

@@ -1,0 +1,25 @@
+//! What people have confirmed about failed runs, kept as cases.
+//!
+//! Nothing here does I/O: `trajlint_project` keeps the files. All text in a case is untrusted, like a trace's.
+
+mod case;
+mod choice;
+mod fingerprint;
+pub mod format;
+mod scrub;
+mod similar;
+mod sketch;
+mod terms;
+mod verdict;
+
+pub use case::{Case, Local, Log, Rerun};
+pub use choice::{Choice, UNCLASSIFIED};
+pub use fingerprint::{Fingerprint, Hash};
+pub use similar::{Similar, similar};
+pub use sketch::Sketch;
+pub use verdict::Verdict;
+
+/// What is wrong, as a sentence without a full stop.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);

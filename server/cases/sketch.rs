@@ -1,0 +1,70 @@
+//! Enough of a failure to recognise it, and to compare it with others, once its log is gone.
+
+use serde::{Deserialize, Serialize};
+use trajlint_analysis::{Analysis, secrets};
+use trajlint_model::{Diagnosis, LinkRole, Severity, Text, one_line};
+
+use crate::scrub::LONGEST_TEXT;
+
+const MOST_ITEMS: usize = 16;
+
+/// It holds no task id, model or log name, so likeness cannot rest on those.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sketch {
+    /// The start of the request.
+    pub task: String,
+    /// What the decisive step thought and said.
+    pub thought: String,
+    /// What it called.
+    pub action: String,
+    /// What came back.
+    pub result: String,
+    /// Where the failure showed.
+    pub symptoms: Vec<String>,
+    /// The ids of the rules that warned.
+    pub rules: Vec<String>,
+}
+
+impl Sketch {
+    pub fn new(analysis: &Analysis, diagnosis: &Diagnosis) -> Self {
+        let run = analysis.run();
+        let episode = diagnosis.episode.and_then(|index| analysis.facts().episodes.get(index));
+        let request = episode.and_then(|episode| Some(&run.prompts[episode.request?])).or(run.task());
+        let symptoms = diagnosis.chain.iter().filter(|link| link.role == LinkRole::Symptom);
+        let warnings = analysis.findings().iter().filter(|finding| {
+            let is_inside = episode.zip(finding.step).is_none_or(|(episode, step)| episode.steps.contains(&step.0));
+            finding.severity > Severity::Hint && is_inside
+        });
+        let mut sketch = Self {
+            task: excerpt(request.map(|request| &request.text), LONGEST_TEXT),
+            symptoms: symptoms.map(|link| link.text.clone()).collect(),
+            rules: warnings.map(|finding| finding.rule.to_owned()).collect(),
+            ..Self::default()
+        };
+        sketch.rules.sort();
+        sketch.rules.dedup();
+        if let Some(id) = diagnosis.decisive() {
+            let step = run.step(id);
+            let calls = step.calls.iter().zip(&analysis.facts().step(id).calls);
+            let results = step.calls.iter().filter_map(|call| Some(&call.result.as_ref()?.output));
+            sketch.thought = excerpt([&step.message, &step.thought], 800);
+            sketch.action = excerpt(calls.map(|(call, facts)| facts.command.as_ref().unwrap_or(&call.input)), 800);
+            sketch.result = excerpt(results.chain(step.reply.as_ref().map(|reply| &reply.text)), 400);
+        }
+        sketch
+    }
+
+    /// Also drops the excess of its lists.
+    pub(crate) fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let Self { task, thought, action, result, symptoms, rules } = self;
+        symptoms.drain(..symptoms.len().saturating_sub(MOST_ITEMS));
+        rules.truncate(MOST_ITEMS);
+        [task, thought, action, result].into_iter().chain(symptoms).chain(rules)
+    }
+}
+
+/// Redacts far more than it keeps, since a secret that is cut in two is no longer recognised.
+fn excerpt<'a>(texts: impl IntoIterator<Item = &'a Text>, limit: usize) -> String {
+    let heads: Vec<_> = texts.into_iter().take(MOST_ITEMS).map(|text| text.head(16 * 1024)).collect();
+    one_line(&secrets::redact(&heads.join("\n")), limit)
+}

@@ -1,0 +1,66 @@
+//! The user's memory of confirmed verdicts.
+//!
+//! It lives in the user's folder, so a stranger's repository cannot plant a verdict, and a verdict follows its log
+//! anywhere. Each case belongs to a project, so that one project's text is not sent or exported from another.
+
+mod confirm;
+mod store;
+
+use std::path::Path;
+
+use store::Store;
+use trajlint_analysis::Analysis;
+pub use trajlint_cases::{Case, Choice, Rerun, Similar};
+use trajlint_cases::{Fingerprint, Sketch, Verdict};
+use trajlint_model::Diagnosis;
+
+use crate::Project;
+
+#[derive(Clone, Copy)]
+pub struct Cases<'a> {
+    root: &'a Path,
+    of_all_projects: bool,
+}
+
+impl Project {
+    pub fn cases(&self) -> Cases<'_> {
+        Cases { root: &self.root, of_all_projects: false }
+    }
+}
+
+impl Cases<'_> {
+    /// Takes in the user's other projects too. Not for what leaves the machine or reaches an agent.
+    pub fn of_all_projects(self) -> Self {
+        Self { of_all_projects: true, ..self }
+    }
+
+    /// At most `limit` confirmed cases of other runs that are like this failure, best first. Each displays as a line.
+    pub fn similar(&self, analysis: &Analysis, diagnosis: &Diagnosis, limit: usize) -> Vec<Similar> {
+        let Some(store) = Store::if_used() else { return Vec::new() };
+        let (run, key) = (analysis.run(), Fingerprint::key(analysis.run()));
+        let others = self.confirmed(&store).filter(|case| case.run.key != key || !case.run.matches(run)).collect();
+        let mut similar =
+            trajlint_cases::similar(&Verdict::new(run, diagnosis), &Sketch::new(analysis, diagnosis), others);
+        similar.truncate(limit);
+        similar
+    }
+
+    /// Puts the run's confirmed verdicts first. A case that cannot be read is passed over; `cases list` names it.
+    pub(crate) fn recall(&self, analysis: Analysis) -> Analysis {
+        let Some(store) = Store::if_used() else { return analysis };
+        let mut cases: Vec<_> = store.filed_under(&Fingerprint::key(analysis.run())).flatten().collect();
+        cases.retain(|case| case.run.matches(analysis.run()));
+        // Of two verdicts on one failure the later wins, and the user's own wins over anyone else's.
+        cases.sort_by_key(|case| (!case.is_imported(), case.confirmed.clone()));
+        let diagnoses: Vec<_> = cases.iter().filter_map(|case| case.diagnosis(&analysis)).collect();
+        diagnoses.into_iter().fold(analysis, Analysis::with_diagnosis)
+    }
+
+    fn confirmed(&self, store: &Store) -> impl Iterator<Item = Case> {
+        store.cases().flatten().filter(|case| case.confirmed.is_some() && self.includes(case))
+    }
+
+    fn includes(&self, case: &Case) -> bool {
+        self.of_all_projects || case.local.as_ref().is_some_and(|local| local.project == self.root)
+    }
+}
