@@ -2,4 +2,5 @@
 
 mod check;
 mod completions;
+mod llm;
 mod support;

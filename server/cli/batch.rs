@@ -16,7 +16,7 @@ const FILES_PER_THREAD: usize = 16;
 pub struct Batch<'a> {
     pub project: &'a Project,
     runs: &'a ManyRuns,
-    inputs: Vec<Input>,
+    pub inputs: Vec<Input>,
     overrides: Overrides,
 }
 

@@ -20,20 +20,26 @@ use crate::rule_choice::RuleChoice;
 pub struct Args {
     #[command(flatten)]
     runs: ManyRuns,
+    #[command(flatten)]
+    printing: Printing,
+    #[command(flatten)]
+    rules: RuleChoice,
+}
+
+#[derive(clap::Args)]
+pub struct Printing {
     #[arg(long, value_name = "FORMAT", default_value = "text")]
-    output_format: OutputFormat,
+    pub output_format: OutputFormat,
     /// Also show hints, such as stumbles that the agent repaired; `jsonl` always has them
     #[arg(long)]
     hints: bool,
     /// Leave keys, tokens and passwords in the output
     #[arg(long)]
     no_redact: bool,
-    #[command(flatten)]
-    rules: RuleChoice,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum OutputFormat {
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum OutputFormat {
     /// For people
     Text,
     /// One JSON object for each run; `trajlint report` reads it too
@@ -46,7 +52,11 @@ enum OutputFormat {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let project = args.rules.project()?;
-    let batch = Batch::new(&args.runs, &project)?;
+    print(&Batch::new(&args.runs, &project)?, &args.printing, |_, _| {}).map(ExitCode::from)
+}
+
+/// Prints each run's result, once `prepare` has seen the run, and returns the exit status.
+pub fn print(batch: &Batch, args: &Printing, prepare: impl Fn(&Trace, usize) + Sync) -> Result<u8> {
     let format = match args.output_format {
         OutputFormat::Text => Format::Text,
         OutputFormat::Jsonl => Format::Jsonl,
@@ -59,7 +69,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut writer = Writer::new(out, format, text::Options { colour, hints: args.hints }, &std::env::current_dir()?)?;
 
     let record = |trace: &Trace, index| {
-        let analysis = project.analyse(trace, index);
+        prepare(trace, index);
+        let analysis = batch.project.analyse(trace, index);
         let record = Record::new(trace, index, &analysis);
         let record = if format == Format::Jsonl { record.with_details(&analysis) } else { record };
         if args.no_redact { record } else { record.redacted() }
@@ -80,5 +91,5 @@ pub fn run(args: Args) -> Result<ExitCode> {
         },
     )?;
     writer.finish()?;
-    Ok(ExitCode::from(status))
+    Ok(status)
 }

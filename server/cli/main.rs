@@ -6,6 +6,9 @@ mod completions;
 mod eval;
 #[allow(dead_code)]
 mod input;
+mod investigate;
+mod mcp;
+mod model_choice;
 #[allow(dead_code)]
 mod rule_choice;
 mod server;
@@ -28,6 +31,8 @@ enum Command {
     Eval(eval::Args),
     Server(server::Args),
     Check(check::Args),
+    Investigate(investigate::Args),
+    Mcp(mcp::Args),
     Completions(completions::Args),
 }
 
@@ -39,6 +44,8 @@ fn main() -> ExitCode {
         Command::Eval(args) => eval::run(args),
         Command::Server(args) => server::run(args),
         Command::Check(args) => check::run(args),
+        Command::Investigate(args) => investigate::run(args),
+        Command::Mcp(args) => mcp::run(args),
         Command::Completions(args) => completions::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -64,6 +64,11 @@ struct Reply {
     output_tokens: Option<usize>,
 }
 
+/// A quarter of the window is kept for the answer.
+pub fn room_in(window: usize) -> usize {
+    window / 4 * 3
+}
+
 impl Model {
     /// `key` takes the place of the one in the environment.
     pub fn new(config: &ModelConfig, key: Option<String>) -> Result<Self, Error> {
@@ -97,7 +102,7 @@ impl Model {
 
     /// The most tokens that a prompt may have. It shrinks with each [`Error::Overflow`].
     pub fn room(&self) -> usize {
-        self.state().window / 4 * 3
+        room_in(self.state().window)
     }
 
     /// Asks for a `T` and hands it to `check`. An answer that is no `T`, or that `check` turns down, is asked for once

@@ -15,7 +15,7 @@ use trajlint_analysis::Analysis;
 use trajlint_model::StepId;
 
 use crate::answer::{evidence, step_id};
-use crate::{Answer, Error, Inspector, Model, Prompt, Report, tokens};
+use crate::{Answer, Error, Inspector, Model, ModelConfig, Prompt, Report, tokens};
 use budget::{Budget, Share};
 pub use method::{Method, Progress, Stage};
 
@@ -69,9 +69,9 @@ impl<'a> Investigation<'a> {
         self.conclude(asker, &suspects).await
     }
 
-    /// The text of each request that does not wait for an answer, for a model with `room` for so many tokens.
-    pub fn preview(&self, room: usize) -> Vec<(Stage, String)> {
-        let budget = self.budget(room);
+    /// The text of each request that does not wait for an answer.
+    pub fn preview(&self, config: &ModelConfig) -> Vec<(Stage, String)> {
+        let budget = self.budget(crate::client::room_in(config.context_tokens));
         if self.method.single_prompt {
             return vec![(Stage::Report, self.conclusion_prompt(&budget, &[]).preview::<Report>())];
         }

@@ -87,7 +87,7 @@ impl Inspector<'_> {
     }
 
     /// Fences what the analysis or a model wrote about the run, since that can carry the trace's words along.
-    pub(crate) fn notes(&self, text: &str, budget: usize) -> String {
+    pub fn notes(&self, text: &str, budget: usize) -> String {
         self.tagged("notes", &self.remark(text), budget.saturating_mul(BYTES_PER_TOKEN))
     }
 }

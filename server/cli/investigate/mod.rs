@@ -1,0 +1,98 @@
+//! `trajlint investigate`: asks the user's model about each failed run, then prints what `check` would.
+
+mod dry_run;
+mod session;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use trajlint_analysis::Analysis;
+use trajlint_llm::{Method, Model, Stage};
+use trajlint_model::{Outcome, Trace};
+use trajlint_project::answers;
+
+use crate::batch::Batch;
+use crate::check::{self, OutputFormat, Printing};
+use crate::input::{self, ManyRuns};
+use crate::model_choice::ModelChoice;
+use session::Session;
+
+/// Ask a language model for the decisive step; `check`, the editor and reports then show its answer
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: as for `check`, and 2 if the model could not be asked.")]
+pub struct Args {
+    #[command(flatten)]
+    runs: ManyRuns,
+    #[command(flatten)]
+    printing: Printing,
+    /// Send nothing, and print what would be sent
+    #[arg(long)]
+    dry_run: bool,
+    /// Remove the stored answers, and ask nothing
+    #[arg(long, conflicts_with = "dry_run")]
+    forget: bool,
+    /// How many runs to investigate at a time
+    #[arg(long, short, default_value = "4")]
+    jobs: NonZeroUsize,
+    /// Leave stages out, for comparison
+    #[arg(long, value_name = "STAGE", value_delimiter = ',', value_parser = optional_stage())]
+    skip: Vec<Stage>,
+    /// Ask once with the whole trace, for comparison
+    #[arg(long, conflicts_with = "skip")]
+    single_prompt: bool,
+    #[command(flatten)]
+    model: ModelChoice,
+}
+
+fn optional_stage() -> impl TypedValueParser<Value = Stage> {
+    let stage = |name: String| Stage::OPTIONAL.into_iter().find(|stage| stage.name() == name).ok_or("no such stage");
+    PossibleValuesParser::new(Stage::OPTIONAL.map(Stage::name)).try_map(stage)
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let project = input::project()?;
+    let (batch, config) = (Batch::new(&args.runs, &project)?, args.model.over(&project.config.model)?);
+    let method = Method { single_prompt: args.single_prompt, skipped: args.skip.iter().copied().collect() };
+    let is_one_file = matches!(&batch.inputs[..], [input] if input.folder.is_none());
+    let failed_run = |trace: &Trace, index: usize| {
+        let (analysis, is_singled_out) =
+            (project.analyse_offline(trace, index), trace.runs.len() == 1 || args.runs.run.is_some());
+        let chosen = has_failed(&analysis, is_one_file && is_singled_out);
+        if !chosen && is_one_file && is_singled_out {
+            session::note("note: nothing failed that a step could explain, so the model is not asked");
+        }
+        chosen.then_some(analysis)
+    };
+    if args.dry_run {
+        return dry_run::print(
+            &batch,
+            failed_run,
+            &method,
+            &config,
+            args.printing.output_format == OutputFormat::Jsonl,
+        );
+    }
+    if args.forget {
+        let forget = |trace: &Trace, index| answers::forget(&project.analyse_offline(trace, index));
+        batch.each(|input| batch.runs_of(input, forget), |forgotten| forgotten?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let session = Session::new(&project, Model::new(&config, None)?, method, is_one_file)?;
+    let investigate =
+        |trace: &Trace, index| failed_run(trace, index).iter().for_each(|run| session.investigate(trace, index, run));
+    // Each thread waits for one run's answers, which bounds the requests in flight.
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(args.jobs.get()).build()?;
+    let status = threads.install(|| check::print(&batch, &args.printing, investigate))?;
+    Ok(ExitCode::from(status.max(session.finish())))
+}
+
+/// To ask about one run is to say that it went wrong; in a batch, the run itself must show that.
+fn has_failed(analysis: &Analysis, is_singled_out: bool) -> bool {
+    let run = analysis.run();
+    !run.steps.is_empty()
+        && run.verdict.outcome != Outcome::Passed
+        && (is_singled_out || !analysis.diagnoses().is_empty())
+}

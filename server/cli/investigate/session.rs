@@ -1,0 +1,100 @@
+//! Asking about run after run, and telling the user how it goes.
+
+use std::io::Write;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use trajlint_analysis::Analysis;
+use trajlint_llm::{Error, Method, Model, Progress, Spent};
+use trajlint_model::{Trace, one_line};
+use trajlint_project::Project;
+
+pub struct Session<'a> {
+    project: &'a Project,
+    model: Model,
+    method: Method,
+    /// A batch has its own progress bar.
+    shows_stages: bool,
+    runtime: tokio::runtime::Runtime,
+    tally: Mutex<Tally>,
+}
+
+#[derive(Default)]
+struct Tally {
+    spent: Spent,
+    reused: usize,
+    status: u8,
+    /// An error that every other run would meet too.
+    fatal: Option<anyhow::Error>,
+}
+
+pub fn note(message: &str) {
+    _ = writeln!(std::io::stderr(), "{}", one_line(message, 2000));
+}
+
+impl<'a> Session<'a> {
+    pub fn new(project: &'a Project, model: Model, method: Method, shows_stages: bool) -> Result<Self> {
+        Ok(Self {
+            project,
+            model,
+            method,
+            shows_stages,
+            runtime: tokio::runtime::Runtime::new()?,
+            tally: Mutex::default(),
+        })
+    }
+
+    pub fn investigate(&self, trace: &Trace, index: usize, offline: &Analysis) {
+        if self.tally().fatal.is_some() {
+            return;
+        }
+        let path = trace.sources[0].path().display();
+        let name = if trace.runs.len() > 1 { format!("{path}, run {index}") } else { path.to_string() };
+        let spinner = if self.shows_stages { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
+        spinner.enable_steady_tick(Duration::from_millis(120));
+        let progress = |progress| match progress {
+            Progress::Stage(stage) => spinner.set_message(stage.activity()),
+            Progress::Warning(warning) => spinner.suspend(|| note(&format!("warning: {name}: {warning}"))),
+        };
+        let model = self.model.afresh();
+        let result = self.runtime.block_on(self.project.investigate_with(offline, &model, &self.method, &progress));
+        spinner.finish_and_clear();
+
+        let mut tally = self.tally();
+        tally.spent += model.spent();
+        let Err(error) = result else {
+            tally.reused += usize::from(model.spent().requests == 0);
+            return;
+        };
+        match error.downcast_ref() {
+            Some(Error::Invalid(_)) => return note(&format!("warning: {name}: {error}; the earlier verdict stands")),
+            Some(cause) if Error::is_fatal(cause) => tally.fatal = Some(error),
+            _ => crate::report_error(&error.context(name)),
+        }
+        tally.status = crate::TROUBLE;
+    }
+
+    /// Reports what was spent, and returns the exit status.
+    pub fn finish(&self) -> u8 {
+        let Tally { spent: Spent { requests, input_tokens, output_tokens }, reused, status, fatal } = &*self.tally();
+        let (model, plural) = (self.model.name(), |count: usize| if count == 1 { "" } else { "s" });
+        if *requests > 0 {
+            note(&format!(
+                "{model}: {requests} request{}, {input_tokens} tokens in, {output_tokens} out",
+                plural(*requests)
+            ));
+        }
+        if *reused > 0 {
+            note(&format!("{model}: reused {reused} stored answer{}; --forget removes them", plural(*reused)));
+        }
+        // Last, so that a batch's results do not scroll it away.
+        fatal.iter().for_each(crate::report_error);
+        *status
+    }
+
+    fn tally(&self) -> std::sync::MutexGuard<'_, Tally> {
+        self.tally.lock().expect("nothing panics while holding the lock")
+    }
+}

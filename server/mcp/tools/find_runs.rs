@@ -1,0 +1,53 @@
+//! `find_runs`
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use trajlint_llm::Inspector;
+
+use super::{Caller, Tool};
+
+const PAGE: usize = 20;
+
+/// Lists agent runs, each with its task and its verdict: first this project's Claude Code and Codex logs, newest first
+/// (the newest may be your own), then the logs in its folders.
+#[derive(Deserialize, JsonSchema)]
+pub struct FindRuns {
+    /// Only logs whose path holds this text.
+    #[serde(default)]
+    path_contains: String,
+    /// Only runs in which something failed.
+    #[serde(default)]
+    failed_only: bool,
+    /// How many runs to pass over, for the next page.
+    #[serde(default)]
+    skip: usize,
+}
+
+impl Tool for FindRuns {
+    const NAME: &str = "find_runs";
+
+    fn call(self, Caller { reach, .. }: &Caller) -> Result<String> {
+        let paths = reach.candidates().filter(|path| path.to_string_lossy().contains(&self.path_contains));
+        let traces = paths.filter_map(|path| Some((reach.project.load(&path).ok()?, path)));
+        let runs = traces.flat_map(|(trace, path)| {
+            (0..trace.runs.len()).map(move |index| (path.clone(), index, reach.project.analyse(&trace, index)))
+        });
+        let mut runs =
+            runs.filter(|(.., analysis)| !self.failed_only || !analysis.diagnoses().is_empty()).skip(self.skip);
+        let lines = runs.by_ref().take(PAGE).map(|(path, index, analysis)| {
+            let (run, inspector) = (analysis.run(), Inspector::new(&analysis));
+            let (path, steps, outcome) = (reach.shorten(&path), run.steps.len(), run.verdict.outcome.name());
+            let verdict = analysis.diagnoses().first().map_or("no failure seen".into(), |first| first.title(steps));
+            let task = run.task().map(|task| task.text.decode()).unwrap_or_default();
+            let about = format!("task: {}\n{verdict}", trajlint_model::one_line(&inspector.remark(&task), 160));
+            format!("path {path:?}, run {index}: {steps} steps, outcome {outcome}\n{}", inspector.notes(&about, 200))
+        });
+        let listing: String = lines.collect();
+        Ok(match (listing.is_empty(), runs.next()) {
+            (true, _) => "No run was found.".to_owned(),
+            (false, None) => listing,
+            (false, Some(_)) => format!("{listing}There are more; set skip to {}.", self.skip + PAGE),
+        })
+    }
+}

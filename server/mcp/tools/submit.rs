@@ -1,0 +1,36 @@
+//! `submit_diagnosis`
+
+use anyhow::{Error, Result, ensure};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use trajlint_llm::{Answer, Inspector, Report};
+use trajlint_model::Outcome;
+use trajlint_project::answers;
+
+use super::{Caller, Target, Tool};
+
+/// Stores your diagnosis, so that the user's editor, `trajlint check` and reports show it under your name. Steps must
+/// exist, and each quote must be a short passage copied from its step.
+#[derive(Deserialize, JsonSchema)]
+pub struct SubmitDiagnosis {
+    #[serde(flatten)]
+    target: Target,
+    #[serde(flatten)]
+    report: Report,
+}
+
+impl Tool for SubmitDiagnosis {
+    const NAME: &str = "submit_diagnosis";
+    const IS_READ_ONLY: bool = false;
+    const GUIDE: &str = Report::GUIDE;
+
+    fn call(self, caller: &Caller) -> Result<String> {
+        let offline = caller.reach.project.analyse_offline(&self.target.load(caller)?, self.target.run);
+        let (run, scope) = (offline.run(), self.report.scope(&offline));
+        ensure!(run.verdict.outcome != Outcome::Passed, "the run passed, so it takes no diagnosis");
+        let answer = Answer { model: caller.name.clone(), corroborated: false, report: self.report };
+        let diagnosis = answer.diagnosis(&offline, &scope).map_err(Error::msg)?;
+        answers::store(run, &scope, Self::NAME.to_owned(), answer)?;
+        Ok(format!("Stored: {}", Inspector::new(&offline).remark(&diagnosis.title(run.steps.len()))))
+    }
+}

@@ -1,0 +1,149 @@
+//! Each way in which a server is known to fail.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use wiremock::ResponseTemplate;
+
+use super::mock::*;
+
+fn error(status: u16, error: Value) -> ResponseTemplate {
+    ResponseTemplate::new(status).set_body_json(json!({"error": error}))
+}
+
+fn busy(status: u16) -> ResponseTemplate {
+    error(status, json!({"message": "busy"}))
+}
+
+#[track_caller]
+fn gives_up(response: ResponseTemplate, provider: &str, requests: usize, complaint: &str) {
+    let bench = Bench::new(move |_| response.clone());
+    let output = bench.investigate(&["--provider", provider]);
+    assert!(output.stderr.contains(complaint) && !output.stderr.contains(KEY), "{}", output.stderr);
+    assert_eq!((output.status, bench.requests().len()), (2, requests), "{}", output.stderr);
+    assert!(!is_the_models(&output), "the offline verdict is still shown");
+}
+
+#[test]
+fn passing_faults_are_retried() {
+    let at_once = [408, 409, 429, 500, 529].map(|status| busy(status).insert_header("retry-after", "0.01"));
+    for response in at_once.into_iter().chain([
+        busy(503),
+        // Waiting as long as `retry-after` says would be out of the question.
+        busy(429).insert_header("retry-after-ms", "5").insert_header("retry-after", "999"),
+        busy(429).insert_header("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT"),
+        busy(400).insert_header("x-should-retry", "true"),
+        error(200, json!({"code": 502, "message": "the provider is down"})),
+    ]) {
+        let bench = Bench::new(move |asked| if asked.index == 0 { response.clone() } else { says(answer()) });
+        assert!(is_the_models(&bench.investigate(&[])));
+        assert_eq!(bench.requests().len(), 4);
+    }
+}
+
+#[test]
+fn retries_end() {
+    gives_up(busy(500).insert_header("retry-after", "0"), "openai", 3, "answered 500: busy");
+    gives_up(busy(500).insert_header("x-should-retry", "false"), "openai", 1, "busy");
+    gives_up(busy(429).insert_header("retry-after", "121"), "openai", 1, "busy");
+    gives_up(busy(429).insert_header("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT"), "openai", 1, "busy");
+}
+
+#[test]
+fn lasting_faults_are_not_retried() {
+    gives_up(error(429, json!({"code": "insufficient_quota", "message": "pay up"})), "openai", 1, "pay up");
+    let spend_cap = json!({"message": "capped", "details": {"error_code": "enforced_spend_limit_reached"}});
+    gives_up(error(429, spend_cap), "anthropic", 1, "capped");
+    gives_up(error(402, json!({"message": "no credit"})), "openai", 1, "no credit");
+    gives_up(error(401, json!({"message": format!("{KEY} is wrong")})), "openai", 1, "is wrong");
+    gives_up(error(200, json!({"code": 403, "message": "flagged"})), "openai", 1, "403: flagged");
+    gives_up(
+        ResponseTemplate::new(400).set_body_json(json!([{"error": {"message": "wrapped"}}])),
+        "openai",
+        1,
+        "400: wrapped",
+    );
+    gives_up(ResponseTemplate::new(200).set_body_string("<html>Log in</html>"), "openai", 1, "not a model's reply");
+    gives_up(ResponseTemplate::new(307).insert_header("location", "/elsewhere"), "anthropic", 1, "307");
+}
+
+#[test]
+fn the_stop_reason_counts_even_when_the_answer_parses() {
+    for (reason, complaint) in [("length", "cut off"), ("content_filter", "refused")] {
+        let mut body = completion(answer());
+        body["choices"][0]["finish_reason"] = reason.into();
+        gives_up(ok(body), "openai", 1, complaint);
+    }
+    for (reason, complaint) in [
+        ("max_tokens", "cut off"),
+        ("refusal", "refused"),
+        ("schema_enforcement_failed", "refused"),
+        ("model_context_window_exceeded", "too long"),
+    ] {
+        let body = json!({"content": [{"type": "text", "text": answer().to_string()}], "stop_reason": reason});
+        gives_up(ok(body), "anthropic", 1, complaint);
+    }
+}
+
+#[test]
+fn a_field_that_is_turned_down_is_changed_once() {
+    for field in ["max_tokens", "response_format"] {
+        let bench = Bench::new(move |asked| match asked.body.get(field) {
+            Some(_) => error(400, json!({"message": format!("Unsupported parameter: '{field}'")})),
+            None => says(answer()),
+        });
+        assert!(is_the_models(&bench.investigate(&[])));
+        assert_eq!(bench.requests().len(), 4);
+        assert_eq!(bench.asked()[3].body.get("max_completion_tokens").is_some(), field == "max_tokens");
+    }
+    gives_up(error(400, json!({"message": "max_tokens is wrong"})), "openai", 2, "max_tokens is wrong");
+}
+
+#[test]
+fn an_overflow_or_a_silent_cut_shrinks_the_prompt() {
+    const WINDOW_BYTES: usize = 12_000;
+    let mut cut_short = completion(answer_with(json!({"step": 1, "quote": "cat limits.py"})));
+    cut_short["usage"]["prompt_tokens"] = 1400.into();
+    for response in [
+        error(400, json!({"code": "context_length_exceeded", "message": "no"})),
+        error(400, json!({"message": "Your input exceeds the context window of this model"})),
+        error(400, json!({"message": "prompt is too long: 9 tokens > 8 maximum"})),
+        error(413, json!({"type": "request_too_large"})),
+        error(400, json!({"message": "This model's maximum context length is 4096 tokens"})),
+        error(400, json!({"message": "The input token count (9) exceeds the maximum number of tokens allowed (8)"})),
+        error(400, json!({"type": "exceed_context_size_error", "n_prompt_tokens": 9, "n_ctx": 8})),
+        ok(cut_short),
+    ] {
+        let bench =
+            Bench::new(move |asked| if asked.prompt.len() > WINDOW_BYTES { response.clone() } else { says(answer()) });
+        bench.sandbox.write("run.json", long_run(10));
+        let output = bench.investigate(&[]);
+        assert!(is_the_models(&output) && output.stderr.contains("folding it further"), "{}", output.stderr);
+        let sizes: Vec<_> = bench.asked().iter().map(|asked| asked.prompt.len()).collect();
+        assert!(sizes[0] > WINDOW_BYTES && sizes[1] < sizes[0], "{sizes:?}");
+    }
+}
+
+#[test]
+fn a_slow_server_times_out() {
+    let bench = Bench::new(|_| says(answer()).set_delay(Duration::from_secs(30)));
+    bench.set_user_settings("[model]\ntimeout-seconds = 1");
+    let output = bench.investigate(&[]);
+    assert!(output.status == 2 && output.stderr.contains("did not answer within 1 s"), "{}", output.stderr);
+}
+
+#[test]
+fn a_server_that_hangs_up_is_named() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    let output = Bench::agreeable().run(&["investigate", "run.json", "--base-url", &url, "--model", "mock"]);
+    assert!(output.stderr.contains(&format!("cannot reach the model: {url}")), "{}", output.stderr);
+}
+
+#[test]
+fn the_token_cap_stops_a_request_before_it_is_sent() {
+    let bench = Bench::agreeable();
+    assert!(bench.investigate(&["--token-cap", "100"]).stderr.contains("`token-cap` of 100"));
+    assert_eq!(bench.requests().len(), 0);
+}

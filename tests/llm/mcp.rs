@@ -1,0 +1,106 @@
+//! `trajlint mcp`, through the client of the official Rust SDK.
+
+use std::process::Stdio;
+
+use rmcp::model::CallToolRequestParams;
+use rmcp::service::RunningService;
+use rmcp::{RoleClient, ServiceExt};
+use serde_json::{Value, json};
+
+use super::mock::{MISTAKE, answer_with, long_run, run_with};
+use crate::support::Sandbox;
+
+struct Client {
+    service: RunningService<RoleClient, ()>,
+    _server: tokio::process::Child,
+}
+
+impl Client {
+    async fn start(sandbox: &Sandbox, folders: &[&str]) -> Self {
+        let mut command = tokio::process::Command::from(sandbox.command());
+        command.arg("mcp").args(folders).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
+        let mut server = command.spawn().unwrap();
+        let service = ().serve((server.stdout.take().unwrap(), server.stdin.take().unwrap())).await.unwrap();
+        Self { service, _server: server }
+    }
+
+    async fn call(&self, tool: &'static str, arguments: Value) -> Result<String, String> {
+        let request = CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
+        let result = self.service.call_tool(request).await.unwrap();
+        let text = result.content[0].as_text().unwrap().text.clone();
+        if result.is_error == Some(true) { Err(text) } else { Ok(text) }
+    }
+}
+
+#[tokio::test]
+async fn an_agent_finds_reads_and_diagnoses_a_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("logs/run.json", run_with(&[]));
+    let client = Client::start(&sandbox, &[]).await;
+    let tools = client.service.list_all_tools().await.unwrap();
+    assert_eq!(
+        Vec::from_iter(tools.iter().map(|tool| &*tool.name)),
+        ["find_runs", "verdict", "folded_trace", "step", "search", "provenance", "submit_diagnosis"]
+    );
+    assert!(
+        tools.iter().all(|tool| tool.input_schema["type"] == "object" && tool.description.as_ref().unwrap().len() > 40)
+    );
+
+    let path = "logs/run.json";
+    for (tool, arguments, expected) in [
+        ("find_runs", json!({"failed_only": true}), "run.json\", run 0: 4 steps"),
+        ("verdict", json!({"path": path}), "Suspect step 2"),
+        ("folded_trace", json!({"path": path, "steps": "2-3"}), MISTAKE),
+        ("step", json!({"path": path, "step": 3}), "assert 6 == 600"),
+        ("search", json!({"path": path, "text": "timeout = 60"}), "step 1 [result]"),
+        ("provenance", json!({"path": path, "subject": "limits.py"}), "step 1 [call bash]"),
+    ] {
+        let text = client.call(tool, arguments).await.unwrap();
+        assert!(text.contains(expected), "{tool}: {text}");
+    }
+    assert!(client.call("step", json!({"path": path, "step": 9})).await.unwrap_err().contains("no step 9"));
+    assert!(client.call("step", json!({"path": path})).await.unwrap_err().contains("missing field `step`"));
+
+    let invented = answer_with(json!({"path": path, "quote": "rm -rf everything"}));
+    assert!(client.call("submit_diagnosis", invented).await.unwrap_err().contains("does not hold"));
+    assert!(!sandbox.run(&["check", path]).stdout.contains("the timeout became"));
+    client.call("submit_diagnosis", answer_with(json!({"path": path}))).await.unwrap();
+    assert!(sandbox.run(&["check", path]).stdout.contains("the timeout became `6` (code-generation, 69% sure, says"));
+}
+
+#[tokio::test]
+async fn results_are_redacted_and_bounded() {
+    let (sandbox, (leaky, marks)) = (Sandbox::new(), super::safety::leaky_run());
+    sandbox.write("leaky.json", leaky);
+    sandbox.write("long.json", long_run(300).replace("TIMEOUT = 60", &"a long line ".repeat(20_000)));
+    let client = Client::start(&sandbox, &[]).await;
+    for path in ["leaky.json", "long.json"] {
+        for tool in ["find_runs", "verdict", "folded_trace", "step", "search", "provenance"] {
+            let step = if path == "long.json" { 1 } else { 3 };
+            let arguments = json!({"path": path, "path_contains": path, "step": step, "text": "e", "subject": "6"});
+            let text = client.call(tool, arguments).await.unwrap();
+            assert!(text.len() < 26_000 && marks.iter().all(|mark| !text.contains(mark)), "{tool}: {text}");
+        }
+    }
+    let guess = client.call("search", json!({"path": "leaky.json", "text": "hunter2"})).await;
+    assert_eq!(guess.unwrap(), "It occurs in no step.");
+}
+
+#[tokio::test]
+async fn only_the_project_and_named_folders_are_seen() {
+    let sandbox = Sandbox::new();
+    let private = sandbox.write("../private/run.json", run_with(&[]));
+    let named = sandbox.write("../named/run.json", run_with(&[]));
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(&private, sandbox.project().join("link.json")).unwrap();
+    let client = Client::start(&sandbox, &["../named"]).await;
+    for path in
+        [json!(private), json!("../private/run.json"), json!("../named/../private/run.json"), json!("link.json")]
+    {
+        assert!(
+            client.call("verdict", json!({"path": path})).await.unwrap_err().contains("is no file in this project")
+        );
+    }
+    client.call("verdict", json!({"path": named})).await.unwrap();
+    assert_eq!(client.call("find_runs", json!({})).await.unwrap().matches("4 steps").count(), 1);
+}
