@@ -1,5 +1,6 @@
 //! One failure as it is stored.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -39,10 +40,10 @@ pub struct Rerun {
 }
 
 /// What only this machine knows of a case.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Local {
-    /// The root of the project in which it was confirmed or imported.
-    pub project: PathBuf,
+    /// The roots of the projects in which it was confirmed or imported.
+    pub projects: BTreeSet<PathBuf>,
     /// Where the log was last seen.
     pub log: Option<Log>,
     /// Someone else wrote it.
@@ -82,6 +83,27 @@ impl Case {
         self.verdict.texts().chain(self.sketch.texts()).chain(others).for_each(|text| scrubber.scrub(text));
     }
 
+    /// Keeps what an `earlier` version knew and this one does not.
+    pub fn inherit(&mut self, earlier: &Self) {
+        self.rerun = self.rerun.take().or(earlier.rerun.clone());
+        let (local, earlier) = (self.local.get_or_insert_default(), earlier.local.clone().unwrap_or_default());
+        local.projects.extend(earlier.projects);
+        local.log = local.log.take().or(earlier.log);
+    }
+
+    pub fn is_later_than(&self, other: &Self) -> bool {
+        (&self.confirmed, self.revision) > (&other.confirmed, other.revision)
+    }
+
+    pub fn log(&self) -> Option<&Log> {
+        self.local.as_ref()?.log.as_ref()
+    }
+
+    /// The headline, once a person stands behind it.
+    pub fn reason(&self) -> Option<&String> {
+        self.confirmed.as_ref().map(|_| &self.verdict.headline)
+    }
+
     pub fn is_imported(&self) -> bool {
         self.local.as_ref().is_none_or(|local| local.imported)
     }
@@ -106,7 +128,7 @@ impl Case {
 
     /// The mistake, its fix and how the rerun went, on one line.
     pub fn summary(&self) -> String {
-        let mut summary = format!("{} ({})", one_line(&self.verdict.headline, 200), self.verdict.mode);
+        let mut summary = format!("{} ({})", one_line(&self.verdict.headline, 200), one_line(&self.verdict.mode, 60));
         let fix = self.verdict.explanation.immediate_fix.trim_end_matches('.');
         if !fix.is_empty() {
             summary += &format!(". Fix: {}", one_line(fix, 240));

@@ -13,7 +13,7 @@ pub struct Hash(String);
 impl Hash {
     const DIGITS: usize = 16;
 
-    pub(crate) fn of<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Self {
+    pub fn of<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Self {
         let mut hasher = blake3::Hasher::new();
         parts.into_iter().for_each(|part| _ = hasher.update(part.as_ref()));
         Self(hasher.finalize().to_hex()[..Self::DIGITS].to_owned())

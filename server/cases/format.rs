@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Case, Error};
+use crate::{Case, Error, Mode};
 
 pub const VERSION: u32 = 1;
 
@@ -10,9 +10,10 @@ pub const VERSION: u32 = 1;
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Entry {
     Case(Box<Case>),
+    Mode(Mode),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Versioned<T> {
     version: u32,
     #[serde(flatten)]

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use trajlint_analysis::{Analysis, taxonomy};
 use trajlint_model::{Blame, Category, Diagnosis, Explanation, LinkRole, Origin, Run, StepId};
 
+use crate::Mode;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     /// `None` when no step is at fault.
@@ -45,6 +47,17 @@ impl Verdict {
     /// The number that the decisive step had when it was confirmed.
     pub fn step(&self) -> Option<StepId> {
         self.decisive.as_ref().map(|decisive| decisive.step)
+    }
+
+    /// Such as "step 14".
+    pub fn place(&self) -> String {
+        self.step().map_or("no step".to_owned(), |step| format!("step {step}"))
+    }
+
+    /// The blame and the category stay as the person confirmed them.
+    pub fn file_under(&mut self, mode: &Mode) {
+        self.mode = mode.id.as_str().to_owned();
+        self.explanation.long_term_fix = mode.remedy.clone();
     }
 
     /// The chain and its quotes always come from the run as it is now. So does the explanation, unless the verdict

@@ -39,7 +39,7 @@ pub struct ManyRuns {
     pub verdict: Verdict,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Verdict {
     /// Replace the recorded verdict; `unknown` also ignores all verifier output
     #[arg(long)]
@@ -99,6 +99,11 @@ impl OneRun {
 }
 
 impl ManyRuns {
+    /// Every run there, with its recorded verdict.
+    pub fn at(paths: Vec<PathBuf>) -> Self {
+        Self { paths, last: false, run: None, verdict: Verdict::default() }
+    }
+
     /// Each file once: in the order given, and a folder's files by name.
     pub fn inputs(&self, project: &Project) -> Result<Vec<Input>> {
         if self.last {

@@ -1,6 +1,7 @@
 //! The `trajlint` command. Each subcommand is one module with its `Args` and its `run`.
 
 mod batch;
+mod cases;
 mod check;
 mod completions;
 mod eval;
@@ -33,6 +34,7 @@ enum Command {
     Check(check::Args),
     Investigate(investigate::Args),
     Mcp(mcp::Args),
+    Cases(cases::Args),
     Completions(completions::Args),
 }
 
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Investigate(args) => investigate::run(args),
         Command::Mcp(args) => mcp::run(args),
+        Command::Cases(args) => cases::run(args),
         Command::Completions(args) => completions::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -8,3 +8,4 @@ pub mod transcript;
 mod words;
 
 pub use words::chance;
+pub use words::counted;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
-use trajlint_analysis::{Analysis, taxonomy};
-use trajlint_cases::{Case, Choice, Fingerprint, Local, Log, Rerun, UNCLASSIFIED};
+use anyhow::{Context, Result};
+use trajlint_analysis::Analysis;
+use trajlint_cases::{Case, Choice, Fingerprint, Local, Log, Rerun, UNCLASSIFIED, is_built_in};
 use trajlint_model::{Diagnosis, FileId, Trace};
 
 use super::{Cases, Store};
@@ -13,17 +13,28 @@ impl Cases<'_> {
     /// Stores the verdict that `analysis` shows, changed as `choice` says, in place of any earlier one on that failure.
     /// From then on [`crate::Project::analyse`] shows it.
     pub fn confirm(&self, trace: &Trace, analysis: &Analysis, choice: &Choice) -> Result<Case> {
-        if let Some(mode) = &choice.mode {
-            let is_known = mode == UNCLASSIFIED || taxonomy::mode(mode).is_some();
-            ensure!(is_known, "there is no mode {mode:?}; `trajlint cases modes` lists them");
-        }
-        let diagnosis = choice.diagnosis(analysis)?;
+        let mut diagnosis = choice.diagnosis(analysis)?;
         let store = Store::open()?;
         let writer = store.writer()?;
+        let modes = self.accepted_modes(&store)?;
+        if let Some(id) = choice.mode.as_ref().filter(|id| !is_built_in(id)) {
+            let mode = modes.iter().find(|mode| mode.id.as_str() == id);
+            mode.with_context(|| format!("no mode {id:?} is in use; `trajlint cases modes` lists them"))?
+                .apply(&mut diagnosis);
+            diagnosis.blame = choice.blame.unwrap_or(diagnosis.blame);
+            diagnosis.category = choice.category.unwrap_or(diagnosis.category);
+        }
         let mut case = self.new_case(trace, analysis, &diagnosis);
         case.confirmed = Some(format!("{:.0}", jiff::Timestamp::now()));
+        if choice.mode.is_none()
+            && case.verdict.mode == UNCLASSIFIED
+            && let Some(mode) = modes.iter().find(|mode| mode.covers(case.reason(), &case.sketch))
+        {
+            case.verdict.file_under(mode);
+        }
         if let Some(earlier) = earlier(&store, analysis, &diagnosis)? {
-            (case.id, case.revision, case.rerun) = (earlier.id, earlier.revision.saturating_add(1), earlier.rerun);
+            case.inherit(&earlier);
+            (case.id, case.revision) = (earlier.id, earlier.revision.saturating_add(1));
         }
         case.scrub(Some(trace));
         writer.put(&case)?;
@@ -50,7 +61,7 @@ impl Cases<'_> {
         let file = std::path::absolute(trace.source(FileId::MAIN).path()).ok().filter(|file| file.is_file());
         let log = file.zip(run).map(|(file, run)| Log { file, run });
         Case {
-            local: Some(Local { project: self.root.to_owned(), log, imported: false }),
+            local: Some(Local { projects: [self.root.to_owned()].into(), log, imported: false }),
             ..Case::new(analysis, diagnosis)
         }
     }

@@ -4,10 +4,14 @@
 //! anywhere. Each case belongs to a project, so that one project's text is not sent or exported from another.
 
 mod confirm;
+mod modes;
+mod share;
 mod store;
 
 use std::path::Path;
 
+use anyhow::{Result, bail};
+pub use share::Imported;
 use store::Store;
 use trajlint_analysis::Analysis;
 pub use trajlint_cases::{Case, Choice, Rerun, Similar};
@@ -53,14 +57,42 @@ impl Cases<'_> {
         // Of two verdicts on one failure the later wins, and the user's own wins over anyone else's.
         cases.sort_by_key(|case| (!case.is_imported(), case.confirmed.clone()));
         let diagnoses: Vec<_> = cases.iter().filter_map(|case| case.diagnosis(&analysis)).collect();
-        diagnoses.into_iter().fold(analysis, Analysis::with_diagnosis)
+        self.classify(&store, diagnoses.into_iter().fold(analysis, Analysis::with_diagnosis))
+    }
+
+    /// The confirmed cases, and an error for each file that cannot be read.
+    pub fn all(&self) -> Result<impl Iterator<Item = Result<Case>>> {
+        Ok(Store::open()?.cases().filter(|case| !case.as_ref().is_ok_and(|case| !self.includes(case))))
+    }
+
+    /// The one case, of any project, whose id starts with `id`.
+    pub fn find(&self, id: &str) -> Result<Case> {
+        let mut found =
+            Store::open()?.cases().flatten().filter(|case| !id.is_empty() && case.id.as_str().starts_with(id));
+        match (found.next(), found.next()) {
+            (Some(case), None) => Ok(case),
+            (Some(one), Some(other)) => bail!("{id:?} could be case {} or {}", one.id.as_str(), other.id.as_str()),
+            (None, _) => bail!("there is no case {id:?}; `trajlint cases list` lists them"),
+        }
+    }
+
+    /// Removes a case or one of the project's modes, and says which.
+    pub fn forget(&self, id: &str) -> Result<String> {
+        let store = Store::open()?;
+        let writer = store.writer()?;
+        if let Ok(mode) = self.mode(id) {
+            return writer.remove_mode(self.root, &mode).map(|()| format!("mode {id}"));
+        }
+        let case = self.find(id)?;
+        writer.remove(&case).map(|()| format!("case {}", case.id.short()))
     }
 
     fn confirmed(&self, store: &Store) -> impl Iterator<Item = Case> {
-        store.cases().flatten().filter(|case| case.confirmed.is_some() && self.includes(case))
+        store.cases().flatten().filter(|case| self.includes(case))
     }
 
     fn includes(&self, case: &Case) -> bool {
-        self.of_all_projects || case.local.as_ref().is_some_and(|local| local.project == self.root)
+        let is_here = case.local.as_ref().is_some_and(|local| local.projects.contains(self.root));
+        case.confirmed.is_some() && (is_here || self.of_all_projects)
     }
 }
