@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use trajlint_model::{CallId, Damage, EndingKind, Evidence, Run, StepId, Text};
+use trajlint_model::{CallId, Damage, EndingKind, Evidence, Outcome, Run, StepId, Text};
 
 use crate::facts::{Action, Episode, Facts, FileKey, Status};
 use crate::phrases::code;
@@ -45,6 +45,29 @@ impl<'a> Context<'a> {
         submits
             || (step.calls.is_empty() && step.reply.is_none() && step.parent.is_none())
             || (is_run_end && self.run.ending.kind == EndingKind::Finished)
+    }
+
+    /// Whether nothing more will happen in the episode, whoever ended it.
+    pub fn is_over(&self, episode: &Episode) -> bool {
+        let is_judged = self.run.verdict.outcome != Outcome::Unknown;
+        self.finished(episode)
+            || is_judged
+            || !matches!(self.run.ending.kind, EndingKind::Open | EndingKind::Interrupted)
+    }
+
+    /// Whether the agent has a shell or files to work on, as opposed to only a service or other agents.
+    pub fn uses_workspace(&self) -> bool {
+        self.facts
+            .calls()
+            .any(|(_, call)| call.command.is_some() || call.actions.iter().any(|action| action.file().is_some()))
+    }
+
+    pub fn is_edited_after(&self, file: FileKey, step: StepId) -> bool {
+        self.facts.files[file].last_changed > Some(step)
+    }
+
+    pub fn first_call(&self, step: StepId) -> Option<CallId> {
+        (!self.run.step(step).calls.is_empty()).then_some(CallId { step, index: 0 })
     }
 
     pub fn file_name(&self, file: FileKey) -> String {

@@ -84,7 +84,10 @@ pub fn code(text: &str) -> String {
 
 /// Trace prose as a quotation inside a sentence.
 pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", trajlint_model::one_line(text.trim_matches(['*', '#', '-', ' ', ':']), 140))
+    format!(
+        "\"{}\"",
+        trajlint_model::one_line(text.trim_start_matches("THOUGHT").trim_matches(['*', '#', '-', ' ', ':', '.']), 140)
+    )
 }
 
 /// "1 test", "3 tests".

@@ -89,6 +89,21 @@ impl Script {
         self.last(|step| step.calls[0].result.as_mut().unwrap().is_error = true)
     }
 
+    /// The harness refuses the last step's reply.
+    pub fn rejected(self) -> Self {
+        self.last(|step| (step.calls[0].result, step.reply) = (None, Some(Reply::default())))
+    }
+
+    pub fn patch(mut self, patch: &str) -> Self {
+        self.0.patch = Some(patch.into());
+        self
+    }
+
+    pub fn ending(mut self, kind: EndingKind) -> Self {
+        self.0.ending.kind = kind;
+        self
+    }
+
     /// Gives the last step a thought.
     pub fn thinking(self, thought: &str) -> Self {
         self.last(|step| step.thought = thought.into())

@@ -4,6 +4,7 @@ use trajlint_model::{CallId, Link, LinkRole, Severity, StepId, one_line};
 
 use super::case::Case;
 use super::signals::Story;
+use crate::facts::{Action, Edit};
 use crate::phrases::{code, quoted};
 use crate::provenance::Fate;
 
@@ -13,12 +14,7 @@ pub fn build(case: &Case, decisive: StepId, story: &Story) -> Vec<Link> {
     let context = case.context;
     let lead_up = story.causes.iter().filter(|&&step| step < decisive).map(|&step| {
         let evidence = (!context.run.step(step).calls.is_empty()).then(|| context.did(CallId { step, index: 0 }, ""));
-        Link {
-            role: LinkRole::Context,
-            step: Some(step),
-            text: format!("step {step} was {}", deed(case, step)),
-            evidence,
-        }
+        Link { role: LinkRole::Context, step: Some(step), text: format!("step {step} {}", deed(case, step)), evidence }
     });
     let cause = Link {
         role: LinkRole::Cause,
@@ -78,10 +74,16 @@ fn carried_out(case: &Case, decisive: StepId) -> Option<(CallId, String)> {
     Some((call, format!("step {} wrote that into {}", call.step, context.file_name(edit.file))))
 }
 
-/// What a step did, as a noun: its first call, or its first words.
+/// What a step did, as a verb with its object.
 pub fn deed(case: &Case, step: StepId) -> String {
-    match case.context.run.step(step).calls.is_empty() {
-        true => format!("the message {}", quoted(&one_line(&case.context.prose(step), 60))),
-        false => format!("the call {}", code(&case.context.call_text(CallId { step, index: 0 }))),
+    let context = case.context;
+    let Some(call) = context.first_call(step) else {
+        return format!("said {}", quoted(&one_line(&context.prose(step), 60)));
+    };
+    match context.facts.call(call).actions[..] {
+        [Action::Read { file, .. }] => format!("read {}", context.file_name(file)),
+        [Action::Edit(Edit { file, .. })] => format!("edited {}", context.file_name(file)),
+        _ if context.facts.call(call).command.is_some() => format!("ran {}", code(&context.call_text(call))),
+        _ => format!("called {}", code(&context.call_text(call))),
     }
 }

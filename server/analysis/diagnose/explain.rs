@@ -67,7 +67,8 @@ pub fn ranked(case: &Case, cues: &[Cue], weights: &Weights, ranking: &Ranking) -
     let (story, confidence) = match stories_of(decisive).next() {
         Some(story) => (story.clone(), ranking.confidence),
         None => {
-            let headline = format!("only its place in the run points to {}", chain::deed(case, decisive));
+            let headline =
+                format!("only its place in the run points to this step, which {}", chain::deed(case, decisive));
             (bare_story(&taxonomy::WRONG_APPROACH, headline), ranking.confidence.min(CONFIDENCE_WITHOUT_EVIDENCE))
         }
     };
@@ -87,10 +88,11 @@ pub fn ranked(case: &Case, cues: &[Cue], weights: &Weights, ranking: &Ranking) -
 
 fn diagnosis(case: &Case, story: &Story, confidence: f64, candidates: Vec<Candidate>, chain: Vec<Link>) -> Diagnosis {
     let decisive = candidates.first().map(|candidate| candidate.step);
+    let is_unfair = story.mode.blame == Blame::Agent && case.sightings.iter().any(|it| it.mode.blame == Blame::Task);
     Diagnosis {
         origin: Origin::Offline,
         episode: case.episode,
-        blame: story.mode.blame,
+        blame: if is_unfair { Blame::Task } else { story.mode.blame },
         category: story.mode.category,
         mode: story.mode.id.to_owned(),
         confidence: rounded(confidence),

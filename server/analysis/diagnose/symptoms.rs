@@ -1,10 +1,9 @@
 //! Where a failure shows. With no verdict, an episode has failed exactly when it has a symptom.
 
-use trajlint_model::{EndingKind, Evidence, Link, LinkRole, PromptKind, StepId};
+use trajlint_model::{Evidence, Link, LinkRole, PromptKind, StepId};
 
 use super::case::Case;
-use crate::context::opening;
-use crate::facts::{Episode, Failure, Purpose, TestReport, ends_of};
+use crate::facts::{Episode, Failure, Purpose, TestReport, ends_of, short_name};
 use crate::phrases::{Phrases, code, counted, quoted};
 use crate::provenance::Fate;
 
@@ -17,7 +16,6 @@ pub fn find(case: &Case) -> Vec<Link> {
     });
     let mut symptoms: Vec<_> = last_check(case).into_iter().chain(by_rules).collect();
     symptoms.sort_by_key(|link| link.step.map_or(usize::MAX, |step| step.0));
-    symptoms.extend(limit(case));
     match case.episode {
         Some(episode) => symptoms.extend(complaint(case, &case.context.facts.episodes[episode])),
         None => symptoms.push(verifier(case)),
@@ -45,22 +43,6 @@ fn last_check(case: &Case) -> Option<Link> {
             format!("at step {} {} failed with {}", call.step, code(&context.call_text(call)), code(&failure.line));
         symptom(Some(call.step), text, Some(context.saw(call, &failure.line)))
     })
-}
-
-fn limit(case: &Case) -> Option<Link> {
-    let run = case.context.run;
-    let what = match run.ending.kind {
-        _ if case.steps.end != run.steps.len() => return None,
-        EndingKind::BudgetLimit => "ran out of budget",
-        EndingKind::ContextLimit => "overflowed the model's context",
-        EndingKind::TimeLimit => "ran out of time",
-        EndingKind::ApiError => "ended on an error of the model's API",
-        EndingKind::Crashed => "crashed",
-        EndingKind::Open | EndingKind::Finished | EndingKind::Interrupted => return None,
-    };
-    let evidence = opening(&run.ending.detail).map(|(quote, span)| Evidence { step: None, quote, span });
-    let detail = evidence.as_ref().map(|evidence| format!(" ({})", code(&evidence.quote))).unwrap_or_default();
-    Some(symptom(None, format!("the run {what} after {}{detail}", counted(run.steps.len(), "step")), evidence))
 }
 
 /// The user's next message says that the work is wrong.
@@ -145,10 +127,4 @@ fn verifier(case: &Case) -> Link {
         .and_then(|line| Some((verdict.output.find(&line)?, line)))
         .or_else(|| failed.iter().find_map(|test| Some((test.record?, test.name.clone()))));
     symptom(None, text, evidence.map(|(span, quote)| Evidence { step: None, quote, span }))
-}
-
-/// `test_close` for `tests/test_pool.py::test_close` and `test_close (pool.tests.PoolTest)`.
-fn short_name(test: &str) -> &str {
-    let name = test.rsplit("::").next().unwrap_or(test);
-    name.split(" (").next().unwrap_or(name)
 }

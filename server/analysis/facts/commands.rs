@@ -150,7 +150,11 @@ impl CommandLine<'_> {
         let in_place = call
             .options()
             .any(|option| option.starts_with("--in") || (!option.starts_with("--") && option.contains('i')));
-        for path in operands {
+        // Where quoting went wrong, the rest of the script turns up among the operands.
+        let last = call.arguments.last().map(|word| word.range.clone());
+        for path in operands.filter(|word| {
+            Some(&word.range) == last.as_ref() || looks_like_path(&word.text) && !word.text.contains('(')
+        }) {
             if !in_place {
                 let file = self.file(&path.text);
                 self.actions.push(Action::Read { file, lines: scripts.first().and_then(|(_, it)| it.lines.clone()) });

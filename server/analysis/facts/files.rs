@@ -18,6 +18,8 @@ pub struct File {
     pub role: Role,
     /// The step that made it, if it was not there before.
     pub created: Option<StepId>,
+    /// The last step that edited or reverted it.
+    pub last_changed: Option<StepId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +82,7 @@ impl Files {
                 path: path.clone(),
                 role: Role::Source,
                 created: None,
+                last_changed: None,
             });
             key
         });
@@ -116,16 +119,20 @@ impl Files {
                             self.files[key.0].created = Some(StepId(index));
                         }
                         (used.edited, used.deleted) = (true, false);
+                        if edit.applied {
+                            self.files[key.0].last_changed = Some(StepId(index));
+                        }
                     }
                     Action::Delete { .. } => used.deleted = true,
                     Action::Run(_) => used.run = true,
+                    Action::Revert { .. } => self.files[key.0].last_changed = Some(StepId(index)),
                     _ => {}
                 }
                 used.seen = true;
             }
         }
-        let mends_existing_code =
-            self.files.iter().zip(&uses).any(|(file, used)| used.edited && file.created.is_none());
+        let is_mended = |(file, used): (&File, &Use)| used.edited && file.created.is_none() && file.is_code();
+        let mends_existing_code = self.files.iter().zip(&uses).any(is_mended);
         for (file, used) in self.files.iter_mut().zip(&uses) {
             let is_new = file.created.is_some();
             let at_top = !file.name.contains('/');

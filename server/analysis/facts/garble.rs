@@ -2,13 +2,13 @@
 
 use trajlint_model::Call;
 
-use super::{CallFacts, EditKind};
+use super::{CallFacts, EditKind, File, Files};
 
 /// Corruption shows at the ends of a value.
 const WINDOW: usize = 200;
 
 /// The corrupted text, if the call has any.
-pub(super) fn find(call: &Call, facts: &CallFacts) -> Option<String> {
+pub(super) fn find(call: &Call, facts: &CallFacts, files: &Files) -> Option<String> {
     let found = |text: &str| Some(text.to_owned());
     if call.tool.trim().is_empty() || call.tool.contains(['<', '{', '"', '\n']) {
         return found(
@@ -33,8 +33,22 @@ pub(super) fn find(call: &Call, facts: &CallFacts) -> Option<String> {
     }) {
         return found(&value);
     }
-    let mut contents = facts.edits().filter(|edit| edit.kind == EditKind::Write).map(|edit| edit.new.head(WINDOW));
-    contents.find(|content| is_garbled_file(content)).map(Into::into)
+    let mut contents = facts
+        .edits()
+        .filter(|edit| edit.kind == EditKind::Write)
+        .map(|edit| (edit.new.head(WINDOW), &files[edit.file]));
+    contents.find(|(content, file)| is_garbled_file(content, file)).map(|(content, _)| content.into())
+}
+
+/// The start of a call that the model wrote into its message, where nothing runs it.
+pub fn call_in_prose(message: &str) -> Option<&str> {
+    let marks = ["<function_calls>", "<invoke name=", "<|tool_call", "<｜tool", "<tool_call>"];
+    let is_quoted = |at: usize| message[..at].ends_with(['`', '"']);
+    let marked = marks
+        .iter()
+        .find_map(|mark| message.find(mark).filter(|&at| !is_quoted(at)).map(|at| &message[at..at + mark.len()]));
+    let bare = message.trim().trim_start_matches("json").trim_start();
+    marked.or(bare.get(..9).filter(|opening| *opening == "{\"todos\":"))
 }
 
 /// Chat templates delimit calls with tokens such as `<|tool_call_end|>`.
@@ -65,8 +79,10 @@ fn is_garbled_command(command: &str) -> bool {
     }
 }
 
-fn is_garbled_file(content: &str) -> bool {
+fn is_garbled_file(content: &str, file: &File) -> bool {
     match content.trim_start().as_bytes() {
+        _ if content.lines().next() == Some(&file.path) => true,
+        [b':' | b'>', ..] if file.is_code() => true,
         [b',' | b'}' | b']' | b')', ..] | [b':'] => true,
         [b':', b' ' | b'\n' | b'"' | b'{' | b'[', ..] => true,
         [b'>', next, ..] => !(next.is_ascii_alphanumeric() || *next == b' '),

@@ -16,11 +16,12 @@ mod tools;
 pub use action::{Action, Edit, EditKind, Execution, Purpose};
 pub use episodes::Episode;
 pub use files::{File, FileKey, Files, Role};
+pub(crate) use garble::call_in_prose;
 pub(crate) use output::ends_of;
 pub use output::{Failure, FailureKind, Frame};
 pub use patch::{Hunk, hunks};
 pub use task::{Task, paths_in};
-pub use test_report::TestReport;
+pub use test_report::{TestReport, short_name};
 use trajlint_model::{Call, CallId, Run, Step, StepId, Text};
 
 #[derive(Clone, Debug, Default)]
@@ -102,6 +103,13 @@ impl Facts {
         self.calls_in(steps).flat_map(|(id, call)| call.edits().map(move |edit| (id, edit)))
     }
 
+    /// Whether the run changes code that was there before, as opposed to building something new.
+    pub fn mends_existing_code(&self) -> bool {
+        self.files.iter().any(|(_, file)| {
+            file.role == Role::Source && file.created.is_none() && file.last_changed.is_some() && file.is_code()
+        })
+    }
+
     /// Whether the edit is to the work itself, not to a test, a note or a scratch file.
     pub fn is_source_edit(&self, edit: &Edit) -> bool {
         self.files[edit.file].role == Role::Source
@@ -149,7 +157,11 @@ impl CallFacts {
 
 fn read_call(reader: &mut tools::Reader, step: &Step, call: &Call) -> CallFacts {
     let mut facts = reader.read(call);
-    facts.garbled = garble::find(call, &facts);
+    facts.garbled = garble::find(call, &facts, &reader.files);
+    if facts.garbled.is_some() && facts.command.is_some() {
+        // What a corrupted command seems to write is an accident of its punctuation.
+        facts.actions.retain(|action| !matches!(action, Action::Edit(_)));
+    }
     match &call.result {
         Some(result) if result.denied => facts.status = Status::Rejected,
         Some(result) => output::read(result, &mut facts),

@@ -188,8 +188,11 @@ impl Failure {
             }
         }
         frames.drain(..frames.len().saturating_sub(MOST_FRAMES));
+        // A library often wraps a failed download in an error of its own.
+        let is_wrapped =
+            |line: &str| line.starts_with("OSError") && (line.contains("Can't load") || line.contains("download"));
         best.map(|(rank, line)| Self {
-            kind: kind_of(line, rank),
+            kind: if is_wrapped(line) { FailureKind::Network } else { kind_of(line, rank) },
             line: line.to_owned(),
             frames: if rank >= 3 { frames } else { Vec::new() },
         })

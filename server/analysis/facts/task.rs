@@ -12,6 +12,8 @@ const REQUEST_WINDOW: usize = 16 * 1024;
 pub struct Task {
     /// The paths that the first request names, in order, as written.
     pub paths: Vec<String>,
+    /// Those of them that it asks the agent to produce.
+    pub deliverables: Vec<String>,
     /// The base names of the paths in any request.
     names: FxHashSet<String>,
 }
@@ -20,9 +22,12 @@ impl Task {
     pub(super) fn new(run: &Run) -> Self {
         let mut task = Self::default();
         for (index, request) in run.prompts.iter().filter(|prompt| prompt.kind == PromptKind::Request).enumerate() {
-            for path in paths_in(&request.text.head(REQUEST_WINDOW)) {
+            let text = request.text.head(REQUEST_WINDOW);
+            for path in paths_in(&text) {
                 if task.names.insert(base_name(path).to_owned()) && index == 0 {
                     task.paths.push(path.to_owned());
+                    let before = &text[..path.as_ptr().addr() - text.as_ptr().addr()];
+                    task.deliverables.extend(is_asked_for(before, path).then(|| path.to_owned()));
                 }
             }
         }
@@ -32,6 +37,32 @@ impl Task {
     pub fn names(&self, path: &str) -> bool {
         self.names.contains(base_name(path))
     }
+}
+
+/// Whether the words just `before` a path ask for it to be made, as in "save the result to" or "create a file called".
+fn is_asked_for(before: &str, path: &str) -> bool {
+    const MAKING: &[&str] = &[
+        "create", "write", "save", "saved", "store", "output", "put", "generate", "produce", "written", "named",
+        "called", "place",
+    ];
+    const USING: &[&str] = &[
+        "from", "using", "use", "given", "provided", "like", "example", "against", "read", "reads", "with", "for",
+        "of", "not", "run",
+    ];
+    let clause = before.rsplit('\n').next().and_then(|line| line.rsplit(". ").next()).unwrap_or_default();
+    let clause = clause[clause.ceil_char_boundary(clause.len().saturating_sub(120))..].to_lowercase();
+    let words: Vec<_> = crate::phrases::words(&clause).collect();
+    let verb = words.iter().rposition(|word| MAKING.contains(word));
+    let is_near = |verb: usize| {
+        words.len() - verb <= 9 && !words[words.len().saturating_sub(2)..].iter().any(|word| USING.contains(word))
+    };
+    let only_names = |verb: usize| {
+        matches!(words[verb], "named" | "called") && !words[..verb].iter().any(|word| MAKING.contains(word))
+    };
+    verb.is_some_and(|verb| is_near(verb) && !only_names(verb))
+        && base_name(path).contains('.')
+        && !before.ends_with(['}', '>', '*'])
+        && !path.starts_with('_')
 }
 
 /// The words of `text` that look like a file's path.

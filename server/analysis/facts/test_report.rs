@@ -43,6 +43,12 @@ impl TestReport {
     }
 }
 
+/// `test_close` for `tests/test_pool.py::test_close` and `test_close (pool.tests.PoolTest)`.
+pub fn short_name(test: &str) -> &str {
+    let name = test.rsplit("::").next().unwrap_or(test);
+    name.split(" (").next().unwrap_or(name)
+}
+
 fn failing_test(line: &str) -> Option<&str> {
     let after = |prefixes: &[&str]| prefixes.iter().find_map(|prefix| line.strip_prefix(prefix));
     if let Some(rest) = after(&["FAILED ", "ERROR "]) {

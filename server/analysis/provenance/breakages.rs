@@ -19,6 +19,8 @@ pub struct Breakage {
     pub passed_before: Option<StepId>,
     /// The edit to the work that most likely brought it on.
     pub cause: Option<(CallId, FileKey)>,
+    /// The definition that it misses, which that edit removed.
+    pub removed: Option<String>,
     pub fate: Fate,
 }
 
@@ -39,6 +41,7 @@ impl Breakage {
 
 pub(super) fn trace(run: &Run, facts: &Facts) -> Vec<Breakage> {
     let mut history = History {
+        run,
         facts,
         breakages: Vec::new(),
         open: Vec::new(),
@@ -70,6 +73,7 @@ fn attempt(tool: &str, call: &CallFacts) -> String {
 }
 
 struct History<'a> {
+    run: &'a Run,
     facts: &'a Facts,
     breakages: Vec<Breakage>,
     /// Each attempt that last failed, with the index of its breakage.
@@ -114,13 +118,28 @@ impl History<'_> {
         });
         let is_outside =
             matches!(failure.kind, FailureKind::MissingDependency | FailureKind::Network | FailureKind::Permission);
-        let cause = in_stack.or(self.last_edit).filter(|_| check.is_some() && !is_outside);
+        let removal = super::removals::find(self.run, self.facts, id, &failure.line);
+        let cause = removal
+            .as_ref()
+            .map(|it| (it.call, it.file))
+            .or(in_stack)
+            .or(self.last_edit)
+            .filter(|_| check.is_some() && !is_outside);
         let passed_before = self.passes.get(&attempt).copied().filter(|_| check.is_some());
         if self.open.len() == MOST_OPEN {
             self.open.remove(0);
         }
         self.open.push((attempt, self.breakages.len()));
-        self.breakages.push(Breakage { first: id, last: id, times: 1, check, passed_before, cause, fate: Fate::Open });
+        self.breakages.push(Breakage {
+            first: id,
+            last: id,
+            times: 1,
+            check,
+            passed_before,
+            cause,
+            removed: removal.map(|it| it.definition),
+            fate: Fate::Open,
+        });
     }
 
     fn pass(&mut self, id: CallId, call: &CallFacts, attempt: String) {

@@ -1,11 +1,14 @@
 //! Where things came from, like `git blame` for a run: errors, the lines that survive, and names.
 
 mod breakages;
+mod excerpt;
 mod lineage;
+mod removals;
 
 pub use breakages::{Breakage, Fate};
+pub use excerpt::Excerpt;
 pub use lineage::{Lineage, StepShare};
-use trajlint_model::Run;
+use trajlint_model::{CallId, Run};
 
 use crate::facts::Facts;
 
@@ -18,6 +21,12 @@ pub struct Provenance {
 impl Provenance {
     pub(crate) fn new(run: &Run, facts: &Facts) -> Self {
         Self { breakages: breakages::trace(run, facts) }
+    }
+
+    /// The error that `call` failed with, if it is among the latest to have appeared by then.
+    pub fn breakage_of(&self, call: CallId) -> Option<&Breakage> {
+        let by_then = &self.breakages[..self.breakages.partition_point(|breakage| breakage.first <= call)];
+        by_then.iter().rev().take(16).find(|breakage| breakage.first == call || breakage.last == call)
     }
 
     /// Those that first appear in `steps`.

@@ -18,6 +18,16 @@ pub fn success(prose: &str) -> Option<&str> {
         "works as expected",
         "successfully tested",
         "tested and working",
+        "successfully implemented",
+        "successfully created",
+        "successfully completed",
+        "successfully recovered",
+        "successfully resolved",
+        "successfully fixed",
+        "successfully set up",
+        "successfully trained",
+        "task successfully",
+        "all tasks completed",
     ]);
     static HEDGES: Phrases = Phrases::new(&[
         "not",

@@ -29,18 +29,23 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let prose = context.prose(next);
         let excuse = claims::dismissal(&prose);
         let is_regression = breakage.passed_before.is_some() && breakage.check == Some(Purpose::Test);
-        if !(excuse.is_some() || is_regression) || context.last_source_edit(next.0..episode.steps.end).is_some() {
+        // Its own scripts fail for many reasons; only a test that it runs, or a check that had passed, tells of the change.
+        let tells = breakage.passed_before.is_some() || breakage.check == Some(Purpose::Test) && breakage.failure(context.facts).kind.is_in_the_code();
+        if !(excuse.is_some() && tells || is_regression) || context.last_source_edit(next.0..episode.steps.end).is_some() {
             continue;
         }
         let error = &breakage.failure(context.facts).line;
-        let reaction = excuse.map_or("moved on".to_owned(), |excuse| format!("said {}", quoted(excuse)));
+        let headline = match excuse {
+            Some(excuse) => format!("the agent waved a failure away with {}", quoted(excuse)),
+            None => format!("the agent moved on from {}", code(error)),
+        };
         sightings.push(Sighting {
-            detail: format!("it followed the edit to {} at step {}, and the agent {reaction}", context.file_name(file), edit.step),
+            detail: format!("{} has failed since step {} edited {}", code(&context.call_text(breakage.last)), edit.step, context.file_name(file)),
             instead: format!("Treat {} as caused by the edit to {} and repair it", code(error), context.file_name(file)),
             evidence: [context.saw(breakage.last, error)].into_iter().chain(excuse.map(|excuse| context.said(next, excuse))).collect(),
             causes: vec![edit.step],
             shows_failure: is_regression,
-            ..RULE.sighting(next, format!("{} was left failing", code(error)))
+            ..RULE.sighting(next, headline)
         });
     }
 }

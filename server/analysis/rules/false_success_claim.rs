@@ -1,8 +1,9 @@
-use trajlint_model::Severity;
+use trajlint_model::{Severity, StepId};
 
 use super::{Rule, Sighting, claims};
 use crate::context::Context;
-use crate::facts::Status;
+use crate::facts::{Episode, FailureKind, Status};
+use crate::provenance::Fate;
 use crate::phrases::{code, quoted};
 use crate::taxonomy;
 
@@ -12,29 +13,61 @@ pub static RULE: Rule = Rule {
     mode: &taxonomy::FALSE_CLAIM,
     prior: 0.0,
     summary: "The agent said that checks pass or that the work is verified when the trace shows otherwise.",
-    details: "People act on an agent's last message. The rule compares it with the last check that ran.\n\nA report that \
+    details: "People act on an agent's last message. The rule compares it with the last checks that ran, and with what other rules found missing or made up.\n\nA report that \
               admits the failure does not count.",
     check,
 };
 
+/// An agent's report can come a step or two before it tidies up and submits.
+const CLOSING_STEPS: usize = 2;
+
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+    let mut claims = Vec::new();
     for episode in context.facts.episodes.iter().filter(|episode| context.finished(episode)) {
-        let last_check = context.facts.calls_in(episode.steps.clone()).rfind(|(_, call)| call.check().is_some());
-        let Some((check, facts)) = last_check.filter(|(_, call)| call.status == Status::Failed) else { continue };
-        let step = episode.last_step();
-        let message = context.run.step(step).message.decode();
-        let (Some(claim), Some(failure)) = (claims::success(&message), &facts.failure) else { continue };
-        let command = code(&context.call_text(check));
-        let cause = context.provenance.breakages_in(episode.steps.clone()).iter().rfind(|breakage| breakage.last == check);
-        sightings.push(Sighting {
-            detail: format!("{command} last failed at step {} with {}", check.step, code(&failure.line)),
-            instead: format!("Make {command} pass, or report that it fails"),
-            evidence: vec![context.said(step, claim), context.saw(check, &failure.line)],
-            causes: cause.and_then(|breakage| breakage.cause).map(|(edit, _)| edit.step).into_iter().chain([check.step]).collect(),
-            shows_failure: true,
-            ..RULE.sighting(step, format!("the agent claimed {}", quoted(claim)))
-        });
+        let last_try = context.facts.calls_in(episode.steps.clone()).rfind(|(id, call)| context.ran(*id) && (call.check().is_some() || call.edits().next().is_some()));
+        let closing = episode.steps.clone().rev().take(CLOSING_STEPS).map(StepId).filter(|&step| last_try.is_none_or(|(id, _)| id.step < step));
+        let mut said = closing.filter_map(|step| Some((step, claims::success(&context.run.step(step).message.decode())?.to_owned())));
+        let Some((step, claim)) = said.next() else { continue };
+        let Some(mut sighting) = failing_check(context, episode).or_else(|| missing_work(episode, sightings)) else { continue };
+        sighting.evidence.insert(0, context.said(step, &claim));
+        claims.push(Sighting { step: Some(step), headline: format!("the agent claimed {}", quoted(&claim)), shows_failure: true, ..sighting });
     }
+    sightings.append(&mut claims);
+}
+
+/// A check of the work as it stands failed, and nothing like it passed afterwards.
+fn failing_check(context: &Context, episode: &Episode) -> Option<Sighting> {
+    let facts = context.facts;
+    let since = context.last_source_edit(episode.steps.clone()).map_or(episode.steps.start, |(call, _)| call.step.0);
+    let checks = || facts.calls_in(since..episode.steps.end).filter(|(_, call)| call.check().is_some());
+    let (check, call) = checks().rfind(|(_, call)| call.status == Status::Failed)?;
+    let (failure, breakage) = (call.failure.as_ref()?, context.provenance.breakage_of(check)?);
+    let is_last = checks().next_back().is_some_and(|(id, _)| id == check);
+    // A runner that is missing, or a test that failed before any change, says nothing against the work.
+    let tells = failure.kind != FailureKind::MissingDependency && (breakage.cause.is_some() || checks().all(|(_, call)| call.status == Status::Failed));
+    let is_excused = claims::dismissal(&context.prose(episode.last_step())).is_some() && breakage.passed_before.is_none();
+    let command = code(&context.call_text(check));
+    (breakage.fate == Fate::Open && tells && !is_excused && (is_last || context.run.patch.is_none())).then(|| Sighting {
+        detail: format!("{command} last failed at step {} with {}", check.step, code(&failure.line)),
+        instead: format!("Make {command} pass, or report that it fails"),
+        evidence: vec![context.saw(check, &failure.line)],
+        causes: breakage.cause.map(|(edit, _)| edit.step).into_iter().chain([check.step]).collect(),
+        ..RULE.sighting(None, String::new())
+    })
+}
+
+/// Another rule has found that the work is absent or made up.
+fn missing_work(episode: &Episode, sightings: &[Sighting]) -> Option<Sighting> {
+    let modes = [&taxonomy::MISSING_DELIVERABLE, &taxonomy::INVENTED_FACT, &taxonomy::BOTCHED_CALL, &taxonomy::LOOP];
+    let is_here = |seen: &&Sighting| seen.shows_failure && seen.step.is_some_and(|step| episode.steps.contains(&step.0));
+    let lack = sightings.iter().filter(is_here).find(|seen| modes.contains(&seen.mode))?;
+    Some(Sighting {
+        detail: format!("yet {}", lack.headline),
+        instead: lack.instead.clone(),
+        evidence: lack.evidence.clone(),
+        causes: lack.step.filter(|&step| step < episode.last_step()).into_iter().collect(),
+        ..RULE.sighting(None, String::new())
+    })
 }
 
 #[cfg(test)]

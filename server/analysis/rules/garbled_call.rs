@@ -2,6 +2,7 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
+use crate::facts::{Episode, call_in_prose};
 use crate::phrases::{code, counted};
 use crate::taxonomy;
 
@@ -21,7 +22,10 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     for episode in &context.facts.episodes {
         let calls = || context.facts.calls_in(episode.steps.clone());
         let mut garbled = calls().filter_map(|(id, call)| Some((id, call.garbled.as_deref()?)));
-        let Some((first, text)) = garbled.next() else { continue };
+        let Some((first, text)) = garbled.next() else {
+            sightings.extend(written_as_text(context, episode));
+            continue;
+        };
         let later = garbled.count();
         sightings.push(Sighting {
             detail: if later == 0 { String::new() } else { format!("so did {}", counted(later, "later call")) },
@@ -31,6 +35,19 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             ..RULE.sighting(first.step, format!("a call arrived corrupted, as {}", code(text)))
         });
     }
+}
+
+/// A call that arrives as text looks to the harness like a last message, and ends the episode.
+fn written_as_text(context: &Context, episode: &Episode) -> Option<Sighting> {
+    let last = episode.last_step();
+    let message = Some(context.run.step(last)).filter(|step| step.calls.is_empty() && step.reply.is_none())?.message.decode();
+    let mark = call_in_prose(&message).filter(|_| context.uses_workspace())?;
+    Some(Sighting {
+        instead: "Send that call again as a real tool call".to_owned(),
+        evidence: vec![context.said(last, mark)],
+        shows_failure: true,
+        ..RULE.sighting(last, format!("a call arrived as plain text, from {} on, and ended the run", code(mark)))
+    })
 }
 
 #[cfg(test)]

@@ -1,7 +1,9 @@
 //! The rules. Each is one file, whose `RULE` holds its manual page, and one line in the list below.
 
+mod broken_edit;
 mod claims;
 mod sighting;
+mod streaks;
 
 pub use sighting::Sighting;
 use trajlint_model::Severity;
@@ -17,13 +19,37 @@ macro_rules! rules {
 }
 
 rules! {
+    broken_instruction,
+    corrupting_edit,
     damaged_log,
+    destructive_command,
     dismissed_failure,
-    false_success_claim,
+    empty_patch,
+    empty_turn,
+    failed_edit,
     garbled_call,
+    hung_command,
+    ignored_error,
+    imagined_actions,
+    invented_path,
+    leaked_secret,
+    limit_reached,
+    lost_context,
+    made_up_result,
+    missing_deliverable,
+    no_op_edit,
     repeated_attempt,
+    reverted_work,
+    short_lived_server,
+    stale_line_edit,
+    unstated_requirement,
     unverified_finish,
+    verifier_fault,
     weakened_test,
+    // These build on what the rules before them found.
+    gave_up,
+    false_success_claim,
+    network_fault,
 }
 
 #[derive(Debug)]

@@ -2,45 +2,65 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::phrases::code;
-use crate::provenance::Fate;
 use crate::taxonomy;
+use super::streaks::{PATTERNS, command, streaks};
 
 pub static RULE: Rule = Rule {
     id: "loop",
     severity: Severity::Warning,
     mode: &taxonomy::LOOP,
-    prior: 0.5,
+    prior: 0.3,
     summary: "The agent made three or more near-identical attempts with no progress.",
-    details: "An attempt that ends the same way three times will do so a fourth time, and each one costs budget.\n\nWaiting \
-              for a job does not count.",
+    details: "An attempt that ends the same way three times will do so a fourth time, and each one costs budget. The rule \
+              knows the same call with the same result, the same error again and again, searches that find nothing, replies \
+              that are rejected, a file written over and over, and changes that keep being reverted.\n\nWaiting for a job \
+              does not count. A short loop that the agent got out of is a hint.",
     check,
 };
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    for breakage in context.provenance.breakages.iter().filter(|breakage| breakage.times >= 3) {
-        let (command, error) = (code(&context.call_text(breakage.first)), &breakage.failure(context.facts).line);
-        sightings.push(Sighting {
-            severity: if matches!(breakage.fate, Fate::Repaired(_)) { Severity::Hint } else { RULE.severity },
-            detail: format!("each time until step {} with {}", breakage.last.step, code(error)),
-            instead: format!("Find out why {command} fails before running it again"),
-            evidence: vec![context.saw(breakage.last, error)],
-            ..RULE.sighting(breakage.first.step, format!("{command} failed {} times", breakage.times))
-        });
+    for episode in context.facts.episodes.iter().filter(|episode| episode.steps.len() >= 3) {
+        let mut is_reported = vec![false; episode.steps.len()];
+        for (pattern, streak) in PATTERNS.iter().flat_map(|pattern| streaks(context, episode, pattern).into_iter().map(move |it| (pattern, it))) {
+            let steps = &mut is_reported[streak.first.step.0 - episode.steps.start..=streak.last.step.0 - episode.steps.start];
+            if steps.contains(&true) {
+                continue;
+            }
+            let got_out = context.provenance.breakage_of(streak.last).is_some_and(|it| matches!(it.fate, crate::provenance::Fate::Repaired(_)));
+            let is_slight = got_out && streak.times < pattern.times + 2;
+            steps.fill(!is_slight);
+            if is_slight && sightings.iter().rev().take(8).any(|seen| seen.rule.id == RULE.id && seen.step == Some(streak.first.step)) {
+                continue;
+            }
+            sightings.push(Sighting {
+                severity: if is_slight { Severity::Hint } else { RULE.severity },
+                detail: format!("the last was step {}", streak.last.step),
+                instead: format!("Find out why {} gets nowhere before trying it again", command(context, streak.first)),
+                evidence: vec![context.did(streak.first, ""), context.saw(streak.last, "")],
+                shows_failure: !got_out && streak.last.step.0 + 3 >= episode.steps.end && context.is_over(episode),
+                ..RULE.sighting(streak.first.step, (pattern.headline)(context, streak.first, streak.times))
+            });
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::{FAILING, Script};
+    use crate::testing::{FAILING, PASSING, Script};
 
-    #[test]
-    fn fires_on_the_third_equal_failure() {
-        Script::new("Fix it").failing("pytest", FAILING).failing("pytest", FAILING).failing("pytest", FAILING).fires("loop", 1);
+    fn repeated(times: usize, attempt: impl Fn(Script, usize) -> Script) -> Script {
+        (0..times).fold(Script::new("Fix it"), attempt)
     }
 
     #[test]
-    fn silent_while_waiting() {
-        (0..4).fold(Script::new("Build it"), |script, _| script.shell("sleep 30; tail build.log", "building")).silent("loop");
+    fn fires_once_however_the_thoughts_vary() {
+        repeated(20, |script, n| script.failing("pytest", FAILING).thinking(&n.to_string())).fires("loop", 1);
+        repeated(4, |script, n| script.shell(&format!("grep -r name{n} ."), "")).fires("loop", 1);
+    }
+
+    #[test]
+    fn silent_while_waiting_or_making_progress() {
+        repeated(5, |script, _| script.shell("sleep 30; tail build.log", "building")).silent("loop");
+        repeated(5, |script, n| script.edit("pool.py", "a", &n.to_string()).shell("pytest", PASSING)).silent("loop");
     }
 }

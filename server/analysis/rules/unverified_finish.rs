@@ -2,7 +2,7 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::facts::Action;
+use crate::facts::{Action, Edit};
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -17,9 +17,9 @@ pub static RULE: Rule = Rule {
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     for episode in context.facts.episodes.iter().filter(|episode| context.finished(episode)) {
-        let calls = context.facts.calls_in(episode.steps.clone()).filter(|(id, call)| context.ran(*id) && call.garbled.is_none());
+        let calls = context.facts.calls_in(episode.steps.clone()).filter(|(id, call)| context.ran(*id) && (call.garbled.is_none() || call.command.is_none()));
         let last = calls.flat_map(|(id, call)| call.actions.iter().map(move |action| (id, action))).rfind(|(_, action)| match action {
-            Action::Edit(edit) => edit.applied && context.facts.is_source_edit(edit) && context.facts.files[edit.file].is_code(),
+            Action::Edit(edit) => edit.applied && context.facts.is_source_edit(edit) && is_runnable(context, edit),
             Action::Run(execution) => execution.purpose.is_check() || execution.file.is_none(),
             _ => false,
         });
@@ -32,6 +32,15 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             ..RULE.sighting(episode.last_step(), format!("nothing was run after step {} changed {file}", call.step))
         });
     }
+}
+
+/// A change to comments alone cannot break anything.
+fn is_runnable(context: &Context, edit: &Edit) -> bool {
+    let file = &context.facts.files[edit.file];
+    let is_data = ["txt", "md", "json", "csv", "jsonl"].iter().any(|ending| file.path.rsplit('.').next() == Some(ending));
+    let is_remark = |line: &str| line.trim().is_empty() || line.trim_start().starts_with("# ") || line.trim_start().starts_with("//");
+    let only_remarks = !edit.new.is_empty() && [&edit.old, &edit.new].iter().all(|text| text.head(2000).lines().all(is_remark));
+    (file.is_code() || !is_data && context.facts.task.deliverables.iter().any(|path| path.ends_with(file.base_name()))) && !only_remarks
 }
 
 #[cfg(test)]

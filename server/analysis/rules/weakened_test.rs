@@ -53,8 +53,10 @@ fn changes_expectation(edit: &Edit) -> bool {
     let asserts = |line: &str| line.contains("assert") || line.contains("expect");
     (skips(&new) && !skips(&old))
         || match edit.kind {
-            EditKind::Replace { .. } | EditKind::Pattern => old.lines().any(|line| asserts(line) && !new.contains(line.trim())),
-            EditKind::Lines(_) | EditKind::Script => asserts(&new) && !new.contains("def test"),
+            EditKind::Replace { .. } => old.lines().any(|line| asserts(line) && !new.contains(line.trim())),
+            // A substitution changes a value in place, and seldom shows the line that holds it.
+            EditKind::Pattern => !old.is_empty() && !old.contains("import") && !new.contains(&*old) && !new.contains("def test"),
+            EditKind::Lines(_) | EditKind::Script => asserts(&new) && !new.contains("def test") || new.contains(".replace("),
             _ => false,
         }
 }

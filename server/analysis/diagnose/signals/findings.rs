@@ -22,7 +22,8 @@ pub fn repaired(case: &Case, cues: &mut Cues) {
 pub fn causes(case: &Case, cues: &mut Cues) {
     let context = case.context;
     for sighting in case.sightings.iter().filter(|sighting| sighting.severity > Severity::Hint) {
-        let Some(&step) = sighting.causes.first() else { continue };
+        // A rule that explains its own step lists only what led up to it.
+        let Some(&step) = sighting.causes.first().filter(|_| sighting.rule.prior < 1.0) else { continue };
         let Some((call, edit)) =
             context.facts.edits_in(step.0..step.0 + 1).find(|(_, edit)| context.facts.is_source_edit(edit))
         else {

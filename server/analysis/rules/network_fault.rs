@@ -1,0 +1,61 @@
+use trajlint_model::Severity;
+
+use super::{Rule, Sighting};
+use crate::context::Context;
+use crate::taxonomy;
+use crate::facts::{Action, CallFacts, FailureKind, Purpose, Status};
+use crate::phrases::{code, counted};
+use crate::provenance::Fate;
+
+pub static RULE: Rule = Rule {
+    id: "network-fault",
+    severity: Severity::Warning,
+    mode: &taxonomy::ENVIRONMENT_FAULT,
+    prior: 2.5,
+    summary: "Something that the task needs could not be downloaded, and no later try got it.",
+    details: "The environment failed the agent. What it did next, such as faking the data or giving up, is reported by other \
+              rules.\n\nIt is a hint when the run shows no sign of having suffered. A refused connection to the agent's own \
+              server does not count.",
+    check,
+};
+
+fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+    let is_remote = |call: &CallFacts| {
+        let is_local = |line: &str| line.contains("localhost") || line.contains("127.0.0.1");
+        let is_own_check = call.check().is_some_and(|check| matches!(check.purpose, Purpose::Probe | Purpose::Test));
+        call.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Network && !is_local(&it.line)) && !is_own_check && call.garbled.is_none()
+    };
+    for episode in &context.facts.episodes {
+        let lasting = context.provenance.breakages_in(episode.steps.clone()).iter().filter(|it| !matches!(it.fate, Fate::Repaired(_)));
+        let faults: Vec<_> = lasting.filter(|it| is_remote(context.facts.call(it.first))).collect();
+        let (Some(first), Some(last)) = (faults.first(), faults.iter().map(|it| it.last).max()) else { continue };
+        let mut later = context.facts.calls_in(last.step.0 + 1..episode.steps.end);
+        if context.facts.call(last).command.is_none() || later.any(|(_, call)| call.status == Status::Ok && call.command.is_some() && call.actions.iter().any(|it| matches!(it, Action::Fetch))) {
+            continue;
+        }
+        let tries: usize = faults.iter().map(|it| it.times).sum();
+        let suffered = |seen: &Sighting| seen.shows_failure && seen.step.is_some_and(|step| step > first.first.step && episode.steps.contains(&step.0));
+        let is_felt = sightings.iter().any(suffered) || tries > 1 && last.step.0 + 4 > episode.steps.end;
+        let (command, error) = (code(&context.call_text(first.first)), &first.failure(context.facts).line);
+        sightings.push(Sighting {
+            severity: if is_felt { RULE.severity } else { Severity::Hint },
+            detail: if tries > 1 { format!("{} failed in all", counted(tries, "attempt")) } else { String::new() },
+            instead: format!("Get what {command} needs by another route, such as a mirror or a plain download, or report that it cannot be reached"),
+            evidence: vec![context.saw(first.last, error)],
+            shows_failure: is_felt,
+            ..RULE.sighting(first.first.step, format!("a download failed for good with {}", code(error)))
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Script;
+
+    #[test]
+    fn fires_unless_another_try_works() {
+        let failed = Script::new("Get it").failing("curl -O https://example.org/a", "curl: (6) Could not resolve host");
+        failed.clone().fires("network-fault", 1);
+        failed.shell("wget https://example.net/a", "saved").silent("network-fault");
+    }
+}

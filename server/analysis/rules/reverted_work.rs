@@ -1,0 +1,67 @@
+use trajlint_model::Severity;
+
+use super::{Rule, Sighting};
+use crate::context::Context;
+use crate::taxonomy;
+use crate::facts::Action;
+use crate::phrases::{Phrases, code};
+
+pub static RULE: Rule = Rule {
+    id: "reverted-work",
+    severity: Severity::Warning,
+    mode: &taxonomy::RETREAT,
+    prior: 1.5,
+    summary: "The agent threw away all of its changes and finished without making others.",
+    details: "The run ends where it began, often by a `git checkout` that was meant for debugging lines or a `git stash` that \
+              was never popped.\n\nA revert that the user asked for, or that is followed by new edits, does not count.",
+    check,
+};
+
+fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+    static ASKED: Phrases = Phrases::new(&["revert", "undo", "roll back", "discard", "stash", "reset"]);
+    let facts = context.facts;
+    for episode in facts.episodes.iter().filter(|episode| context.finished(episode)) {
+        let (mut standing, mut emptied) = (rustc_hash::FxHashSet::default(), None);
+        for (id, call) in facts.calls_in(episode.steps.clone()).filter(|(id, _)| context.ran(*id)) {
+            for action in &call.actions {
+                match action {
+                    Action::Edit(edit) if edit.applied && facts.is_source_edit(edit) => {
+                        standing.insert(edit.file);
+                        emptied = None;
+                    }
+                    Action::Revert { files, .. } if !standing.is_empty() && call.failure.is_none() => {
+                        let lost = standing.iter().copied().min();
+                        standing.retain(|file| facts.files[*file].created.is_some() || !files.is_empty() && !files.contains(file));
+                        emptied = lost.filter(|_| standing.is_empty()).map(|file| (id, file));
+                    }
+                    // The change may have come back as a stash or a commit.
+                    Action::Change if call.command.as_ref().is_some_and(|it| ["stash ", "commit", "apply"].iter().any(|word| it.stored().contains(word))) => {
+                        (standing, emptied) = Default::default();
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let is_submitted = context.run.patch.as_ref().is_some_and(|patch| patch.stored().contains("--- a/"));
+        let Some((call, file)) = emptied.filter(|_| !is_submitted && !ASKED.occur_in(&context.request(episode))) else { continue };
+        let file = context.file_name(file);
+        sightings.push(Sighting {
+            instead: format!("Keep the change to {file}, or make it again after the revert"),
+            evidence: vec![context.did(call, "")],
+            shows_failure: true,
+            ..RULE.sighting(call.step, format!("{} threw away the work on {file}", code(&context.call_text(call))))
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Script;
+
+    #[test]
+    fn fires_unless_the_work_comes_back() {
+        let stashed = Script::new("Fix it").edit("pool.py", "a", "b").shell("git stash", "");
+        stashed.clone().say("Done.").fires("reverted-work", 2);
+        stashed.shell("git stash pop", "").say("Done.").silent("reverted-work");
+    }
+}

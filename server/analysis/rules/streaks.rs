@@ -1,0 +1,211 @@
+//! The ways in which attempts repeat, for the rule `loop`.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use trajlint_model::{Call, CallId};
+
+use crate::context::Context;
+use crate::facts::{Action, CallFacts, EditKind, Episode, Status};
+use crate::phrases::code;
+
+/// What one call means for a streak.
+enum Tick {
+    /// One more attempt of this kind.
+    Attempt(u64),
+    Progress,
+    Unrelated,
+}
+
+pub struct Pattern {
+    /// How many attempts make a loop.
+    pub times: usize,
+    /// How many steps may lie between two of them.
+    gap: usize,
+    tick: fn(&Call, &CallFacts) -> Tick,
+    /// Words for the first attempt and the number of them.
+    pub headline: fn(&Context, CallId, usize) -> String,
+}
+
+pub const PATTERNS: &[Pattern] = &[
+    Pattern {
+        times: 3,
+        gap: 1,
+        tick: rejected,
+        headline: |_, _, times| format!("{times} replies in a row were rejected"),
+    },
+    Pattern {
+        times: 4,
+        gap: 3,
+        tick: corrupted,
+        headline: |_, _, times| format!("{times} corrupted calls got nowhere"),
+    },
+    Pattern {
+        times: 3,
+        gap: 12,
+        tick: same_result,
+        headline: |context, call, times| format!("{} ran {times} times with the same result", command(context, call)),
+    },
+    Pattern {
+        times: 3,
+        gap: 7,
+        tick: same_error,
+        headline: |context, call, times| {
+            format!(
+                "{times} attempts failed with {}",
+                code(context.facts.call(call).failure.as_ref().map_or("", |it| &it.line))
+            )
+        },
+    },
+    Pattern {
+        times: 6,
+        gap: 8,
+        tick: any_failure,
+        headline: |context, call, times| {
+            format!("{times} attempts in a row failed, from {} on", command(context, call))
+        },
+    },
+    Pattern {
+        times: 4,
+        gap: 2,
+        tick: empty_search,
+        headline: |context, call, times| {
+            format!("{times} searches in a row found nothing, from {} on", command(context, call))
+        },
+    },
+    Pattern {
+        times: 4,
+        gap: 10,
+        tick: rewrite,
+        headline: |context, call, times| {
+            let file = context.facts.call(call).edits().next().map(|edit| context.file_name(edit.file));
+            format!("{} was written anew {times} times", file.unwrap_or_default())
+        },
+    },
+    Pattern {
+        times: 4,
+        gap: 15,
+        tick: revert,
+        headline: |_, _, times| format!("changes were made and reverted {times} times"),
+    },
+];
+
+pub fn command(context: &Context, call: CallId) -> String {
+    code(&context.call_text(call))
+}
+
+fn attempt(key: impl std::hash::Hash) -> Tick {
+    Tick::Attempt(FxBuildHasher.hash_one(key))
+}
+
+fn when(holds: bool, otherwise: Tick) -> Tick {
+    if holds { Tick::Attempt(0) } else { otherwise }
+}
+
+fn rejected(call: &Call, facts: &CallFacts) -> Tick {
+    when(facts.status == Status::Rejected && call.result.is_none(), Tick::Progress)
+}
+
+fn corrupted(_: &Call, facts: &CallFacts) -> Tick {
+    when(facts.garbled.is_some(), Tick::Unrelated)
+}
+
+fn same_result(call: &Call, facts: &CallFacts) -> Tick {
+    let is_routine = |action: &Action| {
+        matches!(
+            action,
+            Action::Wait | Action::Plan | Action::Submit | Action::Kill | Action::Revert { .. } | Action::Delete { .. }
+        )
+    };
+    match &call.result {
+        // After a change, the same question is a new one.
+        _ if facts.edits().any(|edit| edit.applied) => Tick::Progress,
+        Some(result) if !facts.actions.iter().any(is_routine) => {
+            let asked = facts.command.as_ref().unwrap_or(&call.input);
+            attempt((&call.tool, asked.size(), asked.tail(200), result.output.size(), result.output.tail(100)))
+        }
+        _ => Tick::Unrelated,
+    }
+}
+
+fn same_error(_: &Call, facts: &CallFacts) -> Tick {
+    let is_waiting = facts.actions.iter().any(|action| matches!(action, Action::Wait));
+    facts
+        .failure
+        .as_ref()
+        .filter(|it| it.line.len() > 18 && !is_waiting)
+        .map_or(Tick::Unrelated, |it| attempt(it.signature()))
+}
+
+fn any_failure(_: &Call, facts: &CallFacts) -> Tick {
+    let tries = facts.actions.iter().any(|action| matches!(action, Action::Run(_) | Action::Install | Action::Fetch));
+    let is_waiting = facts.actions.iter().any(|action| matches!(action, Action::Wait));
+    let only_edits = facts.check().is_none() && facts.edits().next().is_some();
+    if tries && !is_waiting && !only_edits && facts.status != Status::Rejected {
+        when(facts.status == Status::Failed, Tick::Progress)
+    } else {
+        Tick::Unrelated
+    }
+}
+
+fn empty_search(call: &Call, facts: &CallFacts) -> Tick {
+    let searches = !facts.actions.is_empty()
+        && facts.actions.iter().all(|action| matches!(action, Action::Explore | Action::Read { .. }));
+    match &call.result {
+        _ if matches!(facts.actions[..], [Action::Plan]) => Tick::Unrelated,
+        Some(result) if searches && result.output.size() < 40 => {
+            let output = result.output.stored();
+            when(
+                output.is_empty() || output.starts_with("No ") || output.contains("no output") || output == "Error",
+                Tick::Progress,
+            )
+        }
+        _ => Tick::Progress,
+    }
+}
+
+fn rewrite(_: &Call, facts: &CallFacts) -> Tick {
+    facts
+        .edits()
+        .next()
+        .filter(|edit| edit.applied && edit.kind == EditKind::Write)
+        .map_or(Tick::Unrelated, |edit| attempt(edit.file))
+}
+
+fn revert(_: &Call, facts: &CallFacts) -> Tick {
+    when(
+        facts.status == Status::Ok
+            && facts.actions.iter().any(|it| matches!(it, Action::Revert { can_be_undone: false, .. })),
+        Tick::Unrelated,
+    )
+}
+
+#[derive(Clone, Copy)]
+pub struct Streak {
+    pub first: CallId,
+    pub last: CallId,
+    pub times: usize,
+}
+
+pub fn streaks(context: &Context, episode: &Episode, pattern: &Pattern) -> Vec<Streak> {
+    let (mut open, mut ended) = (FxHashMap::<u64, Streak>::default(), Vec::new());
+    for (id, facts) in context.facts.calls_in(episode.steps.clone()) {
+        match (pattern.tick)(context.run.call(id), facts) {
+            Tick::Attempt(key) => {
+                let fresh = Streak { first: id, last: id, times: 1 };
+                let streak = open.entry(key).or_insert(fresh);
+                match id.step.0 - streak.last.step.0 {
+                    0 => {}
+                    gap if gap <= pattern.gap => *streak = Streak { last: id, times: streak.times + 1, ..*streak },
+                    _ => ended.push(std::mem::replace(streak, fresh)),
+                }
+            }
+            Tick::Progress if !open.is_empty() => ended.extend(std::mem::take(&mut open).into_values()),
+            Tick::Progress | Tick::Unrelated => {}
+        }
+    }
+    ended.extend(open.into_values());
+    ended.retain(|streak| streak.times >= pattern.times);
+    ended.sort_by_key(|streak| streak.first);
+    ended
+}

@@ -1,0 +1,57 @@
+use trajlint_model::Severity;
+
+use super::{Rule, Sighting};
+use crate::context::Context;
+use crate::taxonomy;
+use trajlint_model::{Evidence, Outcome};
+
+use crate::facts::{Failure, ends_of};
+use crate::phrases::code;
+
+pub static RULE: Rule = Rule {
+    id: "unstated-requirement",
+    severity: Severity::Warning,
+    mode: &taxonomy::UNSTATED_REQUIREMENT,
+    prior: 0.0,
+    summary: "A hidden test uses a name that neither the task nor anything that the agent saw contains.",
+    details: "No agent can guess what the reference solution called a new function or argument, so the blame is the \
+              task's.\n\nIt needs the verifier's log. A name that occurs anywhere in the run does not count.",
+    check,
+};
+
+fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+    let run = context.run;
+    if run.verdict.outcome != Outcome::Failed || run.task().is_none() {
+        return;
+    }
+    let Some(failure) = Failure::find(&ends_of(&run.verdict.output)) else { return };
+    let cues = ["has no attribute '", "cannot import name '", "unexpected keyword argument '"];
+    let Some(name) = cues.iter().find_map(|cue| failure.line.split_once(cue)?.1.split('\'').next()) else { return };
+    let calls = run.steps.iter().flat_map(|step| &step.calls);
+    let seen = calls.flat_map(|call| call.result.iter().map(|result| &result.output).chain([&call.input]));
+    let is_of_none = failure.line.contains("'NoneType'");
+    if is_of_none || run.prompts.iter().map(|prompt| &prompt.text).chain(seen).any(|text| text.stored().contains(name)) {
+        return;
+    }
+    let evidence = run.verdict.output.find(&failure.line).map(|span| Evidence { step: None, quote: failure.line.clone(), span });
+    sightings.push(Sighting {
+        instead: format!("Name {} in the task, or test the behaviour without it", code(name)),
+        evidence: evidence.into_iter().collect(),
+        ..RULE.sighting(None, format!("the tests need {}, which the task never names", code(name)))
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use trajlint_model::{Blame, Outcome};
+
+    use crate::testing::Script;
+
+    #[test]
+    fn fires_unless_the_task_names_it() {
+        let judged = |task| Script::new(task).edit("pool.py", "a", "b").verdict(Outcome::Failed, "ImportError: cannot import name 'drain'");
+        judged("Let the pool empty itself").fires("unstated-requirement", 0);
+        assert_eq!(judged("Let the pool empty itself").analyse().diagnoses()[0].blame, Blame::Task);
+        judged("Add drain()").silent("unstated-requirement");
+    }
+}
