@@ -50,10 +50,20 @@ pub struct Verdict {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum OutcomeName {
+pub enum OutcomeName {
     Passed,
     Failed,
     Unknown,
+}
+
+impl From<OutcomeName> for Outcome {
+    fn from(name: OutcomeName) -> Self {
+        match name {
+            OutcomeName::Passed => Self::Passed,
+            OutcomeName::Failed => Self::Failed,
+            OutcomeName::Unknown => Self::Unknown,
+        }
+    }
 }
 
 /// The run that [`OneRun`] names.
@@ -135,11 +145,7 @@ impl ManyRuns {
 
 impl Verdict {
     pub fn overrides(&self) -> Result<Overrides> {
-        let outcome = self.outcome.map(|name| match name {
-            OutcomeName::Passed => Outcome::Passed,
-            OutcomeName::Failed => Outcome::Failed,
-            OutcomeName::Unknown => Outcome::Unknown,
-        });
+        let outcome = self.outcome.map(Outcome::from);
         let read =
             |path: &PathBuf| anyhow::Ok((path.clone(), read_file(path).with_context(|| path.display().to_string())?));
         Ok(Overrides { outcome, test_output: self.test_output.as_ref().map(read).transpose()? })

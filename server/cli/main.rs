@@ -4,12 +4,16 @@ mod batch;
 mod cases;
 mod check;
 mod completions;
+mod dialogue;
+mod diff;
 mod eval;
+mod fix;
 #[allow(dead_code)]
 mod input;
 mod investigate;
 mod mcp;
 mod model_choice;
+mod rerun;
 #[allow(dead_code)]
 mod rule_choice;
 mod server;
@@ -35,6 +39,9 @@ enum Command {
     Investigate(investigate::Args),
     Mcp(mcp::Args),
     Cases(cases::Args),
+    Fix(fix::Args),
+    Rerun(rerun::Args),
+    Diff(diff::Args),
     Completions(completions::Args),
 }
 
@@ -49,6 +56,9 @@ fn main() -> ExitCode {
         Command::Investigate(args) => investigate::run(args),
         Command::Mcp(args) => mcp::run(args),
         Command::Cases(args) => cases::run(args),
+        Command::Fix(args) => fix::run(args),
+        Command::Rerun(args) => rerun::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Completions(args) => completions::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -5,15 +5,18 @@ mod correction;
 mod directive;
 mod fork;
 mod history;
+mod json;
 mod lesson;
 mod plan;
-mod record;
+mod repair;
 mod undo;
 
 use std::path::Path;
 
 pub use correction::Correction;
+pub use fork::ForkedLog;
 pub use history::{Content, History, Rewrite};
+pub use json::rewrite_unsigned;
 pub use plan::{Change, Plan, Replacement};
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
@@ -82,7 +85,7 @@ impl Fixer<'_> {
     /// The best first. Cheap: no file is built.
     pub fn offers(&self) -> Vec<Fix> {
         let forks = self.decisive_steps().map(|step| self.fork_offer(step));
-        forks.chain(self.undo_offers()).chain(self.lesson_offers()).collect()
+        self.repair_offer().into_iter().chain(forks).chain(self.undo_offers()).chain(self.lesson_offers()).collect()
     }
 
     pub fn plan(&self, fix: &Fix) -> Result<Plan, Error> {
@@ -90,6 +93,7 @@ impl Fixer<'_> {
             (Kind::Fork, Some(step)) => self.fork(step, None),
             (Kind::Undo, Some(step)) => self.undo(step),
             (Kind::Lesson, Some(step)) => self.lesson(step),
+            (Kind::Repair, _) => self.repair(),
             (kind, _) => Err(Error(format!("this run has no {} on offer", kind.name()))),
         }
     }

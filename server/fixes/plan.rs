@@ -31,13 +31,14 @@ pub struct Replacement {
 }
 
 impl Replacement {
-    /// The whole lines in which `old` and `new` differ.
-    pub(crate) fn between(old: &str, new: &str) -> Self {
+    /// The stretch in which `old` and `new` differ, in whole pieces that each end with a character that `ends_piece`.
+    pub(crate) fn between(old: &str, new: &str, ends_piece: fn(char) -> bool) -> Self {
         fn shared<'a>(old: impl Iterator<Item = &'a str>, new: impl Iterator<Item = &'a str>) -> usize {
-            old.zip(new).take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum()
+            old.zip(new).take_while(|(old, new)| old == new).map(|(piece, _)| piece.len()).sum()
         }
-        let start = shared(old.split_inclusive('\n'), new.split_inclusive('\n'));
-        let end = shared(old[start..].split_inclusive('\n').rev(), new[start..].split_inclusive('\n').rev());
+        let start = shared(old.split_inclusive(ends_piece), new.split_inclusive(ends_piece));
+        let end =
+            shared(old[start..].split_inclusive(ends_piece).rev(), new[start..].split_inclusive(ends_piece).rev());
         Self { range: start..old.len() - end, text: new[start..new.len() - end].to_owned() }
     }
 }

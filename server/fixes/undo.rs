@@ -55,7 +55,7 @@ impl Fixer<'_> {
             let undone = rewrites.try_fold(Some(text.clone()), |content, rewrite| rewrite.revert(&content)).flatten();
             let undone = undone.filter(|undone| *undone != text);
             let undone = undone.ok_or_else(|| Error(format!("{name} no longer has what step {step} wrote")))?;
-            let replacements = vec![Replacement::between(&text, &undone)];
+            let replacements = vec![Replacement::between(&text, &undone, |c| c == '\n')];
             Ok(Change::Edit { source: Source::new(FileId::MAIN, path, text), replacements })
         };
         let changes = self.edited_at(step).into_iter().map(undo_in).collect::<Result<Vec<_>, _>>()?;

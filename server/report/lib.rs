@@ -1,5 +1,6 @@
 //! Views of an analysis: terminal, JSON, SARIF, transcript, pages and the flow picture.
 
+pub mod comparison;
 pub mod flow;
 pub mod output;
 pub mod record;

@@ -1,10 +1,42 @@
 //! A new log beside the original: the history before a step, then a directive.
 
+mod atif;
 mod claude_code;
+mod codex;
+mod message_list;
 
-use trajlint_model::StepId;
+use std::path::{Path, PathBuf};
 
-use crate::{Error, Fix, Fixer, Kind, Plan, directive};
+use trajlint_formats::NoFiles;
+use trajlint_model::{FileId, Run, Source, Step, StepId, Trace};
+
+use crate::{Change, Error, Fix, Fixer, Kind, Plan, directive, json};
+
+/// The member by which a fork names the log beside it that it was made from.
+const ORIGIN: &str = "trajlint_fork_of";
+
+pub struct ForkedLog {
+    pub format: &'static str,
+    pub id: String,
+    /// The first step that it leaves out.
+    pub step: StepId,
+    pub path: PathBuf,
+    pub text: String,
+    /// The logs of subagents and the long outputs that it refers to, by their paths from its folder.
+    pub companions: Vec<(PathBuf, String)>,
+    /// How to go on with it.
+    note: String,
+}
+
+/// What each format makes its fork from.
+struct Cut<'a> {
+    trace: &'a Trace,
+    run: &'a Run,
+    step: StepId,
+    /// Marked.
+    directive: &'a str,
+    id: String,
+}
 
 impl Fixer<'_> {
     /// The offer to fork before any step.
@@ -15,11 +47,78 @@ impl Fixer<'_> {
     /// Forks before `step`, with the user's own directive or else [`Self::directive`].
     pub fn fork(&self, step: StepId, directive: Option<&str>) -> Result<Plan, Error> {
         let step = self.existing(step)?;
-        let directive = directive::marked(&directive.map_or_else(|| self.directive(step), str::to_owned));
+        let fork = self.forked_log(step, &directive.map_or_else(|| self.directive(step), str::to_owned))?;
+        let companions =
+            fork.companions.into_iter().map(|(path, text)| (fork.path.with_file_name("").join(path), text));
+        let files = [(fork.path.clone(), fork.text)].into_iter().chain(companions);
+        Ok(Plan { changes: files.map(|(path, text)| Change::Create { path, text }).collect(), note: fork.note })
+    }
+
+    pub fn forked_log(&self, step: StepId, directive: &str) -> Result<ForkedLog, Error> {
+        let run = self.run();
         // A subagent cannot be resumed alone, so the fork goes back to the step that started it.
-        let step =
-            std::iter::successors(Some(step), |&step| Some(self.run().step(step).parent?.step)).last().unwrap_or(step);
-        claude_code::fork(self.trace, self.run().step(step), &directive)
-            .ok_or_else(|| Error(format!("a {} log cannot be forked", self.trace.format)))
+        let callers = std::iter::successors(Some(self.existing(step)?), |&step| Some(run.step(step).parent?.step));
+        let step = callers.last().unwrap_or(step);
+        // Codex sorts its sessions by their ids.
+        let id = if self.trace.format == "codex" { uuid::Uuid::now_v7() } else { uuid::Uuid::new_v4() }.to_string();
+        let cut = Cut { trace: self.trace, run, step, directive: &directive::marked(directive), id };
+        let in_own_format = match self.trace.format.as_str() {
+            "claude-code" => claude_code::from_session(&cut),
+            "claude-code-stream" => Some(claude_code::from_stream(&cut)),
+            "codex" => codex::fork(&cut),
+            _ => message_list::fork(&cut).filter(|fork| reads_back(fork, &cut)),
+        };
+        in_own_format.ok_or_else(|| Error(format!("this {} log cannot be forked here", self.trace.format)))
+    }
+
+    /// For a fork, the log that it was made from.
+    pub fn original(&self) -> Option<PathBuf> {
+        let source = self.trace.source(FileId::MAIN);
+        let (_, rest) = source.text().rsplit_once(&format!("\"{ORIGIN}\":"))?;
+        let name: String = serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()?;
+        Some(source.path().with_file_name(Path::new(&name).file_name()?))
     }
 }
+
+/// In a chat that acts in text, a directive can be taken for a result, or the history for fewer steps.
+fn reads_back(fork: &ForkedLog, cut: &Cut) -> bool {
+    let main_steps = |steps: &[Step]| steps.iter().filter(|step| step.parent.is_none()).count();
+    trajlint_formats::read(Source::new(FileId::MAIN, "", fork.text.clone()), &NoFiles).is_ok_and(|trace| {
+        matches!(&trace.runs[..], [run] if run.fork.is_some_and(|it| !it.has_run(run))
+            && main_steps(&run.steps) == main_steps(&cut.run.steps[..cut.step.0]))
+    })
+}
+
+impl Cut<'_> {
+    fn dropped(&self) -> &Step {
+        self.run.step(self.step)
+    }
+
+    fn original(&self) -> &Path {
+        self.trace.source(FileId::MAIN).path()
+    }
+
+    /// The value of the member [`ORIGIN`].
+    fn origin(&self) -> String {
+        json::string(&self.original().file_name().unwrap_or_default().to_string_lossy())
+    }
+
+    /// `run.fork-14-1a2b3c4d.traj.json` for `run.traj.json`.
+    fn path_beside(&self, extension: &str) -> PathBuf {
+        let name = self.original().file_name().unwrap_or_default().to_string_lossy();
+        let endings = [".gz", ".zst", ".jsonl", ".json", ".txt", ".traj"];
+        let stem = endings.iter().fold(&*name, |name, ending| name.strip_suffix(ending).unwrap_or(name));
+        self.original().with_file_name(format!("{stem}.fork-{}-{}.{extension}", self.step, &self.id[..8]))
+    }
+
+    fn log(&self, format: &'static str, path: PathBuf, text: String, note: String) -> ForkedLog {
+        ForkedLog { format, id: self.id.clone(), step: self.step, path, text, companions: Vec::new(), note }
+    }
+}
+
+fn quoted(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    shlex::try_quote(&path).map_or_else(|_| path.to_string(), String::from)
+}
+
+const FILES_STAY: &str = "A fork does not take back changes to files; `trajlint rerun` does, in a copy.";

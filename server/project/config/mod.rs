@@ -5,11 +5,14 @@
 
 mod silence;
 
+mod rerun;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
+pub use rerun::RerunConfig;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -26,6 +29,8 @@ pub struct Config {
     pub rules: BTreeMap<String, Level>,
     /// The language model that is asked on request.
     pub model: trajlint_llm::ModelConfig,
+    /// The agents that `trajlint rerun` can continue a fork with.
+    pub rerun: RerunConfig,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -1,0 +1,106 @@
+//! Copy, restore, continue, check.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tokio::process::Command;
+use trajlint_project::write;
+
+use crate::process::Supervisor;
+use crate::restore::{Replay, change};
+use crate::{Rerun, Stop};
+
+pub struct Report {
+    pub agent: Stop,
+    pub check: Stop,
+    /// The copy, as the agent left it.
+    pub workspace: PathBuf,
+    /// The continued run.
+    pub log: PathBuf,
+    pub agent_output: PathBuf,
+    pub check_output: PathBuf,
+    /// What went wrong on the way, each as a clause.
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    /// The check passed. Nothing that the agent says counts.
+    pub fn recovered(&self) -> bool {
+        self.check.succeeded()
+    }
+}
+
+impl Rerun<'_> {
+    /// `progress` is told what is about to happen.
+    pub fn execute(mut self, progress: &dyn Fn(&str)) -> Result<Report> {
+        progress("copying the workspace");
+        self.checkout.copy_to(&self.paths.copy).context("cannot copy the workspace")?;
+        for (path, content) in &self.restoration.files {
+            let restored = change(&self.paths.copy, path, |_| Some(content.clone()));
+            restored.with_context(|| format!("cannot restore {}", path.display()))?;
+        }
+        std::fs::create_dir_all(&self.paths.working_folder)?;
+        self.folder.disable_cleanup(true);
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(self.supervise(progress))
+    }
+
+    async fn supervise(&self, progress: &dyn Fn(&str)) -> Result<Report> {
+        let mut supervisor = Supervisor::new(self.options.timeout)?;
+        let [agent_output, check_output] = ["agent.log", "check.log"].map(|name| self.folder.path().join(name));
+        let (folder, Rerun { agent, .. }) = (&self.paths.working_folder, self);
+        let mut warnings = self.replay(&mut supervisor, progress).await?;
+
+        write::create(&agent.fork, self.fork_text.as_bytes())
+            .with_context(|| format!("cannot write {}", agent.fork.display()))?;
+        for (path, text) in &self.companions {
+            write::create(&self.folder.path().join(path), self.paths.in_json(text).as_bytes())?;
+        }
+        progress(&format!("running {}", agent.command[0]));
+        let mut command = Command::new(&agent.command[0]);
+        command.args(&agent.command[1..]);
+        let stop = supervisor.run(command, folder, &agent_output, self.step_limit(&agent.log)).await?;
+
+        progress("running the check");
+        let check = supervisor.shell(&self.options.check, folder, &check_output).await?;
+        let changed = self.checkout.changed_files();
+        warnings.extend(
+            changed.iter().map(|path| format!("{} in your own checkout changed while the rerun ran", path.display())),
+        );
+        let (workspace, log) = (self.paths.copy.clone(), agent.log.clone());
+        Ok(Report { agent: stop, check, workspace, log, agent_output, check_output, warnings })
+    }
+
+    async fn replay(&self, supervisor: &mut Supervisor, progress: &dyn Fn(&str)) -> Result<Vec<String>> {
+        let (mut warnings, output) = (Vec::new(), self.folder.path().join("replay.log"));
+        for (call, replay) in &self.restoration.replays {
+            match replay {
+                Replay::Command { line, folder } => {
+                    progress(&format!("replaying step {}", call.step));
+                    let stop = supervisor.shell(line, folder, &output).await?;
+                    warnings.extend(
+                        (!stop.succeeded()).then(|| format!("the replayed command of step {} {stop}", call.step)),
+                    );
+                }
+                Replay::Edits(edits) => warnings.extend(edits.iter().filter_map(|(path, rewrite)| {
+                    let error = change(&self.paths.copy, path, |content| rewrite.apply(content)).err()?;
+                    Some(format!("step {} was not replayed in {}: {error}", call.step, path.display()))
+                })),
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// Says whether the log shows that the agent has used up its steps. Not every agent has a limit of its own.
+    fn step_limit<'a>(&'a self, log: &'a Path) -> impl FnMut() -> bool + 'a {
+        let mut read_size = 0;
+        move || {
+            let size = log.metadata().map_or(0, |metadata| metadata.len());
+            let has_grown = std::mem::replace(&mut read_size, size) != size;
+            let Some(trace) = has_grown.then(|| self.project.load(log).ok()).flatten() else { return false };
+            trace.runs.iter().any(|run| {
+                let new = &run.steps[run.fork.map_or(0, |fork| fork.kept_steps).min(run.steps.len())..];
+                new.iter().filter(|step| step.parent.is_none()).count() > self.options.max_steps
+            })
+        }
+    }
+}
