@@ -4,7 +4,7 @@ local M = {}
 local fixtures = vim.fs.joinpath(vim.fs.dirname(debug.getinfo(1).source:sub(2)), '../../../fixtures')
 
 --- In the demo run: the first line of step 5, which is the cause, and the failing test's output.
-M.CAUSE, M.SYMPTOM = 14, 20
+M.CAUSE, M.SYMPTOM = 13, 20
 
 ---@param name? string
 ---@return string[]

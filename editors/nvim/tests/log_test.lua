@@ -56,9 +56,15 @@ return {
     local lines = editor.fixture()
     editor.open(vim.list_slice(lines, 1, editor.CAUSE - 1))
     editor.equal(vim.diagnostic.get(0), {})
-    vim.fn.writefile(vim.list_slice(lines, editor.CAUSE), 'run.jsonl', 'a')
-    editor.diagnostic('step 5 of 9')
-    editor.equal(vim.fn.line('$'), #lines)
+    vim.fn.writefile(vim.list_slice(lines, editor.CAUSE, editor.CAUSE + 2), 'run.jsonl', 'a')
+    editor.await_verdict('5 steps')
+    editor.equal(vim.fn.line('$'), editor.CAUSE + 2)
+
+    vim.cmd('Trajlint transcript')
+    vim.fn.writefile(vim.list_slice(lines, editor.CAUSE + 3), 'run.jsonl', 'a')
+    editor.await('a finding on the new last step', function()
+      return vim.fn.getline(editor.diagnostic('claimed "All tests pass.";').lnum + 1):find('Step 9')
+    end)
   end,
 
   ['a 60 MB log is diagnosed'] = function()

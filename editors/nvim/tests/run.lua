@@ -11,9 +11,11 @@ for _, file in ipairs(vim.fn.glob(folder .. '/*_test.lua', false, true)) do
 end
 
 if arg[1] == '--inside' then
-  tests[arg[2]]()
-  assert(vim.v.errmsg == '', vim.v.errmsg)
-  vim.cmd('qall!')
+  -- Scripts run verbosely, which turns some of the editor's silences into errors.
+  vim.o.verbose = 0
+  local passed, failure = xpcall(tests[arg[2]], debug.traceback)
+  io.stderr:write(passed and vim.v.errmsg or failure)
+  vim.cmd((passed and vim.v.errmsg == '') and 'qall!' or 'cquit')
 end
 
 ---@param name string

@@ -51,7 +51,9 @@ return {
     editor.press('4G')
     local hover = editor.hover()
     vim.cmd('Trajlint transcript')
-    vim.cmd('doautocmd BufRead')
+    -- Any autocommand that is run by hand applies modelines.
+    vim.cmd('autocmd User Probe :')
+    vim.cmd('doautocmd User Probe')
     for _, text in ipairs({ hover, editor.text() }) do
       editor.contains(text, 'PLANTED')
       assert(not text:find('[\27\7]'), text)

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { registerCommands } from "./commands";
-import { watchLargeFiles } from "./largeFiles";
+import { watchHiddenLogs, watchLargeFiles } from "./disk";
 import { showFailure } from "./messages";
 import { RecentRuns } from "./runs";
 import { Server } from "./server";
@@ -16,6 +16,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     claimTranscripts(),
     showStatus(server),
     watchLargeFiles(server),
+    watchHiddenLogs(server),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("trajlint.path") && start()),
   );
   await start();

@@ -95,7 +95,7 @@ export class Server {
     this.client.onNotification(notifications.save, async ({ uri }) => {
       await (await vscode.workspace.openTextDocument(vscode.Uri.parse(uri))).save();
     });
-    // VS Code reloads a changed file by itself.
+    // VS Code reloads a changed file by itself; see `watchHiddenLogs`.
     this.client.onNotification(notifications.changedOnDisk, () => {});
     this.client.onNotification(ShowMessageNotification.type, (params) => void showMessage(params));
     this.client.onRequest(ShowMessageRequest.type, async (params) => (await showMessage(params)) ?? null);

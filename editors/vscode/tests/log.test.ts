@@ -1,5 +1,5 @@
 // The raw log.
-import { appendFileSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { CAUSE, fixture, SYMPTOM, test } from "./workbench";
@@ -30,12 +30,17 @@ test("from the symptom to the cause to a fork, in an untrusted workspace", async
 
 test("a growing log, its transcript and its flow view are followed", async ({ code }) => {
   const lines = fixture().split(/(?<=\n)/);
-  const append = (from: number, to?: number) =>
-    appendFileSync(join(code.folder, "run.jsonl"), lines.slice(from, to).join(""));
-  await code.open(lines.slice(0, 9).join(""));
+  // Outside the workspace, as agents' logs are.
+  const log = code.writeAgentLog("run.jsonl", lines.slice(0, 9).join(""));
+  const append = (from: number, to?: number) => appendFileSync(log, lines.slice(from, to).join(""));
+  await code.launch(log);
   await expect(code.verdict).toHaveText("3 steps");
   append(9, 12);
-  await expect(code.verdict).toHaveText("4 steps");
+  // VS Code may not be watching the folder yet, and then learns of the change with the next one.
+  await expect(async () => {
+    utimesSync(log, new Date(), new Date());
+    await expect(code.verdict).toHaveText("4 steps", { timeout: 2000 });
+  }).toPass();
 
   await code.command("trajlint: Show Transcript");
   await expect(code.tab).toContainText("run.jsonl.md");

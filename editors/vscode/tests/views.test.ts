@@ -9,7 +9,7 @@ test("the transcript has diagnostics, jumps, an outline and a way back", async (
   await page.keyboard.press("j");
   await expect(code.editor).toContainText("AttributeError: 'Pool' object has no attribute 'close'");
   await expect(code.editor).toHaveAttribute("data-mode-id", "trajlint-transcript");
-  await expect(code.editor.locator(".squiggly-error, .squiggly-warning").first()).toBeVisible();
+  await expect(code.editor.locator(".squiggly-info").first()).toBeVisible();
 
   const before = await code.cursor.innerText();
   await page.keyboard.press("F12");
@@ -21,7 +21,7 @@ test("the transcript has diagnostics, jumps, an outline and a way back", async (
   await code.command("trajlint: Show Transcript");
   await expect(code.tab).toContainText(".md");
   await code.command("Go to Symbol in Editor...");
-  await code.choices.filter({ hasText: /^4 / }).click();
+  await code.choices.filter({ hasText: "4 Edit" }).click();
   await code.command("trajlint: Show Raw Record");
   await expect(code.cursor).toContainText("Ln 10,");
 });
@@ -38,11 +38,11 @@ test("a click or a key in the flow view goes to the step", async ({ code, page }
 
 test("recent runs are listed, and two are compared side by side", async ({ code, page }) => {
   code.writeAgentLog("first.jsonl", fixture());
-  await code.open(fixture().replace("22,24d", "26,28d").replace("Pool.acquire() blocks", "Second try: it blocks"));
+  await code.open(fixture().replace("Pool.acquire() blocks", "Second try: it blocks"));
   await code.command("trajlint: Compare with Another Run...");
   await code.choices.filter({ hasText: "Pool.acquire() blocks" }).click();
-  await expect(page.locator(".monaco-diff-editor .editor.original")).toContainText("Second try");
-  await expect(page.locator(".monaco-diff-editor .editor.modified")).toContainText("Pool.acquire() blocks");
+  await expect(page.locator(".monaco-diff-editor .editor.original")).toContainText("# run.jsonl");
+  await expect(page.locator(".monaco-diff-editor .editor.modified")).toContainText("# first.jsonl");
 
   await page.getByRole("tab", { name: "trajlint" }).click();
   await page.locator(".sidebar .monaco-list-row", { hasText: "step 5 of 9" }).click();

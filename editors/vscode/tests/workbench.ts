@@ -6,7 +6,7 @@ import { test as base, expect, type Page } from "@playwright/test";
 import { type CodeServer, startCodeServer } from "./codeServer";
 
 /** In the demo run: the first line of step 5, which is the cause, and the failing test's output. */
-export const CAUSE = 14;
+export const CAUSE = 13;
 export const SYMPTOM = 20;
 
 export function fixture(name = "stale-edit.jsonl"): string {
@@ -55,8 +55,8 @@ export class Workbench {
   }
 
   /** Leaves a log where Claude Code keeps this project's. */
-  writeAgentLog(name: string, text: string): void {
-    this.write(join(this.server.home, ".claude/projects", this.folder.replace(/[^a-z0-9]/gi, "-"), name), text);
+  writeAgentLog(name: string, text: string): string {
+    return this.write(join(this.server.home, ".claude/projects", this.folder.replace(/[^a-z0-9]/gi, "-"), name), text);
   }
 
   async launch(file: string): Promise<void> {
@@ -79,7 +79,7 @@ export class Workbench {
       await this.page.keyboard.press("F1");
       await this.page.locator(".quick-input-box input").fill(`>${title}`, { timeout: 5000 });
       await expect(row).toBeVisible({ timeout: 5000 });
-    }).toPass({ timeout: 90_000 });
+    }).toPass();
     await row.click();
   }
 

@@ -63,6 +63,10 @@ function M.save(uri)
   local buffer = M.loaded(uri)
   if buffer then
     vim.api.nvim_buf_call(buffer, function()
+      -- Neovim leaves a new file's one empty line below the text that was put in it.
+      if vim.fn.getline('$') == '' then
+        vim.api.nvim_buf_set_lines(buffer, -2, -1, false, {})
+      end
       -- No autocommands: a format-on-save would break a log's one record a line.
       vim.cmd.update({ mods = { silent = true, noautocmd = true } })
     end)

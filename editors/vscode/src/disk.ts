@@ -1,4 +1,4 @@
-// VS Code sends extensions no document above 50 Mi characters, so the server reads those from the disk.
+// The logs that VS Code would not keep the server informed of.
 import { statSync } from "node:fs";
 import * as vscode from "vscode";
 import { State } from "vscode-languageclient/node";
@@ -13,6 +13,7 @@ function isLargeLog(uri: vscode.Uri): boolean {
   return (statSync(uri.fsPath, { throwIfNoEntry: false })?.size ?? 0) > SYNC_LIMIT;
 }
 
+/** VS Code sends extensions no document above its limit, so the server reads those from the disk. */
 export function watchLargeFiles({ client }: Server): vscode.Disposable {
   let watched = new Set<string>();
   const update = () => {
@@ -28,4 +29,25 @@ export function watchLargeFiles({ client }: Server): vscode.Disposable {
     if (newState === State.Running) void client.start().then(update);
   });
   return vscode.Disposable.from(onTabsChanged(update), onRestart);
+}
+
+/**
+ * Outside the workspace, where agents keep their logs, VS Code reloads a file only while it is on screen or something
+ * watches it. A log behind its own transcript would stand still.
+ */
+export function watchHiddenLogs(server: Server): vscode.Disposable {
+  const watchers = new Map<string, vscode.Disposable>();
+  const start = server.onStatus((status) => {
+    const uri = vscode.Uri.parse(status.uri);
+    const isOpen = vscode.workspace.textDocuments.some((document) => String(document.uri) === String(uri));
+    if (uri.scheme !== "file" || status.runs.length === 0 || !isOpen || watchers.has(String(uri))) return;
+    // The whole folder, since a file's name need not be a valid pattern.
+    const folder = new vscode.RelativePattern(vscode.Uri.joinPath(uri, ".."), "*");
+    watchers.set(String(uri), vscode.workspace.createFileSystemWatcher(folder));
+  });
+  const stop = vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+    watchers.get(String(uri))?.dispose();
+    watchers.delete(String(uri));
+  });
+  return vscode.Disposable.from(start, stop);
 }
