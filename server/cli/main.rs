@@ -6,6 +6,8 @@ mod check;
 mod completions;
 mod dialogue;
 mod diff;
+mod convert;
+mod damage;
 mod eval;
 mod fix;
 #[allow(dead_code)]
@@ -42,6 +44,7 @@ enum Command {
     Fix(fix::Args),
     Rerun(rerun::Args),
     Diff(diff::Args),
+    Convert(convert::Args),
     Completions(completions::Args),
 }
 
@@ -59,6 +62,7 @@ fn main() -> ExitCode {
         Command::Fix(args) => fix::run(args),
         Command::Rerun(args) => rerun::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Convert(args) => convert::run(args),
         Command::Completions(args) => completions::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -6,8 +6,10 @@ mod builder;
 mod chat;
 pub mod json;
 mod log;
+mod notes;
 mod readers;
 mod verdicts;
+pub mod write;
 
 use std::sync::Arc;
 
@@ -17,6 +19,9 @@ use trajlint_model::{DamageKind, Run, Source, Trace};
 
 /// The most text that one file may hold. Offsets within a file fit 32 bits.
 pub const SIZE_LIMIT: usize = u32::MAX as usize;
+
+/// How deep subagents that have a log of their own may start others.
+const NESTING_LIMIT: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ReadError {

@@ -2,10 +2,11 @@
 
 pub mod actions;
 pub mod content;
+pub mod items;
 pub mod speakers;
 
 use speakers::{Role, role};
-use trajlint_model::{CallResult, PromptKind, Reply, Span, StepId, Text};
+use trajlint_model::{CallResult, PromptKind, Span, StepId, Text};
 
 use crate::builder::RunBuilder;
 use crate::json::Node;
@@ -26,6 +27,11 @@ impl<'a> Chat<'a> {
         let users_are_agents = speakers::users_are_agents(messages, builder.run.task().is_some());
         let is_team = users_are_agents || messages.iter().any(|message| role(*message) == Role::Named);
         Self { builder, acts_in_text: !is_team && acts_in_text(messages), users_are_agents, open: None }
+    }
+
+    /// For messages that are known to mean what they say: calls are calls, and users are users.
+    pub fn plain(builder: &'a mut RunBuilder) -> Self {
+        Self { builder, acts_in_text: false, users_are_agents: false, open: None }
     }
 
     pub fn read(builder: &'a mut RunBuilder, messages: &[Node]) {
@@ -86,22 +92,10 @@ impl<'a> Chat<'a> {
 
     /// An item of the Responses API that is no message.
     fn add_item(&mut self, item: Node) {
-        let record = item.span();
-        match item.get("type").word() {
-            "reasoning" => {
-                let unspoken = self.open.filter(|&id| self.builder.run.step(id).calls.is_empty());
-                let step = self.continue_or_begin(unspoken, record);
-                let parts = item.get("summary").items().chain(item.get("content").items());
-                self.builder.step(step).thought.push_line(Text::lines(parts.map(|part| part.get("text").text())));
-            }
-            "function_call" | "custom_tool_call" => {
-                let step = self.continue_or_begin(self.open, record);
-                self.builder.add_call(step, content::call(item, record));
-            }
-            "function_call_output" | "custom_tool_call_output" => {
-                self.answer(&content::answered_id(item), content::result(item, record));
-            }
-            _ => {}
+        if item.get("type").word().ends_with("_output") {
+            self.answer(&content::answered_id(item), content::result(item, item.span()));
+        } else if let Some(step) = items::add(self.builder, item, item.span()) {
+            self.open = Some(step);
         }
     }
 
@@ -127,20 +121,13 @@ impl<'a> Chat<'a> {
     /// The harness answered the last step without running its calls.
     pub fn refuse(&mut self, text: Text, record: Span) {
         self.open = None;
-        match self.builder.last_step() {
-            Some(step) if self.builder.run.step(step).reply.is_none() => {
-                self.builder.step(step).reply = Some(Reply { text, record })
-            }
-            _ => self.builder.prompt(PromptKind::Context, text, record),
-        }
+        self.builder.refuse(text, record);
     }
 
     /// A result with no id answers the last step's first open call. One that answers nothing is kept as a reply.
     pub fn answer(&mut self, id: &str, result: CallResult) {
         self.open = None;
-        if self.builder.answer_or_next(id, result.clone()).is_none() {
-            self.refuse(result.output, result.record);
-        }
+        self.builder.answer_or_keep(id, result);
     }
 }
 

@@ -3,15 +3,14 @@
 use trajlint_model::{CallId, CallResult, DamageKind, EventKind, PromptKind, Reply, Run, StepId, Text, Usage};
 
 use super::Format;
+use crate::NESTING_LIMIT;
 use crate::builder::RunBuilder;
 use crate::chat::{actions, content};
 use crate::json::{Document, Node};
 use crate::log::Log;
+use crate::notes;
 
 pub const FORMAT: Format = Format { id: "atif", recognises, read };
-
-/// How deep subagents may start subagents.
-const NESTING_LIMIT: usize = 16;
 
 fn recognises(record: Node) -> bool {
     record.get("schema_version").word().starts_with("ATIF-")
@@ -23,7 +22,8 @@ fn read(log: &Log) -> Vec<Run> {
 }
 
 fn read_run(log: &Log, trajectory: Node, depth: usize) -> Run {
-    let mut reader = Reader { log, builder: RunBuilder::default(), depth, split_turn: None };
+    let note = trajectory.get("extra").get(notes::KEY);
+    let mut reader = Reader { log, builder: RunBuilder::default(), depth, is_plain: note.exists(), split_turn: None };
     reader.builder.cover(trajectory.span());
     let (run, agent) = (&mut reader.builder.run, trajectory.get("agent"));
     run.id = trajectory.any(&["session_id", "trajectory_id"]).owned();
@@ -35,6 +35,8 @@ fn read_run(log: &Log, trajectory: Node, depth: usize) -> Run {
     while let Some(document) = continued {
         continued = reader.read_part(document.root());
     }
+    let entries = trajectory.get("steps").items().map(|entry| (entry.span(), entry.get("extra").get(notes::KEY)));
+    notes::restore(&mut reader.builder.run, note, entries);
     reader.builder.finish()
 }
 
@@ -42,6 +44,8 @@ struct Reader<'a> {
     log: &'a Log<'a>,
     builder: RunBuilder,
     depth: usize,
+    /// trajlint wrote it, so no call hides in a message and every result names its call.
+    is_plain: bool,
     /// The last step, if the next entry may be more of the same turn.
     split_turn: Option<StepId>,
 }
@@ -64,7 +68,9 @@ impl Reader<'_> {
                     self.builder.prompt(kind, message, record);
                     self.split_turn = None;
                 }
-                _ if entry.at("extra.context_management").exists() || message.head(200).contains("summarization") => {
+                _ if entry.at("extra.context_management").exists()
+                    || !self.builder.run.steps.is_empty() && message.head(200).contains("summarization") =>
+                {
                     self.builder.event(EventKind::Compaction, message, record);
                 }
                 _ if self.builder.run.steps.is_empty() => self.builder.run.system_prompt.push_line(message),
@@ -121,7 +127,7 @@ impl Reader<'_> {
         step.usage =
             Some(content::usage(entry.get("metrics"))).filter(|usage| *usage != Usage::default()).unwrap_or(step.usage);
         let mut calls: Vec<_> = entry.get("tool_calls").items().map(|call| content::call(call, record)).collect();
-        if calls.is_empty() && entry.has("observation") {
+        if calls.is_empty() && entry.has("observation") && !self.is_plain {
             (step.message, calls) = actions::split(&step.message, record);
         }
         calls.into_iter().for_each(|call| _ = self.builder.add_call(id, call));
@@ -142,7 +148,7 @@ impl Reader<'_> {
         }
         let open = self.builder.run.step(step).calls.iter().filter(|call| call.result.is_none());
         let commands: Vec<Text> = open.map(|call| call.arg("keystrokes").unwrap_or(&call.input).clone()).collect();
-        if commands.is_empty() || actions::is_complaint(&result.output) {
+        if commands.is_empty() || self.is_plain || actions::is_complaint(&result.output) {
             let reply =
                 self.builder.step(step).reply.get_or_insert(Reply { text: Text::default(), record: result.record });
             reply.text.push_line(result.output);

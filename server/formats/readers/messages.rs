@@ -8,7 +8,7 @@ use crate::chat::speakers::{Role, role};
 use crate::chat::{Chat, content};
 use crate::json::{Document, Node};
 use crate::log::Log;
-use crate::verdicts;
+use crate::{notes, verdicts};
 
 pub const FORMAT: Format = Format { id: "messages", recognises, read };
 
@@ -67,7 +67,13 @@ fn read_run(run: Node, list: Node) -> Run {
     }
     let system = run.any(&["system", "instructions"]);
     builder.run.system_prompt = content::text(system);
-    read_messages(&mut builder, &messages);
+    let note = run.get(notes::KEY);
+    if note.exists() {
+        let mut chat = Chat::plain(&mut builder);
+        messages.iter().for_each(|message| chat.add(*message));
+    } else {
+        read_messages(&mut builder, &messages);
+    }
     let facts = &mut builder.run;
     facts.id = run.any(&["id", "run_id", "session_id", "trace_id"]).owned();
     facts.task_id = run.any(&["instance_id", "task_id", "question_ID", "oid"]).owned();
@@ -80,6 +86,7 @@ fn read_run(run: Node, list: Node) -> Run {
         "user_stop" | "agent_stop" => builder.end(EndingKind::Finished, stop.text(), stop.span()),
         _ => {}
     }
+    notes::restore(&mut builder.run, note, messages.iter().map(|message| (message.span(), message.get(notes::KEY))));
     builder.finish()
 }
 

@@ -1,7 +1,9 @@
 //! One module per format, and the choice between them.
 
+mod agentdebugx;
 mod atif;
 mod claude_code;
+mod codex;
 mod messages;
 mod mini_swe_agent;
 
@@ -18,7 +20,15 @@ pub struct Format {
 }
 
 /// Specific before generic.
-const FORMATS: &[Format] = &[atif::FORMAT, mini_swe_agent::FORMAT, claude_code::SESSION, claude_code::STREAM];
+const FORMATS: &[Format] = &[
+    atif::FORMAT,
+    mini_swe_agent::FORMAT,
+    claude_code::SESSION,
+    claude_code::STREAM,
+    codex::ROLLOUT,
+    codex::EXEC,
+    agentdebugx::FORMAT,
+];
 
 /// A log can open with this many records of bookkeeping.
 const SAMPLE_SIZE: usize = 2000;

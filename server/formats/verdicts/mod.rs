@@ -33,7 +33,7 @@ fn trial_folder<'a>(log: &'a Log, names: &[&str]) -> Option<&'a Path> {
 }
 
 /// Some logs do not hold the prompt that started them.
-fn add_task(run: &mut Run, task: impl FnOnce() -> Option<(Text, Span)>) {
+pub fn add_task(run: &mut Run, task: impl FnOnce() -> Option<(Text, Span)>) {
     if run.task().is_none_or(|task| task.steps_before > 0)
         && let Some((text, record)) = task().filter(|(text, _)| !text.is_empty())
     {

@@ -1,18 +1,26 @@
 //! Assembles a run from what a reader finds, in the order it finds it.
 
+mod calls;
+mod endings;
+mod nesting;
+mod pieces;
+
 use std::sync::Arc;
 
+pub use calls::{call, printed, printed_or_failed, shell_call, spelled_call};
 use rustc_hash::FxHashMap;
 use trajlint_model::{
-    Arg, Call, CallId, CallResult, Ending, EndingKind, Event, EventKind, Fork, Prompt, PromptKind, Run, Span, Step,
+    Call, CallId, CallResult, Ending, EndingKind, Event, EventKind, Fork, Prompt, PromptKind, Reply, Run, Span, Step,
     StepId, Text, Usage,
 };
-
-use crate::json::{Document, Node};
 
 #[derive(Default)]
 pub struct RunBuilder {
     pub run: Run,
+    /// Who speaks now, under which call, and when. Each new step is stamped with these.
+    pub agent: Option<Arc<str>>,
+    pub parent: Option<CallId>,
+    pub time: Option<i64>,
     /// The unanswered calls of each id, the latest last.
     pending: FxHashMap<String, Vec<CallId>>,
 }
@@ -34,6 +42,12 @@ impl RunBuilder {
         }
     }
 
+    /// The user asks for something, so the run goes on however it had ended.
+    pub fn request(&mut self, text: Text, record: Span) {
+        self.run.ending = Ending::default();
+        self.prompt(PromptKind::Request, text, record);
+    }
+
     pub fn event(&mut self, kind: EventKind, text: Text, record: Span) {
         self.run.events.push(Event { kind, text, record, steps_before: self.run.steps.len() });
     }
@@ -42,17 +56,31 @@ impl RunBuilder {
         self.run.ending = Ending { kind, detail, record: Some(record) };
     }
 
-    pub fn begin_step(&mut self, record: Span) -> StepId {
-        self.run.steps.push(Step { records: vec![record], ..Step::default() });
-        StepId(self.run.steps.len() - 1)
+    /// The loop stopped on an error, whose words tell its kind.
+    pub fn fail(&mut self, error: Text, record: Span) {
+        self.end(endings::kind_of(&error.head(400)), error, record);
     }
 
-    pub fn last_step(&self) -> Option<StepId> {
-        self.run.steps.len().checked_sub(1).map(StepId)
+    /// The loop stopped because the model's API refused or failed.
+    pub fn fail_in_api(&mut self, error: Text, record: Span) {
+        self.fail(error, record);
+        if self.run.ending.kind != EndingKind::ContextLimit {
+            self.run.ending.kind = EndingKind::ApiError;
+        }
+    }
+
+    pub fn begin_step(&mut self, record: Span) -> StepId {
+        let (agent, parent, time) = (self.agent.clone(), self.parent, self.time);
+        self.run.steps.push(Step { records: vec![record], agent, parent, time, ..Step::default() });
+        StepId(self.run.steps.len() - 1)
     }
 
     pub fn step(&mut self, id: StepId) -> &mut Step {
         &mut self.run.steps[id.0]
+    }
+
+    pub fn call(&mut self, id: CallId) -> &mut Call {
+        &mut self.step(id.step).calls[id.index]
     }
 
     pub fn add_call(&mut self, step: StepId, call: Call) -> CallId {
@@ -89,6 +117,23 @@ impl RunBuilder {
         (id.is_empty() || next.is_empty()).then(|| self.answer(&next.decode(), result))?
     }
 
+    /// The harness answered the last step without running its calls.
+    pub fn refuse(&mut self, text: Text, record: Span) {
+        match self.run.steps.last_mut() {
+            Some(step) if step.reply.is_none() => step.reply = Some(Reply { text, record }),
+            _ => self.prompt(PromptKind::Context, text, record),
+        }
+    }
+
+    /// As [`Self::answer_or_next`], but a result that answers nothing is kept as a reply.
+    pub fn answer_or_keep(&mut self, id: &str, result: CallResult) -> Option<CallId> {
+        let call = self.answer_or_next(id, result.clone());
+        if call.is_none() {
+            self.refuse(result.output, result.record);
+        }
+        call
+    }
+
     /// The calls that have no result yet, in no order.
     pub fn unanswered(&self) -> impl Iterator<Item = CallId> {
         self.pending.values().flatten().copied()
@@ -108,7 +153,7 @@ impl RunBuilder {
     pub fn finish(self) -> Run {
         let mut run = self.run;
         if run.steps.iter().any(|step| step.parent.is_some()) {
-            nest_subagents(&mut run);
+            nesting::nest_subagents(&mut run);
         }
         let counted: Usage = run.steps.iter().map(|step| step.usage).sum();
         let cost_usd = run.usage.cost_usd.or(counted.cost_usd);
@@ -120,58 +165,4 @@ impl RunBuilder {
         run.fork = directive.map(|prompt| Fork { kept_steps: prompt.steps_before });
         run
     }
-}
-
-/// Reorders the steps so that each subagent's follow the step that started it, one subagent after another.
-fn nest_subagents(run: &mut Run) {
-    let count = run.steps.len();
-    let mut children = vec![Vec::new(); count];
-    let mut main = Vec::new();
-    for (id, step) in run.numbered_steps() {
-        match step.parent.filter(|parent| parent.step < id) {
-            Some(parent) => children[parent.step.0].push((parent.index, id.0)),
-            None => main.push(id.0),
-        }
-    }
-    let (mut places, mut placed) = (vec![0; count], 0);
-    let mut stack: Vec<usize> = main.iter().rev().copied().collect();
-    while let Some(index) = stack.pop() {
-        (places[index], placed) = (placed, placed + 1);
-        children[index].sort_unstable();
-        stack.extend(children[index].iter().rev().map(|&(_, child)| child));
-    }
-    let counts = run.prompts.iter_mut().map(|prompt| &mut prompt.steps_before);
-    for before in counts.chain(run.events.iter_mut().map(|event| &mut event.steps_before)) {
-        *before = main.get(main.partition_point(|&index| index < *before)).map_or(count, |&next| places[next]);
-    }
-    let mut steps: Vec<_> = places.iter().zip(std::mem::take(&mut run.steps)).collect();
-    steps.sort_by_key(|(place, _)| **place);
-    let moved = |call: CallId| CallId { step: StepId(places[call.step.0]), ..call };
-    run.steps = steps.into_iter().map(|(_, step)| Step { parent: step.parent.map(moved), ..step }).collect();
-}
-
-/// A call whose `input` is an object, JSON inside a string, or free text.
-pub fn call(id: Node, tool: Node, input: Node, record: Span) -> Call {
-    let text = input.text();
-    let embedded = input.is_string().then(|| Document::embedded(&text)).flatten();
-    let members = embedded.as_ref().map_or(input, Document::root).members();
-    let args = members.map(|(name, value)| Arg {
-        name: trajlint_model::unescape(name).into_owned(),
-        value: if value.is_set() { value.text() } else { "null".into() },
-        is_string: value.is_string(),
-    });
-    Call {
-        id: id.text(),
-        tool: tool.owned().unwrap_or_default(),
-        args: args.collect(),
-        input: text,
-        record,
-        result: None,
-    }
-}
-
-/// A shell command that the log gives as plain text.
-pub fn shell_call(command: Text, record: Span) -> Call {
-    let args = vec![Arg { name: "command".into(), value: command.clone(), is_string: true }];
-    Call { tool: "bash".into(), args, input: command, record, ..Call::default() }
 }

@@ -1,0 +1,13 @@
+//! Codex's saved rollouts, and the events that `codex exec --json` prints.
+
+mod exec;
+mod output;
+mod rollout;
+mod script;
+mod shell;
+mod threads;
+
+use super::Format;
+
+pub const ROLLOUT: Format = Format { id: "codex", recognises: rollout::recognises, read: threads::read };
+pub const EXEC: Format = Format { id: "codex-exec", recognises: exec::recognises, read: exec::read };

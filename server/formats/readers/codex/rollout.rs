@@ -1,0 +1,179 @@
+//! Turns a rollout's records into prompts, steps and results.
+
+use trajlint_model::{CallId, EndingKind, EventKind, PromptKind, Text, Usage};
+
+use super::shell::Shell;
+use crate::builder::RunBuilder;
+use crate::chat::{self, content, items};
+use crate::json::{Document, Node};
+
+pub fn recognises(record: Node) -> bool {
+    matches!(record.get("type").word(), "session_meta" | "response_item" | "turn_context") && record.has("payload")
+        || record.get("record_type").word() == "state"
+}
+
+/// What a rollout's first record says of it. The oldest have no wrapper.
+pub fn header(record: Node) -> Option<Node> {
+    let is_bare = || !record.has("type") && ["id", "timestamp", "instructions"].iter().all(|key| record.has(key));
+    (record.get("type").word() == "session_meta" || is_bare()).then(|| record.get("payload").or(record))
+}
+
+#[derive(Default)]
+pub struct Rollout {
+    pub builder: RunBuilder,
+    pub is_subagent: bool,
+    pub nickname: Option<String>,
+    /// The calls that started subagents, with each one's thread id.
+    pub spawned: Vec<(CallId, String)>,
+    forked_from: Option<String>,
+    /// The records are a copy of the parent's history, which a subagent's file opens with.
+    is_copy: bool,
+    shell: Shell,
+    last_total: Usage,
+    /// Early releases count a turn's tokens before they write it down.
+    counts_come_first: Option<bool>,
+    next_usage: Usage,
+}
+
+impl Rollout {
+    pub fn new() -> Self {
+        let mut rollout = Self::default();
+        rollout.builder.run.producer = Some("Codex".into());
+        rollout
+    }
+
+    /// A fork's own header is followed by copies of its ancestors'.
+    pub fn is_ended_by(&self, header: Node) -> bool {
+        let id = header.get("id").owned();
+        self.builder.run.id.is_some() && id != self.builder.run.id && id != self.forked_from
+    }
+
+    pub fn add(&mut self, record: Node) {
+        if let Some(header) = header(record) {
+            return self.add_header(header);
+        }
+        let (payload, run) = (record.get("payload"), &mut self.builder.run);
+        if self.is_copy {
+            // Ids sort by time, so the thread's own turns are those that came after it.
+            let turn = payload.get("turn_id").string();
+            let is_own = payload.get("type").word() == "task_started"
+                && turn.zip(run.id.as_deref()).is_none_or(|(turn, thread)| *turn >= *thread);
+            self.is_copy = !is_own;
+            return;
+        }
+        match record.get("type").word() {
+            "event_msg" => self.add_event(record, payload),
+            "turn_context" if run.model.is_none() => run.model = payload.get("model").owned(),
+            "compacted" => self.builder.event(EventKind::Compaction, payload.get("message").text(), record.span()),
+            "response_item" => self.add_item(record, payload),
+            _ if !payload.exists() => self.add_item(record, record),
+            _ => {}
+        }
+    }
+
+    fn add_header(&mut self, header: Node) {
+        let run = &mut self.builder.run;
+        self.forked_from = header.get("forked_from_id").owned();
+        if run.id.is_some() {
+            self.is_copy = self.is_subagent && header.get("id").owned() != run.id;
+            return;
+        }
+        (run.id, run.cwd) = (header.get("id").owned(), header.get("cwd").owned());
+        run.system_prompt = header.at("base_instructions.text").or(header.get("instructions")).text();
+        self.is_subagent = header.at("source.subagent").exists();
+        self.nickname = header.any(&["agent_role", "agent_nickname"]).owned();
+    }
+
+    fn add_item(&mut self, record: Node, item: Node) {
+        let span = record.span();
+        self.builder.time = record.get("timestamp").time();
+        let step = match (item.get("type").word(), item.get("role").word()) {
+            ("message", "assistant") => Some(self.builder.say(chat::words(item), span)),
+            ("message", "user") => return self.add_prompt(record, chat::words(item)),
+            ("agent_message", _) if self.builder.run.task().is_none() => {
+                return self.builder.request(chat::words(item), span);
+            }
+            ("message" | "agent_message", _) => {
+                return self.builder.prompt(PromptKind::Context, chat::words(item), span);
+            }
+            (kind, _) if kind.ends_with("_output") => return self.add_output(record, item),
+            ("function_call" | "custom_tool_call", _) => {
+                Some(self.shell.call(&mut self.builder, content::call(item, span)))
+            }
+            _ => items::add(&mut self.builder, item, span),
+        };
+        if let Some(step) = step.filter(|_| self.next_usage != Usage::default()) {
+            self.builder.step(step).usage = std::mem::take(&mut self.next_usage);
+        }
+    }
+
+    /// Codex adds its own notes in the user's role, each wrapped in a tag.
+    fn add_prompt(&mut self, record: Node, text: Text) {
+        let (opening, ending) = (text.head(400), text.tail(64));
+        let is_wrapped = opening.starts_with('<') && ending.trim_end().ends_with('>') && ending.contains("</");
+        if is_wrapped || opening.starts_with("# AGENTS.md instructions") {
+            let cwd = opening.split_once("<cwd>").and_then(|(_, rest)| rest.split_once("</cwd>"));
+            self.builder.run.cwd = self.builder.run.cwd.take().or(cwd.map(|(cwd, _)| cwd.to_owned()));
+            let kind =
+                if opening.starts_with("<turn_aborted>") { PromptKind::Interruption } else { PromptKind::Context };
+            self.builder.prompt(kind, text.clone(), record.span());
+        } else {
+            self.builder.request(text.clone(), record.span());
+        }
+    }
+
+    fn add_output(&mut self, record: Node, item: Node) {
+        let Some(id) = self.shell.answer(&mut self.builder, item, record.span()) else { return };
+        if self.builder.run.call(id).tool == "spawn_agent" {
+            let answer = Document::embedded(&item.get("output").text());
+            self.spawned.extend(answer.and_then(|it| Some((id, it.root().get("agent_id").owned()?))));
+        }
+    }
+
+    fn add_event(&mut self, record: Node, event: Node) {
+        let (span, item) = (record.span(), event.get("item"));
+        match item.or(event).get("type").word() {
+            "user_message" | "UserMessage" => {
+                let words = content::text(event.get("message").or(item.get("content")));
+                let last = self.builder.run.prompts.last_mut();
+                last.filter(|it| it.text.decode() == words.decode())
+                    .into_iter()
+                    .for_each(|it| it.kind = PromptKind::Request);
+            }
+            "exec_command_end" | "CommandExecution" if event.get("type").word() != "item_started" => {
+                self.shell.note_execution(&mut self.builder, item.or(event), span);
+            }
+            "collab_agent_spawn_end" | "sub_agent_activity" | "SubAgentActivity" => {
+                let event = item.or(event);
+                let call = self.shell.spawner(event.any(&["call_id", "event_id", "id"]).word());
+                self.spawned.extend(call.zip(event.any(&["new_thread_id", "agent_thread_id"]).owned()));
+            }
+            "token_count" => self.count_tokens(event.get("info")),
+            "error" | "stream_error" => self.builder.event(EventKind::ApiError, event.get("message").text(), span),
+            "task_complete" | "turn_complete" if event.get("error").is_set() => {
+                self.builder.event(EventKind::ApiError, event.at("error.message").text(), span);
+                self.builder.fail_in_api(event.at("error.message").text(), span);
+            }
+            "task_complete" | "turn_complete" => self.builder.end(EndingKind::Finished, Text::default(), span),
+            "turn_aborted" => self.builder.end(EndingKind::Interrupted, event.get("reason").text(), span),
+            "thread_rolled_back" => self.builder.event(EventKind::Rewind, Text::default(), span),
+            _ => {}
+        }
+    }
+
+    /// The event repeats, so only one that moves the total is a new request.
+    fn count_tokens(&mut self, info: Node) {
+        let (total, usage) =
+            (content::usage(info.get("total_token_usage")), content::usage(info.get("last_token_usage")));
+        if !info.is_set() || std::mem::replace(&mut self.last_total, total) == total {
+            return;
+        }
+        let run = &mut self.builder.run;
+        run.usage = [run.usage, usage].into_iter().sum();
+        let comes_first = *self.counts_come_first.get_or_insert(run.steps.is_empty());
+        match run.steps.last_mut() {
+            Some(step) if !comes_first => step.usage = [step.usage, usage].into_iter().sum(),
+            _ => self.next_usage = usage,
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Pairs Codex's calls with what came of them, which a script or a long command spreads over several records.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+use trajlint_model::{Call, CallId, CallResult, Span, StepId};
+
+use super::{output, script};
+use crate::builder::{RunBuilder, printed};
+use crate::chat::content;
+use crate::json::Node;
+
+#[derive(Default)]
+pub struct Shell {
+    /// The calls that each running script makes, by the script's call id.
+    scripts: FxHashMap<String, Vec<CallId>>,
+    /// Those of them that run a command, by its text.
+    commands: FxHashMap<String, VecDeque<CallId>>,
+    /// The commands that are still running, by the session id with which the agent polls them.
+    running: FxHashMap<String, CallId>,
+    spawners: FxHashMap<String, CallId>,
+}
+
+impl Shell {
+    pub fn call(&mut self, builder: &mut RunBuilder, call: Call) -> StepId {
+        let (name, is_script) = (call.id.decode().into_owned(), call.tool == "exec" && call.args.is_empty());
+        let mut ids = Vec::new();
+        for call in if is_script { script::calls(call) } else { vec![call] } {
+            let command =
+                call.arg("cmd").or(call.arg("command")).filter(|_| is_script).map(|it| it.decode().into_owned());
+            let is_spawner = call.tool == "spawn_agent";
+            let id = builder.act(call);
+            command.into_iter().for_each(|command| self.commands.entry(command).or_default().push_back(id));
+            self.spawners.extend(is_spawner.then(|| (name.clone(), id)));
+            ids.push(id);
+        }
+        let step = ids[0].step;
+        self.scripts.extend(is_script.then_some((name, ids)));
+        step
+    }
+
+    pub fn spawner(&self, id: &str) -> Option<CallId> {
+        self.spawners.get(id).copied()
+    }
+
+    /// A script need not print how its commands went, but an event tells of each.
+    pub fn note_execution(&mut self, builder: &mut RunBuilder, event: Node, record: Span) {
+        let line = event.get("command").items().last().and_then(Node::string).unwrap_or_default();
+        if let Some(call) = self.commands.get_mut(&*line).and_then(VecDeque::pop_front) {
+            builder.call(call).result = Some(output::execution(event, record));
+        }
+    }
+
+    pub fn answer(&mut self, builder: &mut RunBuilder, item: Node, record: Span) -> Option<CallId> {
+        let (name, (result, session)) = (content::answered_id(item), output::read(item, record));
+        let id = match self.scripts.remove(&*name) {
+            Some(calls) => self.answer_script(builder, &calls, &result)?,
+            None => builder.answer_or_keep(&name, result.clone())?,
+        };
+        let call = builder.run.call(id);
+        let only_waits = call.arg("chars").is_none_or(|chars| chars.is_empty());
+        match call.arg("session_id").map(|polled| self.running.get(&*polled.decode())) {
+            Some(Some(&command)) if only_waits => {
+                let whole = builder.call(command).result.as_mut()?;
+                whole.output.push_line(result.output);
+                whole.exit_code = result.exit_code;
+            }
+            Some(_) => {}
+            None => self.running.extend(session.map(|session| (session, id))),
+        }
+        Some(id)
+    }
+
+    /// What the script printed goes to the first call that nothing has told of. If it failed, no later one ran.
+    fn answer_script(&mut self, builder: &mut RunBuilder, calls: &[CallId], result: &CallResult) -> Option<CallId> {
+        if self.scripts.is_empty() {
+            self.commands.clear();
+        }
+        let mut untold: Vec<_> = calls.iter().copied().filter(|&id| builder.run.call(id).result.is_none()).collect();
+        // A patch prints nothing unless it fails, so the output is more likely another call's.
+        untold.sort_by_key(|&id| builder.run.call(id).tool == "apply_patch" && !result.is_error);
+        let (&first, later) = untold.split_first()?;
+        builder.call(first).result = Some(result.clone());
+        for &id in later {
+            let silence = printed(Default::default(), result.record);
+            builder.call(id).result = Some(CallResult { denied: result.is_error, ..silence });
+        }
+        Some(first)
+    }
+}

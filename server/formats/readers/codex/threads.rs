@@ -1,0 +1,108 @@
+//! A rollout together with the others that it draws on: the one it was forked from, and its subagents'.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use trajlint_model::{DamageKind, Run, Source};
+
+use super::rollout::{Rollout, header};
+use crate::NESTING_LIMIT;
+use crate::json::{Document, Node};
+use crate::log::Log;
+
+/// Rollouts that were saved one after another are a run each.
+pub fn read(log: &Log) -> Vec<Run> {
+    let threads = Threads { log, near: OnceCell::new(), all: OnceCell::new() };
+    let (mut runs, mut rollout) = (Vec::new(), Rollout::new());
+    for document in log.records() {
+        let record = document.root();
+        if header(record).is_some_and(|header| rollout.is_ended_by(header)) {
+            runs.push(threads.finish(std::mem::replace(&mut rollout, Rollout::new()), 0));
+        }
+        rollout.builder.cover(record.span());
+        rollout.add(record);
+        if header(record).is_some() && !rollout.is_subagent {
+            threads.inherit(&mut rollout, record);
+        }
+    }
+    runs.push(threads.finish(rollout, 0));
+    runs
+}
+
+/// Rollout files by their thread's id.
+type Index = FxHashMap<String, PathBuf>;
+
+struct Threads<'a> {
+    log: &'a Log<'a>,
+    near: OnceCell<Index>,
+    all: OnceCell<Index>,
+}
+
+impl Threads<'_> {
+    /// A fork holds none of its earlier history, only where that ends in another rollout, which may be a fork too.
+    fn inherit(&self, rollout: &mut Rollout, first: Node) {
+        let mut ancestors = Vec::new();
+        let mut base = self.base_of(first);
+        while let Some((source, end)) = base {
+            let mut records = self.log.records_of(&source);
+            base = records.next().and_then(|first| self.base_of(first.root()));
+            ancestors.push((records, end));
+        }
+        for (records, end) in ancestors.into_iter().rev() {
+            let is_kept = |document: &Document| document.root().get("ordinal").number().is_none_or(|at: u64| at < end);
+            records.take_while(is_kept).for_each(|document| rollout.add(document.root()));
+        }
+    }
+
+    fn base_of(&self, first: Node) -> Option<(Arc<Source>, u64)> {
+        let base = first.at("payload.history_base");
+        let id = base.get("thread_id").string()?;
+        let source = self.open(&id);
+        if source.is_none() {
+            let id = trajlint_model::one_line(&id, 40);
+            let message =
+                format!("the history before this fork is in the rollout of thread `{id}`, which was not found");
+            self.log.report(DamageKind::MissingFile, base.span(), message);
+        }
+        source.zip(base.get("end_ordinal_exclusive").number())
+    }
+
+    fn finish(&self, mut rollout: Rollout, depth: usize) -> Run {
+        for (call, thread) in std::mem::take(&mut rollout.spawned).into_iter().filter(|_| depth < NESTING_LIMIT) {
+            let Some(source) = self.open(&thread) else { continue };
+            let mut subagent = Rollout::new();
+            self.log.records_of(&source).for_each(|document| subagent.add(document.root()));
+            let name = subagent.nickname.take().unwrap_or("subagent".into());
+            let subagent = self.finish(subagent, depth + 1);
+            rollout.builder.run.usage = [rollout.builder.run.usage, subagent.usage].into_iter().sum();
+            rollout.builder.adopt(call, name.into(), subagent);
+        }
+        rollout.builder.finish()
+    }
+
+    fn open(&self, thread: &str) -> Option<Arc<Source>> {
+        let near = self.near.get_or_init(|| index(self.log.files.list(self.log.folder())));
+        self.log.open(near.get(thread).or_else(|| self.all.get_or_init(|| index(self.saved())).get(thread))?)
+    }
+
+    /// Codex files rollouts under `sessions/YYYY/MM/DD`, and moves them to `archived_sessions`.
+    fn saved(&self) -> Vec<PathBuf> {
+        let is_store = |folder: &&Path| folder.ends_with("sessions") || folder.ends_with("archived_sessions");
+        let Some(store) = self.log.folder().ancestors().take(4).find(is_store) else { return Vec::new() };
+        let inside = |folders: Vec<PathBuf>| folders.iter().flat_map(|folder| self.log.files.list(folder)).collect();
+        let mut folders: Vec<_> = (0..3).fold(vec![store.with_file_name("sessions")], |folders, _| inside(folders));
+        folders.push(store.with_file_name("archived_sessions"));
+        inside(folders)
+    }
+}
+
+fn index(paths: Vec<PathBuf>) -> Index {
+    const UUID_LENGTH: usize = 36;
+    let thread = |path: &Path| {
+        let (stem, _) = path.file_name()?.to_str()?.strip_prefix("rollout-")?.split_once(".jsonl")?;
+        stem.get(stem.len().checked_sub(UUID_LENGTH)?..).map(str::to_owned)
+    };
+    paths.into_iter().filter_map(|path| Some((thread(&path)?, path))).collect()
+}
