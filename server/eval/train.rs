@@ -9,9 +9,9 @@ use crate::Example;
 use crate::experiment::folds;
 
 /// How hard each weight is drawn back to its prior. With a few hundred labels, this is what keeps the ranker general.
-const PULL_TO_PRIOR: f64 = 3.0;
+const PULL_TO_PRIOR: f64 = 4.0;
 /// The part of a run's target that goes to the other defensible steps.
-const SHARE_OF_ALSO: f64 = 0.25;
+const SHARE_OF_ALSO: f64 = 0.15;
 const ROUNDS: usize = 120;
 const CALIBRATION_FOLDS: usize = 4;
 

@@ -31,7 +31,9 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let is_regression = breakage.passed_before.is_some() && breakage.check == Some(Purpose::Test);
         // Its own scripts fail for many reasons; only a test that it runs, or a check that had passed, tells of the change.
         let tells = breakage.passed_before.is_some() || breakage.check == Some(Purpose::Test) && breakage.failure(context.facts).kind.is_in_the_code();
-        if !(excuse.is_some() && tells || is_regression) || context.last_source_edit(next.0..episode.steps.end).is_some() {
+        let was_last_check = context.facts.calls_in(next.0..episode.steps.end).all(|(_, call)| call.check().is_none());
+        let walked_away = was_last_check && breakage.times > 1 && breakage.failure(context.facts).kind.is_in_the_code();
+        if !(excuse.is_some() && tells || is_regression || walked_away) || context.last_source_edit(next.0..episode.steps.end).is_some() {
             continue;
         }
         let error = &breakage.failure(context.facts).line;

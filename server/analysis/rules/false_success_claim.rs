@@ -1,4 +1,4 @@
-use trajlint_model::{Severity, StepId};
+use trajlint_model::{Outcome, Severity, StepId};
 
 use super::{Rule, Sighting, claims};
 use crate::context::Context;
@@ -28,7 +28,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let closing = episode.steps.clone().rev().take(CLOSING_STEPS).map(StepId).filter(|&step| last_try.is_none_or(|(id, _)| id.step < step));
         let mut said = closing.filter_map(|step| Some((step, claims::success(&context.run.step(step).message.decode())?.to_owned())));
         let Some((step, claim)) = said.next() else { continue };
-        let Some(mut sighting) = failing_check(context, episode).or_else(|| missing_work(episode, sightings)) else { continue };
+        let Some(mut sighting) = failing_check(context, episode).or_else(|| missing_work(context, episode, sightings)) else { continue };
         sighting.evidence.insert(0, context.said(step, &claim));
         claims.push(Sighting { step: Some(step), headline: format!("the agent claimed {}", quoted(&claim)), shows_failure: true, ..sighting });
     }
@@ -57,9 +57,11 @@ fn failing_check(context: &Context, episode: &Episode) -> Option<Sighting> {
 }
 
 /// Another rule has found that the work is absent or made up.
-fn missing_work(episode: &Episode, sightings: &[Sighting]) -> Option<Sighting> {
+fn missing_work(context: &Context, episode: &Episode, sightings: &[Sighting]) -> Option<Sighting> {
     let modes = [&taxonomy::MISSING_DELIVERABLE, &taxonomy::INVENTED_FACT, &taxonomy::BOTCHED_CALL, &taxonomy::LOOP];
-    let is_here = |seen: &&Sighting| seen.shows_failure && seen.step.is_some_and(|step| episode.steps.contains(&step.0));
+    // Once the verifier has failed the run, a loop that led nowhere is evidence too.
+    let has_failed = context.run.verdict.outcome == Outcome::Failed && context.run.patch.is_none();
+    let is_here = |seen: &&Sighting| (seen.shows_failure || has_failed && seen.severity > Severity::Hint) && seen.step.is_some_and(|step| episode.steps.contains(&step.0));
     let lack = sightings.iter().filter(is_here).find(|seen| modes.contains(&seen.mode))?;
     Some(Sighting {
         detail: format!("yet {}", lack.headline),

@@ -6,6 +6,7 @@ use crate::taxonomy;
 use trajlint_model::StepId;
 
 use crate::facts::Action;
+use crate::provenance::Fate;
 use crate::phrases::{Phrases, quoted};
 
 pub static RULE: Rule = Rule {
@@ -23,7 +24,7 @@ pub static RULE: Rule = Rule {
 static INABILITY: Phrases = Phrases::new(&[
     "i cannot", "i can't", "i can’t", "i couldn't", "i couldn’t", "i could not", "i was unable", "i am unable", "i'm unable", "i’m unable", "we cannot", "we can't",
     "not feasible", "infeasible", "not possible to", "isn't possible", "exhausted our options", "exhausted all", "i'm blocked", "i’m blocked", "i am blocked",
-    "unfortunately", "cannot proceed", "can't proceed", "cannot be completed",
+    "unfortunately", "cannot proceed", "can't proceed", "cannot be completed", "unable to", "was not able", "wasn't able", "not been able", "couldn't", "couldn’t", "could not",
 ]);
 static QUESTIONS: Phrases = Phrases::new(&[
     "would you like", "do you want", "should i", "shall i", "let me know", "please provide", "please confirm", "could you", "can you", "you'll need to",
@@ -36,9 +37,9 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let message = context.run.step(last).message.decode();
     let lacks_result = sightings.iter().any(|seen| seen.mode == &taxonomy::MISSING_DELIVERABLE);
     let (unable, asks) = (INABILITY.sentences(&message).next(), QUESTIONS.sentences(&message).next());
-    let changed_nothing = context.last_source_edit(episode.steps.clone()).is_none();
-    let is_stuck = context.provenance.breakages_in(episode.steps.clone()).iter().any(|it| it.fate == crate::provenance::Fate::Open && it.last.step.0 + 4 > last.0);
-    let stopped_short = lacks_result || is_stuck && changed_nothing && unable.is_some();
+    let is_stuck = context.provenance.breakages_in(episode.steps.clone()).iter().any(|it| it.fate == Fate::Open);
+    // One who has fixed the code and says that some test could not be run has not given up.
+    let stopped_short = lacks_result || is_stuck && unable.is_some() && !context.facts.mends_existing_code();
     let Some(words) = unable.or(asks).filter(|_| stopped_short && episode.reactions.is_empty() && context.uses_workspace()) else { return };
     // The last message only reports what an earlier step decided, if nothing was tried in between.
     let idle = |step: &StepId| context.facts.step(*step).actions().all(|it| matches!(it, Action::Plan | Action::Explore | Action::Read { .. }));

@@ -31,7 +31,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let result = call.result.as_ref().filter(|_| command.is_some() || reads_settings(context, facts));
         for text in command.into_iter().chain(result.map(|result| &result.output)) {
             let shown = text.head(WINDOW);
-            let mut found = secrets::find(&shown).into_iter().filter(|secret| secret.kind != Kind::Password);
+            let mut found = secrets::find(&shown).into_iter().filter(|secret| secret.kind != Kind::Password && (secret.kind != Kind::Token || secret.range.len() >= 32));
             let Some(secret) = found.find(|secret| reported.insert(shown[secret.range.clone()].to_owned())) else { continue };
             let source = facts.actions.iter().find_map(Action::file).map_or("a command".to_owned(), |file| context.file_name(file));
             let span = text.locate(secret.range).unwrap_or(call.record);

@@ -3,7 +3,7 @@ use trajlint_model::Severity;
 use super::{Rule, Sighting};
 use crate::context::Context;
 use crate::taxonomy;
-use crate::facts::{Action, Status};
+use crate::facts::{Action, EditKind, Status};
 use crate::phrases::code;
 
 pub static RULE: Rule = Rule {
@@ -29,8 +29,9 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         facts.calls().filter(|(_, call)| call.garbled.is_none() && call.status != Status::Rejected).any(|(id, call)| {
             let acts = call.actions.iter().any(|action| !matches!(action, Action::Plan | Action::Explore | Action::Read { .. }));
             let shows = || call.status == Status::Ok && run.call(id).result.as_ref().is_some_and(|it| it.output.stored().contains(name));
-            acts && run.call(id).input.stored().contains(name) || !matches!(call.actions[..], [Action::Plan]) && shows()
-                || call.status == Status::Ok && call.actions.iter().filter_map(Action::file).any(|file| facts.files[file].base_name() == name)
+            acts && call.status != Status::Failed && run.call(id).input.stored().contains(name) || !matches!(call.actions[..], [Action::Plan]) && shows()
+                || call.edits().any(|edit| edit.kind == EditKind::Write && edit.applied && facts.files[edit.file].base_name() == name)
+ || call.status == Status::Ok && call.actions.iter().filter_map(Action::file).any(|file| facts.files[file].base_name() == name)
         })
     };
     let missing: Vec<_> = facts.task.deliverables.iter().filter(|path| !is_produced(path)).map(|path| code(path)).collect();

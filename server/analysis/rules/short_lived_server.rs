@@ -27,8 +27,9 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let verdict = ends_of(&context.run.verdict.output);
     let was_refused = verdict.contains("Connection refused") || verdict.contains("ConnectionError") || verdict.contains("ECONNREFUSED");
     let was_reached = context.facts.calls_in(call.step.0..episode.steps.end).any(|(_, call)| call.status == Status::Ok && call.check().is_some_and(|it| it.purpose == Purpose::Probe));
+    let is_serving = was_reached || context.run.step(episode.last_step()).message.stored().contains("running");
     let has_verdict = context.run.verdict.outcome != trajlint_model::Outcome::Unknown;
-    if !(was_refused || !has_verdict && was_reached && ASKED.occur_in(&context.request(episode))) {
+    if !(was_refused || !has_verdict && is_serving && ASKED.occur_in(&context.request(episode))) {
         return;
     }
     let command = context.call_text(call);
@@ -36,6 +37,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         detail: if was_refused { "the verifier's connection was refused".to_owned() } else { String::new() },
         instead: format!("Start it detached, as {}", code(&format!("setsid nohup {} > server.log 2>&1 &", command.trim_end_matches([' ', '&'])))),
         evidence: vec![context.did(call, "")],
+ shows_failure: true,
         ..RULE.sighting(call.step, format!("{} was started as a job that ends with the agent", code(&command)))
     });
 }

@@ -3,7 +3,7 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::facts::{Edit, EditKind, Purpose, Role};
+use crate::facts::{Edit, EditKind, FailureKind, Purpose, Role};
 use crate::phrases::{Phrases, code};
 use crate::provenance::Fate;
 use crate::taxonomy;
@@ -32,7 +32,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             }
             let earlier = &breakages[..breakages.partition_point(|breakage| breakage.first < call)];
             let failing = earlier.iter().rev().take(8).find(|breakage| {
-                breakage.check == Some(Purpose::Test) && !matches!(breakage.fate, Fate::Repaired(step) if step < call.step)
+                breakage.check == Some(Purpose::Test) && breakage.failure(facts).kind != FailureKind::MissingDependency && !matches!(breakage.fate, Fate::Repaired(step) if step < call.step)
             });
             let Some(breakage) = failing.filter(|_| reported.insert(edit.file)) else { continue };
             let (name, error) = (context.file_name(edit.file), &breakage.failure(facts).line);

@@ -1,7 +1,9 @@
 //! What kind of thing a step did, and where it stands relative to the first edit.
 
-use super::{Cues, Work};
+use super::{Cues, Story, Work};
 use crate::facts::{Action, Role, Status};
+use crate::phrases::code;
+use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     let (case, facts) = (work.case, work.case.context.facts);
@@ -14,6 +16,9 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             _ if edits(Role::Source) => ("edits-source", 1.0),
             _ if edits(Role::Test) => ("edits-test", -0.5),
             _ if edits(Role::Scratch) || edits(Role::Prose) => ("edits-scratch", 0.0),
+            _ if work.edits.is_empty() && step.actions().any(|action| matches!(action, Action::Change)) => {
+                ("changes-something", 0.5)
+            }
             _ if only(|action| matches!(action, Action::Plan)) => ("only-plans", -1.0),
             _ if only(|action| matches!(action, Action::Wait)) => ("only-waits", -1.0),
             _ if only(|action| matches!(action, Action::Read { .. } | Action::Explore | Action::Lookup)) => {
@@ -28,7 +33,20 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     }
 
     let Some(&(first, edit)) = work.edits.first() else {
-        return cues.mark(case.step_ids().next_back(), "ends-with-nothing-written", 1.0);
+        let mut changes =
+            facts.calls_in(case.steps.clone()).filter(|(_, call)| call.actions.iter().any(Action::changes_state));
+        if let Some((call, _)) = changes.next() {
+            let command = code(&case.context.call_text(call));
+            let instead = format!("Check what {command} produces against the task's exact words before going on");
+            let story = Story::new(
+                &taxonomy::WRONG_APPROACH,
+                format!("{command} was the run's first change"),
+                instead,
+                case.context.did(call, ""),
+            );
+            cues.tell(call.step, "first-change", 0.5, story);
+        }
+        return cues.mark(case.step_ids().next_back(), "ends-with-nothing-written", 0.5);
     };
     let story = work.edit_story(first, edit, |file| format!("the first change to {file} set the run's approach"));
     cues.tell(first.step, if work.mends { "first-edit" } else { "first-write" }, 1.0, story);

@@ -47,8 +47,15 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             work.edit_story(*call, edit, |file| format!("the agent wrote {file}, the main program of its solution")),
         );
     }
-    for (call, edit) in &work.edits {
-        cues.measure(call.step, "size", 0.3, (edit.new.size() as f32 / 200.0).ln_1p() / 3.0);
+    // A long command is a program too.
+    let mut has_built = false;
+    for (id, _) in facts
+        .calls_in(work.case.steps.clone())
+        .filter(|(_, call)| !matches!(call.actions[..], [Action::Plan | Action::Delegate]))
+    {
+        let size = context.run.call(id).input.size();
+        cues.measure(id.step, "size", 0.4, (size as f32 / 200.0).ln_1p() / 3.0);
+        cues.mark((size > 600 && !std::mem::replace(&mut has_built, true)).then_some(id.step), "first-large-call", 0.2);
     }
 
     // A command or a script can produce a deliverable in ways that the facts do not follow.

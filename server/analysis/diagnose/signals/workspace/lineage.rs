@@ -1,5 +1,6 @@
 //! The steps that the surviving code goes back to.
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use trajlint_model::StepId;
 
 use super::{Cues, Story, Work};
@@ -12,6 +13,7 @@ const SUBSTANTIAL: f32 = 0.2;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     let shares = || work.case.step_ids().zip(&work.case.lineage().shares);
+    whole_lines(work, cues);
     let mut known = 0.0;
     for (step, share) in shares() {
         cues.measure(step, "introduced", 1.0, share.introduced.sqrt());
@@ -35,6 +37,29 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     );
 }
 
+/// A step that spells out a line of the final change, if only to try it in a scratch script.
+fn whole_lines(work: &Work, cues: &mut Cues) {
+    const MOST_LINES: usize = 60;
+    let lines = work.case.lineage().lines.iter().map(|(_, line)| line).filter(|line| (12..200).contains(&line.len()));
+    let Some(lines) = work
+        .mends
+        .then(|| {
+            AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(lines.take(MOST_LINES)).ok()
+        })
+        .flatten()
+    else {
+        return;
+    };
+    let holds = |&id: &StepId| {
+        lines.is_match(work.prose(id))
+            || work.case.context.facts.step(id).edits().any(|edit| lines.is_match(&*edit.new.decode()))
+    };
+    for (index, id) in work.case.step_ids().filter(holds).enumerate() {
+        cues.mark(id, "holds-a-line", 0.5);
+        cues.mark((index == 0).then_some(id), "first-to-hold-a-line", 0.2);
+    }
+}
+
 fn story(work: &Work, step: StepId, share: &StepShare) -> Option<Story> {
     let context = work.case.context;
     let (file, line) = &work.case.lineage().lines[share.line?];
@@ -48,7 +73,7 @@ fn story(work: &Work, step: StepId, share: &StepShare) -> Option<Story> {
     );
     Some(Story::new(
         &taxonomy::WRONG_APPROACH,
-        format!("the agent first {verb} {shown}, which {file} ended with"),
+        format!("the agent {verb} the change to {file} that the run ended with, {shown}"),
         instead,
         evidence,
     ))

@@ -4,16 +4,18 @@ mod actions;
 mod corruption;
 mod deliverables;
 mod errors;
+mod intent;
 mod lineage;
 mod peers;
 mod reasoning;
+mod site;
 mod verifier;
 
 use trajlint_model::CallId;
 
 use super::{Case, Cue, Cues, Story};
 use crate::diagnose::ranker::Shape;
-use crate::facts::Edit;
+use crate::facts::{Edit, Role};
 
 /// What several families need, computed once.
 pub struct Work<'a> {
@@ -32,6 +34,7 @@ const FAMILIES: &[Family] = &[
     ("action", actions::gather),
     ("reasoning", reasoning::gather),
     ("lineage", lineage::gather),
+    ("site", site::gather),
     ("deliverable", deliverables::gather),
     ("error", errors::gather),
     ("corruption", corruption::gather),
@@ -45,6 +48,10 @@ pub fn gather<'a>(case: &'a Case<'a>, cues: &mut Vec<Cue>) {
     }
     let facts = case.context.facts;
     let mut edits: Vec<_> = facts.edits_in(case.steps.clone()).filter(|(_, edit)| facts.is_source_edit(edit)).collect();
+    if edits.is_empty() {
+        // The work may be on documents.
+        edits.extend(facts.edits_in(case.steps.clone()).filter(|(_, edit)| facts.files[edit.file].role == Role::Prose));
+    }
     let is_mending = |edit: &Edit| facts.files[edit.file].created.is_none() && facts.files[edit.file].is_code();
     let mends = edits.iter().any(|(_, edit)| is_mending(edit));
     if mends

@@ -2,67 +2,20 @@
 
 use trajlint_model::StepId;
 
-use super::{Cues, Story, Work};
+use super::{Cues, Story, Work, intent};
 use crate::facts::Status;
-use crate::phrases::{Phrases, quoted};
+use crate::phrases::{Phrases, quoted, sentence_around};
 use crate::taxonomy;
 
-static DECISION: Phrases = Phrases::new(&[
-    "the fix is",
-    "the fix should",
-    "the fix would",
-    "the fix will",
-    "the solution is",
-    "the solution would",
-    "to fix this",
-    "my plan",
-    "the plan is",
-    "proposed fix",
-    "proposed change",
-    "proposed solution",
-    "i'll go with",
-    "i will go with",
-    "let's go with",
-    "i'll stick",
-    "i will stick",
-    "let's stick",
-    "need to modify",
-    "need to change",
-    "need to add",
-    "need to update",
-    "need to fix",
-    "need to replace",
-    "need to implement",
-    "need to remove",
-    "i will modify",
-    "i'll modify",
-    "i will change",
-    "i'll change",
-    "i will add",
-    "i'll add",
-    "i will update",
-    "i'll update",
-    "i will replace",
-    "i'll replace",
-    "i will implement",
-    "i'll implement",
-    "i will apply",
-    "i'll apply",
-    "let me modify",
-    "let me implement",
-    "let me apply",
-    "let's modify",
-    "let's implement",
-    "let's apply",
-    "let's change",
-    "should modify",
-    "should change",
-    "should add",
-    "should be changed",
-    "we can modify",
-    "i can modify",
-    "i can add",
-    "we can add",
+static GRASP: Phrases = Phrases::new(&[
+    "now i understand",
+    "now i see",
+    "now i can see",
+    "i now understand",
+    "i now see",
+    "i understand",
+    "i see the",
+    "aha",
 ]);
 static INSIGHT: Phrases = Phrases::new(&[
     "root cause",
@@ -132,9 +85,13 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     for id in case.step_ids() {
         let prose = work.prose(id);
         let is_early = first_edit.is_none_or(|edit| id <= edit);
-        let decisions = DECISION.matches(prose).count();
-        cues.measure(id, "decides", 0.5, (decisions as f32).ln_1p());
-        if let Some(sentence) = DECISION.sentences(prose).last() {
+        let decisions: Vec<_> = intent::decisions(prose).collect();
+        cues.mark(intent::supposes(prose).then_some(id), "supposes", 0.3);
+        cues.mark(GRASP.occur_in(prose).then_some(id), "understands", 0.4);
+        cues.measure(id, "decides", 0.5, (decisions.len() as f32).ln_1p());
+        // The sentence that names most code says most.
+        let sentences = decisions.into_iter().map(|found| sentence_around(prose, found));
+        if let Some(sentence) = sentences.max_by_key(|it| (it.matches('`').count().min(4), it.len().min(140))) {
             let story = || {
                 let instead = format!(
                     "Before acting on {}, trace the failure to where it starts and search for other code that needs the same change",

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use trajlint_model::StepId;
 
 use super::{Cues, Work};
-use crate::facts::{ends_of, paths_in};
+use crate::facts::{Action, Role, ends_of, paths_in};
 use crate::phrases::{code, words};
 
 pub fn gather(work: &Work, cues: &mut Cues) {
@@ -48,19 +48,30 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         };
         note(work.prose(id));
         let facts = context.facts.step(id);
-        facts.edits().filter(|edit| context.facts.is_source_edit(edit)).for_each(|edit| note(&edit.new.decode()));
+        facts
+            .edits()
+            .filter(|edit| context.facts.files[edit.file].role != Role::Scratch)
+            .for_each(|edit| note(&edit.new.decode()));
+        let acting = facts.calls.iter().filter(|call| {
+            call.edits().next().is_none()
+                && call.actions.iter().any(|it| it.changes_state() || matches!(it, Action::Run(_)))
+        });
+        acting
+            .filter_map(|call| call.command.as_ref().filter(|_| !work.mends))
+            .for_each(|command| note(&command.decode()));
     }
     let mut overlaps = vec![0.0f32; work.case.steps.len()];
+    let mut firsts = overlaps.clone();
     let mut holders = Vec::from_iter(holders);
     holders.sort();
     for (_, steps) in holders {
+        firsts[steps[0].0 - work.case.steps.start] += 1.0;
         steps.iter().for_each(|step| overlaps[step.0 - work.case.steps.start] += 1.0 / steps.len() as f32);
     }
-    let most = overlaps.iter().copied().fold(1.0, f32::max);
-    work.case
-        .step_ids()
-        .zip(overlaps)
-        .for_each(|(step, overlap)| cues.measure(step, "shares-its-words", 0.5, overlap / most));
+    for (name, counts) in [("shares-its-words", overlaps), ("first-with-its-words", firsts)] {
+        let most = counts.iter().copied().fold(1.0, f32::max);
+        work.case.step_ids().zip(counts).for_each(|(step, count)| cues.measure(step, name, 0.4, count / most));
+    }
 }
 
 fn terms(text: &str) -> impl Iterator<Item = String> {

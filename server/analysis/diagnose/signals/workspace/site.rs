@@ -1,0 +1,57 @@
+//! The place that the run went on to change. An agent that has made up its mind checks that place, and names it.
+
+use super::{Cues, Work, intent};
+use crate::facts::{Action, Purpose};
+use crate::phrases::sentence_around;
+
+/// Each is searched for in every step.
+const MOST_NAMES: usize = 12;
+
+pub fn gather(work: &Work, cues: &mut Cues) {
+    let (case, context, facts) = (work.case, work.case.context, work.case.context.facts);
+    for id in case.step_ids().skip(1) {
+        let tried = facts.steps[id.0 - 1]
+            .calls
+            .iter()
+            .any(|call| call.check().is_some_and(|it| it.purpose == Purpose::Program));
+        cues.mark(tried.then_some(id), "follows-an-experiment", 0.2);
+    }
+    let mut files: Vec<_> = case
+        .lineage()
+        .lines
+        .iter()
+        .map(|(file, _)| *file)
+        .filter(|&file| facts.files[file].created.is_none())
+        .collect();
+    files.sort();
+    files.dedup();
+    let mut names: Vec<_> = files.iter().take(MOST_NAMES).map(|&file| facts.files[file].base_name()).collect();
+    if names.is_empty() {
+        return;
+    }
+    let mut has_looked = false;
+    for id in case.step_ids() {
+        let mut inputs = context.run.step(id).calls.iter().map(|call| call.input.stored());
+        let touches = inputs.any(|input| names.iter().any(|name| input.contains(name)));
+        let edits =
+            facts.step(id).actions().any(|action| matches!(action, Action::Edit(edit) if facts.is_source_edit(edit)));
+        cues.mark((!has_looked).then_some(id), "not-yet-seen", -0.6);
+        cues.mark((touches && !edits).then_some(id), "looks-at-it", 0.6);
+        has_looked |= touches;
+    }
+
+    let patch = context.run.patch.as_ref().map(|patch| patch.decode()).unwrap_or_default();
+    let defined = patch
+        .lines()
+        .filter_map(|line| line.split_once("def ").or(line.split_once("class "))?.1.split(['(', ':']).next());
+    names.extend(defined.filter(|name| name.len() > 3 && !name.contains(' ')).take(MOST_NAMES));
+    let deciding = case.step_ids().filter(|&id| {
+        let prose = work.prose(id);
+        intent::decisions(prose)
+            .any(|found| names.iter().any(|name| sentence_around(prose, found.clone()).contains(name)))
+    });
+    for (index, id) in deciding.enumerate() {
+        cues.mark(id, "decides-on-it", 0.2);
+        cues.mark((index == 0).then_some(id), "first-to-decide-on-it", 0.3);
+    }
+}
