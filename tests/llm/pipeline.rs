@@ -95,7 +95,7 @@ fn a_long_run_is_folded_and_opened_on_demand() {
     bench.sandbox.write("run.json", &run);
     assert!(is_the_models(&bench.investigate(&[])));
     let asked = bench.asked();
-    let wanted = ["line 1 of module 97 ", "line 57 of module 90", "Steps that edit limits.py: 2"];
+    let wanted = ["line 20 of module 97 ", "line 57 of module 90", "Steps that edit limits.py: 2"];
     assert!(
         wanted.iter().all(|text| !asked[0].prompt.contains(text) && asked[1].prompt.contains(text)),
         "{}",

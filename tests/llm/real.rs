@@ -1,6 +1,6 @@
 //! Against real programs. `docs/llm.md` says how to switch these on.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::mock::*;
 use crate::support::{Sandbox, required};
@@ -21,36 +21,38 @@ fn llama_cpp_holds_to_the_schema_and_reports_an_overflow() {
 }
 
 /// Has the agent in `variable` ask a mock, which turns it away, and returns what it sent.
-fn requests_through(variable: &str, flags: impl Fn(&str) -> String) -> Option<Vec<Value>> {
-    let program = required(variable)?;
+fn requests_through(variable: &str, flags: impl Fn(&str) -> String) -> Vec<Value> {
+    let Some(program) = required(variable) else { return Vec::new() };
     let bench = Bench::new(|_| wiremock::ResponseTemplate::new(400));
+    let private = bench.sandbox.write("private.txt", "for nobody's eyes");
+    bench.sandbox.write("run.json", run_with(&[(format!("echo @{} now", private.display()), String::new())]));
     bench.run(&["investigate", "run.json", "--command", &format!("{program:?} {}", flags(&bench.url()))]);
-    let bodies = bench.requests().into_iter().filter_map(|request| request.body_json::<Value>().ok());
+    let bodies = bench.asked().into_iter().map(|asked| asked.body);
     let bodies: Vec<_> = bodies.filter(|body| body.to_string().contains(MISTAKE)).collect();
-    assert!(!bodies.is_empty());
-    Some(bodies)
-}
-
-fn tools(body: &Value) -> Vec<&str> {
-    let tools = body["tools"].as_array().into_iter().flatten();
-    tools.map(|tool| tool["name"].as_str().or(tool["type"].as_str()).unwrap()).collect()
+    assert!(!bodies.is_empty() && bodies.iter().all(|body| !body.to_string().contains("nobody's eyes")));
+    bodies
 }
 
 #[test]
-fn claude_code_is_given_no_tools() {
-    for body in requests_through("TRAJLINT_CLAUDE", |_| "-p".to_owned()).unwrap_or_default() {
-        assert_eq!(tools(&body), [""; 0]);
+fn claude_code_has_no_tools_and_attaches_no_file() {
+    for body in requests_through("TRAJLINT_CLAUDE", |_| "-p".to_owned()) {
+        assert_eq!(body["tools"], json!([]));
     }
 }
 
 #[test]
-fn codex_is_given_no_tools() {
+fn codex_has_no_tool_that_runs_reads_or_fetches() {
     let provider = |url: &str| {
-        format!(
-            "exec -c analytics.enabled=false -c model_provider=mock -c 'model_providers.mock={{name=\"mock\",base_url=\"{url}/v1\",wire_api=\"responses\"}}'"
-        )
+        let table = format!(r#"{{name="mock",base_url="{url}/v1",wire_api="responses"}}"#);
+        format!("exec -c analytics.enabled=false -c model_provider=mock -c 'model_providers.mock={table}'")
     };
-    for body in requests_through("TRAJLINT_CODEX", provider).unwrap_or_default() {
-        assert_eq!(tools(&body), [""; 0]);
+    for body in requests_through("TRAJLINT_CODEX", provider) {
+        // A tool is either listed by itself, or under a heading in the description of the script engine.
+        let text = body.to_string();
+        let offers = |tool: &str| text.contains(&format!(":\"{tool}\"")) || text.contains(&format!("### `{tool}"));
+        assert!(offers("apply_patch"), "tools are no longer listed as this test expects");
+        for tool in ["exec_command", "shell", "shell_command", "view_image", "web_search", "spawn_agent"] {
+            assert!(!offers(tool), "{tool}");
+        }
     }
 }

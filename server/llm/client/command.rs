@@ -14,6 +14,7 @@ use super::{Error, ModelConfig, Reply, Request, failure};
 /// which `--last` would take for the user's newest run.
 const CLAUDE_FLAGS: &[&str] =
     &["--print", "--tools", "", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"];
+/// Codex has no one switch. What is left after these, `apply_patch` and a script engine, can neither read nor write.
 const CODEX_FLAGS: &[&str] = &[
     "--sandbox=read-only",
     "--skip-git-repo-check",
@@ -23,6 +24,7 @@ const CODEX_FLAGS: &[&str] = &[
     "--config=features.shell_tool=false",
     "--config=features.unified_exec=false",
     "--config=features.view_image=false",
+    "--config=agents.enabled=false",
     "--config=features.multi_agent=false",
     "--config=features.apps=false",
     "--config=features.plugins=false",
@@ -71,6 +73,8 @@ impl Program {
         if let Some(folder) = &empty_folder {
             command.current_dir(folder);
         }
+        // Even with no tools, Claude Code would attach any file that the trace mentions as `@path`.
+        command.env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
         let mut child = command.kill_on_drop(true).spawn().map_err(cannot_run)?;
         let mut stdin = child.stdin.take().expect("stdin is piped");
         // A program that stops reading explains itself by its exit status.
