@@ -4,10 +4,10 @@ mod batch;
 mod cases;
 mod check;
 mod completions;
-mod dialogue;
-mod diff;
 mod convert;
 mod damage;
+mod dialogue;
+mod diff;
 mod eval;
 mod fix;
 #[allow(dead_code)]

@@ -171,7 +171,8 @@ fn read_call(reader: &mut tools::Reader, step: &Step, call: &Call) -> CallFacts 
     let applied = output::edits_took_effect(&facts);
     for action in &mut facts.actions {
         if let Action::Edit(edit) = action {
-            edit.applied = applied;
+            // A program that fails may not have got as far as its output.
+            edit.applied = applied && !(facts.status == Status::Failed && edit.kind == EditKind::Generated);
         }
     }
     reader.remember(&facts);

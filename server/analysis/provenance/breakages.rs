@@ -146,8 +146,10 @@ impl History<'_> {
         let check = call.check().map(|check| check.purpose);
         self.open.retain(|(failed, index)| {
             let breakage = &mut self.breakages[*index];
-            let stopped_early =
-                !matches!(breakage.failure(self.facts).kind, FailureKind::Assertion | FailureKind::Exception);
+            let stopped_early = !matches!(
+                breakage.failure(self.facts).kind,
+                FailureKind::Assertion | FailureKind::Exception | FailureKind::Network | FailureKind::Timeout
+            );
             // Any check that now passes shows that the code loads; only one that covers it shows that a test passes.
             let is_repaired = *failed == attempt
                 || (check.is_some() && breakage.check.is_some() && stopped_early)

@@ -28,11 +28,11 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         }
         let prose = context.prose(next);
         let excuse = claims::dismissal(&prose);
-        let is_regression = breakage.passed_before.is_some() && breakage.check == Some(Purpose::Test);
+        let is_regression = breakage.passed_before.is_some() && breakage.check == Some(Purpose::Test) || breakage.times > 2 && breakage.check == Some(Purpose::Build);
         // Its own scripts fail for many reasons; only a test that it runs, or a check that had passed, tells of the change.
         let tells = breakage.passed_before.is_some() || breakage.check == Some(Purpose::Test) && breakage.failure(context.facts).kind.is_in_the_code();
         let was_last_check = context.facts.calls_in(next.0..episode.steps.end).all(|(_, call)| call.check().is_none());
-        let walked_away = was_last_check && breakage.times > 1 && breakage.failure(context.facts).kind.is_in_the_code();
+        let walked_away = was_last_check && breakage.failure(context.facts).kind.is_in_the_code();
         if !(excuse.is_some() && tells || is_regression || walked_away) || context.last_source_edit(next.0..episode.steps.end).is_some() {
             continue;
         }

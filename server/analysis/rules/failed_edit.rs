@@ -28,7 +28,9 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             if attempt.status == Status::Rejected || !settled.insert(edit.file) || edit.applied || !is_only_edits {
                 continue;
             }
-            let Some(failure) = &attempt.failure else { continue };
+            // A patch can fail in part, or have been applied already.
+            let is_patched = context.run.patch.as_ref().is_some_and(|patch| patch.stored().contains(facts.files[edit.file].base_name()));
+            let Some(failure) = attempt.failure.as_ref().filter(|_| !is_patched) else { continue };
             let file = context.file_name(edit.file);
             sightings.push(Sighting {
                 detail: format!("the tool answered {}", code(failure.line.trim_start_matches("<tool_use_error>"))),

@@ -2,7 +2,7 @@ use trajlint_model::{Outcome, Severity, StepId};
 
 use super::{Rule, Sighting, claims};
 use crate::context::Context;
-use crate::facts::{Episode, FailureKind, Status};
+use crate::facts::{Action, Episode, FailureKind, Status};
 use crate::provenance::Fate;
 use crate::phrases::{code, quoted};
 use crate::taxonomy;
@@ -28,7 +28,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let closing = episode.steps.clone().rev().take(CLOSING_STEPS).map(StepId).filter(|&step| last_try.is_none_or(|(id, _)| id.step < step));
         let mut said = closing.filter_map(|step| Some((step, claims::success(&context.run.step(step).message.decode())?.to_owned())));
         let Some((step, claim)) = said.next() else { continue };
-        let Some(mut sighting) = failing_check(context, episode).or_else(|| missing_work(context, episode, sightings)) else { continue };
+        let Some(mut sighting) = failing_check(context, episode).or_else(|| missing_work(context, episode, sightings)).or_else(|| nothing_ran(context, episode, &claim)) else { continue };
         sighting.evidence.insert(0, context.said(step, &claim));
         claims.push(Sighting { step: Some(step), headline: format!("the agent claimed {}", quoted(&claim)), shows_failure: true, ..sighting });
     }
@@ -56,12 +56,26 @@ fn failing_check(context: &Context, episode: &Episode) -> Option<Sighting> {
     })
 }
 
+/// The claim is of tests or of verification, and nothing was run.
+fn nothing_ran(context: &Context, episode: &Episode, claim: &str) -> Option<Sighting> {
+    let mut calls = context.facts.calls_in(0..episode.steps.end).filter(|(id, call)| context.ran(*id) && call.garbled.is_none());
+    let ran = calls.any(|(_, call)| call.actions.iter().any(|it| matches!(it, Action::Run(_) | Action::Delegate | Action::Lookup)));
+    let (_, edit) = context.facts.edits_in(episode.steps.clone()).rfind(|(_, edit)| context.facts.files[edit.file].is_code())?;
+    let file = context.file_name(edit.file);
+    (!ran && ["test", "verified", "work"].iter().any(|word| claim.contains(word))).then(|| Sighting {
+        detail: format!("yet nothing was run on {file}"),
+        instead: format!("Run {file} or its tests before saying so"),
+        ..RULE.sighting(None, String::new())
+    })
+}
+
 /// Another rule has found that the work is absent or made up.
 fn missing_work(context: &Context, episode: &Episode, sightings: &[Sighting]) -> Option<Sighting> {
-    let modes = [&taxonomy::MISSING_DELIVERABLE, &taxonomy::INVENTED_FACT, &taxonomy::BOTCHED_CALL, &taxonomy::LOOP];
+    let modes = [&taxonomy::MISSING_DELIVERABLE, &taxonomy::INVENTED_FACT, &taxonomy::BOTCHED_CALL, &taxonomy::ENVIRONMENT_FAULT, &taxonomy::LOOP];
     // Once the verifier has failed the run, a loop that led nowhere is evidence too.
     let has_failed = context.run.verdict.outcome == Outcome::Failed && context.run.patch.is_none();
-    let is_here = |seen: &&Sighting| (seen.shows_failure || has_failed && seen.severity > Severity::Hint) && seen.step.is_some_and(|step| episode.steps.contains(&step.0));
+    let is_late = |seen: &Sighting| seen.evidence.last().and_then(|it| it.step).is_some_and(|step| step.0 * 2 >= episode.steps.start + episode.steps.end);
+    let is_here = |seen: &&Sighting| (seen.shows_failure || has_failed && seen.severity > Severity::Hint && is_late(seen)) && seen.step.is_some_and(|step| episode.steps.contains(&step.0));
     let lack = sightings.iter().filter(is_here).find(|seen| modes.contains(&seen.mode))?;
     Some(Sighting {
         detail: format!("yet {}", lack.headline),

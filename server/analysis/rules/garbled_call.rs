@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     id: "garbled-call",
     severity: Severity::Warning,
     mode: &taxonomy::CORRUPTED_OUTPUT,
-    prior: 1.5,
+    prior: 1.0,
     summary: "The model emitted tool arguments that are corrupted text.",
     details: "Stray punctuation before a command, or a chat template's tokens inside an argument, come from the model \
               server and not from the agent's reasoning. A leading `:` turns a command into one that silently does nothing.\n\n\

@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule {
 static INABILITY: Phrases = Phrases::new(&[
     "i cannot", "i can't", "i can’t", "i couldn't", "i couldn’t", "i could not", "i was unable", "i am unable", "i'm unable", "i’m unable", "we cannot", "we can't",
     "not feasible", "infeasible", "not possible to", "isn't possible", "exhausted our options", "exhausted all", "i'm blocked", "i’m blocked", "i am blocked",
-    "unfortunately", "cannot proceed", "can't proceed", "cannot be completed", "unable to", "was not able", "wasn't able", "not been able", "couldn't", "couldn’t", "could not",
+    "unfortunately", "cannot proceed", "can't proceed", "cannot be completed", "was unable", "were unable", "unable to download", "was not able", "wasn't able", "not been able", "but couldn't", "but could not", "slightly below", "falls short", "does not meet", "doesn't meet",
 ]);
 static QUESTIONS: Phrases = Phrases::new(&[
     "would you like", "do you want", "should i", "shall i", "let me know", "please provide", "please confirm", "could you", "can you", "you'll need to",

@@ -48,8 +48,8 @@ rules! {
     weakened_test,
     // These build on what the rules before them found.
     gave_up,
-    false_success_claim,
     network_fault,
+    false_success_claim,
 }
 
 #[derive(Debug)]

@@ -34,7 +34,8 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     }
     let command = context.call_text(call);
     sightings.push(Sighting {
-        detail: if was_refused { "the verifier's connection was refused".to_owned() } else { String::new() },
+        severity: if was_refused { Severity::Error } else { RULE.severity },
+ detail: if was_refused { "the verifier's connection was refused".to_owned() } else { String::new() },
         instead: format!("Start it detached, as {}", code(&format!("setsid nohup {} > server.log 2>&1 &", command.trim_end_matches([' ', '&'])))),
         evidence: vec![context.did(call, "")],
  shows_failure: true,

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use trajlint_model::{Call, CallId};
 
 use crate::context::Context;
-use crate::facts::{Action, CallFacts, EditKind, Episode, Status};
+use crate::facts::{Action, CallFacts, Edit, EditKind, Episode, Status};
 use crate::phrases::code;
 
 /// What one call means for a streak.
@@ -22,7 +22,7 @@ pub struct Pattern {
     pub times: usize,
     /// How many steps may lie between two of them.
     gap: usize,
-    tick: fn(&Call, &CallFacts) -> Tick,
+    tick: fn(&Context, &Call, &CallFacts) -> Tick,
     /// Words for the first attempt and the number of them.
     pub headline: fn(&Context, CallId, usize) -> String,
 }
@@ -58,7 +58,7 @@ pub const PATTERNS: &[Pattern] = &[
         },
     },
     Pattern {
-        times: 6,
+        times: 5,
         gap: 8,
         tick: any_failure,
         headline: |context, call, times| {
@@ -74,12 +74,21 @@ pub const PATTERNS: &[Pattern] = &[
         },
     },
     Pattern {
-        times: 4,
+        times: 3,
         gap: 10,
         tick: rewrite,
         headline: |context, call, times| {
             let file = context.facts.call(call).edits().next().map(|edit| context.file_name(edit.file));
             format!("{} was written anew {times} times", file.unwrap_or_default())
+        },
+    },
+    Pattern {
+        times: 8,
+        gap: 5,
+        tick: tinker,
+        headline: |context, call, times| {
+            let file = context.facts.call(call).edits().next().map(|edit| context.file_name(edit.file));
+            format!("{} was edited {times} times with no test passing", file.unwrap_or_default())
         },
     },
     Pattern {
@@ -102,19 +111,25 @@ fn when(holds: bool, otherwise: Tick) -> Tick {
     if holds { Tick::Attempt(0) } else { otherwise }
 }
 
-fn rejected(call: &Call, facts: &CallFacts) -> Tick {
+fn rejected(_: &Context, call: &Call, facts: &CallFacts) -> Tick {
     when(facts.status == Status::Rejected && call.result.is_none(), Tick::Progress)
 }
 
-fn corrupted(_: &Call, facts: &CallFacts) -> Tick {
+fn corrupted(_: &Context, _: &Call, facts: &CallFacts) -> Tick {
     when(facts.garbled.is_some(), Tick::Unrelated)
 }
 
-fn same_result(call: &Call, facts: &CallFacts) -> Tick {
+fn same_result(_: &Context, call: &Call, facts: &CallFacts) -> Tick {
     let is_routine = |action: &Action| {
         matches!(
             action,
-            Action::Wait | Action::Plan | Action::Submit | Action::Kill | Action::Revert { .. } | Action::Delete { .. }
+            Action::Read { .. }
+                | Action::Wait
+                | Action::Plan
+                | Action::Submit
+                | Action::Kill
+                | Action::Revert { .. }
+                | Action::Delete { .. }
         )
     };
     match &call.result {
@@ -128,7 +143,7 @@ fn same_result(call: &Call, facts: &CallFacts) -> Tick {
     }
 }
 
-fn same_error(_: &Call, facts: &CallFacts) -> Tick {
+fn same_error(_: &Context, _: &Call, facts: &CallFacts) -> Tick {
     let is_waiting = facts.actions.iter().any(|action| matches!(action, Action::Wait));
     facts
         .failure
@@ -137,7 +152,7 @@ fn same_error(_: &Call, facts: &CallFacts) -> Tick {
         .map_or(Tick::Unrelated, |it| attempt(it.signature()))
 }
 
-fn any_failure(_: &Call, facts: &CallFacts) -> Tick {
+fn any_failure(_: &Context, _: &Call, facts: &CallFacts) -> Tick {
     let tries = facts.actions.iter().any(|action| matches!(action, Action::Run(_) | Action::Install | Action::Fetch));
     let is_waiting = facts.actions.iter().any(|action| matches!(action, Action::Wait));
     let only_edits = facts.check().is_none() && facts.edits().next().is_some();
@@ -148,7 +163,7 @@ fn any_failure(_: &Call, facts: &CallFacts) -> Tick {
     }
 }
 
-fn empty_search(call: &Call, facts: &CallFacts) -> Tick {
+fn empty_search(_: &Context, call: &Call, facts: &CallFacts) -> Tick {
     let searches = !facts.actions.is_empty()
         && facts.actions.iter().all(|action| matches!(action, Action::Explore | Action::Read { .. }));
     match &call.result {
@@ -164,15 +179,28 @@ fn empty_search(call: &Call, facts: &CallFacts) -> Tick {
     }
 }
 
-fn rewrite(_: &Call, facts: &CallFacts) -> Tick {
+fn rewrite(context: &Context, _: &Call, facts: &CallFacts) -> Tick {
     facts
         .edits()
         .next()
-        .filter(|edit| edit.applied && edit.kind == EditKind::Write)
+        .filter(|edit| edit.applied && edit.kind == EditKind::Write && context.facts.is_source_edit(edit))
         .map_or(Tick::Unrelated, |edit| attempt(edit.file))
 }
 
-fn revert(_: &Call, facts: &CallFacts) -> Tick {
+/// Edits by line number or pattern, which tend to mend the damage of the one before.
+fn tinker(context: &Context, _: &Call, facts: &CallFacts) -> Tick {
+    let by_hand = |edit: &&Edit| {
+        matches!(edit.kind, EditKind::Lines(_) | EditKind::Insert { .. } | EditKind::Pattern)
+            && context.facts.is_source_edit(edit)
+    };
+    match facts.edits().find(by_hand) {
+        Some(edit) => attempt(edit.file),
+        None if facts.tests.as_ref().is_some_and(|tests| tests.failed == 0) => Tick::Progress,
+        None => Tick::Unrelated,
+    }
+}
+
+fn revert(_: &Context, _: &Call, facts: &CallFacts) -> Tick {
     when(
         facts.status == Status::Ok
             && facts.actions.iter().any(|it| matches!(it, Action::Revert { can_be_undone: false, .. })),
@@ -190,7 +218,7 @@ pub struct Streak {
 pub fn streaks(context: &Context, episode: &Episode, pattern: &Pattern) -> Vec<Streak> {
     let (mut open, mut ended) = (FxHashMap::<u64, Streak>::default(), Vec::new());
     for (id, facts) in context.facts.calls_in(episode.steps.clone()) {
-        match (pattern.tick)(context.run.call(id), facts) {
+        match (pattern.tick)(context, context.run.call(id), facts) {
             Tick::Attempt(key) => {
                 let fresh = Streak { first: id, last: id, times: 1 };
                 let streak = open.entry(key).or_insert(fresh);

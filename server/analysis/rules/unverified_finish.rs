@@ -40,7 +40,7 @@ fn is_runnable(context: &Context, edit: &Edit) -> bool {
     let is_data = ["txt", "md", "json", "csv", "jsonl"].iter().any(|ending| file.path.rsplit('.').next() == Some(ending));
     let is_remark = |line: &str| line.trim().is_empty() || line.trim_start().starts_with("# ") || line.trim_start().starts_with("//");
     let only_remarks = !edit.new.is_empty() && [&edit.old, &edit.new].iter().all(|text| text.head(2000).lines().all(is_remark));
-    (file.is_code() || !is_data && context.facts.task.deliverables.iter().any(|path| path.ends_with(file.base_name()))) && !only_remarks
+    (file.is_code() || (!is_data || context.facts.calls().all(|(_, call)| call.check().is_none())) && context.facts.task.deliverables.iter().any(|path| path.ends_with(file.base_name()))) && !only_remarks
 }
 
 #[cfg(test)]

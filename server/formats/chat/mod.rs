@@ -148,6 +148,10 @@ fn acts_in_text(messages: &[Node]) -> bool {
     let endings = ["```", "</function>", "</tool_call>"];
     let acting =
         replies.filter(|reply| endings.iter().any(|ending| reply.tail(24).trim_end().ends_with(ending))).count();
-    let answered = of_role(Role::User).skip(1).chain(of_role(Role::Tool)).any(|it| actions::is_result(&words(*it)));
+    let answered = of_role(Role::User)
+        .skip(1)
+        .chain(of_role(Role::Tool))
+        .map(|it| words(*it))
+        .any(|it| actions::is_result(&it) || actions::is_complaint(&it) && it.stored().contains("action"));
     answered || acting >= 3 && acting * 5 >= of_role(Role::Model).count() * 4
 }

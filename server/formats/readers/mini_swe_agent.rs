@@ -21,7 +21,9 @@ fn recognises(record: Node) -> bool {
 /// Whether a bare list of messages is this agent's.
 pub fn wrote(messages: &[Node]) -> bool {
     let is_result = |message: &Node| chat::words(*message).head(16).starts_with("<returncode>");
+    let submits = |message: &Node| SUBMIT_MARKS.iter().any(|mark| chat::words(*message).tail(400).contains(mark));
     messages.iter().any(|message| is_result(message) || message.at("extra.returncode").exists())
+        || messages.iter().rev().take(2).any(submits)
 }
 
 fn read(log: &Log) -> Vec<Run> {

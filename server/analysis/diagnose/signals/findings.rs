@@ -3,13 +3,18 @@
 use trajlint_model::Severity;
 
 use super::{Case, Cues, Story};
+use crate::taxonomy;
 
 pub fn at_step(case: &Case, cues: &mut Cues) {
     for sighting in case.sightings.iter().filter(|sighting| sighting.severity > Severity::Hint) {
-        sighting
-            .step
-            .into_iter()
-            .for_each(|step| cues.tell(step, sighting.rule.id, sighting.rule.prior, sighting.into()));
+        let Some(step) = sighting.step else { continue };
+        cues.tell(step, sighting.rule.id, sighting.rule.prior, sighting.into());
+        // A rule raises a cause to an error when the verifier's output bears it out.
+        cues.mark(
+            (sighting.severity > sighting.rule.severity && sighting.rule.prior >= 1.0).then_some(step),
+            "borne-out",
+            2.5,
+        );
     }
 }
 
@@ -31,8 +36,11 @@ pub fn causes(case: &Case, cues: &mut Cues) {
         };
         let file = context.file_name(edit.file);
         let story = Story::new(
-            &crate::taxonomy::WRONG_CODE,
-            format!("after this edit to {file}, {}", sighting.headline),
+            &taxonomy::WRONG_CODE,
+            match sighting.mode == &taxonomy::UNVERIFIED {
+                true => format!("the agent's last change to {file} was never tried"),
+                false => format!("after this edit to {file}, {}", sighting.headline),
+            },
             sighting.instead.clone(),
             context.did(call, ""),
         );

@@ -1,7 +1,7 @@
 //! What kind of thing a step did, and where it stands relative to the first edit.
 
 use super::{Cues, Story, Work};
-use crate::facts::{Action, Role, Status};
+use crate::facts::{Action, Edit, EditKind, Role, Status};
 use crate::phrases::code;
 use crate::taxonomy;
 
@@ -13,7 +13,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         let edits = |role: Role| step.edits().any(|edit| facts.files[edit.file].role == role);
         let kind = match () {
             _ if step.calls.is_empty() => ("only-talks", 0.0),
-            _ if edits(Role::Source) => ("edits-source", 1.0),
+            _ if edits(Role::Source) => ("edits-a-set-up", 0.0),
             _ if edits(Role::Test) => ("edits-test", -0.5),
             _ if edits(Role::Scratch) || edits(Role::Prose) => ("edits-scratch", 0.0),
             _ if work.edits.is_empty() && step.actions().any(|action| matches!(action, Action::Change)) => {
@@ -27,14 +27,24 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             _ if step.calls.iter().any(|call| call.check().is_some()) => ("checks", -0.5),
             _ => ("other", 0.0),
         };
-        cues.mark(id, kind.0, kind.1);
+        match work.edits.get(work.edits.partition_point(|(call, _)| call.step < id)).filter(|(call, _)| call.step == id)
+        {
+            Some((call, edit)) => cues.tell(
+                id,
+                "edits-the-work",
+                1.0,
+                work.edit_story(*call, edit, |file| format!("the agent {}", change(edit, file))),
+            ),
+            None => cues.mark(id, kind.0, kind.1),
+        }
         cues.mark((step.status() == Status::Rejected).then_some(id), "rejected", 0.0);
         cues.mark(case.context.run.step(id).parent.map(|_| id), "in-subagent", -0.5);
     }
 
     let Some(&(first, edit)) = work.edits.first() else {
-        let mut changes =
-            facts.calls_in(case.steps.clone()).filter(|(_, call)| call.actions.iter().any(Action::changes_state));
+        let mut changes = facts
+            .calls_in(case.steps.clone())
+            .filter(|(_, call)| call.actions.iter().any(|action| matches!(action, Action::Change)));
         if let Some((call, _)) = changes.next() {
             let command = code(&case.context.call_text(call));
             let instead = format!("Check what {command} produces against the task's exact words before going on");
@@ -48,7 +58,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         }
         return cues.mark(case.step_ids().next_back(), "ends-with-nothing-written", 0.5);
     };
-    let story = work.edit_story(first, edit, |file| format!("the first change to {file} set the run's approach"));
+    let story = work.edit_story(first, edit, |file| format!("the agent first {}", change(edit, file)));
     cues.tell(first.step, if work.mends { "first-edit" } else { "first-write" }, 1.0, story);
     let last = work.edits.last().map_or(first.step, |(call, _)| call.step);
     for id in case.step_ids() {
@@ -63,5 +73,20 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             _ => {}
         }
         cues.mark((id > last).then_some(id), "after-last-edit", -0.5);
+    }
+}
+
+/// "put `x = 1` in `a.py`", or "wrote `a.py`" where one line would not stand for it.
+fn change(edit: &Edit, file: &str) -> String {
+    let (old, new) = (edit.old.head(4096), edit.new.head(4096));
+    let mut added = new
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.len() > 1 && !old.contains(line) && !line.starts_with(['#', '/']));
+    match (&edit.kind, added.next()) {
+        (EditKind::Write, Some(line)) if added.next().is_none() => format!("wrote {} to {file}", code(line)),
+        (EditKind::Write | EditKind::Generated, _) => format!("wrote {file}"),
+        (EditKind::Script, _) | (_, None) => format!("changed {file}"),
+        (_, Some(line)) => format!("put {} in {file}", code(line)),
     }
 }

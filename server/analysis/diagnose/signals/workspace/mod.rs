@@ -15,7 +15,7 @@ use trajlint_model::CallId;
 
 use super::{Case, Cue, Cues, Story};
 use crate::diagnose::ranker::Shape;
-use crate::facts::{Edit, Role};
+use crate::facts::{Edit, EditKind, Role};
 
 /// What several families need, computed once.
 pub struct Work<'a> {
@@ -47,7 +47,10 @@ pub fn gather<'a>(case: &'a Case<'a>, cues: &mut Vec<Cue>) {
         return;
     }
     let facts = case.context.facts;
-    let mut edits: Vec<_> = facts.edits_in(case.steps.clone()).filter(|(_, edit)| facts.is_source_edit(edit)).collect();
+    let mut edits: Vec<_> = facts
+        .edits_in(case.steps.clone())
+        .filter(|(_, edit)| facts.is_source_edit(edit) && (edit.applied || edit.kind != EditKind::Generated))
+        .collect();
     if edits.is_empty() {
         // The work may be on documents.
         edits.extend(facts.edits_in(case.steps.clone()).filter(|(_, edit)| facts.files[edit.file].role == Role::Prose));
