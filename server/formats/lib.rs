@@ -8,6 +8,7 @@ pub mod json;
 mod log;
 mod notes;
 mod readers;
+mod spans;
 mod verdicts;
 pub mod write;
 
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use log::Log;
 pub use log::{Files, NoFiles};
+pub use readers::event_number;
 use trajlint_model::{DamageKind, Run, Source, Trace};
 
 /// The most text that one file may hold. Offsets within a file fit 32 bits.

@@ -4,6 +4,7 @@ use std::cell::{Ref, RefCell};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use trajlint_model::{Damage, DamageKind, FileId, Run, Source, Span, Text, Trace};
 
 use crate::json::{Document, Records};
@@ -47,6 +48,7 @@ pub struct Log<'a> {
     source: Arc<Source>,
     folder: PathBuf,
     sources: RefCell<Vec<Arc<Source>>>,
+    opened: RefCell<FxHashSet<PathBuf>>,
     /// The records that detection has looked at, kept so that none is scanned twice.
     sample: RefCell<Vec<Document>>,
     rest: RefCell<Records>,
@@ -57,7 +59,8 @@ impl<'a> Log<'a> {
     pub fn new(source: Arc<Source>, files: &'a dyn Files) -> Self {
         let (sources, rest) = (RefCell::new(vec![source.clone()]), RefCell::new(Records::new(&source)));
         let folder = files.locate(source.path().parent().unwrap_or(Path::new("")));
-        Self { files, source, folder, sources, sample: RefCell::default(), rest, damage: RefCell::default() }
+        let (opened, sample, damage) = Default::default();
+        Self { files, source, folder, sources, opened, sample, rest, damage }
     }
 
     pub fn source(&self) -> &Arc<Source> {
@@ -100,7 +103,7 @@ impl<'a> Log<'a> {
     pub fn open(&self, path: &Path) -> Option<Arc<Source>> {
         let mut sources = self.sources.borrow_mut();
         let is_main = path.parent() == Some(&self.folder) && path.file_name() == self.source.path().file_name();
-        if is_main || sources.iter().any(|source| source.path() == path) {
+        if is_main || !self.opened.borrow_mut().insert(path.to_owned()) {
             return None;
         }
         let source = Source::new(FileId(sources.len() as u32), path, self.files.read(path)?);

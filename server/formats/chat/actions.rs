@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use trajlint_model::{Arg, Call, CallResult, Span, Text};
 
-use super::content;
-use crate::builder::shell_call;
+use super::{commands, content};
+use crate::builder::{shell_call, spelled_call};
 use crate::json::Document;
 
 /// Splits a reply into its prose and the actions that it holds.
@@ -84,6 +84,20 @@ fn keystrokes(reply: &Text, text: &str, record: Span) -> Actions {
     commands.map(|command| (text.len()..text.len(), shell_call(command.get("keystrokes").text(), record))).collect()
 }
 
+/// AutoCodeRover's way to write a patch: `<file>`, `<original>` and `<patched>`, once for each change.
+pub fn replacements(reply: &Text, record: Span) -> Vec<Call> {
+    let (text, mut slicer) = (reply.decode(), reply.slicer());
+    let changes = between(&text, 0..text.len(), "<file>", "</patched>").filter_map(|(_, change)| {
+        let path = change.start..change.start + text[change.clone()].find("</file>")?;
+        let (original, old) = between(&text, path.end..change.end, "<original>", "</original>").next()?;
+        let (_, new) = between(&text, original.end..change.end, "<patched>", "</patched>").next()?;
+        let lines = |part: Range<usize>| part.start + usize::from(text[part.clone()].starts_with('\n'))..part.end;
+        let args = [("path", trimmed(&text, path)), ("old_str", lines(old)), ("new_str", lines(new))];
+        Some(spelled_call("edit", args.map(|(name, part)| (name, slicer.slice(part))), reply.clone(), record))
+    });
+    changes.collect()
+}
+
 /// Shell code fences; failing those, a fence with no language that ends the reply.
 fn fences(reply: &Text, text: &str, record: Span) -> Actions {
     let (mut blocks, mut at) = (Vec::new(), 0);
@@ -107,7 +121,8 @@ fn fences(reply: &Text, text: &str, record: Span) -> Actions {
         |(language, whole, _)| if has_shell { is_shell(language) } else { language.is_empty() && ends_reply(whole) },
     );
     let mut slicer = reply.slicer();
-    blocks.into_iter().map(|(_, whole, body)| (whole, shell_call(slicer.slice(trimmed(text, body)), record))).collect()
+    let call = |action: Text| if has_shell { shell_call(action, record) } else { commands::call(&action, record) };
+    blocks.into_iter().map(|(_, whole, body)| (whole, call(slicer.slice(trimmed(text, body))))).collect()
 }
 
 const LABELS: &[&str] = &["OBSERVATION:", "Observation:", "EXECUTION RESULT", "New Terminal Output:"];

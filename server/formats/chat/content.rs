@@ -47,14 +47,19 @@ pub fn call(node: Node, record: Span) -> Call {
 
 /// A `tool_result` block, a `tool` message or a `function_call_output` item.
 pub fn result(node: Node, record: Span) -> CallResult {
-    let content = node.any(&["content", "output", "value"]);
-    // A tool may return a list of data rather than of parts.
-    let is_data = content.is_array() && content.items().any(|part| !part.has("type"));
-    let output = if is_data { content.text() } else { text(content) };
-    let is_error = node.any(&["is_error", "isError", "error"]).is_true() || node.get("status").word() == "error";
+    let error = node.at("error.message");
+    let output = Text::lines([result_text(node.any(&["content", "output", "value"])), error.text()]);
+    let is_flagged = node.any(&["is_error", "isError", "error"]).is_true() || node.get("status").word() == "error";
+    let is_error = is_flagged || error.is_set();
     let opening = output.head(24);
     let exit_code = opening.strip_prefix("Exit code ").and_then(|rest| rest.lines().next()?.parse().ok());
     CallResult { exit_code, is_error, record, denied: false, output: output.clone() }
+}
+
+/// What a tool returned, which may be a list of data rather than of parts.
+pub fn result_text(content: Node) -> Text {
+    let is_part = |part: Node| part.has("type") && (part.has("text") || part.get("type").word().contains("image"));
+    if content.items().any(is_part) || !content.item(0).exists() { text(content) } else { content.text() }
 }
 
 /// The id of the call that a [`result`] answers; empty if it does not say.
@@ -76,7 +81,7 @@ pub fn usage(usage: Node) -> Usage {
                 counted.input_tokens += count(value);
                 counted.cached_tokens = count(value);
             }
-            "cached_tokens" | "cached_input_tokens" => counted.cached_tokens = count(value),
+            "cached_tokens" | "cached_input_tokens" | "input_tokens_cache_read" => counted.cached_tokens = count(value),
             "prompt_tokens_details" | "input_tokens_details" => {
                 counted.cached_tokens = count(value.get("cached_tokens"))
             }

@@ -1,6 +1,7 @@
 //! A list of chat messages, which many formats hold in some wrapping.
 
 pub mod actions;
+pub mod commands;
 pub mod content;
 pub mod items;
 pub mod speakers;

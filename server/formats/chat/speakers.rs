@@ -19,12 +19,18 @@ pub enum Role {
 /// Plain `role`, ShareGPT's `from` or LangChain's `type`.
 pub fn role(message: Node) -> Role {
     let stated = message.any(&["role", "from"]).word();
-    match if stated.is_empty() { message.get("type").word() } else { stated } {
+    match role_named(if stated.is_empty() { message.get("type").word() } else { stated }) {
+        Role::Named if stated.is_empty() => Role::None,
+        role => role,
+    }
+}
+
+pub fn role_named(name: &str) -> Role {
+    match name {
         "system" | "developer" => Role::System,
         "user" | "human" | "User" | "Human" => Role::User,
         "assistant" | "ai" | "gpt" | "model" => Role::Model,
         "tool" | "function" | "toolResult" | "observation" => Role::Tool,
-        _ if stated.is_empty() => Role::None,
         _ => Role::Named,
     }
 }

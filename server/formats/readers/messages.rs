@@ -13,7 +13,7 @@ use crate::{notes, verdicts};
 pub const FORMAT: Format = Format { id: "messages", recognises, read };
 
 const MESSAGE_LISTS: &[&str] =
-    &["messages", "traj", "history", "conversations", "conversation", "chat_history", "input"];
+    &["messages", "traj", "trajectory", "history", "conversations", "conversation", "chat_history", "input"];
 const RUN_LISTS: &[&str] = &["simulations", "runs", "trajectories"];
 
 fn recognises(record: Node) -> bool {
@@ -24,7 +24,7 @@ fn recognises(record: Node) -> bool {
 /// Staff lists and web pages have roles too, so only a model's or a user's words count.
 fn is_message(node: Node) -> bool {
     let speaks = matches!(role(node), Role::User | Role::Model)
-        && (node.has("content") || node.has("from") && node.has("value"));
+        && (node.has("content") || node.has("role") && node.has("text") || node.has("from") && node.has("value"));
     speaks || node.get("type").word() == "function_call" && node.has("call_id")
 }
 
@@ -79,6 +79,8 @@ fn read_run(run: Node, list: Node) -> Run {
     facts.task_id = run.any(&["instance_id", "task_id", "question_ID", "oid"]).owned();
     facts.model = run.get("model").or(run.at("response.model")).owned().or(facts.model.take());
     facts.tools = content::tools(run.get("tools").or(run.at("request.tools")));
+    // A plain `patch` is as often the reference solution.
+    facts.patch = Some(run.any(&["model_patch", "generated_patch"])).filter(|patch| patch.is_string()).map(Node::text);
     facts.verdict = verdicts::inline(run);
     let stop = run.get("termination_reason");
     match stop.word() {

@@ -4,9 +4,21 @@ mod agentdebugx;
 mod atif;
 mod claude_code;
 mod codex;
+mod copilot;
+mod gemini;
+mod inspect;
+mod langfuse;
+mod langsmith;
 mod messages;
 mod mini_swe_agent;
+mod opencode;
+mod openhands;
+mod otel;
+mod pi;
+mod rootse;
+mod swe_agent;
 
+pub use openhands::event_number;
 use trajlint_model::Run;
 
 use crate::json::Node;
@@ -23,11 +35,23 @@ pub struct Format {
 const FORMATS: &[Format] = &[
     atif::FORMAT,
     mini_swe_agent::FORMAT,
+    rootse::FORMAT,
+    swe_agent::FORMAT,
+    openhands::FORMAT,
     claude_code::SESSION,
     claude_code::STREAM,
     codex::ROLLOUT,
     codex::EXEC,
+    gemini::SESSION,
+    gemini::STREAM,
+    copilot::FORMAT,
+    pi::FORMAT,
+    opencode::FORMAT,
     agentdebugx::FORMAT,
+    inspect::FORMAT,
+    langsmith::FORMAT,
+    langfuse::FORMAT,
+    otel::FORMAT,
 ];
 
 /// A log can open with this many records of bookkeeping.
@@ -41,6 +65,24 @@ pub fn detect(log: &Log) -> Option<&'static Format> {
     specific.take(SAMPLE_SIZE).flatten().next().or_else(|| {
         log.sample().iter().any(|record| (messages::FORMAT.recognises)(record.root())).then_some(&messages::FORMAT)
     })
+}
+
+/// Reads a log of events with a new `Reader` for each run, where one record `opens` each.
+fn runs_of<Reader: Default>(
+    log: &Log,
+    opens: fn(Node) -> bool,
+    add: fn(&mut Reader, Node),
+    finish: fn(Reader) -> Run,
+) -> Vec<Run> {
+    let (mut runs, mut reader) = (Vec::new(), Reader::default());
+    for document in log.records() {
+        if opens(document.root()) {
+            runs.push(finish(std::mem::take(&mut reader)));
+        }
+        add(&mut reader, document.root());
+    }
+    runs.push(finish(reader));
+    runs
 }
 
 /// Whether a record's keys speak of both an agent's acts and what came of them.

@@ -2,12 +2,14 @@
 
 mod harbor;
 mod inline;
+mod openhands;
 mod swe_bench;
 mod terminal_bench;
 
 use std::path::Path;
 
 pub use inline::inline;
+pub use openhands::of_evaluation;
 use trajlint_model::{Outcome, Prompt, PromptKind, Run, Span, Text, Verdict};
 
 use crate::log::Log;
@@ -46,6 +48,6 @@ fn outcome(passed: bool) -> Outcome {
 }
 
 /// Only a full reward is a pass.
-fn rewarded(score: f64, record: Span) -> Verdict {
+pub fn rewarded(score: f64, record: Span) -> Verdict {
     Verdict { outcome: outcome(score > 1.0 - 1e-6), score: Some(score), record: Some(record), ..Verdict::default() }
 }

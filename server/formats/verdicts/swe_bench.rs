@@ -2,6 +2,7 @@
 
 use trajlint_model::{Run, TestResult, Verdict};
 
+use crate::json::Node;
 use crate::log::Log;
 
 pub fn add(log: &Log, run: &mut Run) -> Option<()> {
@@ -13,6 +14,15 @@ pub fn add(log: &Log, run: &mut Run) -> Option<()> {
     let mut places = [folder.join(format!("{instance}.report.json"))].into_iter().chain(own).chain(filed);
     let (document, path) = places.find_map(|path| Some((log.open_json(&path)?, path)))?;
     let report = document.root().get(instance).or(document.root());
+    let verdict = of_report(report)?;
+    let is_filed = path.ends_with("report.json");
+    let output = is_filed.then(|| log.open_text(&path.with_file_name("test_output.txt"))).unwrap_or_default();
+    run.verdict = Verdict { output, ..verdict };
+    run.task_id.get_or_insert_with(|| instance.to_owned());
+    Some(())
+}
+
+pub fn of_report(report: Node) -> Option<Verdict> {
     let resolved = Some(report.get("resolved")).filter(|resolved| matches!(resolved.raw(), "true" | "false"))?;
     let mut tests = Vec::new();
     for (group, passed_before) in [("FAIL_TO_PASS", false), ("PASS_TO_PASS", true)] {
@@ -22,10 +32,6 @@ pub fn add(log: &Log, run: &mut Run) -> Option<()> {
             }));
         }
     }
-    let is_filed = path.ends_with("report.json");
-    let output = is_filed.then(|| log.open_text(&path.with_file_name("test_output.txt"))).unwrap_or_default();
     let outcome = super::outcome(resolved.is_true());
-    run.verdict = Verdict { outcome, record: Some(resolved.span()), tests, output, ..Verdict::default() };
-    run.task_id.get_or_insert_with(|| instance.to_owned());
-    Some(())
+    Some(Verdict { outcome, record: Some(resolved.span()), tests, ..Verdict::default() })
 }

@@ -79,7 +79,7 @@ impl Reader {
             _ => {}
         }
         let call = match kind {
-            "command_execution" => builder::shell_call(item.get("command").text(), record),
+            "command_execution" => builder::shell_call(without_shell(item.get("command").text()), record),
             "file_change" => patch_call(
                 item.get("changes").items().map(|it| (it.get("path").text(), it.get("kind").word(), it)),
                 record,
@@ -138,6 +138,16 @@ impl Reader {
             "error" => builder.fail_in_api(event.get("message").text(), record),
             _ => {}
         }
+    }
+}
+
+/// The model wrote only what is quoted in `bash -lc '…'`.
+fn without_shell(command: Text) -> Text {
+    match shlex::split(&command.decode()).as_deref() {
+        Some([shell, flag, line]) if matches!(&**flag, "-lc" | "-c") && shell.ends_with("sh") => {
+            Text::derived(line, command.span())
+        }
+        _ => command,
     }
 }
 

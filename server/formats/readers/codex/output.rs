@@ -7,8 +7,14 @@ use crate::chat::content;
 use crate::json::{Document, Node};
 
 const HEADERS: &[&str] = &["Exit code: ", "Chunk ID: ", "Command: ", "Wall time", "Script "];
-const FAILURES: &[&str] =
-    &["apply_patch verification failed", "failed to ", "failed in sandbox", "execution error", "unsupported call"];
+const FAILURES: &[&str] = &[
+    "apply_patch verification failed",
+    "failed to ",
+    "failed in sandbox",
+    "execution error",
+    "unsupported call",
+    "error: ",
+];
 
 /// The result in an output item, with the session id of a command that is still running.
 pub fn read(item: Node, record: Span) -> (CallResult, Option<String>) {

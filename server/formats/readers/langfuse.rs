@@ -1,0 +1,73 @@
+//! Langfuse's traces with their observations, which are spans.
+
+use trajlint_model::{Call, Run, Text, Usage};
+
+use super::Format;
+use crate::builder::{self, printed_or_failed};
+use crate::chat::content;
+use crate::chat::speakers::Role;
+use crate::json::Node;
+use crate::log::Log;
+use crate::spans::{self, Operation, Work, said};
+
+pub const FORMAT: Format = Format { id: "langfuse", recognises, read };
+
+fn recognises(record: Node) -> bool {
+    observations(record).next().is_some()
+}
+
+/// They stand beside the trace, inside it, in a page of the API's answer, or alone.
+fn observations(record: Node) -> impl Iterator<Item = Node> {
+    let listed = record.any(&["observations", "data"]).or(record.at("trace.observations")).items();
+    listed.chain([record]).filter(|it| ["traceId", "startTime", "type", "level"].iter().all(|key| it.has(key)))
+}
+
+fn read(log: &Log) -> Vec<Run> {
+    let mut operations = Vec::new();
+    log.records().for_each(|document| operations.extend(observations(document.root()).map(operation)));
+    spans::runs(operations)
+}
+
+fn operation(observation: Node) -> Operation {
+    let (record, input, output) = (observation.span(), observation.get("input"), observation.get("output"));
+    let stated = Some(observation.get("statusMessage").text()).filter(|it| !it.is_empty());
+    let error =
+        if observation.get("level").word() == "ERROR" { stated.unwrap_or("error".into()) } else { Text::default() };
+    let work = match observation.get("type").word() {
+        "GENERATION" => {
+            let count = |key| observation.any(&["usageDetails", "usage"]).get(key).number::<u32>().map_or(0, u64::from);
+            let cached_tokens = count("input_cache_read") + count("input_cached_tokens");
+            let cost_usd = observation.at("costDetails.total").number();
+            let usage = Usage {
+                input_tokens: count("input") + cached_tokens,
+                cached_tokens,
+                output_tokens: count("output"),
+                cost_usd,
+            };
+            Work::model(
+                said::all_in(input, Role::User),
+                said::all_in(output, Role::Model),
+                observation.get("model").owned(),
+                usage,
+            )
+        }
+        "TOOL" => {
+            let attributes = observation.at("metadata.attributes");
+            let tool = attributes.get("gen_ai.tool.name").or(observation.get("name"));
+            let call = builder::call(
+                attributes.get("gen_ai.tool.call.id").or(output.get("tool_call_id")),
+                tool,
+                input,
+                record,
+            );
+            let result =
+                printed_or_failed(content::result_text(output.get("content").or(output)), error.clone(), record);
+            Work::Tool(Box::new(Call { result: Some(result), ..call }))
+        }
+        "AGENT" => Work::Agent(observation.get("name").owned().unwrap_or_default()),
+        _ => Work::Other,
+    };
+    let [trace, id, parent] =
+        ["traceId", "id", "parentObservationId"].map(|key| observation.get(key).owned().unwrap_or_default());
+    Operation { trace, id, parent, record, start: (observation.get("startTime").time(), 0), error, work }
+}
