@@ -1,5 +1,6 @@
 //! Tests of the `trajlint` binary, from the outside. One test binary keeps linking cheap.
 
+mod cases;
 mod check;
 mod completions;
 mod llm;

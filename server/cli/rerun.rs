@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use trajlint_analysis::{Alignment, Analysis};
 use trajlint_fixes::Fixer;
 use trajlint_model::{Fork, Outcome, StepId, Trace};
-use trajlint_project::{Overrides, Project};
+use trajlint_project::{Overrides, Project, cases};
 use trajlint_report::comparison::Comparison;
 use trajlint_rerun::{Interrupted, Options, Report, Rerun};
 
@@ -92,6 +92,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         max_steps: args.max_steps as usize,
         timeout: Duration::from_secs(args.timeout.into()),
     };
+    let (from, directive) = (options.step, options.directive.clone().unwrap_or_else(|| fixer.directive(options.step)));
     let rerun = Rerun::plan(&project, fixer, options)?;
     print(&rerun.to_string())?;
     if args.dry_run {
@@ -100,13 +101,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if !args.yes && !confirm("Go ahead?")? {
         return Ok(ExitCode::FAILURE);
     }
-    let report = match rerun.execute(&|doing| _ = writeln!(std::io::stderr(), "{doing}…")) {
+    let mut report = match rerun.execute(&|doing| _ = writeln!(std::io::stderr(), "{doing}…")) {
         Err(error) if error.is::<Interrupted>() => {
             crate::report_error(&error.context("the rerun was stopped"));
             return Ok(ExitCode::from(INTERRUPTED));
         }
         report => report?,
     };
+    let result = cases::Rerun { from, directive, outcome: outcome_of(&report) };
+    if let Err(error) = project.cases().record_rerun(&trace, &analysis, result) {
+        report.warnings.push(format!("the result was not added to the run's case: {error:#}"));
+    }
     // A closed pipe must not turn a failed check into a success.
     _ = print(&format!("\n{}", outcome(&project, &analysis, &report)));
     Ok(if report.recovered() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -125,17 +130,17 @@ fn original(project: &Project, trace: &Trace, fork: &Analysis) -> Result<(Trace,
     Ok((trace, closest))
 }
 
+fn outcome_of(report: &Report) -> Outcome {
+    if report.recovered() { Outcome::Passed } else { Outcome::Failed }
+}
+
 fn outcome(project: &Project, original: &Analysis, report: &Report) -> String {
     let (mut text, mut warnings) = (String::new(), report.warnings.clone());
     let mut trace = project.load(&report.log).ok();
     if let Some(trace) = &mut trace {
         let output =
             trajlint_project::read_file(&report.check_output).ok().map(|text| (report.check_output.clone(), text));
-        Overrides {
-            outcome: Some(if report.recovered() { Outcome::Passed } else { Outcome::Failed }),
-            test_output: output,
-        }
-        .apply(trace);
+        Overrides { outcome: Some(outcome_of(report)), test_output: output }.apply(trace);
         let rerun = project.analyse(trace, 0);
         let weakened = rerun.findings().iter().filter(|finding| finding.rule == "weakened-test");
         warnings.extend(weakened.map(|finding| format!("the check may prove little, since {}", finding.message)));

@@ -44,8 +44,13 @@ impl Project {
         if stored.is_some_and(|entry| entry.question == question && entry.answer.diagnosis(offline, &scope).is_ok()) {
             return Ok(());
         }
-        let answer = Investigation::new(offline, method).run(model, progress).await?;
+        let answer = self.investigation(offline, method).run(model, progress).await?;
         answers::store(run, &scope, question, answer)
+    }
+
+    /// With this project's similar cases, and no other's.
+    pub fn investigation<'a>(&self, offline: &'a Analysis, method: &'a Method) -> Investigation<'a> {
+        Investigation::new(offline, method).with_precedents(self.cases().precedents(offline))
     }
 
     /// What a model starts from: no earlier answer colours it.

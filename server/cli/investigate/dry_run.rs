@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::json;
 use trajlint_analysis::Analysis;
-use trajlint_llm::{Investigation, Method, ModelConfig, tokens};
+use trajlint_llm::{Method, ModelConfig, tokens};
 use trajlint_model::{Trace, one_line};
 
 use crate::batch::Batch;
@@ -20,7 +20,7 @@ pub fn print(
 ) -> Result<ExitCode> {
     let preview = |trace: &Trace, run: usize| {
         let analysis = failed_run(trace, run)?;
-        let investigation = Investigation::new(&analysis, method);
+        let investigation = batch.project.investigation(&analysis, method);
         let (file, full_read) = (trace.sources[0].path().to_string_lossy(), investigation.full_read_tokens());
         let prompts = investigation
             .preview(config)

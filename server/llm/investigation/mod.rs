@@ -25,6 +25,8 @@ pub struct Investigation<'a> {
     /// The tokens in one full read of the run.
     size: usize,
     is_team: bool,
+    /// Similar cases that people have confirmed, one on each line.
+    precedents: String,
 }
 
 /// One reading's choice.
@@ -46,7 +48,12 @@ impl<'a> Investigation<'a> {
     pub fn new(analysis: &'a Analysis, method: &'a Method) -> Self {
         let (inspector, steps) = (Inspector::new(analysis), &analysis.run().steps);
         let is_team = steps.iter().any(|step| step.parent.is_none() && step.agent != steps[0].agent);
-        Self { size: tokens::estimate(&inspector.whole()), inspector, method, is_team }
+        Self { size: tokens::estimate(&inspector.whole()), inspector, method, is_team, precedents: String::new() }
+    }
+
+    /// Shows them beside the offline leads.
+    pub fn with_precedents(self, precedents: String) -> Self {
+        Self { precedents, ..self }
     }
 
     pub fn full_read_tokens(&self) -> usize {

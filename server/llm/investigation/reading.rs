@@ -78,12 +78,16 @@ impl Investigation<'_> {
         let hypothesis = hypothesis.map(|hypothesis| {
             format!("A guess made without the trace:\n{}", inspector.notes(hypothesis, budget.notes()))
         });
-        let leads = self
-            .method
-            .has(Stage::Leads)
-            .then(|| format!("Leads from rules that do not understand the task:\n{}", inspector.leads(budget.notes())));
+        let leads = self.method.has(Stage::Leads).then(|| self.leads(budget.notes()));
         let (hypothesis, leads) = (hypothesis.unwrap_or_default(), leads.unwrap_or_default());
         self.prompt(&[&brief, &trace, &hypothesis, &leads, &question(self.offers_lookups(budget))])
+    }
+
+    fn leads(&self, budget: usize) -> String {
+        let share = if self.precedents.is_empty() { budget } else { budget / 2 };
+        let leads = self.inspector.leads(share);
+        let precedents = self.inspector.precedents(&self.precedents, share);
+        format!("Leads from rules that do not understand the task:\n{leads}{precedents}")
     }
 
     fn lookup_prompt(&self, budget: &Budget, suspect: &Suspect, lookups: &[Lookup], may_look: bool) -> Prompt {

@@ -86,6 +86,12 @@ impl Inspector<'_> {
         self.notes(&leads, budget)
     }
 
+    /// Similar cases under their heading, in about `budget` tokens; nothing if there are none.
+    pub fn precedents(&self, cases: &str, budget: usize) -> String {
+        const HEADING: &str = "Mistakes that people confirmed in other, similar runs; this one may differ:";
+        if cases.is_empty() { String::new() } else { format!("{HEADING}\n{}", self.notes(cases, budget)) }
+    }
+
     /// Fences what the analysis or a model wrote about the run, since that can carry the trace's words along.
     pub fn notes(&self, text: &str, budget: usize) -> String {
         self.tagged("notes", &self.remark(text), budget.saturating_mul(BYTES_PER_TOKEN))

@@ -29,7 +29,10 @@ impl Tool for Verdict {
         let diagnoses = if lines.is_empty() { "No failure was seen.".to_owned() } else { lines.join("\n") };
         let (brief, leads) = (inspector.brief(BUDGET / 2), inspector.leads(BUDGET / 4));
         let diagnoses = inspector.notes(&diagnoses, BUDGET / 4);
-        Ok(format!("The run has {steps} steps.\n{brief}Diagnosis:\n{diagnoses}Candidates and findings:\n{leads}"))
+        let precedents = inspector.precedents(&caller.reach.project.cases().precedents(&analysis), BUDGET / 8);
+        Ok(format!(
+            "The run has {steps} steps.\n{brief}Diagnosis:\n{diagnoses}Candidates and findings:\n{leads}{precedents}"
+        ))
     }
 }
 

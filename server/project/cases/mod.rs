@@ -49,6 +49,12 @@ impl Cases<'_> {
         similar
     }
 
+    /// For a model: the cases that are most like the run's first failure, one on each line.
+    pub fn precedents(&self, analysis: &Analysis) -> String {
+        let similar = analysis.diagnoses().iter().take(1).flat_map(|diagnosis| self.similar(analysis, diagnosis, 3));
+        similar.map(|similar| format!("{similar}\n")).collect()
+    }
+
     /// Puts the run's confirmed verdicts first. A case that cannot be read is passed over; `cases list` names it.
     pub(crate) fn recall(&self, analysis: Analysis) -> Analysis {
         let Some(store) = Store::if_used() else { return analysis };

@@ -64,6 +64,7 @@ impl Builder<'_> {
             explanation: format!("{} {}", words.cause, words.mechanism).trim_end().to_owned(),
             candidates: candidates.collect(),
             title: diagnosis.title(run.steps.len()),
+            origin: diagnosis.origin.clone(),
             headline: diagnosis.headline.clone(),
             severity: diagnosis.severity(),
             unclear: diagnosis.certainty() == Certainty::Unclear,

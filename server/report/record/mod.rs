@@ -9,7 +9,7 @@ mod redact;
 mod saved;
 
 use serde::{Deserialize, Serialize};
-use trajlint_model::{Blame, Category, LinkRole, Outcome, Severity, StepId, Usage};
+use trajlint_model::{Blame, Category, LinkRole, Origin, Outcome, Severity, StepId, Usage};
 
 pub use details::{Deed, DeedKind, Details, Effort};
 pub use saved::{is_saved, read_saved};
@@ -61,6 +61,8 @@ pub struct Diagnosis {
     pub candidates: Vec<Candidate>,
     /// The verdict in one line.
     pub title: String,
+    /// Who made it: the offline analysis, a model, or a person who confirmed it.
+    pub origin: Origin,
     pub headline: String,
     pub severity: Severity,
     /// No step stands out, so the first candidate is only a guess.
