@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use trajlint_model::{CallId, Damage, EndingKind, Evidence, Outcome, Run, StepId, Text};
 
-use crate::facts::{Action, Episode, Facts, FileKey, Status};
+use crate::facts::{Action, Edit, EditKind, Episode, Facts, FileKey, Status};
 use crate::phrases::code;
 use crate::provenance::Provenance;
 
@@ -80,18 +80,43 @@ impl<'a> Context<'a> {
         match (&facts.command, facts.actions.iter().find_map(Action::file)) {
             (Some(command), _) => {
                 let head = command.head(400);
-                let command = head
-                    .trim_start()
-                    .strip_prefix("cd ")
-                    .and_then(|rest| Some(rest.split_once("&& ")?.1))
-                    .unwrap_or(&head);
-                command.trim_start().lines().next().unwrap_or_default().to_owned()
+                let inner = head.split_once("sh -lc ").filter(|(shell, _)| !shell.contains(' '));
+                let command = inner.map_or(head.trim_start(), |(_, inner)| inner.trim_matches(['\'', '"']));
+                let command =
+                    command.strip_prefix("cd ").and_then(|rest| Some(rest.split_once("&& ")?.1)).unwrap_or(command);
+                let first = command.trim_start().lines().next().unwrap_or_default();
+                // A line that only opens a here-document says less than what is then run.
+                facts
+                    .check()
+                    .filter(|check| first.starts_with("cat ") && first.contains("<<") && check.file.is_some())
+                    .map_or(first, |check| &check.key)
+                    .to_owned()
             }
             (None, Some(file)) => format!("{} {}", call.tool, self.facts.files[file].name),
             (None, None) => {
                 let subject = call.args.iter().find(|arg| arg.is_string).map(|arg| arg.value.head(120));
                 format!("{} {}", call.tool, subject.unwrap_or_default()).trim().to_owned()
             }
+        }
+    }
+
+    /// "put `x = 1` in `a.py`", or "wrote `a.py`" where one line would not stand for it.
+    pub fn change(&self, edit: &Edit) -> String {
+        let (file, old, new) = (self.file_name(edit.file), edit.old.head(4096), edit.new.head(4096));
+        let mut added = new
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.len() > 1 && !old.contains(line) && !line.starts_with(['#', '/']));
+        let [wrote, changed, put] = if edit.applied {
+            ["wrote", "changed", "put"]
+        } else {
+            ["tried to write", "tried to change", "tried to put"]
+        };
+        match (&edit.kind, added.next()) {
+            (EditKind::Write, Some(line)) if added.next().is_none() => format!("{wrote} {} to {file}", code(line)),
+            (EditKind::Write | EditKind::Generated, _) => format!("{wrote} {file}"),
+            (EditKind::Script, _) | (_, None) => format!("{changed} {file}"),
+            (_, Some(line)) => format!("{put} {} in {file}", code(line)),
         }
     }
 

@@ -115,8 +115,11 @@ impl Script {
     }
 
     pub fn analyse(self) -> Analysis {
-        let trace =
-            Trace { format: String::new(), sources: Vec::new(), runs: vec![Arc::new(self.0)], damage: Vec::new() };
+        self.analyse_damaged(Vec::new())
+    }
+
+    pub fn analyse_damaged(self, damage: Vec<Damage>) -> Analysis {
+        let trace = Trace { format: String::new(), sources: Vec::new(), runs: vec![Arc::new(self.0)], damage };
         Analysis::new(&trace, 0, &Settings::default())
     }
 

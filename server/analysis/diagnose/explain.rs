@@ -3,7 +3,7 @@
 use trajlint_model::{Blame, Candidate, Diagnosis, Explanation, Link, LinkRole, Origin, Severity, StepId};
 
 use super::case::Case;
-use super::ranker::{Ranking, Weights};
+use super::ranker::{Ranking, Signal, Weights};
 use super::signals::{Cue, Story};
 use super::{chain, waste};
 use crate::phrases::code;
@@ -55,11 +55,11 @@ fn bare_story(mode: &'static taxonomy::Mode, headline: String) -> Story {
 pub fn ranked(case: &Case, cues: &[Cue], weights: &Weights, ranking: &Ranking) -> Option<Diagnosis> {
     let shape = case.shape();
     let stories_of = |step: StepId| {
-        let told = cues
-            .iter()
-            .filter(|cue| cue.step == step)
-            .filter_map(|cue| Some((weights.get(shape, cue.signal), cue.story.as_ref()?)));
-        let mut told: Vec<_> = told.filter(|(weight, _)| *weight > 0.0).collect();
+        let told = cues.iter().filter(|cue| cue.step == step).filter_map(|cue| {
+            let weight = weights.get(shape, cue.signal);
+            (weight > 0.0).then_some((weight + telling(cue.signal), cue.story.as_ref()?))
+        });
+        let mut told: Vec<_> = told.collect();
         told.sort_by(|a, b| b.0.total_cmp(&a.0));
         told.into_iter().map(|(_, story)| story)
     };
@@ -84,6 +84,18 @@ pub fn ranked(case: &Case, cues: &[Cue], weights: &Weights, ranking: &Ranking) -
         Candidate { step, score: rounded(score), reasons }
     });
     Some(diagnosis(case, &story, confidence, candidates.collect(), chain::build(case, decisive, &story)))
+}
+
+/// What ranks a step well need not explain it well: that it is the first edit says less than the error that it caused.
+fn telling(signal: Signal) -> f32 {
+    match signal.family {
+        "finding" if signal.prior < 1.0 => -1.0,
+        "finding" | "corruption" => 3.0,
+        "error" => 2.5,
+        "lineage" | "verifier" => 1.0,
+        "action" => -1.0,
+        _ => 0.0,
+    }
 }
 
 fn diagnosis(case: &Case, story: &Story, confidence: f64, candidates: Vec<Candidate>, chain: Vec<Link>) -> Diagnosis {

@@ -173,6 +173,7 @@ impl Failure {
             let line = &line[..line.floor_char_boundary(400)];
             frames.extend(Frame::parse(line));
             let exception = line.strip_prefix("E ").map_or(line, str::trim_start);
+            let exception = exception.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(exception);
             let rank = if is_exception(exception) {
                 5
             } else if line.starts_with("E  ") && best.is_none_or(|(rank, _)| rank < 4) {
@@ -193,7 +194,7 @@ impl Failure {
             |line: &str| line.starts_with("OSError") && (line.contains("Can't load") || line.contains("download"));
         best.map(|(rank, line)| Self {
             kind: if is_wrapped(line) { FailureKind::Network } else { kind_of(line, rank) },
-            line: line.to_owned(),
+            line: without_tags(line),
             frames: if rank >= 3 { frames } else { Vec::new() },
         })
     }
@@ -201,7 +202,7 @@ impl Failure {
     fn from_last_line(output: &str) -> Self {
         let line = output.lines().map(str::trim_ascii).rfind(|line| !line.is_empty()).unwrap_or_default();
         let line = &line[..line.floor_char_boundary(400)];
-        Self { kind: kind_of(line, 0), line: line.to_owned(), frames: Vec::new() }
+        Self { kind: kind_of(line, 0), line: without_tags(line), frames: Vec::new() }
     }
 
     /// The line without its numbers and addresses, equal for repeats of one error.
@@ -214,6 +215,10 @@ impl Failure {
             .take(120)
             .collect()
     }
+}
+
+fn without_tags(line: &str) -> String {
+    line.trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>").to_owned()
 }
 
 fn is_exception(line: &str) -> bool {

@@ -33,7 +33,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             let Some(failure) = attempt.failure.as_ref().filter(|_| !is_patched) else { continue };
             let file = context.file_name(edit.file);
             sightings.push(Sighting {
-                detail: format!("the tool answered {}", code(failure.line.trim_start_matches("<tool_use_error>"))),
+                detail: if failure.line.is_empty() { String::new() } else { format!("the tool answered {}", code(&failure.line)) },
                 instead: format!("Read {file} and make the edit again with text that matches it"),
                 evidence: vec![context.saw(call, &failure.line)],
                 ..RULE.sighting(call.step, format!("an edit to {file} failed and was not made again"))

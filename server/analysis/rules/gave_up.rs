@@ -36,7 +36,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let last = episode.last_step();
     let message = context.run.step(last).message.decode();
     let lacks_result = sightings.iter().any(|seen| seen.mode == &taxonomy::MISSING_DELIVERABLE);
-    let (unable, asks) = (INABILITY.sentences(&message).next(), QUESTIONS.sentences(&message).next());
+    let (unable, asks) = (INABILITY.sentences(&message).next(), QUESTIONS.sentences(&message).max_by_key(|it| it.len().min(60)));
     let is_stuck = context.provenance.breakages_in(episode.steps.clone()).iter().any(|it| it.fate == Fate::Open);
     // One who has fixed the code and says that some test could not be run has not given up.
     let stopped_short = lacks_result || is_stuck && unable.is_some() && !context.facts.mends_existing_code();

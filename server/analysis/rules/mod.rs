@@ -19,6 +19,7 @@ macro_rules! rules {
 }
 
 rules! {
+    blocked_by_permissions,
     broken_instruction,
     corrupting_edit,
     damaged_log,

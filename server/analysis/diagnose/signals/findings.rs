@@ -34,16 +34,11 @@ pub fn causes(case: &Case, cues: &mut Cues) {
         else {
             continue;
         };
-        let file = context.file_name(edit.file);
-        let story = Story::new(
-            &taxonomy::WRONG_CODE,
-            match sighting.mode == &taxonomy::UNVERIFIED {
-                true => format!("the agent's last change to {file} was never tried"),
-                false => format!("after this edit to {file}, {}", sighting.headline),
-            },
-            sighting.instead.clone(),
-            context.did(call, ""),
-        );
+        let headline = match sighting.mode.id {
+            "unverified" => format!("the agent {}, and never tried it", context.change(edit)),
+            _ => format!("the agent {}, after which {}", context.change(edit), sighting.headline),
+        };
+        let story = Story::new(&taxonomy::WRONG_CODE, headline, sighting.instead.clone(), context.did(call, ""));
         cues.tell(step, sighting.rule.id, 1.0, story);
     }
 }

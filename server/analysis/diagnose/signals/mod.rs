@@ -63,6 +63,13 @@ impl Cues<'_> {
         step.into().into_iter().for_each(|step| self.measure(step, name, prior, 1.0));
     }
 
+    /// Puts the last cue in words, if it is of `step`.
+    pub fn explain(&mut self, step: StepId, story: impl FnOnce() -> Option<Story>) {
+        if let Some(cue) = self.cues.last_mut().filter(|cue| cue.step == step && cue.story.is_none()) {
+            cue.story = story();
+        }
+    }
+
     pub fn tell(&mut self, step: StepId, name: &'static str, prior: f32, story: Story) {
         self.cues.push(Cue {
             step,

@@ -147,8 +147,14 @@ impl<'a> Conversation<'a> {
     }
 
     fn add_result(&mut self, record: Node, block: Node) {
-        const REFUSALS: &[&str] =
-            &["requested permissions", "doesn't want to", " approval", "Permission prompt", "was blocked"];
+        const REFUSALS: &[&str] = &[
+            "requested permissions",
+            "doesn't want to",
+            " approval",
+            "Permission prompt",
+            "was blocked",
+            "Output redirection to",
+        ];
         let details = record.any(&["toolUseResult", "tool_use_result"]);
         let mut result = content::result(block, record.span());
         if result.is_error && result.exit_code.is_none() {

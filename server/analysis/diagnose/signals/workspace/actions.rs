@@ -1,7 +1,7 @@
 //! What kind of thing a step did, and where it stands relative to the first edit.
 
 use super::{Cues, Story, Work};
-use crate::facts::{Action, Edit, EditKind, Role, Status};
+use crate::facts::{Action, Role, Status};
 use crate::phrases::code;
 use crate::taxonomy;
 
@@ -33,7 +33,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
                 id,
                 "edits-the-work",
                 1.0,
-                work.edit_story(*call, edit, |file| format!("the agent {}", change(edit, file))),
+                work.edit_story(*call, edit, |_| format!("the agent {}", case.context.change(edit))),
             ),
             None => cues.mark(id, kind.0, kind.1),
         }
@@ -58,7 +58,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         }
         return cues.mark(case.step_ids().next_back(), "ends-with-nothing-written", 0.5);
     };
-    let story = work.edit_story(first, edit, |file| format!("the agent first {}", change(edit, file)));
+    let story = work.edit_story(first, edit, |_| format!("the agent first {}", case.context.change(edit)));
     cues.tell(first.step, if work.mends { "first-edit" } else { "first-write" }, 1.0, story);
     let last = work.edits.last().map_or(first.step, |(call, _)| call.step);
     for id in case.step_ids() {
@@ -73,20 +73,5 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             _ => {}
         }
         cues.mark((id > last).then_some(id), "after-last-edit", -0.5);
-    }
-}
-
-/// "put `x = 1` in `a.py`", or "wrote `a.py`" where one line would not stand for it.
-fn change(edit: &Edit, file: &str) -> String {
-    let (old, new) = (edit.old.head(4096), edit.new.head(4096));
-    let mut added = new
-        .lines()
-        .map(str::trim)
-        .filter(|line| line.len() > 1 && !old.contains(line) && !line.starts_with(['#', '/']));
-    match (&edit.kind, added.next()) {
-        (EditKind::Write, Some(line)) if added.next().is_none() => format!("wrote {} to {file}", code(line)),
-        (EditKind::Write | EditKind::Generated, _) => format!("wrote {file}"),
-        (EditKind::Script, _) | (_, None) => format!("changed {file}"),
-        (_, Some(line)) => format!("put {} in {file}", code(line)),
     }
 }

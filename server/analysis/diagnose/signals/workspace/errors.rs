@@ -14,9 +14,13 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     let lasting = || breakages.iter().filter(|breakage| breakage.fate == Fate::Open);
     for breakage in lasting().filter(|breakage| breakage.failure(context.facts).kind.is_in_the_code()) {
         let Some((edit, file)) = breakage.cause else { continue };
+        let Some(change) = context.facts.call(edit).edits().find(|it| it.file == file).map(|it| context.change(it))
+        else {
+            continue;
+        };
         let (file, error) = (context.file_name(file), code(&breakage.failure(context.facts).line));
         let headline = format!(
-            "after this edit to {file}, {} failed with {error} and was never repaired",
+            "the agent {change}, and {} has failed with {error} since",
             code(&context.call_text(breakage.first))
         );
         let story = Story::new(

@@ -18,6 +18,9 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     for (step, share) in shares() {
         cues.measure(step, "introduced", 1.0, share.introduced.sqrt());
         cues.measure(step, "in-prose", 0.5, share.in_prose.sqrt());
+        if share.in_prose >= SUBSTANTIAL {
+            cues.explain(step, || story(work, step, share));
+        }
         cues.measure(step, "first-written", 0.5, share.first_written.sqrt());
         cues.measure(step, "already-settled", -0.5, known);
         known += share.introduced;
@@ -26,8 +29,10 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         shares().filter(|(_, share)| share.introduced > 0.0).max_by(|a, b| a.1.introduced.total_cmp(&b.1.introduced));
     let first = shares().find(|(_, share)| share.in_prose.max(share.in_edits) >= SUBSTANTIAL);
     for (name, found) in [("introduced-most", most), ("first-to-hold-it", first)] {
-        if let Some((step, story)) = found.and_then(|(step, share)| Some((step, story(work, step, share)?))) {
-            cues.tell(step, name, 0.6, story);
+        let Some((step, share)) = found else { continue };
+        match story(work, step, share) {
+            Some(story) => cues.tell(step, name, 0.6, story),
+            None => cues.mark(step, name, 0.6),
         }
     }
     cues.mark(
@@ -63,6 +68,10 @@ fn whole_lines(work: &Work, cues: &mut Cues) {
 fn story(work: &Work, step: StepId, share: &StepShare) -> Option<Story> {
     let context = work.case.context;
     let (file, line) = &work.case.lineage().lines[share.line?];
+    // No single line stands for a whole new file.
+    if context.facts.files[*file].created.is_some() && work.case.lineage().lines.len() > 12 {
+        return None;
+    }
     let (file, shown) = (context.file_name(*file), code(line));
     let (verb, evidence) = match work.edits.iter().find(|(call, _)| call.step == step) {
         Some((call, _)) => ("wrote", context.did(*call, line)),

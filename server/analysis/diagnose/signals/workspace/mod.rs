@@ -51,6 +51,7 @@ pub fn gather<'a>(case: &'a Case<'a>, cues: &mut Vec<Cue>) {
         .edits_in(case.steps.clone())
         .filter(|(_, edit)| facts.is_source_edit(edit) && (edit.applied || edit.kind != EditKind::Generated))
         .collect();
+    edits.retain(|(_, edit)| !only_adds_tracing(edit));
     if edits.is_empty() {
         // The work may be on documents.
         edits.extend(facts.edits_in(case.steps.clone()).filter(|(_, edit)| facts.files[edit.file].role == Role::Prose));
@@ -71,6 +72,15 @@ pub fn gather<'a>(case: &'a Case<'a>, cues: &mut Vec<Cue>) {
     for &(family, gather) in FAMILIES {
         gather(&work, &mut Cues { family, cues });
     }
+}
+
+/// A line that prints a value to find the fault is part of the search, not of the fix.
+fn only_adds_tracing(edit: &Edit) -> bool {
+    let is_small = edit.kind != EditKind::Write && edit.new.size() < 600;
+    is_small
+        && edit.new.stored().contains("DEBUG")
+        && !edit.old.stored().contains("DEBUG")
+        && edit.new.stored().contains("print")
 }
 
 impl Work<'_> {

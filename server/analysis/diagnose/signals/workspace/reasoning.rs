@@ -92,22 +92,20 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         // The sentence that names most code says most.
         let sentences = decisions.into_iter().map(|found| sentence_around(prose, found));
         if let Some(sentence) = sentences.max_by_key(|it| (it.matches('`').count().min(4), it.len().min(140))) {
-            let story = || {
-                let instead = format!(
-                    "Before acting on {}, trace the failure to where it starts and search for other code that needs the same change",
-                    quoted(sentence)
-                );
-                Story::new(
-                    &taxonomy::WRONG_APPROACH,
-                    format!("the agent decided {}", quoted(sentence)),
-                    instead,
-                    context.said(id, sentence),
-                )
-            };
+            let next_edit = work.edits.get(work.edits.partition_point(|(call, _)| call.step < id));
+            let story = next_edit.map(|(_, edit)| {
+                let file = context.file_name(edit.file);
+                let instead = match work.mends {
+                    true => format!("Before changing {file}, trace the failure to where it starts, and search for other code that needs the same change"),
+                    false => format!("Before writing {file}, list what the task demands of it, and check this plan against each point"),
+                };
+                Story::new(&taxonomy::WRONG_APPROACH, format!("the agent decided {}", quoted(sentence)), instead, context.said(id, sentence))
+            });
             if is_early && work.mends {
-                cues.tell(id, if decided { "decides-before-editing" } else { "decides-first" }, 0.7, story());
+                cues.mark(id, if decided { "decides-before-editing" } else { "decides-first" }, 0.7);
                 decided = true;
             }
+            cues.explain(id, || story);
         }
         if let Some(sentence) = INSIGHT.sentences(prose).next() {
             cues.mark(id, "explains-the-fault", 0.3);
