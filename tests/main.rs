@@ -4,4 +4,5 @@ mod cases;
 mod check;
 mod completions;
 mod llm;
+mod lsp;
 mod support;

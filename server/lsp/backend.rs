@@ -14,7 +14,7 @@ use crate::protocol::{self, StepParams, Target, UriParams};
 use crate::requests::*;
 use crate::server::{Server, failed};
 use crate::transport::Outbox;
-use crate::{capabilities, commands, uri};
+use crate::{capabilities, commands, progress, uri};
 
 pub struct Backend(Arc<Server>);
 
@@ -29,6 +29,7 @@ pub fn service(outbox: Outbox) -> (LspService<Backend>, ClientSocket) {
         .custom_method("trajlint/flow", Backend::flow)
         .custom_method("trajlint/watch", Backend::watch)
         .custom_method("trajlint/unwatch", Backend::unwatch)
+        .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
         .finish()
 }
 
@@ -79,6 +80,10 @@ impl Backend {
 
     async fn unwatch(&self, params: UriParams) {
         self.0.set_watched(&params.uri, false);
+    }
+
+    async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
+        progress::cancel(&self.0, &params.token);
     }
 
     async fn at<T: Send + 'static>(

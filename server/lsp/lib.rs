@@ -11,6 +11,7 @@ mod editor;
 mod logs;
 mod options;
 mod positions;
+mod progress;
 mod protocol;
 mod requests;
 mod server;

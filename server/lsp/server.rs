@@ -9,6 +9,7 @@ use tower_lsp::jsonrpc;
 use crate::commands::fix::Prepared;
 use crate::editor::{Editor, inert};
 use crate::logs::Logs;
+use crate::progress::Running;
 use crate::protocol::Target;
 use crate::view::{Document, View};
 
@@ -16,6 +17,7 @@ pub struct Server {
     pub editor: Editor,
     pub logs: Mutex<Logs>,
     pub prepared_fixes: Mutex<Prepared>,
+    pub running: Mutex<Running>,
 }
 
 /// A panic is confined to its request, so the data behind a poisoned lock stays in use.
@@ -25,7 +27,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Server {
     pub fn new(editor: Editor) -> Arc<Self> {
-        Arc::new(Self { editor, logs: Mutex::default(), prepared_fixes: Mutex::default() })
+        Arc::new(Self { editor, logs: Mutex::default(), prepared_fixes: Mutex::default(), running: Mutex::default() })
     }
 
     /// Answers a standard request, with nothing if the file is no trace. With `at`, the answer depends only on what is

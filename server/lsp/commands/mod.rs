@@ -1,6 +1,7 @@
 //! `workspace/executeCommand`. Each module makes the commands that lenses and actions offer, and carries them out.
 
 pub mod fix;
+pub mod investigate;
 pub mod navigate;
 pub mod outcome;
 pub mod silence;
@@ -17,8 +18,15 @@ use trajlint_model::{StepId, one_line};
 use crate::server::Server;
 use crate::view::View;
 
-pub const ALL: [&str; 6] =
-    [navigate::SHOW_COUNTERPART, navigate::SHOW_STEP, navigate::SHOW_FLOW, fix::APPLY, outcome::SET, silence::SILENCE];
+pub const ALL: [&str; 7] = [
+    navigate::SHOW_COUNTERPART,
+    navigate::SHOW_STEP,
+    navigate::SHOW_FLOW,
+    fix::APPLY,
+    investigate::INVESTIGATE,
+    outcome::SET,
+    silence::SILENCE,
+];
 
 pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Result<()> {
     let argument = params.arguments.into_iter().next().context("the command needs an argument")?;
@@ -29,13 +37,17 @@ pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Resu
         fix::APPLY => fix::apply(server, from_value(argument)?).await,
         outcome::SET => outcome::set(server, from_value(argument)?).await,
         silence::SILENCE => silence::silence(server, from_value(argument)?).await,
+        investigate::INVESTIGATE => {
+            investigate::investigate(server, from_value(argument)?, params.work_done_progress_params.work_done_token)
+                .await
+        }
         unknown => bail!("there is no command {unknown:?}"),
     }
 }
 
 /// What can be said at `step` about the verdict itself.
-pub fn on_verdict(_view: View, _step: StepId) -> Vec<Command> {
-    Vec::new()
+pub fn on_verdict(view: View, _step: StepId) -> Vec<Command> {
+    Vec::from_iter(investigate::command(view))
 }
 
 fn command(title: &str, name: &str, argument: impl Serialize) -> Command {

@@ -51,17 +51,21 @@ fn of_records(view: View, offsets: &Range<usize>) -> Vec<InlayHint> {
     hints.collect()
 }
 
-/// A step's first record sums it up; a later one shows what it adds.
+/// Some formats give the words and each call of a step a record of their own.
 fn turn(view: View, id: StepId, step: &Step, record: Span) -> String {
     let number = format!("{id} ");
-    if record == step.span() {
+    let calls: Vec<_> = step.calls.iter().filter(|call| record.touches(call.record.file, call.record.start)).collect();
+    if step.records.len() == 1 || (!calls.is_empty() && calls.len() == step.calls.len()) {
         return format!("{number}{}", view.analysis().summary(id).label(WIDTH - number.len()));
     }
-    match step.calls.iter().find(|call| call.record == record) {
+    let is_here = |text: &Text| text.span().is_some_and(|span| record.touches(span.file, span.start));
+    match calls.first() {
         Some(call) => {
-            format!("{number}… {} {}", call.tool, words(call.args.first().map_or(&call.input, |arg| &arg.value)))
+            format!("{number}{} {}", call.tool, words(call.args.first().map_or(&call.input, |arg| &arg.value)))
         }
-        None => format!("{number}… {}", words(if step.message.is_empty() { &step.thought } else { &step.message })),
+        None if is_here(&step.message) => format!("{number}says {}", words(&step.message)),
+        None if is_here(&step.thought) => format!("{number}thinks {}", words(&step.thought)),
+        None => format!("{number}…"),
     }
 }
 

@@ -7,8 +7,6 @@ mod excerpt;
 mod map;
 mod markdown;
 mod story;
-#[cfg(test)]
-mod tests;
 mod verdict;
 mod writer;
 

@@ -58,7 +58,13 @@ impl<'a> Writer<'a> {
         let explanation = &diagnosis.explanation;
         self.section(Subject::Reference(diagnosis.decisive()), None);
         self.heading(2, &sentence(&diagnosis.title(self.analysis.run().steps.len())));
-        self.paragraph(&sentence(&format!("{} {}", explanation.cause, explanation.mechanism)));
+        // The heading and the chain may have said it all.
+        let cause = Some(&*explanation.cause).filter(|cause| !cause.contains(&diagnosis.headline));
+        let mechanism = Some(&*explanation.mechanism).filter(|_| diagnosis.chain.len() < 2);
+        let account = sentence(&format!("{} {}", cause.unwrap_or_default(), mechanism.unwrap_or_default()));
+        if !account.is_empty() {
+            self.paragraph(&account);
+        }
         for link in &diagnosis.chain {
             self.section(Subject::Reference(link.step), link.evidence.as_ref().map(|evidence| evidence.span));
             let emphasis = if link.role == LinkRole::Cause { "**" } else { "" };

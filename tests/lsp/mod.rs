@@ -1,0 +1,11 @@
+//! The language server, driven over stdio as an editor drives it.
+
+mod actions;
+mod client;
+mod disk;
+mod hostile;
+mod lifecycle;
+mod random_edits;
+mod reading;
+mod transcript;
+mod whole_logs;

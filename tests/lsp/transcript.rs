@@ -1,0 +1,123 @@
+//! The rendered run, and the jump between it and the raw log.
+
+use serde_json::{Value, json};
+
+use super::client::*;
+use crate::support::Sandbox;
+
+fn counterpart(client: &mut Client, document: &Document, position: Value) -> Value {
+    client.request("trajlint/counterpart", json!({"uri": document.uri, "position": position}))
+}
+
+/// A chat in which the agent runs one command.
+pub fn chat(request: &str, output: &str) -> Value {
+    let call =
+        json!({"id": "1", "type": "function", "function": {"name": "bash", "arguments": r#"{"command": "pytest"}"#}});
+    json!({"messages": [
+        {"role": "user", "content": request},
+        {"role": "assistant", "content": "Testing.", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": output},
+        {"role": "assistant", "content": "All tests pass."},
+    ]})
+}
+
+#[test]
+fn the_verdict_is_on_top_and_the_steps_read_as_they_happened() {
+    let (_sandbox, mut client, log) = demo();
+    let (run, transcript) = (client.run(&log), client.open_transcript(&log));
+    assert_eq!(transcript.text.lines().nth(4).unwrap().replace('\\', ""), format!("## {}", text(&run["verdict"])));
+    let story = &transcript.text[transcript.text.find("## User").unwrap()..];
+    // What was found at each step changes with the rules.
+    let paragraphs: Vec<_> = story.split("\n\n").filter(|paragraph| !paragraph.starts_with("> ")).collect();
+    insta::assert_snapshot!(paragraphs.join("\n\n"));
+}
+
+#[test]
+fn the_jump_lands_on_the_same_character_both_ways() {
+    let (_sandbox, mut client, log) = demo();
+    let transcript = client.open_transcript(&log);
+    for words in [
+        "PoolExhausted, and remove",
+        "self._idle.put(connect())",
+        "except queue.Empty",
+        "1 failed, 4 passed",
+        "is gone",
+    ] {
+        let there = counterpart(&mut client, &log, log.find(words));
+        assert_eq!(
+            (&there["uri"], &there["range"]["start"]),
+            (&json!(transcript.uri), &transcript.find(words)),
+            "{words}"
+        );
+        let back = counterpart(&mut client, &transcript, transcript.find(words));
+        assert_eq!((&back["uri"], &back["range"]["start"]), (&json!(log.uri), &log.find(words)), "{words}");
+    }
+}
+
+#[test]
+fn a_record_and_its_heading_lead_to_each_other() {
+    let (_sandbox, mut client, log) = demo();
+    let transcript = client.open_transcript(&log);
+    let record = json!({"line": log.find("First the exception")["line"], "character": 0});
+    assert!(transcript.from(&counterpart(&mut client, &log, record.clone())).starts_with("### Step 4"));
+    assert_eq!(counterpart(&mut client, &transcript, transcript.find("Step 4"))["range"]["start"], record);
+    assert_eq!(counterpart(&mut client, &log, log.position(0))["range"]["start"], transcript.position(0));
+}
+
+#[test]
+fn a_line_of_the_verdict_leads_to_its_step() {
+    let (_sandbox, mut client, log) = demo();
+    let transcript = client.open_transcript(&log);
+    let step = client.at("definition", &transcript, &transcript.find("false-success-claim"));
+    assert!(transcript.from(&step[0]).starts_with("### Step 9"));
+}
+
+#[test]
+fn long_output_loses_its_middle_but_never_the_evidence() {
+    let sandbox = Sandbox::new();
+    let noise = "\u{1b}[32mcollecting\u{1b}[0m\n".repeat(500);
+    let output = format!("{noise}E   KeyError: 'port'\n{noise}{}\n1 failed in 0.1s", "x".repeat(100_000));
+    let mut client = Client::new(&sandbox);
+    let log = client.open(&sandbox.write("run.json", format!("{:#}", chat("Fix it.", &output))));
+    let transcript = client.open_transcript(&log);
+    assert!(
+        transcript.text.contains("collecting\n⋯ 480 lines left out\nE   KeyError: 'port'\n⋯ 482 lines left out\n"),
+        "{}",
+        transcript.text
+    );
+    assert!(transcript.text.len() < 5_000);
+}
+
+#[test]
+fn each_run_of_a_file_has_its_own_transcript_and_the_cursor_picks_one() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::new(&sandbox);
+    let runs =
+        format!("{}\n{}\n", chat("The first task.", "1 passed in 0.1s"), chat("The second task.", "1 failed in 0.1s"));
+    let log = client.open(&sandbox.write("runs.jsonl", runs));
+    let runs = client.request("trajlint/runs", json!({"uri": log.uri}));
+    assert_eq!((&runs[0]["severity"], &runs[1]["title"]), (&Value::Null, &json!("The second task.")));
+    assert_eq!(counterpart(&mut client, &log, log.find("first task"))["uri"], runs[0]["transcript"]);
+    assert_eq!(counterpart(&mut client, &log, Value::Null)["uri"], runs[1]["transcript"], "the one that failed");
+    let second = client.open_virtual(text(&runs[1]["transcript"]));
+    assert!(second.text.starts_with("# runs.jsonl, run 2 of 2") && !second.text.contains("first task"));
+    with(&client.whole("documentSymbol", &log), "/name", "run 2: The second task.");
+}
+
+#[test]
+fn a_subagent_is_nested_under_the_step_that_started_it() {
+    let record = |uuid: &str, role: &str, content: Value, parent: Option<&str>| json!({"type": role, "uuid": uuid, "session_id": "s", "parent_tool_use_id": parent, "message": {"id": uuid, "role": role, "content": content}});
+    let start = json!([{"type": "tool_use", "id": "t", "name": "Task", "input": {"prompt": "Look around.", "subagent_type": "Explore"}}]);
+    let records = [
+        json!({"type": "system", "subtype": "init", "session_id": "s", "cwd": "/app", "tools": ["Task"]}),
+        record("a", "assistant", start, None),
+        record("b", "assistant", json!([{"type": "text", "text": "Nothing here."}]), Some("t")),
+        record("c", "user", json!([{"type": "tool_result", "tool_use_id": "t", "content": "Nothing."}]), None),
+    ];
+    let sandbox = Sandbox::new();
+    let mut client = Client::new(&sandbox);
+    let log = client.open(&sandbox.write("run.jsonl", records.map(|record| format!("{record}\n")).concat()));
+    let transcript = client.open_transcript(&log);
+    let start = client.at("definition", &transcript, &transcript.find("#### ↳ Step 2"));
+    assert!(transcript.offset(&start[0]["range"]["start"]) < transcript.text.find("Look around.").unwrap());
+}
