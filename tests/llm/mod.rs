@@ -2,7 +2,7 @@
 
 mod errors;
 mod mcp;
-mod mock;
+pub mod mock;
 mod pipeline;
 mod real;
 mod safety;

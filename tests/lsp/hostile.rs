@@ -70,7 +70,7 @@ pub fn assert_inert(markdown: &str) {
             Event::Start(tag) => is_in_code = matches!(tag, Tag::CodeBlock(_)),
             // Editors make links of bare addresses, which this parser does not.
             Event::Text(_) if !is_in_code => {
-                let source = &markdown[range.start.saturating_sub(1)..range.end];
+                let source = &markdown[markdown.floor_char_boundary(range.start.saturating_sub(1))..range.end];
                 assert!(
                     !source.replace("\\://", "").contains("://") && !source.contains("www."),
                     "{source} in\n{markdown}"

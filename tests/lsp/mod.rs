@@ -8,4 +8,5 @@ mod lifecycle;
 mod random_edits;
 mod reading;
 mod transcript;
+mod verdicts;
 mod whole_logs;

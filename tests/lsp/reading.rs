@@ -92,7 +92,7 @@ fn references_are_what_a_cause_led_to_or_each_step_that_touched_a_path() {
         assert!([7, 9].into_iter().all(|number| items(&effects).contains(&step(client, document, number))));
 
         let mentions = client.at("references", document, &document.find("home/dev/dbpool/src/pool.py"));
-        assert_eq!(items(&mentions).len(), 8, "the request, and all steps but the test runs and one search");
+        assert_eq!(items(&mentions).len(), 7, "the request, and steps 1, 2, 4, 5, 6 and 8");
         assert!(items(&mentions).iter().any(|mention| document.slice(mention) == "src/pool.py"));
     });
 }

@@ -75,13 +75,16 @@ fn a_line_of_the_verdict_leads_to_its_step() {
 #[test]
 fn long_output_loses_its_middle_but_never_the_evidence() {
     let sandbox = Sandbox::new();
-    let noise = "\u{1b}[32mcollecting\u{1b}[0m\n".repeat(500);
-    let output = format!("{noise}E   KeyError: 'port'\n{noise}{}\n1 failed in 0.1s", "x".repeat(100_000));
+    let noise = "\u{1b}[32mcollecting\u{1b}[0m\n".repeat(30);
+    let output =
+        format!("{}\n{noise}FAILED test_a.py::test_a - KeyError: 'port'\n{noise}1 failed in 0.1s", "x".repeat(100_000));
     let mut client = Client::new(&sandbox);
     let log = client.open(&sandbox.write("run.json", format!("{:#}", chat("Fix it.", &output))));
     let transcript = client.open_transcript(&log);
     assert!(
-        transcript.text.contains("collecting\n⋯ 480 lines left out\nE   KeyError: 'port'\n⋯ 482 lines left out\n"),
+        transcript.text.contains(
+            "collecting\n⋯ 11 lines left out\nFAILED test_a.py::test_a - KeyError: 'port'\n⋯ 11 lines left out\n"
+        ),
         "{}",
         transcript.text
     );

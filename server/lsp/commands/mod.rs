@@ -1,7 +1,8 @@
 //! `workspace/executeCommand`. Each module makes the commands that lenses and actions offer, and carries them out.
 
+mod confirm;
 pub mod fix;
-pub mod investigate;
+mod investigate;
 pub mod navigate;
 pub mod outcome;
 pub mod silence;
@@ -18,10 +19,11 @@ use trajlint_model::{StepId, one_line};
 use crate::server::Server;
 use crate::view::View;
 
-pub const ALL: [&str; 7] = [
+pub const ALL: [&str; 8] = [
     navigate::SHOW_COUNTERPART,
     navigate::SHOW_STEP,
     navigate::SHOW_FLOW,
+    confirm::CONFIRM,
     fix::APPLY,
     investigate::INVESTIGATE,
     outcome::SET,
@@ -41,13 +43,14 @@ pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Resu
             investigate::investigate(server, from_value(argument)?, params.work_done_progress_params.work_done_token)
                 .await
         }
+        confirm::CONFIRM => confirm::confirm(server, from_value(argument)?).await,
         unknown => bail!("there is no command {unknown:?}"),
     }
 }
 
 /// What can be said at `step` about the verdict itself.
-pub fn on_verdict(view: View, _step: StepId) -> Vec<Command> {
-    Vec::from_iter(investigate::command(view))
+pub fn on_verdict(view: View, step: StepId) -> Vec<Command> {
+    confirm::command(view, step).into_iter().chain(investigate::command(view)).collect()
 }
 
 fn command(title: &str, name: &str, argument: impl Serialize) -> Command {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use trajlint_project::config;
+use trajlint_project::{answers, cases, config};
 
 use crate::protocol::{ChangedOnDisk, UriParams};
 use crate::server::{Server, lock};
@@ -36,6 +36,8 @@ impl Stamps {
         let mut stamps = Self { log: Some(stamp(log)), others: BTreeMap::new() };
         let folders = folder.ancestors().map(Path::to_owned).chain(config::user_folder());
         folders.for_each(|folder| stamps.add(&folder.join(config::FILE_NAME)));
+        // The CLI may investigate or confirm a run while it is open.
+        [answers::folder(), cases::folder()].iter().flatten().for_each(|folder| stamps.add(folder));
         stamps
     }
 

@@ -9,7 +9,7 @@ use crate::protocol::Form;
 pub fn hover(cursor: Cursor) -> Option<Hover> {
     let (view, analysis) = (cursor.view, cursor.view.analysis());
     let is_on_heading = |step| view.step(step).range.start.line == view.positions().position(cursor.offset).line;
-    let value = match (view.form, cursor.subject) {
+    let mut value = match (view.form, cursor.subject) {
         // The text under the cursor is readable already.
         (Form::Transcript, Subject::Step(step, _)) if !is_on_heading(step) => transcript::significance(analysis, step),
         (_, Subject::Step(step, _) | Subject::Reference(Some(step))) => transcript::step(analysis, step),
@@ -19,8 +19,18 @@ pub fn hover(cursor: Cursor) -> Option<Hover> {
             None => transcript::verdict(analysis),
         },
     };
+    value.extend(similar_cases(cursor));
     let formats = "/textDocument/hover/contentFormat";
     let is_plain = view.document.options.has(formats) && !view.document.options.lists(formats, "markdown");
     let kind = if is_plain { MarkupKind::PlainText } else { MarkupKind::Markdown };
     (!value.is_empty()).then_some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: None })
+}
+
+fn similar_cases(cursor: Cursor) -> Option<String> {
+    const MOST: usize = 3;
+    let (analysis, step) = (cursor.view.analysis(), cursor.step()?);
+    let diagnosis = analysis.diagnoses().iter().find(|diagnosis| diagnosis.decisive() == Some(step))?;
+    let cases = cursor.view.snapshot().project.cases().of_all_projects().similar(analysis, diagnosis, MOST);
+    let items: String = cases.iter().map(|case| format!("- {}\n", transcript::sentence(&case.to_string()))).collect();
+    (!items.is_empty()).then(|| format!("\n**Similar cases**\n\n{items}"))
 }

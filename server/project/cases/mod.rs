@@ -26,6 +26,10 @@ pub struct Cases<'a> {
     of_all_projects: bool,
 }
 
+pub fn folder() -> anyhow::Result<std::path::PathBuf> {
+    Ok(crate::config::user_folder()?.join("cases"))
+}
+
 impl Project {
     pub fn cases(&self) -> Cases<'_> {
         Cases { root: &self.root, of_all_projects: false }

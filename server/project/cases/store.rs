@@ -23,7 +23,7 @@ pub struct Writer<'a> {
 
 impl Store {
     pub fn open() -> Result<Self> {
-        Ok(Self { folder: config::user_folder()?.join("cases") })
+        Ok(Self { folder: super::folder()? })
     }
 
     /// `None`, for the price of one look at the disk, until something has been stored.

@@ -102,6 +102,7 @@ impl<'a> Writer<'a> {
         quotes.extend(
             self.step.and_then(|step| self.analysis.facts().step(step).failure()).map(|failure| &*failure.line),
         );
+        quotes.iter_mut().for_each(|quote| *quote = quote.trim_end_matches('…'));
         let lines = excerpt::choose(rows, limit, &quotes);
         if lines.is_empty() {
             return;
@@ -131,7 +132,7 @@ impl<'a> Writer<'a> {
 
     /// Copies a row without its escape codes and control characters.
     fn copy(&mut self, row: &Row, ending: &str) {
-        self.out.text += row.prefix;
+        self.out.text.extend(row.prefix.split(is_invisible));
         for visible in anstream::adapter::strip_str(row.text).flat_map(|part| part.split(is_invisible)) {
             let decoded = row.decoded + excerpt::offset_in(row.text, visible);
             self.out.map.add_piece(Piece {
