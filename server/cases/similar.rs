@@ -3,35 +3,26 @@
 use crate::terms::{weigh, words};
 use crate::{Case, Sketch, UNCLASSIFIED, Verdict};
 
-/// Below this, two failures share no more than unrelated ones do.
+/// Below this, two failures share little more than unrelated ones do.
 const LEAST_SCORE: f64 = 0.15;
+/// How much of the score comes from the kind of mistake. Most kinds are so common that it only settles close calls.
+const SHARE_OF_KIND: f64 = 0.05;
+const MOST_SHOWN_WORDS: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Similar {
     pub case: Case,
     /// From 0 to 1.
     pub score: f64,
-    /// The respects in which it is alike, such as "task" and "symptoms", strongest first.
-    pub alike: Vec<&'static str>,
+    /// The most telling words that it has in common with the failure.
+    pub shared: Vec<String>,
 }
 
-/// One respect in which failures are compared. Each is weighed apart, so that a long task cannot drown a short error.
-struct Respect {
-    name: &'static str,
-    share: f64,
-    terms: fn(&Verdict, &Sketch) -> Vec<String>,
+/// All in one set, since a name that one run has in its task turns up in another's edit or error.
+fn content(verdict: &Verdict, sketch: &Sketch) -> Vec<String> {
+    let Sketch { task, thought, action, result, symptoms, .. } = sketch;
+    words([task, thought, action, result, &verdict.headline].into_iter().chain(symptoms))
 }
-
-const RESPECTS: [Respect; 4] = [
-    Respect { name: "task", share: 0.3, terms: |_, sketch| words([&sketch.task]) },
-    Respect {
-        name: "step",
-        share: 0.3,
-        terms: |verdict, sketch| words([&verdict.headline, &sketch.thought, &sketch.action, &sketch.result]),
-    },
-    Respect { name: "symptoms", share: 0.25, terms: |_, sketch| words(&sketch.symptoms) },
-    Respect { name: "kind of mistake", share: 0.15, terms: kind },
-];
 
 fn kind(verdict: &Verdict, sketch: &Sketch) -> Vec<String> {
     let mode = (verdict.mode != UNCLASSIFIED).then(|| format!("mode {}", verdict.mode));
@@ -42,23 +33,23 @@ fn kind(verdict: &Verdict, sketch: &Sketch) -> Vec<String> {
 }
 
 /// Those of `cases` that are like the failure, best first.
-pub fn similar(verdict: &Verdict, sketch: &Sketch, cases: Vec<Case>) -> Vec<Similar> {
-    let mut parts = vec![Vec::new(); cases.len()];
-    for Respect { name, share, terms } in RESPECTS {
+pub fn similar(verdict: &Verdict, sketch: &Sketch, cases: &[Case]) -> Vec<Similar> {
+    let sets = [content, kind].map(|terms| {
         let others = cases.iter().map(|case| terms(&case.verdict, &case.sketch));
-        let sets: Vec<_> = std::iter::once(terms(verdict, sketch)).chain(others).collect();
-        let vectors = weigh(&sets);
-        for (parts, other) in parts.iter_mut().zip(&vectors[1..]) {
-            parts.push((name, share * vectors[0].cosine(other)));
-        }
-    }
-    let scored = cases.into_iter().zip(parts).map(|(case, mut parts)| {
-        let score: f64 = parts.iter().map(|(_, part)| part).sum();
-        parts.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let alike = parts.iter().filter(|(_, part)| *part >= score / 5.0).map(|&(name, _)| name).collect();
-        Similar { case, score, alike }
+        others.chain([terms(verdict, sketch)]).collect::<Vec<_>>()
     });
-    let mut similar: Vec<_> = scored.filter(|similar| similar.score >= LEAST_SCORE).collect();
+    let ([contents, kinds], own) = (sets.each_ref().map(|sets| weigh(sets)), cases.len());
+    let similar = cases.iter().enumerate().filter_map(|(index, case)| {
+        let score = (1.0 - SHARE_OF_KIND) * contents[own].cosine(&contents[index])
+            + SHARE_OF_KIND * kinds[own].cosine(&kinds[index]);
+        (score >= LEAST_SCORE).then(|| {
+            let mut shared: Vec<_> = contents[own].shared(&contents[index]).collect();
+            shared.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.len().cmp(&a.0.len())));
+            let shared = shared.iter().take(MOST_SHOWN_WORDS).map(|&(word, _)| word.to_owned()).collect();
+            Similar { case: case.clone(), score, shared }
+        })
+    });
+    let mut similar: Vec<_> = similar.collect();
     similar.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.case.id.cmp(&b.case.id)));
     similar
 }
@@ -67,6 +58,6 @@ impl std::fmt::Display for Similar {
     /// One line of plain, untrusted text.
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let origin = if self.case.is_imported() { "imported case" } else { "case" };
-        write!(f, "{origin} {}, alike in {}: {}", self.case.id.short(), self.alike.join(", "), self.case.summary())
+        write!(f, "{origin} {}: {}. In common: {}", self.case.id.short(), self.case.summary(), self.shared.join(", "))
     }
 }

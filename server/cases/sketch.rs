@@ -11,7 +11,7 @@ const MOST_ITEMS: usize = 16;
 /// It holds no task id, model or log name, so likeness cannot rest on those.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sketch {
-    /// The start of the request.
+    /// The start of the request. Where a log lacks it, the agent's first words, which tend to restate it.
     pub task: String,
     /// What the decisive step thought and said.
     pub thought: String,
@@ -36,7 +36,10 @@ impl Sketch {
             finding.severity > Severity::Hint && is_inside
         });
         let mut sketch = Self {
-            task: excerpt(request.map(|request| &request.text), LONGEST_TEXT),
+            task: match request {
+                Some(request) => excerpt([&request.text], LONGEST_TEXT),
+                None => excerpt(run.steps.iter().take(2).flat_map(|step| [&step.thought, &step.message]), LONGEST_TEXT),
+            },
             symptoms: symptoms.map(|link| link.text.clone()).collect(),
             rules: warnings.map(|finding| finding.rule.to_owned()).collect(),
             ..Self::default()

@@ -8,16 +8,20 @@ const COMMON: &str = "about after agent all also and any are been before but cal
     some step than that the their them then there these they this use verifier was were what when which will with \
     would you your";
 
+/// In bytes. Anything longer is data.
+const LONGEST_WORD: usize = 100;
+
 /// The distinct words of `texts` in lower case, sorted. A name such as `close_pool` stays whole; numbers go.
 pub(crate) fn words<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<String> {
     static SKIPPED: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| COMMON.split(' ').collect());
     // An action is often JSON, where a line feed is spelled out and would join the next word.
     let lines = texts.into_iter().flat_map(|text| text.split("\\n"));
     let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
-    let mut words: Vec<_> = (words.filter(|word| word.len() > 2 && !word.starts_with(|c: char| c.is_ascii_digit())))
-        .map(str::to_lowercase)
-        .filter(|word| SKIPPED.binary_search(&word.as_str()).is_err())
-        .collect();
+    let mut words: Vec<_> = (words
+        .filter(|word| (3..=LONGEST_WORD).contains(&word.len()) && !word.starts_with(|c: char| c.is_ascii_digit())))
+    .map(str::to_lowercase)
+    .filter(|word| SKIPPED.binary_search(&word.as_str()).is_err())
+    .collect();
     words.sort_unstable();
     words.dedup();
     words

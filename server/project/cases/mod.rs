@@ -46,9 +46,10 @@ impl Cases<'_> {
     pub fn similar(&self, analysis: &Analysis, diagnosis: &Diagnosis, limit: usize) -> Vec<Similar> {
         let Some(store) = Store::if_used() else { return Vec::new() };
         let (run, key) = (analysis.run(), Fingerprint::key(analysis.run()));
-        let others = self.confirmed(&store).filter(|case| case.run.key != key || !case.run.matches(run)).collect();
+        let others: Vec<_> =
+            self.confirmed(&store).filter(|case| case.run.key != key || !case.run.matches(run)).collect();
         let mut similar =
-            trajlint_cases::similar(&Verdict::new(run, diagnosis), &Sketch::new(analysis, diagnosis), others);
+            trajlint_cases::similar(&Verdict::new(run, diagnosis), &Sketch::new(analysis, diagnosis), &others);
         similar.truncate(limit);
         similar
     }
