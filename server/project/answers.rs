@@ -22,7 +22,7 @@ pub(crate) struct Entry {
     pub answer: Answer,
 }
 
-/// Never the project's folder, where a stranger could plant an answer.
+/// Never the project's folder, where a stranger could plant an answer. It is flat, so its time shows every change.
 pub fn folder() -> Result<PathBuf> {
     Ok(config::user_folder()?.join("answers"))
 }
@@ -30,7 +30,7 @@ pub fn folder() -> Result<PathBuf> {
 /// `analysis` with every stored answer in the place of the offline diagnosis.
 pub(crate) fn apply(mut analysis: Analysis) -> Analysis {
     let run = analysis.run().clone();
-    if run.verdict.outcome == Outcome::Passed || !shelf(&run).is_ok_and(|shelf| shelf.is_dir()) {
+    if run.verdict.outcome == Outcome::Passed || !marker(&run).is_ok_and(|marker| marker.exists()) {
         return analysis;
     }
     let scopes = Scope::all(&analysis);
@@ -48,9 +48,11 @@ pub(crate) fn find(run: &Run, scope: &Scope) -> Option<Entry> {
 
 /// Keeps `answer` in the place of any earlier one.
 pub fn store(run: &Run, scope: &Scope, question: String, answer: Answer) -> Result<()> {
-    let (path, entry) = (path(run, scope)?, Entry { version: FORMAT_VERSION, question, answer });
-    write::replace(&path, &serde_json::to_vec_pretty(&entry)?)
-        .with_context(|| format!("cannot write {}", path.display()))
+    let entry = serde_json::to_vec_pretty(&Entry { version: FORMAT_VERSION, question, answer })?;
+    for (path, bytes) in [(marker(run)?, &[][..]), (path(run, scope)?, &entry)] {
+        write::replace(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
 }
 
 /// Removes all answers about the run, so that its offline verdict shows again.
@@ -66,12 +68,12 @@ fn read(path: PathBuf) -> Option<Entry> {
     serde_json::from_slice(&std::fs::read(path).ok()?).ok().filter(|entry: &Entry| entry.version == FORMAT_VERSION)
 }
 
-/// The folder for runs that start like this one. Most runs have none, and so are never hashed whole.
-fn shelf(run: &Run) -> Result<PathBuf> {
+/// Exists once a run that starts like this one has an answer. Most runs have none, and so are never hashed whole.
+fn marker(run: &Run) -> Result<PathBuf> {
     let mut hasher = Hasher::new();
     add(&mut hasher, run.task().map(|task| &task.text));
     run.steps.iter().take(1).for_each(|step| add_step(&mut hasher, step));
-    Ok(folder()?.join(name(&hasher)))
+    Ok(folder()?.join(name(&hasher) + ".start"))
 }
 
 fn path(run: &Run, scope: &Scope) -> Result<PathBuf> {
@@ -80,7 +82,7 @@ fn path(run: &Run, scope: &Scope) -> Result<PathBuf> {
 
 /// A file for each of `scopes`, named for all that happened up to its end.
 fn paths(run: &Run, scopes: &[Scope]) -> Result<Vec<PathBuf>> {
-    let (shelf, mut hasher) = (shelf(run)?, Hasher::new());
+    let (folder, mut hasher) = (folder()?, Hasher::new());
     // A verdict from the command line is left out, so that the answer also shows in the editor.
     if run.verdict.record.is_some() {
         hasher.update(verdict_hash(&run.verdict).as_bytes());
@@ -92,7 +94,7 @@ fn paths(run: &Run, scopes: &[Scope]) -> Result<Vec<PathBuf>> {
             add(&mut hasher, before.map(|prompt| &prompt.text));
             add_step(&mut hasher, &run.steps[index]);
         }
-        shelf.join(name(&hasher) + ".json")
+        folder.join(name(&hasher) + ".json")
     });
     Ok(paths.collect())
 }

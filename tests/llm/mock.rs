@@ -135,5 +135,5 @@ pub fn diagnosis(output: &Output) -> Value {
 }
 
 pub fn is_the_models(output: &Output) -> bool {
-    diagnosis(output)["title"].as_str().unwrap().contains("says mock")
+    diagnosis(output)["origin"] == json!({"kind": "model", "name": "mock"})
 }

@@ -1,5 +1,6 @@
 //! `trajlint investigate` and `trajlint mcp`.
 
+mod cost;
 mod errors;
 mod mcp;
 pub mod mock;

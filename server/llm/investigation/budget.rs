@@ -24,15 +24,17 @@ pub struct Share {
 
 impl Share {
     pub const PRIOR: Self = Self { brief: 20, trace: 0 };
-    pub const READING: Self = Self { brief: 20, trace: 210 };
+    pub const READING: Self = Self { brief: 20, trace: 220 };
     pub const LOOKUP: Self = Self { brief: 0, trace: 30 };
     pub const PROBE: Self = Self { brief: 10, trace: 30 };
     pub const CONCLUSION: Self = Self { brief: 10, trace: 40 };
 }
 
 impl Budget {
-    pub fn new(size: usize, room: usize, folds: bool) -> Self {
-        Self { base: (folds && size > SHORT_RUN).then_some(size.max(SMALLEST_BASE)), room }
+    pub fn new(size: usize, is_team: bool, room: usize, folds: bool) -> Self {
+        // Most of a lone agent's run is tool output that folds away; a team's is all messages.
+        let base = size.max(SMALLEST_BASE) * if is_team { 3 } else { 2 } / 2;
+        Self { base: (folds && size > SHORT_RUN).then_some(base), room }
     }
 
     /// Whether a run of `size` tokens is shown whole.

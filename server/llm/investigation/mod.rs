@@ -46,8 +46,7 @@ struct Asker<'a> {
 impl<'a> Investigation<'a> {
     /// `analysis` is the offline one, of a run with at least one step.
     pub fn new(analysis: &'a Analysis, method: &'a Method) -> Self {
-        let (inspector, steps) = (Inspector::new(analysis), &analysis.run().steps);
-        let is_team = steps.iter().any(|step| step.parent.is_none() && step.agent != steps[0].agent);
+        let (inspector, is_team) = (Inspector::new(analysis), crate::view::is_team(analysis.run()));
         Self { size: tokens::estimate(&inspector.whole()), inspector, method, is_team, precedents: String::new() }
     }
 
@@ -96,7 +95,7 @@ impl<'a> Investigation<'a> {
     }
 
     fn budget(&self, room: usize) -> Budget {
-        Budget::new(self.size, room, self.method.has(Stage::Folding) && !self.method.single_prompt)
+        Budget::new(self.size, self.is_team, room, self.method.has(Stage::Folding) && !self.method.single_prompt)
     }
 
     /// The material in `sections`, then the question.

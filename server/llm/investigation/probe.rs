@@ -11,7 +11,6 @@ use crate::{Error, Prompt};
 
 const CHECKPOINTS: usize = 7;
 
-/// Where the run turned.
 #[derive(Deserialize, JsonSchema)]
 pub struct Turn {
     reasoning: String,
@@ -46,8 +45,8 @@ impl Investigation<'_> {
     pub(super) fn probe_prompt(&self, budget: &Budget, steps: Range<usize>) -> Prompt {
         let (brief, checkpoints) =
             (self.inspector.brief(budget.brief(Share::PROBE)), self.checkpoints(budget, steps.clone()));
-        let is_checkpoint = |index, _| f64::from(checkpoints.binary_search(&index).is_ok());
-        let trace = self.inspector.fold_by(steps, budget.trace(Share::PROBE, &brief), is_checkpoint);
+        let weigh = |index, saliency| if checkpoints.binary_search(&index).is_ok() { saliency } else { 0.0 };
+        let trace = self.inspector.fold_by(steps, budget.trace(Share::PROBE, &brief), weigh);
         let question =
             if self.is_team { include_str!("../prompts/hand-offs.md") } else { include_str!("../prompts/bisect.md") };
         self.prompt(&[&brief, &trace, question])

@@ -14,6 +14,7 @@ use trajlint_analysis::Analysis;
 
 use parts::Part;
 use redactor::Redactor;
+pub(crate) use saliency::is_team;
 pub use scope::Scope;
 
 pub struct Inspector<'a> {

@@ -28,8 +28,9 @@ pub fn of(analysis: &Analysis, id: StepId) -> Vec<Part> {
             parts.push(Part { role, label: label.to_owned(), text: text.trim().to_owned() });
         }
     };
-    add(Role::Prose, "thought", &step.thought.decode());
-    add(if step.calls.is_empty() { Role::Action } else { Role::Prose }, "says", &step.message.decode());
+    let role = |is_all_it_did: bool| if is_all_it_did && step.calls.is_empty() { Role::Action } else { Role::Prose };
+    add(role(step.message.is_empty()), "thought", &step.thought.decode());
+    add(role(true), "says", &step.message.decode());
     for (call, facts) in step.calls.iter().zip(&analysis.facts().step(id).calls) {
         add(Role::Action, &format!("call {}", name(&call.tool)), &input(call, facts));
         let Some(result) = &call.result else { continue };

@@ -1,13 +1,16 @@
 //! How much each step deserves a model's attention, by what it does and what the offline analysis found.
 
+use std::collections::BTreeMap;
+
 use trajlint_analysis::facts::Status;
 use trajlint_analysis::{Analysis, StepKind};
-use trajlint_model::{Severity, StepId};
+use trajlint_model::{Run, Severity, StepId};
 
 use super::Scope;
 
 pub fn of_steps(analysis: &Analysis, scope: &Scope) -> Vec<f64> {
     let (run, facts) = (analysis.run(), analysis.facts());
+    let (is_team, coordinator) = (is_team(run), coordinator(run));
     let mut source_edits = 0.0;
     let by_deed = run.numbered_steps().map(|(id, step)| {
         let is_in_scope = scope.steps.contains(&id.0);
@@ -17,9 +20,12 @@ pub fn of_steps(analysis: &Analysis, scope: &Scope) -> Vec<f64> {
                 source_edits += f64::from(is_in_scope);
                 2.0 + 4.0 / f64::max(source_edits, 1.0)
             }
-            // What goes wrong early in a talk is built on by all that follows.
-            StepKind::Message => 1.0 + 3.0 / (1.0 + id.0.saturating_sub(scope.steps.start) as f64 / 12.0),
-            StepKind::Delegate | StepKind::Finish => 1.5,
+            // A team builds on what goes wrong early, and most of its coordinator's turns are bookkeeping.
+            StepKind::Message if is_team => {
+                let weight = if coordinator == Some(step.agent_name()) { 3.0 } else { 8.0 };
+                weight / (1.0 + id.0.saturating_sub(scope.steps.start) as f64 / 6.0)
+            }
+            StepKind::Message | StepKind::Delegate | StepKind::Finish => 1.5,
             StepKind::Edit | StepKind::Setup | StepKind::Run | StepKind::Test | StepKind::Explore => 1.0,
             StepKind::Plan => 0.3,
         };
@@ -42,4 +48,16 @@ pub fn of_steps(analysis: &Analysis, scope: &Scope) -> Vec<f64> {
         steps.filter(|step| scope.steps.contains(&step.0)).for_each(|&step| raise(step, 1.0));
     }
     saliency
+}
+
+/// Whether several agents take turns, as opposed to one that may have subagents.
+pub fn is_team(run: &Run) -> bool {
+    run.steps.iter().any(|step| step.parent.is_none() && step.agent != run.steps[0].agent)
+}
+
+/// The agent that speaks more than all the others together.
+fn coordinator(run: &Run) -> Option<&str> {
+    let mut turns = BTreeMap::new();
+    run.steps.iter().for_each(|step| *turns.entry(step.agent_name()).or_insert(0) += 1);
+    turns.into_iter().find(|&(_, turns)| 2 * turns > run.steps.len()).map(|(agent, _)| agent)
 }

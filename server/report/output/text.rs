@@ -1,7 +1,7 @@
 //! Results for a person at a terminal, in the style of a compiler's errors.
 
 use anstyle::{AnsiColor, Style};
-use trajlint_model::{Blame, LinkRole, Severity};
+use trajlint_model::{Blame, LinkRole, Origin, Severity};
 
 use super::{inert, runners_up, shown_findings, with_step};
 use crate::record::{Diagnosis, Finding, Location, Quote, Record};
@@ -37,6 +37,9 @@ fn verdict<'a>(record: &Record, diagnosis: &'a Diagnosis) -> Message<'a> {
         LinkRole::Cause => detail(diagnosis),
         _ => Some(link.text.clone()),
     });
+    // The offline counterfactual only repeats the advice.
+    let counterfactual =
+        Some(diagnosis.counterfactual.clone()).filter(|text| is_a_models(diagnosis) && !text.is_empty());
     Message {
         severity: diagnosis.severity,
         rule: None,
@@ -44,9 +47,13 @@ fn verdict<'a>(record: &Record, diagnosis: &'a Diagnosis) -> Message<'a> {
         // With no step to point at, the place to look is where the verifier says so.
         location: quote.filter(|_| diagnosis.decisive().is_none()).map_or(&diagnosis.location, |it| &it.location),
         quote,
-        notes: links.chain(runners_up(diagnosis)).collect(),
+        notes: links.chain(counterfactual).chain(runners_up(diagnosis)).collect(),
         help: next_moves(record, diagnosis),
     }
+}
+
+fn is_a_models(diagnosis: &Diagnosis) -> bool {
+    matches!(diagnosis.origin, Origin::Model { .. })
 }
 
 /// What the explanation says of the cause beyond the headline, which the title has already given.
@@ -64,7 +71,9 @@ fn next_moves(record: &Record, diagnosis: &Diagnosis) -> Vec<String> {
     };
     let fix = advice(&diagnosis.immediate_fix);
     match diagnosis.decisive() {
-        _ if diagnosis.unclear => vec![format!("ask a model to look deeper: trajlint investigate {run}")],
+        _ if diagnosis.unclear && !is_a_models(diagnosis) => {
+            vec![format!("ask a model to look deeper: trajlint investigate {run}")]
+        }
         Some(step) if diagnosis.blame == Blame::Agent => {
             let fork = format!("fork before step {step}: trajlint fix {run} --apply fork");
             fix.into_iter().chain([fork]).collect()
