@@ -11,6 +11,8 @@ syntax region trajlintBold matchgroup=trajlintMark start=/\*\*/ skip=/\\./ end=/
 syntax region trajlintCaption matchgroup=trajlintMark start=/^\*\ze[^*]/ end=/\*/ oneline concealends
 syntax region trajlintFailure matchgroup=trajlintMark start=/^\*\ze[✗⊘]/ end=/\*/ oneline concealends
 syntax match trajlintHeading /^#\+ .*/ contains=trajlintEscape,trajlintCode
+syntax region trajlintRemark start=/^> / end=/$/ contains=trajlintEscape,trajlintStars
+syntax match trajlintStars /\*\*/ contained conceal
 syntax match trajlintProse /^    .*/ contains=trajlintOmission
 syntax match trajlintOmission /^\s*⋯ .* left out$/ contained
 
@@ -28,6 +30,7 @@ highlight default link trajlintMark NonText
 highlight default link trajlintCaption Comment
 highlight default link trajlintOmission Comment
 highlight default link trajlintFailure DiagnosticError
+highlight default link trajlintRemark DiagnosticWarn
 highlight default link trajlintCommand Function
 highlight default link trajlintAdded Added
 highlight default link trajlintRemoved Removed

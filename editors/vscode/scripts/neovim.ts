@@ -32,7 +32,7 @@ export class Neovim {
     const screen = this.tmux("capture-pane", "-p", "-e", "-N").replace(/\n$/, "");
     await page.locator("#screen").evaluate(
       (element: HTMLElement, { screen, size }) => {
-        const options = { ...size, convertEol: true, fontFamily: "DejaVu Sans Mono", fontSize: 14 };
+        const options = { ...size, convertEol: true, fontFamily: "DejaVu Sans Mono", fontSize: 14, lineHeight: 1.15 };
         const terminal = new (window as unknown as { Terminal: typeof Terminal }).Terminal(options);
         terminal.open(element);
         return new Promise((resolve) => terminal.write(screen, () => requestAnimationFrame(resolve)));

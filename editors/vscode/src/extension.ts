@@ -5,7 +5,6 @@ import { showFailure } from "./messages";
 import { RecentRuns } from "./runs";
 import { Server } from "./server";
 import { showStatus } from "./status";
-import { claimTranscripts } from "./transcripts";
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const server = new Server(context);
@@ -13,7 +12,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   context.subscriptions.push(
     server.client,
     registerCommands(server, context),
-    claimTranscripts(),
     showStatus(server),
     watchLargeFiles(server),
     watchHiddenLogs(server),

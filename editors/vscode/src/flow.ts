@@ -1,11 +1,13 @@
 // The flow view: the server draws the page, and this adds the theme and the clicks.
 import * as vscode from "vscode";
 import { showFailure } from "./messages";
-import { type Run, requests, type Target } from "./protocol";
+import { type FlowMessage, type Run, requests, type Target } from "./protocol";
 import type { Server } from "./server";
 
 export class FlowView implements vscode.Disposable {
   private shown?: { panel: vscode.WebviewPanel; run: Run };
+  /** Known once the page has measured itself. */
+  private width?: number;
   private readonly subscription: vscode.Disposable;
 
   constructor(
@@ -19,7 +21,7 @@ export class FlowView implements vscode.Disposable {
   }
 
   async show(target: Target): Promise<void> {
-    const { run, html } = await this.server.client.sendRequest(requests.flow, target);
+    const { run, html } = await this.server.client.sendRequest(requests.flow, { ...target, width: this.width });
     const panel = this.shown?.panel ?? this.createPanel();
     this.shown = { panel, run };
     panel.title = `Flow: ${vscode.Uri.parse(run.uri).path.split("/").at(-1)}`;
@@ -33,7 +35,7 @@ export class FlowView implements vscode.Disposable {
   }
 
   private async redraw(transcript: string): Promise<void> {
-    const { html } = await this.server.client.sendRequest(requests.flow, { uri: transcript });
+    const { html } = await this.server.client.sendRequest(requests.flow, { uri: transcript, width: this.width });
     if (this.shown?.run.transcript === transcript) this.draw(this.shown.panel.webview, html);
   }
 
@@ -44,11 +46,18 @@ export class FlowView implements vscode.Disposable {
       enableFindWidget: true,
       localResourceRoots: [vscode.Uri.joinPath(this.extension, "dist")],
     });
-    panel.webview.onDidReceiveMessage((step: number) => this.goTo(step).catch(showFailure));
+    panel.webview.onDidReceiveMessage((message: FlowMessage) => this.receive(message).catch(showFailure));
     panel.onDidDispose(() => {
       this.shown = undefined;
     });
     return panel;
+  }
+
+  private async receive(message: FlowMessage): Promise<void> {
+    if ("step" in message) return this.goTo(message.step);
+    if (!this.shown || message.width === this.width) return;
+    this.width = message.width;
+    await this.redraw(this.shown.run.transcript);
   }
 
   private async goTo(step: number): Promise<void> {

@@ -44,7 +44,7 @@ export const requests = {
   counterpart: new RequestType<Target, Location, void>("trajlint/counterpart"),
   step: new RequestType<Target & { step?: number }, Location | null, void>("trajlint/step"),
   chain: new RequestType<Target, Link[], void>("trajlint/chain"),
-  flow: new RequestType<Target, { run: Run; html: string }, void>("trajlint/flow"),
+  flow: new RequestType<Target & { width?: number }, { run: Run; html: string }, void>("trajlint/flow"),
 };
 
 export const notifications = {
@@ -54,3 +54,6 @@ export const notifications = {
   changedOnDisk: new NotificationType<{ uri: string }>("trajlint/changedOnDisk"),
   save: new NotificationType<{ uri: string }>("trajlint/save"),
 };
+
+/** What the flow view's page tells the extension. */
+export type FlowMessage = { step: number } | { width: number };

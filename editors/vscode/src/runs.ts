@@ -32,6 +32,10 @@ export async function oneOf(runs: Run[]): Promise<Run | undefined> {
   return runs.length === 1 ? runs[0] : pickRun(runs);
 }
 
+export function openCommand(run: Run): vscode.Command {
+  return { title: "Show Transcript", command: "vscode.open", arguments: [vscode.Uri.parse(run.transcript)] };
+}
+
 export async function openTranscript(run: Run | undefined): Promise<void> {
   if (run) await vscode.commands.executeCommand("vscode.open", vscode.Uri.parse(run.transcript), { preview: false });
 }
@@ -65,10 +69,7 @@ export class RecentRuns implements vscode.TreeDataProvider<Row> {
   }
 
   getTreeItem({ run, isVerdict }: Row): vscode.TreeItem {
-    const shared = {
-      tooltip: [run.title, details(run), run.verdict].join("\n"),
-      command: { title: "Show Transcript", command: "vscode.open", arguments: [vscode.Uri.parse(run.transcript)] },
-    };
+    const shared = { tooltip: [run.title, details(run), run.verdict].join("\n"), command: openCommand(run) };
     if (isVerdict) return { ...shared, label: "", description: run.verdict };
     const { Expanded, None } = vscode.TreeItemCollapsibleState;
     const collapsibleState = run.severity ? Expanded : None;

@@ -74,11 +74,13 @@ export class Server {
   /** Goes to a place, in the editor that shows its document already if there is one. */
   async show(location: Location, options: vscode.TextDocumentShowOptions = {}): Promise<void> {
     const { uri, range } = this.client.protocol2CodeConverter.asLocation(location);
-    const visible = vscode.window.visibleTextEditors.find((each) => each.document.uri.toString() === uri.toString());
-    const viewColumn = visible?.viewColumn ?? options.viewColumn;
+    const editor = () => vscode.window.visibleTextEditors.find((each) => String(each.document.uri) === String(uri));
+    const viewColumn = editor()?.viewColumn ?? options.viewColumn;
     const selection = new vscode.Range(range.start, range.start);
     // Unlike `showTextDocument`, this also opens a file that is too large for extensions to see.
     await vscode.commands.executeCommand("vscode.open", uri, { preview: false, ...options, viewColumn, selection });
+    // A step is read downwards from its heading; what stands above is the end of another.
+    if (uri.scheme === SCHEME) editor()?.revealRange(selection, vscode.TextEditorRevealType.AtTop);
   }
 
   private binary(): string {

@@ -1,21 +1,22 @@
 // The status item, and the context keys that show commands only where there is a run.
 import * as vscode from "vscode";
 import { type Run, SCHEME } from "./protocol";
-import { iconOf } from "./runs";
+import { iconOf, openCommand } from "./runs";
 import type { Server } from "./server";
 import { activeUri, onTabsChanged, openUris } from "./tabs";
 
-function describe(runs: Run[]): { text: string; command: string } | undefined {
+function describe(runs: Run[]): { text: string; command: string | vscode.Command } | undefined {
   const [run] = runs;
   if (!run) return undefined;
   if (runs.length > 1) {
     const failed = runs.filter((each) => each.severity).length;
     return { text: `$(list-flat) ${runs.length} runs, ${failed} failed`, command: "trajlint.openRun" };
   }
-  const icon = `$(${iconOf(run).id})`;
-  if (run.step === null) return { text: `${icon} ${run.steps} steps`, command: "trajlint.showFlow" };
-  const claim = run.severity === "error" ? "Decisive step" : "Likely cause: step";
-  return { text: `${icon} ${claim} ${run.step} of ${run.steps}`, command: "trajlint.goToCause" };
+  // The server's own words for how sure it is, which come before the first colon.
+  const text = `$(${iconOf(run).id}) ${run.verdict.split(":")[0]}`;
+  if (run.step === null) return { text, command: openCommand(run) };
+  const target = { uri: run.transcript };
+  return { text, command: { title: "Go to Decisive Step", command: "trajlint.goToCause", arguments: [target] } };
 }
 
 export function showStatus(server: Server): vscode.Disposable {

@@ -34,16 +34,16 @@ test("a growing log, its transcript and its flow view are followed", async ({ co
   const log = code.writeAgentLog("run.jsonl", lines.slice(0, 9).join(""));
   const append = (from: number, to?: number) => appendFileSync(log, lines.slice(from, to).join(""));
   await code.launch(log);
-  await expect(code.verdict).toHaveText("3 steps");
+  await expect(code.verdict).toContainText("in 3 steps");
   append(9, 12);
   // VS Code may not be watching the folder yet, and then learns of the change with the next one.
   await expect(async () => {
     utimesSync(log, new Date(), new Date());
-    await expect(code.verdict).toHaveText("4 steps", { timeout: 2000 });
+    await expect(code.verdict).toContainText("in 4 steps", { timeout: 2000 });
   }).toPass();
 
   await code.command("trajlint: Show Transcript");
-  await expect(code.tab).toContainText("run.jsonl.md");
+  await expect(code.tab).toContainText("run.jsonl.trajlint.md");
   const transcript = code.page.locator(".editor-instance").first();
   await code.command("trajlint: Show Flow");
   await expect(code.flow.locator('[data-step="4"]').first()).toBeVisible();
@@ -57,10 +57,10 @@ test("a 60 MB log is diagnosed from the disk", async ({ code }) => {
   expect(statSync(join(code.folder, "run.jsonl")).size).toBeGreaterThan(60e6);
   await expect(code.verdict).toContainText("step 5 of 9");
   await expect(code.editor.locator(".squiggly-error, .squiggly-warning").first()).toBeVisible();
-  await code.verdict.click();
+  await code.command("trajlint: Go to Decisive Step");
   await expect(code.cursor).toContainText(`Ln ${CAUSE},`);
-  await code.command("trajlint: Show Transcript");
-  await expect(code.editor).toContainText("step 5 of 9");
+  await code.verdict.click();
+  await expect(code.editor).toContainText("### Step 5");
 });
 
 test("other JSON is left as it was, and any file can be diagnosed on request", async ({ code, page }) => {

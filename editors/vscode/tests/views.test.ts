@@ -46,7 +46,7 @@ test("recent runs are listed, and two are compared side by side", async ({ code,
 
   await page.getByRole("tab", { name: "trajlint" }).click();
   await page.locator(".sidebar .monaco-list-row", { hasText: "step 5 of 9" }).click();
-  await expect(code.tab).toHaveText("first.jsonl.md");
+  await expect(code.tab).toHaveText("first.jsonl.trajlint.md");
 });
 
 test("markup in a trace stays text", async ({ code, page }) => {

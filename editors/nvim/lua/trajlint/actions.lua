@@ -71,7 +71,6 @@ end
 
 function M.cause()
   server.show(server.request('trajlint/step', M.target()) or error('this run has no decisive step', 0))
-  vim.cmd('normal! zz')
 end
 
 function M.chain()
@@ -90,7 +89,8 @@ function M.chain()
     }
   end, links)
   vim.fn.setqflist({}, ' ', { title = 'Causal chain', items = items })
-  vim.cmd('botright copen ' .. math.min(#items, 10))
+  vim.cmd('botright copen')
+  vim.api.nvim_win_set_height(0, math.min(vim.api.nvim_win_text_height(0, {}).all, 10))
 end
 
 ---@param target trajlint.Target

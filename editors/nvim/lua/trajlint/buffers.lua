@@ -9,12 +9,32 @@ function M.loaded(uri)
   end)
 end
 
---- Wrapped, a few records fill the screen.
+--- Wrapped, a few records fill the screen; and the hints, which are all that can be read, are faint by default.
 ---@param buffer integer
-local function unwrap(buffer)
+local function set_up_windows(buffer)
   for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
-    vim.wo[window][0].wrap = false
+    vim.wo[window][0].wrap = vim.bo[buffer].filetype == 'trajlint'
+    vim.wo[window][0].winhighlight = 'LspInlayHint:Comment,LspCodeLens:Special'
   end
+end
+
+--- A transcript says at each step what was found there. A raw log gets it in virtual lines, which do not wrap.
+---@param buffer integer
+local function virtual_lines(_, buffer)
+  local longest = math.max(vim.fn.winwidth(vim.fn.win_findbuf(buffer)[1] or 0) - 20, 20)
+  local function wrapped(diagnostic)
+    local lines = {}
+    for word in diagnostic.message:gmatch('%S+') do
+      local joined = #lines > 0 and lines[#lines] .. ' ' .. word
+      if joined and #joined <= longest then
+        lines[#lines] = joined
+      else
+        table.insert(lines, word)
+      end
+    end
+    return table.concat(lines, '\n')
+  end
+  return vim.bo[buffer].filetype ~= 'trajlint' and { format = wrapped }
 end
 
 --- Turns on what Neovim leaves off by default.
@@ -23,15 +43,14 @@ end
 local function adopt(buffer, client_id)
   vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
   vim.lsp.codelens.enable(true, { bufnr = buffer })
-  vim.diagnostic.config({ virtual_lines = true, severity_sort = true }, vim.lsp.diagnostic.get_namespace(client_id))
+  local namespace = vim.lsp.diagnostic.get_namespace(client_id)
+  vim.diagnostic.config({ virtual_lines = virtual_lines, virtual_text = false, severity_sort = true }, namespace)
   vim.api.nvim_buf_call(buffer, function()
     if vim.fn.maparg('gd', 'n') == '' then
       vim.keymap.set('n', 'gd', vim.lsp.buf.definition, { buffer = buffer, desc = 'Go to the cause or origin' })
     end
   end)
-  if vim.bo[buffer].filetype ~= 'trajlint' then
-    unwrap(buffer)
-  end
+  set_up_windows(buffer)
   vim.api.nvim_exec_autocmds('User', { pattern = 'TrajlintRun', data = { buf = buffer }, modeline = false })
 end
 

@@ -2,6 +2,7 @@
 local M = {}
 
 local TIMEOUT_MS = 60000
+local LINES_ABOVE = 2
 
 ---@return string
 function M.root()
@@ -54,6 +55,8 @@ end
 ---@param location lsp.Location
 function M.show(location)
   vim.lsp.util.show_document(location, M.client().offset_encoding, { reuse_win = true })
+  -- A step is read downwards from its heading; what stands above is the end of another.
+  vim.fn.winrestview({ topline = math.max(vim.fn.line('.') - LINES_ABOVE, 1), topfill = 1 })
 end
 
 return M
