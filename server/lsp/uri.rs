@@ -5,6 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use lsp_types::Url;
 
 pub const SCHEME: &str = "trajlint";
+/// Markdown to any editor, and a language of its own to one that knows it.
+const TRANSCRIPT_ENDING: &str = ".trajlint.md";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
@@ -18,7 +20,7 @@ impl Address {
     pub fn of(uri: &Url) -> Option<Self> {
         match (uri.scheme(), uri.host_str()) {
             (SCHEME, Some("transcript")) => {
-                let (run, path) = uri.path().strip_prefix('/')?.strip_suffix(".md")?.split_once('/')?;
+                let (run, path) = uri.path().strip_prefix('/')?.strip_suffix(TRANSCRIPT_ENDING)?.split_once('/')?;
                 let (run, host) = run.split_once('-').unwrap_or((run, ""));
                 let log = file_path(&format!("file://{host}/{path}").parse().ok()?)?;
                 Some(Self { log, transcript: Some(run.parse().ok()?) })
@@ -48,7 +50,7 @@ pub fn of_file(path: &Path) -> Option<Url> {
 pub fn of_transcript(log: &Path, run: usize) -> Option<Url> {
     let file = of_file(log)?;
     let host = file.host_str().map(|host| format!("-{host}")).unwrap_or_default();
-    format!("{SCHEME}://transcript/{run}{host}{}.md", file.path()).parse().ok()
+    format!("{SCHEME}://transcript/{run}{host}{}{TRANSCRIPT_ENDING}", file.path()).parse().ok()
 }
 
 pub fn of_rule(id: &str) -> Option<Url> {

@@ -34,8 +34,9 @@ pub fn describe(view: View) -> Run {
     }
 }
 
-pub fn flow(view: View) -> FlowPage {
-    FlowPage { run: describe(view), html: flow::page(view.analysis(), &view.snapshot().name(view.index)) }
+pub fn flow(view: View, width: Option<u32>) -> FlowPage {
+    let html = flow::page(view.analysis(), &view.snapshot().name(view.index), width.unwrap_or(flow::WIDE));
+    FlowPage { run: describe(view), html }
 }
 
 pub async fn of_log(server: &Arc<Server>, uri: Url) -> Result<Vec<Run>> {

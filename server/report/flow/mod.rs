@@ -98,13 +98,13 @@ pub fn svg(analysis: &Analysis) -> String {
 }
 
 /// A whole HTML page of the verdict and the picture, with no script. `name` is what to call the run.
-pub fn page(analysis: &Analysis, name: &str) -> String {
+pub fn page(analysis: &Analysis, name: &str, width: u32) -> String {
     #[derive(Template)]
     #[template(path = "flow.html")]
     struct Page<'a> {
         name: &'a str,
         verdict: String,
-        flow: Flow,
+        picture: String,
     }
 
     let run = analysis.run();
@@ -112,5 +112,5 @@ pub fn page(analysis: &Analysis, name: &str) -> String {
         Some(diagnosis) => diagnosis.title(run.steps.len()),
         None => format!("no failure found in {}", crate::words::counted(run.steps.len(), "step")),
     };
-    Page { name, verdict, flow: Flow::new(analysis) }.to_string()
+    Page { name, verdict, picture: Flow::new(analysis).draw(width.clamp(NARROW, WIDE)) }.to_string()
 }
