@@ -77,9 +77,9 @@ impl<'a> Cursor<'a> {
         if word.is_empty() && self.view.form == Form::Transcript && self.offset < text.len() {
             word = self.run_of(|c| c != '\n').trim_start_matches(['+', '-']).trim();
         }
-        let mut mentions =
-            analysis.mentions(word).take_while(|mention| self.step().is_none() || mention.step <= self.step());
-        (word.len() > 1 && mentions.any(|mention| mention.step == self.step())).then(|| word.to_owned())
+        let texts = self.step().into_iter().flat_map(|step| self.view.run().step(step).texts());
+        let mut texts = texts.chain(self.prompt().map(|prompt| &prompt.text));
+        (word.len() > 1 && texts.any(|text| text.decode().contains(word))).then(|| word.to_owned())
     }
 
     /// The characters around the cursor that `belongs` accepts.

@@ -49,6 +49,10 @@ impl Positions {
         String::from(&self.rope)
     }
 
+    pub fn size(&self) -> usize {
+        self.rope.len_bytes()
+    }
+
     pub fn last_line(&self) -> u32 {
         self.rope.len_lines() as u32 - 1
     }

@@ -77,6 +77,16 @@ impl Step {
         self.agent.as_deref().unwrap_or("main")
     }
 
+    /// What it thought and said, its calls' inputs, and then their outputs.
+    pub fn texts(&self) -> impl Iterator<Item = &Text> {
+        let inputs = self
+            .calls
+            .iter()
+            .flat_map(|call| call.args.iter().map(|arg| &arg.value).chain(call.args.is_empty().then_some(&call.input)));
+        let outputs = self.calls.iter().filter_map(|call| Some(&call.result.as_ref()?.output));
+        [&self.thought, &self.message].into_iter().chain(inputs).chain(outputs)
+    }
+
     /// The records that answer this step.
     pub fn result_records(&self) -> impl Iterator<Item = Span> {
         let results = self.calls.iter().filter_map(|call| Some(call.result.as_ref()?.record));

@@ -150,3 +150,70 @@ fn without_virtual_documents_a_rule_links_to_a_file() {
     assert!(std::fs::read_to_string(page.to_file_path().unwrap()).unwrap().starts_with("# dismissed-failure"));
     assert!(!client.whole("codeLens", &log).to_string().contains("transcript"));
 }
+
+/// The demo run with a stray line after its first record.
+fn damaged() -> String {
+    demo_text().replacen('\n', "\nnpm warn é deprecated\n", 1)
+}
+
+#[test]
+fn a_repair_touches_only_the_damaged_bytes_of_the_version_that_is_open() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::new(&sandbox);
+    let log = client.open(&sandbox.write(DEMO, damaged()));
+    let actions = client.at("codeAction", &log, &log.find("npm warn"));
+    assert_eq!(actions[0]["data"]["fix"]["kind"], "repair");
+    let change = client.request("codeAction/resolve", actions[0].clone())["edit"]["documentChanges"][0].take();
+    assert_eq!(change["textDocument"], json!({"uri": log.uri, "version": 1}));
+    let [edit] = items(&change["edits"]) else { panic!("{change}") };
+    assert_eq!((log.slice(edit).trim(), text(&edit["newText"])), ("npm warn é deprecated", ""));
+}
+
+#[test]
+fn a_log_that_is_not_open_is_repaired_on_the_disk_with_a_backup() {
+    let sandbox = Sandbox::new();
+    let (mut client, path) = (Client::new(&sandbox), sandbox.write(DEMO, damaged()));
+    let transcript = client.open_transcript(&Document { uri: uri(&path), text: damaged() });
+    let actions = client.at("codeAction", &transcript, &transcript.position(0));
+    client.execute(&with(&actions, "/data/fix/kind", "repair")["command"]);
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), demo_text());
+    assert_eq!(std::fs::read_to_string(path.with_added_extension("bak")).unwrap(), damaged());
+}
+
+#[test]
+fn an_undo_puts_back_what_the_agent_removed_from_the_projects_file() {
+    let sandbox = Sandbox::new();
+    let source = sandbox.write("limits.py", "# é\nTIMEOUT = 6\n");
+    let call = |name: &str, input: Value, output: &str| {
+        let used =
+            json!({"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": name, "input": input}]});
+        let result =
+            json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": output}]});
+        format!("{used}\n{result}\n")
+    };
+    let run = [
+        format!("{}\n", json!({"role": "user", "content": "Tidy up limits.py."})),
+        call("Bash", json!({"command": "pytest"}), "1 passed in 0.1s"),
+        call(
+            "Edit",
+            json!({"file_path": "limits.py", "old_string": "TIMEOUT = 60", "new_string": "TIMEOUT = 6"}),
+            "ok",
+        ),
+        call(
+            "Bash",
+            json!({"command": "pytest"}),
+            "FAILED test_limits.py::test_timeout - assert 6 == 60\n1 failed in 0.1s",
+        ),
+        format!("{}\n", json!({"role": "assistant", "content": "All tests pass."})),
+    ];
+    let mut client = Client::new(&sandbox);
+    let log = client.open(&sandbox.write("run.jsonl", run.concat()));
+    let actions = client.at("codeAction", &log, &log.find("FAILED"));
+    let change = client.request("codeAction/resolve", with(&actions, "/data/fix/kind", "undo").clone())["edit"]["documentChanges"][0].take();
+    assert_eq!(change["textDocument"]["uri"], uri(&source));
+    let (mut file, edit) =
+        (Document { uri: uri(&source), text: std::fs::read_to_string(source).unwrap() }, &change["edits"][0]);
+    let range = file.offset(&edit["range"]["start"])..file.offset(&edit["range"]["end"]);
+    file.text.replace_range(range, text(&edit["newText"]));
+    assert_eq!(file.text, "# é\nTIMEOUT = 60\n");
+}

@@ -99,7 +99,19 @@ fn recent_runs_come_with_their_verdicts() {
     sandbox.write(folder.join("empty.jsonl"), "");
     let mut initialize = plugin();
     initialize["rootUri"] = uri(&sandbox.project()).into();
-    let runs = Client::start(sandbox.command(), initialize).request("trajlint/recentRuns", json!({}));
+    let mut client = Client::start(sandbox.command(), initialize);
+    let runs = client.request("trajlint/recentRuns", json!({}));
     assert_eq!((items(&runs).len(), &runs[0]["uri"]), (1, &json!(uri(&path))));
     assert!(runs[0]["step"].is_u64() && runs[0]["modified"].is_u64());
+    assert_eq!(client.request("trajlint/recentRuns", json!({})), runs);
+    sandbox.write(&path, unfinished().0);
+    assert_eq!(client.request("trajlint/recentRuns", json!({}))[0]["steps"], 8);
+}
+
+#[test]
+fn a_log_that_grew_just_after_the_editor_read_it_is_reloaded_too() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::new(&sandbox);
+    let log = client.open_text(&uri(&sandbox.copy_fixture(DEMO)), &unfinished().0);
+    assert_eq!(client.told("trajlint/changedOnDisk")["uri"], log.uri);
 }

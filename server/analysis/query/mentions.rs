@@ -11,14 +11,12 @@ impl Analysis {
     pub fn mentions<'a>(&'a self, word: &'a str) -> impl Iterator<Item = Evidence> + 'a {
         let run = &self.run;
         let mut prompts = run.prompts.iter().peekable();
-        let is_plain = word
-            .bytes()
-            .all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\\' | b'/' | b'<' | b'>' | b'&' | b'\''));
+        // The longest part that no JSON writer escapes.
+        let plain =
+            word.split(|c: char| !c.is_ascii_graphic() || "\"\\/<>&'".contains(c)).max_by_key(|part| part.len());
         let find = move |step: Option<StepId>, text: &Text| {
             // Most texts can be ruled out without decoding them.
-            if word.is_empty()
-                || (is_plain && memchr::memmem::find(text.stored().as_bytes(), word.as_bytes()).is_none())
-            {
+            if word.is_empty() || memchr::memmem::find(text.stored().as_bytes(), plain?.as_bytes()).is_none() {
                 return None;
             }
             let start = find_word(&text.decode(), word)?;
@@ -27,17 +25,9 @@ impl Analysis {
         (0..=run.steps.len()).flat_map(move |index| {
             let before = std::iter::from_fn(|| prompts.next_if(|prompt| prompt.steps_before <= index));
             let mut found: Vec<_> = before.filter_map(|prompt| find(None, &prompt.text)).collect();
-            found.extend(run.steps.get(index).and_then(|step| {
-                let inputs = step.calls.iter().flat_map(|call| {
-                    call.args.iter().map(|arg| &arg.value).chain(call.args.is_empty().then_some(&call.input))
-                });
-                let outputs = step.calls.iter().filter_map(|call| Some(&call.result.as_ref()?.output));
-                [&step.thought, &step.message]
-                    .into_iter()
-                    .chain(inputs)
-                    .chain(outputs)
-                    .find_map(|text| find(Some(StepId(index)), text))
-            }));
+            found.extend(
+                run.steps.get(index).and_then(|step| step.texts().find_map(|text| find(Some(StepId(index)), text))),
+            );
             found
         })
     }

@@ -3,15 +3,14 @@
 //! A code action's edit is applied first and its command second, so the command does only what is left.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use lsp_types::request::ApplyWorkspaceEdit;
 use lsp_types::{ApplyWorkspaceEditParams, Command, Location, MessageType, Url, WorkspaceEdit};
 use serde::{Deserialize, Serialize};
-use trajlint_fixes::{Change, Fix, Fixer};
+use trajlint_fixes::{Change, Fix, Fixer, Kind, Plan};
 
 use super::workspace_edit;
 use crate::protocol::{Save, Target, UriParams};
@@ -36,12 +35,11 @@ pub struct Params {
 pub struct Prepared(VecDeque<(u64, Rest)>);
 
 struct Rest {
-    /// New files that the editor cannot or should not hold.
-    to_write: Vec<(PathBuf, String)>,
+    /// The changes that the editor cannot make, and the note.
+    to_write: Plan,
     /// New files whose text is only in the editor so far.
     to_save: Vec<Url>,
     to_show: Option<Location>,
-    note: String,
 }
 
 pub fn fixer(view: View<'_>) -> Fixer<'_> {
@@ -65,21 +63,20 @@ pub fn prepare(server: &Server, view: View, params: &Params) -> Result<Option<Wo
 
 fn plan(view: View, fix: &Fix) -> Result<(Option<WorkspaceEdit>, Rest)> {
     let plan = fixer(view).plan(fix)?;
-    let to_show = plan.changes.first().and_then(|change| workspace_edit::location(view, change));
-    let mut rest = Rest { to_write: Vec::new(), to_save: Vec::new(), to_show, note: plan.note };
-    let mut in_editor = Vec::new();
-    for change in plan.changes {
-        match change {
-            Change::Create { path, text } if !workspace_edit::can_create(&view.document.options, &text) => {
-                rest.to_write.push((path, text))
-            }
-            Change::Create { ref path, .. } => {
-                rest.to_save.extend(uri::of_file(path));
-                in_editor.push(change);
-            }
-            Change::Edit { .. } => in_editor.push(change),
+    let snapshot = view.snapshot();
+    let (in_editor, to_write): (Vec<_>, _) = plan.changes.into_iter().partition(|change| match change {
+        Change::Create { text, .. } => workspace_edit::can_create(&view.document.options, text),
+        // A log that the editor does not have open may be too large for it, or compressed.
+        Change::Edit { .. } => {
+            fix.kind != Kind::Repair || (change.path() == snapshot.path && snapshot.version.is_some())
         }
-    }
+    });
+    let created = in_editor.iter().filter(|change| matches!(change, Change::Create { .. }));
+    let rest = Rest {
+        to_save: created.filter_map(|change| uri::of_file(change.path())).collect(),
+        to_show: in_editor.first().and_then(|change| workspace_edit::location(view, change)),
+        to_write: Plan { changes: to_write, note: plan.note },
+    };
     Ok(((!in_editor.is_empty()).then(|| workspace_edit::of_changes(view, fix, in_editor)).transpose()?, rest))
 }
 
@@ -108,12 +105,11 @@ pub async fn apply(server: &Arc<Server>, Params { target, fix, ticket }: Params)
     finish(server, rest).await
 }
 
-async fn finish(server: &Server, Rest { to_write, to_save, to_show, mut note }: Rest) -> Result<()> {
-    let write = |(path, text): &(PathBuf, String)| {
-        trajlint_project::write::create(path, text.as_bytes())
-            .with_context(|| format!("cannot create {}", path.display()))
-    };
-    off_thread(move || to_write.iter().try_for_each(write)).await?;
+async fn finish(server: &Server, Rest { to_write, to_save, to_show }: Rest) -> Result<()> {
+    let mut note = to_write.note.clone();
+    for backup in off_thread(move || trajlint_project::apply(&to_write, true)).await? {
+        note += &format!("\nThe original is kept as {}.", backup.display());
+    }
     if !to_save.is_empty() && !server.editor.options().plugin.notifications {
         note = format!("Save the new file. {note}");
     }

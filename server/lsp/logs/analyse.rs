@@ -20,7 +20,7 @@ struct Job {
 }
 
 impl Log {
-    fn is_analysed(&self) -> bool {
+    pub(super) fn is_analysed(&self) -> bool {
         self.latest.borrow().as_ref().is_some_and(|reading| reading.revision == self.revision)
     }
 }

@@ -1,6 +1,7 @@
 //! The logs that the editor cares about, and the latest snapshot of each.
 
 mod analyse;
+mod listed;
 mod publish;
 mod sync;
 mod watch;
@@ -27,6 +28,7 @@ type Told = std::collections::BTreeMap<usize, Arc<Overrides>>;
 #[derive(Default)]
 pub struct Logs {
     by_path: HashMap<PathBuf, Log>,
+    listed: HashMap<PathBuf, listed::Listed>,
     /// Outlives the log's entry, which a reload in the editor closes.
     told: HashMap<PathBuf, Told>,
     /// The last fault in the settings that the user was told of.
@@ -48,6 +50,8 @@ struct Log {
     is_being_analysed: bool,
     latest: tokio::sync::watch::Sender<Option<Reading>>,
     stamps: watch::Stamps,
+    /// The state of the log on the disk that the editor knows of.
+    announced: watch::Stamp,
     /// By transcript; `None` for the log itself.
     published: HashMap<Option<usize>, publish::Published>,
     last_used: Instant,
@@ -88,6 +92,7 @@ impl Logs {
             is_being_analysed: false,
             latest: Default::default(),
             stamps: Default::default(),
+            announced: None,
             published: HashMap::new(),
             last_used: Instant::now(),
         });

@@ -87,7 +87,9 @@ impl Server {
 
     /// For when settings or stored results have changed.
     pub fn analyse_again(self: &Arc<Self>, is_affected: impl Fn(&Path) -> bool) {
-        for (path, log) in lock(&self.logs).by_path.iter_mut().filter(|(path, _)| is_affected(path)) {
+        let mut logs = lock(&self.logs);
+        logs.listed.retain(|path, _| !is_affected(path));
+        for (path, log) in logs.by_path.iter_mut().filter(|(path, _)| is_affected(path)) {
             log.changed(true);
             self.keep_up(path, log);
         }

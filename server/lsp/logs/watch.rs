@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use trajlint_project::{answers, cases, config};
 
+use super::Log;
 use crate::protocol::{ChangedOnDisk, UriParams};
 use crate::server::{Server, lock};
 
@@ -17,7 +18,7 @@ const INTERVAL: Duration = Duration::from_millis(200);
 const LINGER: Duration = Duration::from_secs(3);
 
 /// The size and the time of a file; `None` while there is no such file.
-type Stamp = Option<(u64, SystemTime)>;
+pub type Stamp = Option<(u64, SystemTime)>;
 
 fn stamp(path: &Path) -> Stamp {
     path.metadata().and_then(|metadata| Ok((metadata.len(), metadata.modified()?))).ok()
@@ -45,7 +46,7 @@ impl Stamps {
         self.others.entry(path.to_owned()).or_insert_with(|| stamp(path));
     }
 
-    fn now(&self, log: &Path) -> Self {
+    pub fn now(&self, log: &Path) -> Self {
         let others = self.others.keys().map(|path| (path.clone(), stamp(path))).collect();
         Self { log: self.log.map(|_| stamp(log)), others }
     }
@@ -73,31 +74,32 @@ impl Server {
         drop(unused);
     }
 
-    /// For a log that was read only to be listed, so that a list of large logs takes the memory of one.
-    pub fn forget_if_unused(&self, path: &Path) {
-        let mut logs = lock(&self.logs);
-        if logs.by_path.get(path).is_some_and(|log| log.shown().next().is_none() && log.latest.receiver_count() == 0) {
-            logs.by_path.remove(path);
-        }
-    }
-
     fn poll(self: &Arc<Self>) {
         let known: Vec<_> =
             lock(&self.logs).by_path.iter().map(|(path, log)| (path.clone(), log.stamps.clone())).collect();
         for (path, before) in known {
             let now = before.now(&path);
             let mut logs = lock(&self.logs);
-            let is_news = |log: &&mut super::Log| now != before && log.stamps == before && !log.is_being_analysed;
-            let Some(log) = logs.by_path.get_mut(&path).filter(is_news) else { continue };
-            let is_trace = log.latest.borrow().as_ref().is_some_and(|reading| reading.result.is_ok());
-            if now.log != before.log && log.buffer.is_some() && is_trace {
-                self.editor.notify_plugin::<ChangedOnDisk>(UriParams { uri: log.uri.clone() });
-            }
-            if now.others != before.others || log.buffer.is_none() {
+            let Some(log) = logs.by_path.get_mut(&path).filter(|log| log.stamps == before && !log.is_being_analysed)
+            else {
+                continue;
+            };
+            self.announce(log, now.log.flatten());
+            if now.others != before.others || (now.log != before.log && log.buffer.is_none()) {
                 log.changed(true);
                 self.keep_up(&path, log);
             }
             log.stamps = now;
+        }
+    }
+
+    /// Says when an open log has changed on the disk. It may do so between the editor's reading it and ours, so this
+    /// goes by what the editor was last told, and at first by the length of its text.
+    fn announce(&self, log: &mut Log, on_disk: Stamp) {
+        let is_trace = log.latest.borrow().as_ref().is_some_and(|reading| reading.result.is_ok());
+        let (Some(buffer), Some(on_disk @ (size, _)), true) = (&log.buffer, on_disk, is_trace) else { return };
+        if log.announced.replace(on_disk).map_or(size != buffer.text.size() as u64, |known| known != on_disk) {
+            self.editor.notify_plugin::<ChangedOnDisk>(UriParams { uri: log.uri.clone() });
         }
     }
 }

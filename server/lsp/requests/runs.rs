@@ -13,7 +13,6 @@ use trajlint_report::{flow, transcript};
 
 use crate::protocol::{FlowPage, Form, Run};
 use crate::server::{Server, off_thread};
-use crate::uri;
 use crate::view::View;
 
 pub fn describe(view: View) -> Run {
@@ -65,10 +64,7 @@ pub async fn recent(server: &Arc<Server>, params: RecentParams) -> Result<Vec<Ru
         if runs.len() >= limit {
             break;
         }
-        let Some(uri) = uri::of_file(&log) else { continue };
-        // A log that cannot be read is no reason to list none.
-        let found = of_log(server, uri).await.unwrap_or_default();
-        server.forget_if_unused(&log);
+        let found = server.listed_runs(&log).await;
         runs.extend(found.into_iter().filter(|run| run.steps > 0).map(|run| Run { modified, ..run }));
     }
     runs.truncate(limit);

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use trajlint_cases::format::Entry;
 use trajlint_cases::{Case, Hash, Mode};
 
-use crate::{config, write};
+use crate::write;
 
 #[derive(Clone, Debug)]
 pub struct Store {
