@@ -5,4 +5,5 @@ mod check;
 mod completions;
 mod llm;
 mod lsp;
+mod report;
 mod support;

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
+use trajlint_analysis::Analysis;
 use trajlint_model::Trace;
 use trajlint_project::{Overrides, Project};
 
+use crate::across::Evidence;
 use crate::input::{Input, ManyRuns, choose_run};
 
 /// Results wait for the slowest file of their batch, so this bounds memory and keeps the output flowing.
@@ -18,11 +20,18 @@ pub struct Batch<'a> {
     runs: &'a ManyRuns,
     pub inputs: Vec<Input>,
     overrides: Overrides,
+    evidence: Evidence,
 }
 
 impl<'a> Batch<'a> {
     pub fn new(runs: &'a ManyRuns, project: &'a Project) -> Result<Self> {
-        Ok(Self { project, runs, inputs: runs.inputs(project)?, overrides: runs.verdict.overrides()? })
+        let (inputs, overrides) = (runs.inputs(project)?, runs.verdict.overrides()?);
+        let batch = Self { project, runs, inputs, overrides, evidence: Evidence::default() };
+        Ok(if runs.across_runs { Self { evidence: Evidence::gather(&batch)?, ..batch } } else { batch })
+    }
+
+    pub fn analyse(&self, trace: &Trace, index: usize) -> Analysis {
+        self.evidence.analyse(self, trace, index)
     }
 
     pub fn read(&self, input: &Input) -> Result<Trace> {
@@ -30,10 +39,7 @@ impl<'a> Batch<'a> {
     }
 
     /// What `work` makes of each chosen run of one log.
-    pub fn runs_of<T>(&self, input: &Input, work: impl Fn(&Trace, usize) -> T + Sync) -> Vec<Result<T>>
-    where
-        T: Send,
-    {
+    pub fn runs_of<T: Send>(&self, input: &Input, work: impl Fn(&Trace, usize) -> T + Sync) -> Vec<Result<T>> {
         match (self.read(input), &self.runs.run) {
             (Err(error), _) if input.is_bystander(&error) => Vec::new(),
             (Err(error), _) => vec![Err(error)],

@@ -70,7 +70,7 @@ pub fn print(batch: &Batch, args: &Printing, prepare: impl Fn(&Trace, usize) + S
 
     let record = |trace: &Trace, index| {
         prepare(trace, index);
-        let analysis = batch.project.analyse(trace, index);
+        let analysis = batch.analyse(trace, index);
         let record = Record::new(trace, index, &analysis);
         let record = if format == Format::Jsonl { record.with_details(&analysis) } else { record };
         if args.no_redact { record } else { record.redacted() }

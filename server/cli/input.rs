@@ -35,6 +35,9 @@ pub struct ManyRuns {
     /// In a file of several runs, only this one: its id, or its index from 0
     #[arg(long)]
     pub run: Option<String>,
+    /// Diagnose each failed run with what the other runs show: those of its task that passed, and tests that break everywhere
+    #[arg(long)]
+    pub across_runs: bool,
     #[command(flatten)]
     pub verdict: Verdict,
 }
@@ -77,6 +80,7 @@ pub struct Opened {
 }
 
 /// One file to read.
+#[derive(Clone)]
 pub struct Input {
     pub path: PathBuf,
     /// The named folder that it was found in. Such a file may turn out to be no trace, which is no error.
@@ -111,7 +115,7 @@ impl OneRun {
 impl ManyRuns {
     /// Every run there, with its recorded verdict.
     pub fn at(paths: Vec<PathBuf>) -> Self {
-        Self { paths, last: false, run: None, verdict: Verdict::default() }
+        Self { paths, last: false, run: None, across_runs: false, verdict: Verdict::default() }
     }
 
     /// Each file once: in the order given, and a folder's files by name.
@@ -135,7 +139,7 @@ impl ManyRuns {
 
     /// Whether a flag asks for something that saved results cannot give.
     pub fn changes_results(&self) -> bool {
-        self.run.is_some() || self.verdict.outcome.is_some() || self.verdict.test_output.is_some()
+        self.across_runs || self.run.is_some() || self.verdict.outcome.is_some() || self.verdict.test_output.is_some()
     }
 
     pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {

@@ -1,5 +1,6 @@
 //! The `trajlint` command. Each subcommand is one module with its `Args` and its `run`.
 
+mod across;
 mod batch;
 mod cases;
 mod check;
@@ -15,8 +16,9 @@ mod input;
 mod investigate;
 mod mcp;
 mod model_choice;
-mod rerun;
 #[allow(dead_code)]
+mod report;
+mod rerun;
 mod rule_choice;
 mod server;
 
@@ -38,6 +40,7 @@ enum Command {
     Eval(eval::Args),
     Server(server::Args),
     Check(check::Args),
+    Report(report::Args),
     Investigate(investigate::Args),
     Mcp(mcp::Args),
     Cases(cases::Args),
@@ -56,6 +59,7 @@ fn main() -> ExitCode {
         Command::Eval(args) => eval::run(args),
         Command::Server(args) => server::run(args),
         Command::Check(args) => check::run(args),
+        Command::Report(args) => report::run(args),
         Command::Investigate(args) => investigate::run(args),
         Command::Mcp(args) => mcp::run(args),
         Command::Cases(args) => cases::run(args),

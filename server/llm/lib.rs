@@ -6,6 +6,7 @@
 mod answer;
 mod client;
 mod investigation;
+pub mod narrative;
 pub mod tokens;
 mod view;
 

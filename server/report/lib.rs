@@ -1,11 +1,13 @@
 //! Views of an analysis: terminal, JSON, SARIF, transcript, pages and the flow picture.
 
 pub mod comparison;
+pub mod document;
 pub mod flow;
 pub mod output;
+pub mod pages;
 pub mod record;
+pub mod survey;
 pub mod transcript;
-#[allow(dead_code)]
 mod words;
 
 pub use words::chance;

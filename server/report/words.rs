@@ -56,7 +56,8 @@ pub fn capitalised(text: &str) -> String {
 
 /// A clause with a capital and a full stop; empty stays empty.
 pub fn sentence(clause: &str) -> String {
-    capitalised(clause) + if clause.is_empty() || clause.ends_with('.') { "" } else { "." }
+    capitalised(clause)
+        + if clause.is_empty() || clause.trim_end_matches('"').ends_with(['.', '?', '!']) { "" } else { "." }
 }
 
 /// A name from a trace, as code in a sentence.

@@ -4,6 +4,8 @@ mod cost;
 mod errors;
 mod mcp;
 pub mod mock;
+mod mock;
+mod narrative;
 mod pipeline;
 mod real;
 mod safety;

@@ -1,8 +1,10 @@
 //! Fitting text into pixels. SVG does not wrap, and the reader's font is unknown, so widths are generous estimates.
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Font {
     Prose,
+    /// Prose with code between backticks.
+    Sentence,
     Small,
     Code,
 }
@@ -27,9 +29,17 @@ impl Font {
 
     /// The length in bytes of the longest start of `text` that fits.
     fn fitting(self, text: &str, room: u32) -> usize {
-        let mut used = 0;
+        let (mut used, mut in_code) = (0, false);
         let over = text.char_indices().find(|&(_, c)| {
-            used += self.tenths(c);
+            let is_mark = c == '`' && self == Self::Sentence;
+            in_code ^= is_mark;
+            used += if is_mark {
+                0
+            } else if in_code {
+                Self::Code.tenths(c)
+            } else {
+                self.tenths(c)
+            };
             used > room * 10
         });
         over.map_or(text.len(), |(at, _)| at)
@@ -42,16 +52,17 @@ impl Font {
         format!("{}…", text[..self.fitting(text, room.saturating_sub(self.width("…")))].trim_end())
     }
 
-    /// At most `most` lines, broken between words where there is a choice.
-    pub fn wrap(self, mut text: &str, room: u32, most: usize) -> Vec<String> {
-        let mut lines = Vec::new();
-        while lines.len() + 1 < most && self.fitting(text, room) < text.len() {
-            let end = self.fitting(text, room);
-            let end = text[..end].rfind(' ').filter(|&space| space > end / 2).unwrap_or(end);
-            lines.push(text[..end].to_owned());
-            text = text[end..].trim_start();
+    /// At most `most` lines, broken between words where there is a choice. Code that is broken goes on as code.
+    pub fn wrap(self, text: &str, room: u32, most: usize) -> Vec<String> {
+        let (mut lines, mut rest) = (Vec::new(), text.to_owned());
+        while lines.len() + 1 < most && self.fitting(&rest, room) < rest.len() {
+            let end = self.fitting(&rest, room);
+            let end = rest[..end].rfind(' ').filter(|&space| space > end / 2).unwrap_or(end);
+            let mark = if rest[..end].matches('`').count() % 2 == 1 { "`" } else { "" };
+            lines.push(rest[..end].to_owned());
+            rest = format!("{mark}{}", rest[end..].trim_start());
         }
-        lines.push(self.cut(text, room));
+        lines.push(self.cut(&rest, room));
         lines
     }
 }

@@ -8,7 +8,7 @@ use crate::words::counted;
 
 impl Flow {
     /// A line for each stretch of one stage, and for each link of the chain.
-    pub fn outline(&self) -> String {
+    pub(crate) fn outline(&self) -> String {
         let mut lines = Vec::new();
         for row in Layout::unbounded().rows(self) {
             match row {

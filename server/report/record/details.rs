@@ -82,7 +82,7 @@ impl Record {
     }
 
     pub fn effort(&self) -> Effort {
-        Effort { steps: self.steps, tokens: tokens(self.usage), cost_usd: self.usage.cost_usd }
+        Effort { steps: self.steps, tokens: tokens(self.usage), cost_usd: cost(self.usage) }
     }
 }
 
@@ -94,7 +94,7 @@ impl Effort {
             0 => steps.len() as f64 / run.steps.len().max(1) as f64,
             _ => tokens(steps.iter().map(|&step| run.step(step).usage).sum()) as f64 / all as f64,
         };
-        let cost_usd = run.usage.cost_usd.map(|cost| (cost * share * 1e6).round() / 1e6);
+        let cost_usd = cost(run.usage).map(|cost| (cost * share * 1e6).round() / 1e6);
         Self { steps: steps.len(), tokens: (tokens(run.usage) as f64 * share).round() as u64, cost_usd }
     }
 }
@@ -107,6 +107,11 @@ impl std::iter::Sum for Effort {
             cost_usd: total.cost_usd.into_iter().chain(effort.cost_usd).reduce(|a, b| a + b),
         })
     }
+}
+
+/// Harnesses write zero for a model whose price they do not know.
+fn cost(usage: Usage) -> Option<f64> {
+    usage.cost_usd.filter(|&cost| cost > 0.0)
 }
 
 fn tokens(usage: Usage) -> u64 {

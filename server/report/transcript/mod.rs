@@ -52,6 +52,13 @@ pub fn step(analysis: &Analysis, id: StepId) -> String {
     })
 }
 
+/// A step alone, at a transcript's length and with no remark.
+pub(crate) fn bare_step(analysis: &Analysis, id: StepId) -> String {
+    let mut writer = Writer::new(analysis, Medium::Hover, OUTPUT_LINES);
+    writer.step(id, 0);
+    writer.finish().text
+}
+
 /// Why a step matters; empty if it does not.
 pub fn significance(analysis: &Analysis, id: StepId) -> String {
     hover(analysis, |writer| writer.significance(id))

@@ -9,6 +9,7 @@ use super::{Canvas, LINE_HEIGHT};
 use crate::flow::layout::{Density, Layout};
 use crate::flow::measure::Font;
 use crate::flow::{Link, NARROW};
+use crate::words::escaped;
 
 /// Where the arrows run.
 const RAIL: u32 = 10;
@@ -19,7 +20,7 @@ impl Canvas<'_> {
         let at = link.step.map(|step| step.0).filter(|&at| at < self.flow.steps.len());
         let size = if self.flow.steps.len() > 999 { 40 } else { 28 };
         let x = left + 8 + at.map_or(4, |_| size + 10);
-        let lines = Font::Prose.wrap(&one_line(&link.text, 600), right - x - 8, if right > NARROW { 4 } else { 7 });
+        let lines = Font::Sentence.wrap(&one_line(&link.text, 600), right - x - 8, if right > NARROW { 4 } else { 7 });
         let height = 28 + LINE_HEIGHT * (lines.len() as u32 + u32::from(at.is_some()));
         let class = match link.role {
             LinkRole::Context => " context",
@@ -48,7 +49,10 @@ impl Canvas<'_> {
         }
         for line in lines {
             baseline += LINE_HEIGHT;
-            self.text("prose", x, baseline, &line);
+            let parts = line.split('`').zip(["prose", "code"].iter().cycle());
+            let parts: String =
+                parts.map(|(part, class)| format!(r#"<tspan class="{class}">{}</tspan>"#, escaped(part))).collect();
+            put!(self, r#"<text x="{x}" y="{baseline}">{parts}</text>"#);
         }
         put!(self, "</g>");
         self.y += height + 10;

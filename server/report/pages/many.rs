@@ -1,0 +1,130 @@
+//! The report on many runs: what matters most first, then the figures behind it.
+
+use std::collections::BTreeSet;
+
+use super::{Narrative, advice, comparison, evidence, one, tables};
+use crate::document::{Bar, Block, Card, Document, Figure, Line, Section};
+use crate::record::Effort;
+use crate::survey::{Run, Survey};
+use crate::words::{compact, counted, dollars, percent, sentence, share};
+
+pub fn many(survey: &Survey, is_redacted: bool) -> Document {
+    let patterns = survey.patterns();
+    let (fair, unfair): (Vec<_>, Vec<_>) =
+        comparison::comparisons(survey).into_iter().partition(|(_, is_fair)| *is_fair);
+    let mut sections: Vec<_> = advice::highlights(survey, &patterns).into_iter().collect();
+    sections.extend(fair.into_iter().map(|(section, _)| section));
+    let figures = [tables::blame, tables::categories, tables::scores, tables::rewards, tables::waste]
+        .map(|section| section(survey));
+    sections.extend([advice::ranked(survey, &patterns)].into_iter().chain(figures).flatten());
+    sections.extend(
+        [advice::patterns(survey, &patterns), tables::rules(survey), evidence::across_runs(survey)]
+            .into_iter()
+            .flatten(),
+    );
+    sections.extend(unfair.into_iter().map(|(section, _)| section).chain(tables::runs(survey)));
+    sections.extend(appendix(survey, &sections));
+    let standings = survey.by(|run| Some(run.standing())).into_iter();
+    let split = standings.map(|(it, runs)| Bar { label: it.phrase().to_owned(), count: runs.len(), tone: it.tone() });
+    Document {
+        kicker: kicker(survey),
+        title: title(survey),
+        subtitle: subtitle(survey),
+        stats: stats(survey),
+        split: split.collect(),
+        sections,
+        runs: survey.runs.iter().map(|run| one(run, None, is_redacted)).collect(),
+        footer: super::footer(is_redacted),
+        ..Document::default()
+    }
+}
+
+impl Document {
+    /// Puts it after the first section, so that what code has counted still comes first.
+    pub fn add_narrative(&mut self, narrative: Narrative) {
+        let note = format!("Written by {} from this report. Every other part is counted by code.", narrative.model);
+        let section =
+            Section::new("narrative", "In a model's words", note, narrative.paragraphs.into_iter().map(Block::Text));
+        let at = self.sections.len().min(1);
+        self.sections.splice(at..at, section.map(|section| section.in_menu("Narrative")));
+    }
+}
+
+/// The end of the folder's path; its last name alone is often just `runs` or `logs`.
+fn kicker(survey: &Survey) -> String {
+    let names = survey.folder.components().filter(|part| matches!(part, std::path::Component::Normal(_)));
+    let names: Vec<_> = names.map(|name| name.as_os_str().to_string_lossy()).collect();
+    if names.is_empty() { "Agent runs".to_owned() } else { names[names.len().saturating_sub(2)..].join("/") }
+}
+
+fn title(survey: &Survey) -> String {
+    let (runs, failed) = (counted(survey.runs.len(), "run"), survey.count(Run::failed));
+    let outside = survey.count(|run| run.cause().is_some_and(|cause| cause.blame != trajlint_model::Blame::Agent));
+    match (failed, outside) {
+        (0, _) => format!("No failure found in {runs}"),
+        (_, 0) => format!("{failed} of {runs} failed"),
+        _ => format!("{failed} of {runs} failed, {outside} of them probably through no fault of the agent"),
+    }
+}
+
+fn subtitle(survey: &Survey) -> String {
+    let named = |noun: &str, key: fn(&Run) -> Option<&String>| {
+        let names: Vec<_> = survey.by(key).into_keys().collect();
+        match names[..] {
+            [] => None,
+            [name] => Some(name.clone()),
+            _ => Some(counted(names.len(), noun)),
+        }
+    };
+    let forks =
+        (survey.waiting_forks > 0).then(|| format!("{} left out, not yet run", counted(survey.waiting_forks, "fork")));
+    let parts = [
+        named("task", |run| run.record.task.as_ref()),
+        named("model", |run| run.record.model.as_ref()),
+        named("agent", |run| run.record.agent.as_ref()),
+        forks,
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+fn stats(survey: &Survey) -> Vec<Figure> {
+    let effort: Effort = survey.runs.iter().map(|run| run.record.effort()).sum();
+    let (passed, judged) = (survey.count(Run::passed), survey.count(Run::has_verdict));
+    let recorded = |noun: &str, has_it: fn(Effort) -> bool| match survey.count(|run| has_it(run.record.effort())) {
+        all if all == survey.runs.len() => noun.to_owned(),
+        some => format!("{noun}, recorded for {some}"),
+    };
+    let stats = [
+        (judged > 0).then(|| Figure::new(percent(share(passed, judged)), format!("pass rate, {passed} of {judged}"))),
+        Some(Figure::new(survey.runs.len(), "runs")),
+        Some(Figure::new(compact(effort.steps as u64), "steps")),
+        (effort.tokens > 0)
+            .then(|| Figure::new(compact(effort.tokens), recorded("tokens", |effort| effort.tokens > 0))),
+        effort.cost_usd.map(|cost| Figure::new(dollars(cost), recorded("cost", |effort| effort.cost_usd.is_some()))),
+    ];
+    stats.into_iter().flatten().collect()
+}
+
+fn appendix(survey: &Survey, sections: &[Section]) -> Option<Section> {
+    let lines = sections.iter().flat_map(|section| &section.blocks).flat_map(|block| match block {
+        Block::Lines(lines) => lines.iter().collect(),
+        Block::Highlights(cards) | Block::Cards(cards) => cards.iter().flat_map(|card| &card.lines).collect(),
+        _ => Vec::new(),
+    });
+    let cited: BTreeSet<_> = lines.flat_map(|line| &line.citations).map(|citation| citation.run).collect();
+    let cards = cited.into_iter().map(|number| {
+        let run = &survey.runs[number - 1];
+        let diagnosis = run.record.diagnoses.first();
+        let line = diagnosis.map_or(1, |diagnosis| diagnosis.location.line);
+        let lines = diagnosis.map(|it| Line::new("Verdict", sentence(&it.title)));
+        let place = Line::new("Log", crate::words::code(&format!("{}:{line}", run.record.file)));
+        Card {
+            figure: Figure::new("", run.record.outcome.name()),
+            lines: lines.into_iter().chain([place]).collect(),
+            case: Some(run.into()),
+            ..Card::default()
+        }
+    });
+    let section = Section::new("cases", "Appendix: the cited cases", "", [Block::Cards(cards.collect())]);
+    section.map(|section| Section { is_folded: true, ..section })
+}

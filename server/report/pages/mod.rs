@@ -1,0 +1,28 @@
+//! What the reports say, for one run and for many.
+
+mod advice;
+mod comparison;
+mod evidence;
+mod many;
+mod one;
+mod plain;
+mod tables;
+mod turns;
+
+use crate::document::SIGNATURE;
+pub use many::many;
+pub use one::{Log, one};
+
+/// A model's words about a report's figures.
+pub struct Narrative {
+    pub model: String,
+    pub paragraphs: Vec<String>,
+}
+
+fn footer(is_redacted: bool) -> String {
+    let secrets = match is_redacted {
+        true => "Keys, tokens and passwords that it recognised are redacted.",
+        false => "Secrets are not redacted.",
+    };
+    format!("{SIGNATURE} {}. {secrets}", env!("CARGO_PKG_VERSION"))
+}

@@ -1,0 +1,79 @@
+//! Evidence that no single run holds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Run, Survey, gathered, largest_first};
+use crate::record::{Deed, DeedKind};
+
+/// A test that should have stayed green, and fails after changes that have nothing in common.
+pub struct UnreliableTest<'a> {
+    pub name: &'a str,
+    pub runs: Vec<&'a Run>,
+}
+
+/// How the failing and the passing runs of one task differ.
+pub struct Contrast<'a> {
+    pub task: &'a str,
+    pub failed: Vec<&'a Run>,
+    pub passed: Vec<&'a Run>,
+    /// What every failing run did and no passing one, as the first of them did it. Changes come first.
+    pub only_failed: Vec<&'a Deed>,
+    pub only_passed: Vec<&'a Deed>,
+}
+
+impl Survey {
+    /// Tests that never passed do not count: related tasks often give their own tests the same names.
+    pub fn unreliable_tests(&self) -> Vec<UnreliableTest<'_>> {
+        let failures =
+            self.runs.iter().flat_map(|run| run.record.details.regressions.iter().map(move |test| (test, run)));
+        let tests = largest_first(gathered(failures)).into_iter();
+        let tests = tests.filter(|(_, runs)| runs.iter().any(|run| are_unrelated(runs[0], run)));
+        tests.map(|(name, runs)| UnreliableTest { name, runs }).collect()
+    }
+
+    /// The best supported first.
+    pub fn contrasts(&self) -> Vec<Contrast<'_>> {
+        let tasks = self.by(|run| run.record.task.as_deref().filter(|_| run.has_verdict()));
+        let contrasts = tasks.into_iter().filter_map(|(task, runs)| {
+            let (passed, failed): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| run.passed());
+            let (mut only_failed, only_passed) = (peculiar_to(&failed, &passed), peculiar_to(&passed, &failed));
+            // Looking and trying harm no run; only leaving them out can.
+            only_failed.retain(|deed| !matches!(deed.kind, DeedKind::Read | DeedKind::Ran));
+            let differs = !only_failed.is_empty() || !only_passed.is_empty();
+            differs.then_some(Contrast { task, failed, passed, only_failed, only_passed })
+        });
+        let mut contrasts: Vec<_> = contrasts.collect();
+        contrasts.sort_by_key(|it| std::cmp::Reverse((!it.only_failed.is_empty(), it.failed.len() * it.passed.len())));
+        contrasts
+    }
+
+    /// Tasks that were tried at least three times and never passed.
+    pub fn unsolved_tasks(&self) -> Vec<(&str, Vec<&Run>)> {
+        let mut tasks = self.by(|run| run.record.task.as_deref().filter(|_| run.has_verdict()));
+        tasks.retain(|_, runs| runs.len() >= 3 && runs.iter().all(|run| run.failed()));
+        largest_first(tasks)
+    }
+}
+
+fn deeds(run: &Run) -> BTreeMap<(DeedKind, &str), &Deed> {
+    run.record.details.deeds.iter().map(|deed| ((deed.kind, deed.subject.as_str()), deed)).collect()
+}
+
+fn are_unrelated(a: &Run, b: &Run) -> bool {
+    let edits = |run| deeds(run).into_keys().filter(|(kind, _)| *kind == DeedKind::Edited).collect::<BTreeSet<_>>();
+    a.record.task.is_some()
+        && b.record.task.is_some()
+        && a.record.task != b.record.task
+        && edits(a).is_disjoint(&edits(b))
+}
+
+/// What all of `runs` did and none of `others`. Any one run does much that is peculiar to it, so it takes two.
+fn peculiar_to<'a>(runs: &[&'a Run], others: &[&Run]) -> Vec<&'a Deed> {
+    let ([first, rest @ ..], true) = (runs, runs.len() >= 2 && !others.is_empty()) else { return Vec::new() };
+    let mut shared = deeds(first);
+    for (run, must_have) in rest.iter().map(|run| (*run, true)).chain(others.iter().map(|run| (*run, false))) {
+        let done = deeds(run);
+        shared.retain(|key, _| done.contains_key(key) == must_have);
+    }
+    shared.into_values().collect()
+}

@@ -1,0 +1,85 @@
+use serde_json::{Value, json};
+
+use super::*;
+
+fn run(file: &str, task: &str, outcome: &str, more: Value) -> Record {
+    let mut record = json!({"schema": 1, "file": file, "task": task, "outcome": outcome});
+    record.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    serde_json::from_value(record).unwrap()
+}
+
+fn did(deeds: &[(&str, &str)]) -> Value {
+    deeds.iter().map(|(kind, subject)| json!({"kind": kind, "subject": subject, "step": 1})).collect()
+}
+
+/// A run with a `loop` warning, which is also its cause if it has a `confidence`.
+fn looping(file: &str, outcome: &str, confidence: Option<f64>) -> Record {
+    let location = json!({"line": 1, "column": 1, "offset": 0});
+    let finding = json!({"rule": "loop", "severity": "warning", "step": 1, "message": "it looped; often", "causes": [], "location": location});
+    let diagnoses = confidence.map(|confidence| {
+        json!({"blame": "agent", "category": "iteration", "confidence": confidence, "explanation": "", "candidates": [],
+            "title": "", "headline": "it looped", "severity": "warning", "unclear": confidence < 0.25, "mode": "loop",
+            "episode": null, "location": location, "chain": [], "cause": "", "counterfactual": "", "immediate_fix": "",
+            "long_term_fix": "", "origin": {"kind": "offline"}})
+    });
+    run(file, file, outcome, json!({"findings": [finding, finding], "diagnoses": Vec::from_iter(diagnoses)}))
+}
+
+#[test]
+fn a_pattern_counts_each_run_once_and_no_guess_as_a_cause() {
+    let runs =
+        [("a", "failed", Some(0.5)), ("b", "failed", Some(0.9)), ("c", "failed", Some(0.1)), ("d", "passed", None)];
+    let survey = Survey::new(runs.map(|(file, outcome, confidence)| looping(file, outcome, confidence)).to_vec());
+    let [pattern] = &survey.patterns()[..] else { panic!("expected one pattern") };
+    assert_eq!((pattern.examples.len(), pattern.caused(), pattern.in_passed_runs()), (4, 2, 1));
+    assert_eq!((pattern.examples[0].run.name.as_str(), survey.runs[2].standing()), ("b", Standing::Unexplained));
+}
+
+#[test]
+fn repeats_and_waiting_forks_are_left_out() {
+    let (one, fork) = (run("a", "t", "passed", json!({})), run("b", "t", "unknown", json!({"waiting_fork": true})));
+    let survey = Survey::new(vec![one.clone(), fork, one]);
+    assert_eq!((survey.runs.len(), survey.waiting_forks), (1, 1));
+}
+
+#[test]
+fn a_test_is_unreliable_only_after_unrelated_changes() {
+    let broke = |file: &str, task, edited| {
+        run(file, task, "failed", json!({"regressions": ["test_dns"], "deeds": did(&[("edited", edited)])}))
+    };
+    let unreliable = |other| Survey::new(vec![broke("a", "one", "x.py"), other]).unreliable_tests().len();
+    assert_eq!(
+        [broke("b", "two", "y.py"), broke("b", "two", "x.py"), broke("b", "one", "y.py")].map(unreliable),
+        [1, 0, 0]
+    );
+}
+
+#[test]
+fn a_contrast_holds_what_one_side_always_did_and_the_other_never() {
+    let tried = |file, outcome, deeds: &[_]| run(file, "t", outcome, json!({"deeds": did(deeds)}));
+    let survey = Survey::new(vec![
+        tried("a", "failed", &[("edited", "both"), ("edited", "wrong"), ("edited", "once"), ("read", "harmless")]),
+        tried("b", "failed", &[("edited", "both"), ("edited", "wrong"), ("read", "harmless")]),
+        tried("c", "passed", &[("edited", "both"), ("edited", "by one run alone")]),
+    ]);
+    let [contrast] = &survey.contrasts()[..] else { panic!("expected one contrast") };
+    assert_eq!(contrast.only_failed.iter().map(|deed| &deed.subject).collect::<Vec<_>>(), ["wrong"]);
+    assert!(contrast.only_passed.is_empty());
+}
+
+#[test]
+fn groups_are_also_compared_on_the_tasks_that_they_share() {
+    let runs = [
+        ("r/x/1", "1", "passed"),
+        ("r/x/2", "2", "failed"),
+        ("r/x/3", "3", "failed"),
+        ("r/y/1", "1", "failed"),
+        ("r/y/2", "2", "failed"),
+    ];
+    let survey = Survey::new(runs.map(|(file, task, outcome)| run(file, task, outcome, json!({}))).to_vec());
+    assert_eq!(survey.runs.iter().map(|run| &run.name).collect::<Vec<_>>(), ["1 · x", "2 · x", "3", "1 · y", "2 · y"]);
+    let best = &survey.groups(|run| run.setup.as_deref())[0];
+    assert_eq!((best.name, best.passed, best.judged, best.on_shared_tasks), ("x", 1, 3, Some((0.5, 2))));
+    let (low, high) = best.interval();
+    assert_eq!(format!("{low:.3} {high:.3}"), "0.061 0.792");
+}

@@ -1,0 +1,162 @@
+use std::path::Path;
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+use serde_json::json;
+
+use crate::support::{DEMO, Sandbox, corpus, fixture};
+
+/// A SWE-bench layout: the run edits `file` and, with a `broken` test, fails.
+fn trial(sandbox: &Sandbox, folder: &str, task: &str, file: &str, broken: Option<&str>) {
+    let command = format!("Fix it.\n```bash\nsed -i 's/old_value/new_value/' {file}\n```");
+    let messages = [
+        ("system", "Use bash."),
+        ("user", "Fix the bug."),
+        ("assistant", &command),
+        ("user", "<returncode>0</returncode>\n<output>\n</output>"),
+    ];
+    let messages = messages.map(|(role, content)| json!({"role": role, "content": content}));
+    let log = json!({"info": {"exit_status": "Submitted"}, "messages": messages, "trajectory_format": "mini-swe-agent-1", "instance_id": task});
+    sandbox.write(format!("runs/{folder}/trajs/{task}/{task}.traj.json"), log.to_string());
+    let tests = json!({"FAIL_TO_PASS": {"success": ["test_fix"], "failure": []}, "PASS_TO_PASS": {"success": [], "failure": Vec::from_iter(broken)}});
+    let verdict = json!({task: {"resolved": broken.is_none(), "tests_status": tests}});
+    sandbox.write(format!("runs/{folder}/logs/{task}/report.json"), verdict.to_string());
+}
+
+fn batch() -> Sandbox {
+    let sandbox = Sandbox::new();
+    trial(&sandbox, "small", "pool-1", "pool.py", Some("test_dns"));
+    trial(&sandbox, "small", "cache-2", "cache.py", Some("test_dns"));
+    trial(&sandbox, "large", "pool-1", "pool.py", None);
+    trial(&sandbox, "large", "cache-2", "cache.py", Some("test_evict"));
+    sandbox
+}
+
+fn written(sandbox: &Sandbox, paths: &[&str], name: &str) -> String {
+    let output = sandbox.run(&[&["report", "-o", name], paths].concat());
+    assert_eq!(output.status, 0, "{}", output.stderr);
+    std::fs::read_to_string(sandbox.project().join(name)).unwrap()
+}
+
+/// Deals the results out to three files, one of them twice, and compares their report with that of the logs.
+fn assert_shards_agree(sandbox: &Sandbox, folder: &str) {
+    let results = sandbox.run(&["check", folder, "--output-format", "jsonl"]).stdout;
+    for (name, first) in [("a", 2), ("b", 0), ("c", 1), ("again", 1)] {
+        let lines: String = results.split_inclusive('\n').skip(first).step_by(3).collect();
+        sandbox.write(format!("shards/{name}.jsonl"), lines);
+    }
+    for name in ["report.html", "report.md"] {
+        assert!(written(sandbox, &["shards"], name) == written(sandbox, &[folder], name), "{name} differs");
+    }
+}
+
+#[test]
+fn one_run_has_its_verdict_fixes_and_transcript() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_fixture(DEMO);
+    let report = sandbox.run(&["report", DEMO]).stdout;
+    for part in [
+        "of 9: ",
+        "What would have helped",
+        "==> ",
+        "trajlint fix stale-edit.jsonl --apply fork",
+        "## Transcript",
+        "Step 9",
+    ] {
+        assert!(report.contains(part), "{part:?} is missing from {report}");
+    }
+}
+
+#[test]
+fn many_runs_are_counted_and_compared() {
+    let report = batch().run(&["report", "runs"]).stdout;
+    for part in [
+        "3 of 4 runs failed",
+        "**25%** pass rate",
+        "| large",
+        "50% (1 of 2)",
+        "break in unrelated tasks",
+        "**2 runs:** `test_dns`",
+    ] {
+        assert!(report.contains(part), "{part:?} is missing from {report}");
+    }
+    let cited = report.split("](#case-").skip(1).map(|rest| rest.split(')').next().unwrap());
+    assert!(cited.into_iter().all(|number| report.contains(&format!("### Case {number}\n"))));
+}
+
+#[test]
+fn other_runs_change_a_verdict_only_on_request() {
+    let sandbox = batch();
+    let excused = |flags: &[&str]| {
+        let output = sandbox.run(&[&["check", "runs", "--output-format", "jsonl"], flags].concat());
+        output.stdout.lines().filter(|line| line.contains("also fails in runs of unrelated tasks")).count()
+    };
+    assert_eq!((excused(&[]), excused(&["--across-runs"])), (0, 2));
+}
+
+#[test]
+fn shards_give_the_same_report_as_the_logs() {
+    assert_shards_agree(&batch(), "runs");
+}
+
+#[test]
+fn saved_results_that_cannot_be_used_are_errors() {
+    let sandbox = batch();
+    let results = sandbox.run(&["check", "runs", "--output-format", "jsonl"]).stdout;
+    sandbox.write("cut.jsonl", &results[..results.len() - 20]);
+    sandbox.write("later.jsonl", results.replace(r#"{"schema":1,"#, r#"{"schema":2,"#));
+    let cut = sandbox.run(&["report", "cut.jsonl"]);
+    assert!(
+        cut.status == 2 && cut.stderr.contains("cut.jsonl: line 4 is no result") && cut.stdout.contains("of 3 runs")
+    );
+    assert!(sandbox.run(&["report", "later.jsonl"]).stderr.contains("has schema 2"));
+    assert!(
+        sandbox.run(&["report", "cut.jsonl", "--outcome", "failed"]).stderr.contains("pass these flags to `check`")
+    );
+}
+
+#[test]
+fn only_an_earlier_report_is_overwritten_unasked() {
+    let sandbox = batch();
+    let notes = sandbox.write("README.md", "My notes");
+    assert_eq!(sandbox.run(&["report", "runs", "-o", "README.md"]).status, 2);
+    assert_eq!(std::fs::read_to_string(notes).unwrap(), "My notes");
+    assert_eq!(written(&sandbox, &["runs", "--force"], "README.md"), written(&sandbox, &["runs"], "README.md"));
+    assert!(sandbox.run(&["report", "runs", "-o", "report.pdf"]).stderr.contains(".html or .md"));
+}
+
+#[test]
+fn secrets_are_redacted_even_where_a_line_is_cut_through_one() {
+    let sandbox = Sandbox::new();
+    let key = format!("ghp_{}", "a1B2".repeat(9));
+    let log = std::fs::read_to_string(fixture(DEMO)).unwrap();
+    sandbox.write(DEMO, log.replace("Exit code 1", &format!(r"Exit code 1\n{} {key}", "x".repeat(385))));
+    for name in ["report.html", "report.md"] {
+        assert!(written(&sandbox, &[DEMO, "--no-redact"], name).contains("ghp_a1B2"));
+        assert!(!written(&sandbox, &[DEMO], name).contains("ghp_"));
+    }
+}
+
+#[test]
+fn trace_text_stays_text_in_markdown() {
+    let sandbox = Sandbox::new();
+    let log = std::fs::read(fixture("planted-markup.jsonl")).unwrap();
+    sandbox.write("runs/[a](b) `.jsonl", &log);
+    sandbox.write("runs/![PLANTED](d).jsonl", &log);
+    for path in ["runs", "runs/[a](b) `.jsonl"] {
+        let report = sandbox.run(&["report", path]).stdout;
+        assert!(report.contains("PLANTED") && !report.contains('\u{1b}'));
+        for event in Parser::new_ext(&report, Options::ENABLE_TABLES) {
+            match &event {
+                Event::Start(Tag::Link { dest_url, .. }) => assert!(dest_url.starts_with("#case-"), "{event:?}"),
+                Event::Start(Tag::Image { .. }) | Event::Html(_) | Event::InlineHtml(_) => panic!("{event:?}"),
+                _ => {}
+            }
+        }
+    }
+}
+
+#[test]
+fn a_real_batch_gives_the_same_report_from_shards() {
+    let Some(corpus) = corpus() else { return };
+    assert_shards_agree(&Sandbox::new(), corpus.join(Path::new("runs/harbor")).to_str().unwrap());
+}
