@@ -87,9 +87,8 @@ fn cell(cell: &Cell) -> String {
 
 fn histogram(bars: &[Bar]) -> String {
     let most = bars.iter().map(|bar| bar.count).fold(1, Ord::max);
-    let row = |bar: &Bar| {
-        vec![Cell::text(&bar.label), Cell::bar(bar.count.to_string(), share(bar.count, most), bar.tone)]
-    };
+    let row =
+        |bar: &Bar| vec![Cell::text(&bar.label), Cell::bar(bar.count.to_string(), share(bar.count, most), bar.tone)];
     table(&Table::new(&["Score", "Runs"], bars.iter().map(row)))
 }
 
