@@ -1,35 +1,49 @@
 //! Finding set phrases and sentences in prose.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use trajlint_model::bits;
 
-/// A list of phrases that match in any case and only as whole words. Built on first use.
+/// A list of lower-case phrases that match in any case and only as whole words; of two at one place, the longer.
+///
+/// There are dozens of lists, and building an automaton for each took longer than checking a small log. This table is
+/// built by the compiler.
 pub struct Phrases {
     list: &'static [&'static str],
-    automaton: OnceLock<AhoCorasick>,
+    /// For each hash of a text's next three bytes, a bit for each phrase that may start there (modulo 64).
+    starting_with: [u64; 256],
 }
 
 impl Phrases {
     pub const fn new(list: &'static [&'static str]) -> Self {
-        Self { list, automaton: OnceLock::new() }
+        let (mut starting_with, mut index) = ([0; 256], 0);
+        while index < list.len() {
+            starting_with[opening(list[index].as_bytes(), 0)] |= 1 << (index % 64);
+            index += 1;
+        }
+        Self { list, starting_with }
     }
 
     pub fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-        let automaton = self.automaton.get_or_init(|| {
-            let mut builder = AhoCorasick::builder();
-            // A DFA would search faster, but takes longer to build than most logs take to check.
-            builder.kind(Some(AhoCorasickKind::ContiguousNFA)).match_kind(MatchKind::LeftmostLongest);
-            builder.ascii_case_insensitive(true).build(self.list).expect("the lists are small")
-        });
-        let splits_word = |at: usize| {
-            at > 0 && text.as_bytes().get(at - 1..=at).is_some_and(|pair| pair.iter().all(|&byte| is_word_byte(byte)))
+        let (bytes, mut end) = (text.as_bytes(), 0);
+        word_starts(bytes).filter_map(move |start| {
+            let candidates = self.starting_with[opening(bytes, start)];
+            end = start + (candidates != 0 && start >= end).then(|| self.longest(candidates, &bytes[start..]))??;
+            Some(start..end)
+        })
+    }
+
+    fn longest(&self, candidates: u64, text: &[u8]) -> Option<usize> {
+        let phrases =
+            bits::ones(candidates).flat_map(|bit| self.list[bit..].iter().step_by(64)).map(|it| it.as_bytes());
+        let is_here = |phrase: &&[u8]| {
+            let splits_word = || {
+                text.get(phrase.len() - 1..=phrase.len())
+                    .is_some_and(|pair| pair.iter().all(|&byte| is_word_byte(byte)))
+            };
+            text.get(..phrase.len()).is_some_and(|it| it.eq_ignore_ascii_case(phrase)) && !splits_word()
         };
-        automaton
-            .find_iter(text)
-            .map(|found| found.range())
-            .filter(move |range| !splits_word(range.start) && !splits_word(range.end))
+        phrases.filter(is_here).map(<[u8]>::len).max()
     }
 
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
@@ -46,8 +60,40 @@ impl Phrases {
     }
 }
 
-pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+#[inline]
+pub const fn is_word_byte(byte: u8) -> bool {
+    // Without branches, so that a block of text is classified in a few vector instructions.
+    ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')
+}
+
+/// A hash of the three bytes from `at`, blind to case, in which all that ends a word looks alike.
+#[inline]
+const fn opening(bytes: &[u8], at: usize) -> usize {
+    const FOLDED: [u8; 256] = {
+        let (mut folded, mut byte) = ([0; 256], 0);
+        while byte < 256 {
+            folded[byte] = if is_word_byte(byte as u8) { (byte as u8).to_ascii_lowercase() } else { 0 };
+            byte += 1;
+        }
+        folded
+    };
+    let (mut word, mut index) = (0u32, at);
+    while index < at + 3 {
+        word = word << 8 | if index < bytes.len() { FOLDED[bytes[index] as usize] as u32 } else { 0 };
+        index += 1;
+    }
+    (word.wrapping_mul(0x9E37_79B1) >> 24) as usize
+}
+
+/// Where a phrase can start: at a word, an apostrophe, or a symbol outside ASCII.
+fn word_starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    let mut carry = 0;
+    bits::offsets(bytes, move |block| {
+        let words = bits::mask(block, is_word_byte);
+        let starts = words & !(words << 1 | carry);
+        carry = words >> 63;
+        starts | bits::mask(block, |byte| (byte == b'\'') | (byte >= 0xE0))
+    })
 }
 
 /// The sentence or line that holds `range`, reaching no more than a few lines' worth to either side.
@@ -98,6 +144,16 @@ pub fn counted(count: usize, noun: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn phrases_are_found_at_every_offset_and_the_longest_wins() {
+        static LIST: Phrases = Phrases::new(&["if", "if not", "'ve done", "✗"]);
+        for padding in 0..140 {
+            let text = format!("{} IF not elif ifs I've done ✗ if", "x".repeat(padding));
+            let found: Vec<_> = LIST.matches(&text).map(|range| &text[range]).collect();
+            assert_eq!(found, ["IF not", "'ve done", "✗", "if"]);
+        }
+    }
 
     #[test]
     fn phrases_match_whole_words_and_yield_their_sentence() {

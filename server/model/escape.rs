@@ -4,21 +4,23 @@ use std::borrow::Cow;
 
 use memchr::memchr;
 
+use crate::bits;
+
 /// Decodes the inside of a JSON string. A lone surrogate becomes U+FFFD and a broken escape keeps its backslash.
 pub fn unescape(raw: &str) -> Cow<'_, str> {
-    let Some(mut at) = memchr(b'\\', raw.as_bytes()) else { return Cow::Borrowed(raw) };
-    let mut decoded = String::with_capacity(raw.len());
-    let mut rest = raw;
-    loop {
-        let (character, width) = decode_escape(&rest.as_bytes()[at..]);
-        decoded.push_str(&rest[..at]);
-        decoded.push(character);
-        rest = &rest[at + width..];
-        match memchr(b'\\', rest.as_bytes()) {
-            Some(next) => at = next,
-            None => return Cow::Owned(decoded + rest),
+    let Some(first) = memchr(b'\\', raw.as_bytes()) else { return Cow::Borrowed(raw) };
+    let (mut decoded, mut done) = (String::with_capacity(raw.len()), 0);
+    for at in
+        bits::offsets(&raw.as_bytes()[first..], |block| bits::mask(block, |byte| byte == b'\\')).map(|at| first + at)
+    {
+        if at >= done {
+            let (character, width) = decode_escape(&raw.as_bytes()[at..]);
+            decoded.push_str(&raw[done..at]);
+            decoded.push(character);
+            done = at + width;
         }
     }
+    Cow::Owned(decoded + &raw[done..])
 }
 
 /// The offset in `raw` of the character that stands at `decoded_offset` once it is unescaped.
@@ -39,6 +41,9 @@ pub(crate) fn cut_point(raw: &str, offset: usize) -> usize {
     let bytes = raw.as_bytes();
     let offset = raw.ceil_char_boundary(offset);
     // Escapes are told apart only from the left, so back up to a stretch that holds none.
+    if offset == raw.len() {
+        return offset;
+    }
     let mut at = offset;
     while let Some(backslash) = memchr::memrchr(b'\\', &bytes[at.saturating_sub(LONGEST_ESCAPE)..at]) {
         at = at.saturating_sub(LONGEST_ESCAPE) + backslash;

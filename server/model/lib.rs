@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows a trace format, and nothing does I/O.
 
+pub mod bits;
 mod diagnosis;
 mod escape;
 mod finding;

@@ -6,6 +6,7 @@ use super::case::Case;
 use super::ranker::{Ranking, Signal, Weights};
 use super::signals::{Cue, Story};
 use super::{chain, waste};
+use crate::facts::Role;
 use crate::phrases::code;
 use crate::taxonomy;
 
@@ -64,8 +65,8 @@ pub fn ranked(case: &Case, cues: &[Cue], weights: &Weights, ranking: &Ranking) -
         told.into_iter().map(|(_, story)| story)
     };
     let &(decisive, best_chance) = ranking.steps.first()?;
-    let (story, confidence) = match stories_of(decisive).next() {
-        Some(story) => (story.clone(), ranking.confidence),
+    let (story, confidence) = match stories_of(decisive).next().cloned().or_else(|| plain_edit(case, decisive)) {
+        Some(story) => (story, ranking.confidence),
         None => {
             let headline =
                 format!("only its place in the run points to this step, which {}", chain::deed(case, decisive));
@@ -84,6 +85,15 @@ pub fn ranked(case: &Case, cues: &[Cue], weights: &Weights, ranking: &Ranking) -
         Candidate { step, score: rounded(score), reasons }
     });
     Some(diagnosis(case, &story, confidence, candidates.collect(), chain::build(case, decisive, &story)))
+}
+
+fn plain_edit(case: &Case, step: StepId) -> Option<Story> {
+    let context = &case.context;
+    let (call, edit) = context
+        .facts
+        .edits_in(step.0..step.0 + 1)
+        .find(|(_, edit)| context.facts.files[edit.file].role != Role::Scratch)?;
+    Some(Story::of_edit(context, call, edit, |_| format!("the agent {}", context.change(edit))))
 }
 
 /// What ranks a step well need not explain it well: that it is the first edit says less than the error that it caused.

@@ -1,6 +1,6 @@
 //! Arguments that are corrupted model output, not a mistake of the agent's.
 
-use trajlint_model::Call;
+use trajlint_model::{Call, Text};
 
 use super::{CallFacts, EditKind, File, Files};
 
@@ -15,7 +15,13 @@ pub(super) fn find(call: &Call, facts: &CallFacts, files: &Files) -> Option<Stri
             if call.tool.trim().is_empty() { call.input.head(WINDOW) } else { call.tool.as_str().into() }.as_ref(),
         );
     }
-    if let Some(tail) = call.args.iter().map(|arg| arg.value.tail(WINDOW)).find(|tail| ends_in_leaked_token(tail)) {
+    if let Some(tail) = call
+        .args
+        .iter()
+        .filter(|arg| may_end_in_a_tag(&arg.value))
+        .map(|arg| arg.value.tail(WINDOW))
+        .find(|tail| ends_in_leaked_token(tail))
+    {
         return found(&tail);
     }
     // Keys sent to a terminal can be anything.
@@ -49,6 +55,13 @@ pub fn call_in_prose(message: &str) -> Option<&str> {
         .find_map(|mark| message.find(mark).filter(|&at| !is_quoted(at)).map(|at| &message[at..at + mark.len()]));
     let bare = message.trim().trim_start_matches("json").trim_start();
     marked.or(bare.get(..9).filter(|opening| *opening == "{\"todos\":"))
+}
+
+/// Spares decoding nearly every argument.
+fn may_end_in_a_tag(value: &Text) -> bool {
+    let stored = value.stored();
+    let tail = &stored[stored.floor_char_boundary(stored.len().saturating_sub(WINDOW))..];
+    tail.contains("tool") || tail.contains("arg_value")
 }
 
 /// Chat templates delimit calls with tokens such as `<|tool_call_end|>`.

@@ -3,14 +3,17 @@
 //! Code is compared as pairs of neighbouring words, so that it is known again in prose, in a `sed` script or in a
 //! program that edits, however it is quoted or indented there.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use trajlint_model::{Run, StepId};
+use trajlint_model::{Run, StepId, bits};
 
-use crate::facts::{Action, EditKind, Facts, FileKey, Role, hunks};
+use crate::facts::{Action, Edit, EditKind, Facts, FileKey, Role, hunks};
 use crate::phrases::is_word_byte;
+
+const MOST_LINES: usize = 2000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Lineage {
@@ -32,6 +35,8 @@ pub struct StepShare {
     pub first_written: f32,
     /// The index in [`Lineage::lines`] of the line that it has most of.
     pub line: Option<usize>,
+    /// It spells out a whole line, if only in a scratch script.
+    pub holds_a_line: bool,
 }
 
 impl Lineage {
@@ -40,28 +45,37 @@ impl Lineage {
             run.patch.as_ref().filter(|_| steps.end == run.steps.len()).map(|patch| from_patch(&patch.decode(), facts));
         let (lines, old) =
             submitted.filter(|(lines, _)| !lines.is_empty()).unwrap_or_else(|| from_edits(facts, steps.clone()));
+        // A sample of a large body of code tells where it came from as well as all of it.
+        let stride = lines.len().div_ceil(MOST_LINES).max(1);
+        let lines: Vec<_> = lines.into_iter().step_by(stride).collect();
         let mut owners: FxHashMap<u64, usize> = FxHashMap::default();
         for (index, (_, line)) in lines.iter().enumerate() {
             pairs(line).filter(|pair| !old.contains(pair)).for_each(|pair| _ = owners.entry(pair).or_insert(index));
         }
+        let mut sizes = vec![0; lines.len()];
+        owners.values().for_each(|&line| sizes[line] += 1);
         let share = |count: usize| count as f32 / owners.len().max(1) as f32;
         let (mut seen, mut written) = (FxHashSet::default(), FxHashSet::default());
         let shares = steps.map(StepId).map(|id| {
             let surviving = |found: &mut FxHashSet<u64>, text: &trajlint_model::Text| {
                 if !owners.is_empty() {
-                    found.extend(pairs(&text.decode()).filter(|pair| owners.contains_key(pair)));
+                    found.extend(pairs(&text.stored()).filter(|pair| owners.contains_key(pair)));
                 }
             };
-            let (mut prose, mut edits) = Default::default();
+            let (mut prose, mut edits, mut scratch) = Default::default();
             [&run.step(id).thought, &run.step(id).message].into_iter().for_each(|text| surviving(&mut prose, text));
-            facts
-                .step(id)
-                .edits()
-                .filter(|edit| facts.is_source_edit(edit))
-                .for_each(|edit| surviving(&mut edits, &edit.new));
+            for edit in facts.step(id).edits() {
+                surviving(if facts.is_source_edit(edit) { &mut edits } else { &mut scratch }, &edit.new);
+            }
             let mut per_line: FxHashMap<usize, usize> = FxHashMap::default();
             prose.union(&edits).for_each(|pair| *per_line.entry(owners[pair]).or_default() += 1);
+            let mut with_scratch = per_line.clone();
+            scratch
+                .iter()
+                .filter(|pair| !prose.contains(pair) && !edits.contains(pair))
+                .for_each(|pair| *with_scratch.entry(owners[pair]).or_default() += 1);
             StepShare {
+                holds_a_line: with_scratch.iter().any(|(&line, &count)| count > 1 && count == sizes[line]),
                 introduced: share(prose.union(&edits).filter(|pair| seen.insert(**pair)).count()),
                 in_prose: share(prose.len()),
                 in_edits: share(edits.len()),
@@ -92,41 +106,37 @@ fn from_patch(patch: &str, facts: &Facts) -> Survivors {
 }
 
 fn from_edits(facts: &Facts, steps: Range<usize>) -> Survivors {
-    // Each file's standing lines, with a serial number to restore their order.
-    let mut standing: FxHashMap<FileKey, FxHashMap<String, usize>> = FxHashMap::default();
-    let (mut old, mut serial) = (FxHashSet::default(), 0..);
+    // Only the edits since a file was last written whole or reverted can have lines that stand.
+    let mut histories: BTreeMap<FileKey, Vec<&Edit>> = BTreeMap::new();
     for action in facts.calls_in(steps).flat_map(|(_, call)| &call.actions) {
         match action {
             Action::Edit(edit) if edit.applied && facts.is_source_edit(edit) => {
-                let lines = standing.entry(edit.file).or_default();
-                if edit.kind == EditKind::Write {
-                    lines.clear();
-                }
-                for line in edit.old.decode().lines() {
-                    if lines.remove(line.trim()).is_none() {
-                        old.extend(pairs(line));
-                    }
-                }
-                lines.extend(
-                    edit.new
-                        .decode()
-                        .lines()
-                        .filter(|line| is_statement(line))
-                        .map(|line| line.trim().to_owned())
-                        .zip(&mut serial),
-                );
+                let history = histories.entry(edit.file).or_default();
+                history.truncate(if edit.kind == EditKind::Write { 0 } else { usize::MAX });
+                history.push(edit);
             }
-            Action::Revert { files, can_be_undone: false } if files.is_empty() => standing.clear(),
-            Action::Revert { files, can_be_undone: false } => files.iter().for_each(|file| _ = standing.remove(file)),
+            Action::Revert { files, can_be_undone: false } if files.is_empty() => histories.clear(),
+            Action::Revert { files, can_be_undone: false } => files.iter().for_each(|file| _ = histories.remove(file)),
             _ => {}
         }
     }
-    let mut lines: Vec<_> = standing
-        .into_iter()
-        .flat_map(|(file, lines)| lines.into_iter().map(move |(line, at)| (at, file, line)))
-        .collect();
-    lines.sort_unstable();
-    (lines.into_iter().map(|(_, file, line)| (file, line)).collect(), old)
+    let (mut lines, mut old) = Survivors::default();
+    for (file, history) in histories {
+        let texts: Vec<_> = history.iter().map(|edit| (edit.old.decode(), edit.new.decode())).collect();
+        // Each line has a serial number to restore the order.
+        let (mut standing, mut serial) = (FxHashMap::default(), 0..);
+        for (removed, added) in &texts {
+            removed
+                .lines()
+                .filter(|line| standing.remove(line.trim_ascii()).is_none())
+                .for_each(|line| old.extend(pairs(line)));
+            standing.extend(added.lines().map(str::trim_ascii).filter(|line| is_statement(line)).zip(&mut serial));
+        }
+        let mut standing = Vec::from_iter(standing);
+        standing.sort_unstable_by_key(|&(_, serial)| serial);
+        lines.extend(standing.into_iter().map(|(line, _)| (file, line.to_owned())));
+    }
+    (lines, old)
 }
 
 fn is_statement(line: &str) -> bool {
@@ -134,23 +144,36 @@ fn is_statement(line: &str) -> bool {
     line.len() > 3 && !["# ", "//", "/*", "* ", "\"\"\""].iter().any(|comment| line.starts_with(comment))
 }
 
-/// Hashes of each two neighbouring words on a line. A written `\n` ends a line too.
+/// Hashes of each two neighbouring words on a line. An escape is no part of a word and `\n` ends a line, so text gives
+/// the same pairs as it is stored and as it is decoded.
 fn pairs(text: &str) -> impl Iterator<Item = u64> {
     let bytes = text.as_bytes();
-    let (mut at, mut previous) = (0, None);
+    let (mut carry, mut previous, mut gap_start) = (0, None, 0);
+    let edges = bits::offsets(bytes, move |block| {
+        let words = bits::mask(block, is_word_byte);
+        let edges = words ^ (words << 1 | carry);
+        carry = words >> 63;
+        edges
+    });
+    let mut edges = edges.chain([bytes.len()]);
     std::iter::from_fn(move || {
         loop {
-            let length = bytes.get(at..)?.iter().take_while(|&&byte| is_word_byte(byte)).count();
-            if length == 0 {
-                let is_written_break = bytes[at..].starts_with(br"\n");
-                previous = previous.filter(|_| !is_written_break && bytes.get(at) != Some(&b'\n'));
-                at += 1 + usize::from(is_written_break);
-                continue;
+            let (mut start, end) = (edges.next()?, edges.next()?);
+            let gap = &bytes[std::mem::replace(&mut gap_start, end)..start];
+            let escape = (gap.last() == Some(&b'\\')).then(|| bytes[start]);
+            if escape == Some(b'n') || gap.iter().any(|&byte| byte == b'\n') {
+                previous = None;
             }
-            let word = FxBuildHasher.hash_one(&bytes[at..at + length]);
-            at += length;
-            if let Some(before) = previous.replace(word) {
-                return Some(before.rotate_left(17) ^ word);
+            start += match escape {
+                Some(b'n' | b'r' | b't') => 1,
+                Some(b'u') => 5,
+                _ => 0,
+            };
+            if start < end {
+                let word = FxBuildHasher.hash_one(&bytes[start..end]);
+                if let Some(before) = previous.replace(word) {
+                    return Some(before.rotate_left(17) ^ word);
+                }
             }
         }
     })

@@ -27,7 +27,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let mut reported = rustc_hash::FxHashSet::default();
     for (id, facts) in context.facts.calls() {
         let call = context.run.call(id);
-        let command = facts.command.as_ref().filter(|command| is_sensitive(&command.head(300)));
+        let command = facts.command.as_ref().filter(|command| command.size() < 2000 && is_sensitive(&command.stored()));
         let result = call.result.as_ref().filter(|_| command.is_some() || reads_settings(context, facts));
         for text in command.into_iter().chain(result.map(|result| &result.output)) {
             let shown = text.head(WINDOW);

@@ -137,7 +137,11 @@ fn same_result(_: &Context, call: &Call, facts: &CallFacts) -> Tick {
         _ if facts.edits().any(|edit| edit.applied) => Tick::Progress,
         Some(result) if !facts.actions.iter().any(is_routine) => {
             let asked = facts.command.as_ref().unwrap_or(&call.input);
-            attempt((&call.tool, asked.size(), asked.tail(200), result.output.size(), result.output.tail(100)))
+            let ends = [asked, &result.output].map(|text| {
+                let stored = text.stored();
+                (stored.len(), FxBuildHasher.hash_one(&stored.as_bytes()[stored.len().saturating_sub(200)..]))
+            });
+            attempt((&call.tool, ends))
         }
         _ => Tick::Unrelated,
     }

@@ -4,12 +4,14 @@ mod findings;
 mod position;
 mod workspace;
 
-use trajlint_model::{Evidence, StepId};
+use trajlint_model::{CallId, Evidence, StepId};
 
 use super::case::Case;
 use super::ranker::Signal;
+use crate::context::Context;
+use crate::facts::Edit;
 use crate::rules::Sighting;
-use crate::taxonomy::Mode;
+use crate::taxonomy::{self, Mode};
 
 /// A signal seen at a step.
 pub struct Cue {
@@ -33,6 +35,15 @@ pub struct Story {
 }
 
 impl Story {
+    /// For an edit that nothing more telling is known about. `headline` is given the file's name.
+    pub fn of_edit(context: &Context, call: CallId, edit: &Edit, headline: impl FnOnce(&str) -> String) -> Self {
+        let file = context.file_name(edit.file);
+        let instead = format!(
+            "Check what this step writes to {file} against the task's exact words, and try it on an example before going on"
+        );
+        Self::new(&taxonomy::WRONG_APPROACH, headline(&file), instead, context.did(call, ""))
+    }
+
     pub fn new(mode: &'static Mode, headline: String, instead: String, evidence: Evidence) -> Self {
         Self { mode, headline, detail: String::new(), instead, evidence: Some(evidence), causes: Vec::new() }
     }

@@ -27,16 +27,12 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             _ if step.calls.iter().any(|call| call.check().is_some()) => ("checks", -0.5),
             _ => ("other", 0.0),
         };
-        match work.edits.get(work.edits.partition_point(|(call, _)| call.step < id)).filter(|(call, _)| call.step == id)
-        {
-            Some((call, edit)) => cues.tell(
-                id,
-                "edits-the-work",
-                1.0,
-                work.edit_story(*call, edit, |_| format!("the agent {}", case.context.change(edit))),
-            ),
-            None => cues.mark(id, kind.0, kind.1),
-        }
+        let (name, prior) = if work.edits.binary_search_by_key(&id, |(call, _)| call.step).is_ok() {
+            ("edits-the-work", 1.0)
+        } else {
+            kind
+        };
+        cues.mark(id, name, prior);
         cues.mark((step.status() == Status::Rejected).then_some(id), "rejected", 0.0);
         cues.mark(case.context.run.step(id).parent.map(|_| id), "in-subagent", -0.5);
     }

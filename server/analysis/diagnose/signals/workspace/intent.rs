@@ -1,8 +1,6 @@
 //! The sentences in which an agent says what it will change.
 
-use std::ops::Range;
-
-use crate::phrases::Phrases;
+use crate::phrases::{Phrases, sentence_around};
 
 static VERBS: Phrases = Phrases::new(&[
     "modify",
@@ -35,27 +33,31 @@ static PLANS: Phrases = Phrases::new(&[
     "proposal",
 ]);
 
-/// Such as "I will modify" and "the fix is", in no order.
-pub fn decisions(prose: &str) -> impl Iterator<Item = Range<usize>> {
-    const MODALS: &[&str] = &["need to", "should", "will", "'ll", "let me", "let's", "can", "could", "must"];
-    verbs_after(prose, MODALS).chain(PLANS.matches(prose))
+const MODALS: &[&str] = &["need to", "should", "will", "'ll", "let me", "let's", "can", "could", "must"];
+
+pub struct Intent<'a> {
+    /// A sentence for each phrase such as "I will modify" or "the fix is", in no order.
+    pub decisions: Vec<&'a str>,
+    /// It thinks a change through, as in "if I change".
+    pub supposes: bool,
 }
 
-/// Such as "if I change", with which it thinks a change through.
-pub fn supposes(prose: &str) -> bool {
-    verbs_after(prose, &["if i", "if we"]).next().is_some()
-}
-
-fn verbs_after(prose: &str, openings: &[&str]) -> impl Iterator<Item = Range<usize>> {
-    VERBS.matches(prose).filter(move |verb| {
-        let before = prose[..verb.start].trim_end_matches(' ');
-        let before = [" just", " simply", " also"]
-            .iter()
-            .find_map(|adverb| before.strip_suffix(adverb))
-            .unwrap_or(before)
-            .as_bytes();
-        openings.iter().any(|opening| {
-            before[before.len().saturating_sub(opening.len())..].eq_ignore_ascii_case(opening.as_bytes())
-        })
-    })
+impl<'a> Intent<'a> {
+    pub fn new(prose: &'a str) -> Self {
+        let mut intent = Self { decisions: PLANS.sentences(prose).collect(), supposes: false };
+        for verb in VERBS.matches(prose) {
+            let before = prose[..verb.start].trim_end_matches(' ');
+            let before = [" just", " simply", " also"]
+                .iter()
+                .find_map(|adverb| before.strip_suffix(adverb))
+                .unwrap_or(before)
+                .as_bytes();
+            let follows = |words: &&str| {
+                before[before.len().saturating_sub(words.len())..].eq_ignore_ascii_case(words.as_bytes())
+            };
+            intent.supposes |= ["if i", "if we"].iter().any(follows);
+            intent.decisions.extend(MODALS.iter().any(follows).then(|| sentence_around(prose, verb)));
+        }
+        intent
+    }
 }

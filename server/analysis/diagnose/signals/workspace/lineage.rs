@@ -1,6 +1,5 @@
 //! The steps that the surviving code goes back to.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use trajlint_model::StepId;
 
 use super::{Cues, Story, Work};
@@ -13,7 +12,10 @@ const SUBSTANTIAL: f32 = 0.2;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     let shares = || work.case.step_ids().zip(&work.case.lineage().shares);
-    whole_lines(work, cues);
+    for (index, (step, _)) in shares().filter(|(_, share)| share.holds_a_line && work.mends).enumerate() {
+        cues.mark(step, "holds-a-line", 0.5);
+        cues.mark((index == 0).then_some(step), "first-to-hold-a-line", 0.2);
+    }
     let mut known = 0.0;
     for (step, share) in shares() {
         cues.measure(step, "introduced", 1.0, share.introduced.sqrt());
@@ -40,29 +42,6 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         "first-to-write-it",
         0.3,
     );
-}
-
-/// A step that spells out a line of the final change, if only to try it in a scratch script.
-fn whole_lines(work: &Work, cues: &mut Cues) {
-    const MOST_LINES: usize = 60;
-    let lines = work.case.lineage().lines.iter().map(|(_, line)| line).filter(|line| (12..200).contains(&line.len()));
-    let Some(lines) = work
-        .mends
-        .then(|| {
-            AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(lines.take(MOST_LINES)).ok()
-        })
-        .flatten()
-    else {
-        return;
-    };
-    let holds = |&id: &StepId| {
-        lines.is_match(work.prose(id))
-            || work.case.context.facts.step(id).edits().any(|edit| lines.is_match(&*edit.new.decode()))
-    };
-    for (index, id) in work.case.step_ids().filter(holds).enumerate() {
-        cues.mark(id, "holds-a-line", 0.5);
-        cues.mark((index == 0).then_some(id), "first-to-hold-a-line", 0.2);
-    }
 }
 
 fn story(work: &Work, step: StepId, share: &StepShare) -> Option<Story> {

@@ -11,6 +11,7 @@ mod reasoning;
 mod site;
 mod verifier;
 
+use intent::Intent;
 use trajlint_model::CallId;
 
 use super::{Case, Cue, Cues, Story};
@@ -21,7 +22,8 @@ use crate::facts::{Edit, EditKind, Role};
 pub struct Work<'a> {
     case: &'a Case<'a>,
     /// What each step thought and said.
-    prose: Vec<std::borrow::Cow<'a, str>>,
+    prose: &'a [std::borrow::Cow<'a, str>],
+    intents: Vec<Intent<'a>>,
     /// Attempts to edit the work itself, applied or not.
     edits: Vec<(CallId, &'a Edit)>,
     /// It changes code that was there before, as opposed to building something new.
@@ -68,7 +70,9 @@ pub fn gather<'a>(case: &'a Case<'a>, cues: &mut Vec<Cue>) {
         // New files that come before the first real change are set-ups for reproducing the fault.
         edits.drain(..edits.iter().take_while(|(_, edit)| !is_mending(edit)).count());
     }
-    let work = Work { case, prose: case.step_ids().map(|step| case.context.prose(step)).collect(), edits, mends };
+    let prose: Vec<_> = case.step_ids().map(|step| case.context.prose(step)).collect();
+    let work =
+        Work { case, intents: prose.iter().map(|prose| Intent::new(prose)).collect(), prose: &prose, edits, mends };
     for &(family, gather) in FAMILIES {
         gather(&work, &mut Cues { family, cues });
     }
@@ -88,12 +92,11 @@ impl Work<'_> {
         &self.prose[step.0 - self.case.steps.start]
     }
 
-    /// The story of an edit that nothing more telling is known about.
+    fn intent(&self, step: trajlint_model::StepId) -> &Intent<'_> {
+        &self.intents[step.0 - self.case.steps.start]
+    }
+
     fn edit_story(&self, call: CallId, edit: &Edit, headline: impl FnOnce(&str) -> String) -> Story {
-        let file = self.case.context.file_name(edit.file);
-        let instead = format!(
-            "Check what this step writes to {file} against the task's exact words, and try it on an example before going on"
-        );
-        Story::new(&crate::taxonomy::WRONG_APPROACH, headline(&file), instead, self.case.context.did(call, ""))
+        Story::of_edit(&self.case.context, call, edit, headline)
     }
 }

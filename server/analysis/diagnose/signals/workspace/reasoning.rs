@@ -2,9 +2,9 @@
 
 use trajlint_model::StepId;
 
-use super::{Cues, Story, Work, intent};
+use super::{Cues, Intent, Story, Work};
 use crate::facts::Status;
-use crate::phrases::{Phrases, quoted, sentence_around};
+use crate::phrases::{Phrases, quoted};
 use crate::taxonomy;
 
 static GRASP: Phrases = Phrases::new(&[
@@ -85,13 +85,13 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     for id in case.step_ids() {
         let prose = work.prose(id);
         let is_early = first_edit.is_none_or(|edit| id <= edit);
-        let decisions: Vec<_> = intent::decisions(prose).collect();
-        cues.mark(intent::supposes(prose).then_some(id), "supposes", 0.3);
+        let Intent { decisions, supposes } = work.intent(id);
+        cues.mark(supposes.then_some(id), "supposes", 0.3);
         cues.mark(GRASP.occur_in(prose).then_some(id), "understands", 0.4);
         cues.measure(id, "decides", 0.5, (decisions.len() as f32).ln_1p());
         // The sentence that names most code says most.
-        let sentences = decisions.into_iter().map(|found| sentence_around(prose, found));
-        if let Some(sentence) = sentences.max_by_key(|it| (it.matches('`').count().min(4), it.len().min(140))) {
+
+        if let Some(sentence) = decisions.iter().max_by_key(|it| (it.matches('`').count().min(4), it.len().min(140))) {
             let next_edit = work.edits.get(work.edits.partition_point(|(call, _)| call.step < id));
             let story = next_edit.map(|(_, edit)| {
                 let file = context.file_name(edit.file);

@@ -1,8 +1,7 @@
 //! The place that the run went on to change. An agent that has made up its mind checks that place, and names it.
 
-use super::{Cues, Work, intent};
-use crate::facts::{Action, Purpose};
-use crate::phrases::sentence_around;
+use super::{Cues, Work};
+use crate::facts::{Action, Purpose, paths_in};
 
 /// Each is searched for in every step.
 const MOST_NAMES: usize = 12;
@@ -31,8 +30,10 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     }
     let mut has_looked = false;
     for id in case.step_ids() {
-        let mut inputs = context.run.step(id).calls.iter().map(|call| call.input.stored());
-        let touches = inputs.any(|input| names.iter().any(|name| input.contains(name)));
+        let mut commands =
+            facts.step(id).calls.iter().filter_map(|call| call.command.as_ref()).map(|command| command.head(400));
+        let touches = facts.step(id).actions().filter_map(Action::file).any(|file| files.binary_search(&file).is_ok())
+            || commands.any(|command| paths_in(&command).any(|path| names.iter().any(|name| path.ends_with(name))));
         let edits =
             facts.step(id).actions().any(|action| matches!(action, Action::Edit(edit) if facts.is_source_edit(edit)));
         cues.mark((!has_looked).then_some(id), "not-yet-seen", -0.6);
@@ -46,9 +47,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         .filter_map(|line| line.split_once("def ").or(line.split_once("class "))?.1.split(['(', ':']).next());
     names.extend(defined.filter(|name| name.len() > 3 && !name.contains(' ')).take(MOST_NAMES));
     let deciding = case.step_ids().filter(|&id| {
-        let prose = work.prose(id);
-        intent::decisions(prose)
-            .any(|found| names.iter().any(|name| sentence_around(prose, found.clone()).contains(name)))
+        work.intent(id).decisions.iter().any(|sentence| names.iter().any(|name| sentence.contains(name)))
     });
     for (index, id) in deciding.enumerate() {
         cues.mark(id, "decides-on-it", 0.2);
