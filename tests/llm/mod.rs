@@ -4,7 +4,6 @@ mod cost;
 mod errors;
 mod mcp;
 pub mod mock;
-mod mock;
 mod narrative;
 mod pipeline;
 mod real;
