@@ -3,6 +3,7 @@
 mod cases;
 mod check;
 mod completions;
+mod fixing;
 mod llm;
 mod lsp;
 mod report;

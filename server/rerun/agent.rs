@@ -8,7 +8,7 @@ use trajlint_project::config::RerunConfig;
 
 use crate::Options;
 use crate::checkout::Checkout;
-use crate::paths::PathMap;
+use crate::paths::{PathMap, resolved};
 
 /// The directive is in the fork already, but no agent goes on without a prompt.
 const PROMPT: &str = "Continue.";
@@ -38,7 +38,7 @@ impl Agent {
                 bail!("{name} cannot resume a fork in the format {}", fork.format)
             }
             (None, "claude-code") => claude_code(checkout, options),
-            (None, "codex") => codex(options),
+            (None, "codex") => codex(checkout, options),
             (None, _) => bail!(
                 "no command is set up to continue with {name}; add `{name} = [\"program\", \"{{fork}}\"]` under [rerun.agents] in your own trajlint.toml, or choose one with --agent"
             ),
@@ -86,9 +86,16 @@ fn claude_code(checkout: &Checkout, options: &Options) -> Vec<String> {
 }
 
 /// Codex would otherwise take its folder and its sandbox from the log.
-fn codex(options: &Options) -> Vec<String> {
-    let start = words("codex exec --cd {workspace} --sandbox workspace-write --skip-git-repo-check");
-    start.chain(options.agent_arguments.iter().cloned()).chain(words("resume {id} {prompt}")).collect()
+fn codex(checkout: &Checkout, options: &Options) -> Vec<String> {
+    let mut command: Vec<_> =
+        words("codex exec --cd {workspace} --sandbox workspace-write --skip-git-repo-check").collect();
+    // That sandbox leaves the temporary folders writable too.
+    for (folder, setting) in [("/tmp".into(), "exclude_slash_tmp"), (std::env::temp_dir(), "exclude_tmpdir_env_var")] {
+        if resolved(&folder).is_ok_and(|folder| checkout.root.starts_with(folder)) {
+            command.extend(["--config".to_owned(), format!("sandbox_workspace_write.{setting}=true")]);
+        }
+    }
+    command.into_iter().chain(options.agent_arguments.iter().cloned()).chain(words("resume {id} {prompt}")).collect()
 }
 
 /// Codex finds a session only in its own store, in the folder of the day that the file is named after.

@@ -34,8 +34,19 @@ pub fn from_stream(cut: &Cut) -> ForkedLog {
         let parent = latest.insert(thread.to_owned(), uuid.clone()).unwrap_or("null".to_owned());
         records.push(record(cut, &parent, &uuid, !thread.is_empty(), members));
     };
-    if let Some(task) = cut.run.task().filter(|task| task.record.file != FileId::MAIN) {
-        add("", &[("type", "\"user\""), ("message", &user_message(&task.text.decode())), ("timestamp", &now)]);
+    // The API wants the user to speak first, but a stream does not hold the prompt.
+    let task = cut.run.task().filter(|task| task.steps_before == 0);
+    if task.is_none_or(|task| task.record.file != FileId::MAIN) {
+        let message = user_message(&task.map_or("The request was not recorded.".into(), |task| task.text.decode()));
+        add(
+            "",
+            &[
+                ("type", "\"user\""),
+                ("message", &message),
+                ("isMeta", &task.is_none().to_string()),
+                ("timestamp", &now),
+            ],
+        );
     }
     let stream =
         Records::new(cut.trace.source(FileId::MAIN)).skip_while(|it| it.root().span().start < cut.run.span.start);
@@ -50,7 +61,11 @@ pub fn from_stream(cut: &Cut) -> ForkedLog {
             add(thread.word(), &members);
         }
     }
-    finish(cut, records, latest.get("").map_or("", String::as_str), "")
+    let mut fork = finish(cut, records, latest.get("").map_or("", String::as_str), "");
+    if task.is_none() {
+        fork.note += "\nThe stream does not hold the request, so repeat it when you resume.";
+    }
+    fork
 }
 
 fn finish(cut: &Cut, mut records: Vec<String>, parent: &str, time: &str) -> ForkedLog {

@@ -10,7 +10,7 @@ use super::{Cut, FILES_STAY, ForkedLog, ORIGIN};
 use crate::json::{self, object, string};
 
 pub fn fork(cut: &Cut) -> Option<ForkedLog> {
-    let header = Records::new(cut.trace.source(FileId::MAIN)).next()?;
+    let header = records(cut, cut.trace.source(FileId::MAIN)).next()?;
     let header = header.root();
     let dropped = cut.dropped().span();
     let mut kept = history(cut, cut.trace.source(dropped.file), dropped.start, cut.trace.sources.len())?;
@@ -56,7 +56,7 @@ pub fn fork(cut: &Cut) -> Option<ForkedLog> {
 
 /// The records before `end`, without the header, and before them those of the rollout that this one continues.
 fn history(cut: &Cut, source: &Arc<Source>, end: usize, most_files: usize) -> Option<Vec<Document>> {
-    let mut records = Records::new(source).take_while(|it| it.root().span().start < end);
+    let mut records = records(cut, source).take_while(|it| it.root().span().start < end);
     let header = records.next()?;
     let base = header.root().at("payload.history_base");
     let mut earlier = Vec::new();
@@ -69,6 +69,12 @@ fn history(cut: &Cut, source: &Arc<Source>, end: usize, most_files: usize) -> Op
     }
     earlier.extend(records);
     Some(earlier)
+}
+
+/// Rollouts that were saved one after another are a run each.
+fn records(cut: &Cut, source: &Arc<Source>) -> impl Iterator<Item = Document> + use<> {
+    let start = if source.id() == FileId::MAIN { cut.run.span.start } else { 0 };
+    Records::new(source).skip_while(move |it| it.root().span().start < start)
 }
 
 fn announces_reply(record: Node) -> bool {

@@ -68,7 +68,7 @@ impl Fixer<'_> {
             "codex" => codex::fork(&cut),
             _ => message_list::fork(&cut).filter(|fork| reads_back(fork, &cut)),
         };
-        in_own_format.ok_or_else(|| Error(format!("this {} log cannot be forked here", self.trace.format)))
+        Ok(in_own_format.unwrap_or_else(|| atif::fork(&cut)))
     }
 
     /// For a fork, the log that it was made from.
@@ -80,12 +80,14 @@ impl Fixer<'_> {
     }
 }
 
-/// In a chat that acts in text, a directive can be taken for a result, or the history for fewer steps.
+/// In a chat that acts in text, a directive can be taken for a result, or a short history for mere talk.
 fn reads_back(fork: &ForkedLog, cut: &Cut) -> bool {
-    let main_steps = |steps: &[Step]| steps.iter().filter(|step| step.parent.is_none()).count();
+    let calls = |steps: &[Step]| -> Vec<_> {
+        steps.iter().filter(|step| step.parent.is_none()).map(|step| step.calls.len()).collect()
+    };
     trajlint_formats::read(Source::new(FileId::MAIN, "", fork.text.clone()), &NoFiles).is_ok_and(|trace| {
         matches!(&trace.runs[..], [run] if run.fork.is_some_and(|it| !it.has_run(run))
-            && main_steps(&run.steps) == main_steps(&cut.run.steps[..cut.step.0]))
+            && calls(&run.steps) == calls(&cut.run.steps[..cut.step.0]))
     })
 }
 

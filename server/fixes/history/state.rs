@@ -14,6 +14,12 @@ impl History {
         if self.is_new && earlier.is_empty() {
             return Ok(committed.clone());
         }
+        // The surest case: the commit and the log together account for the file as it is now.
+        let is_accounted_for = current == committed || replay(&self.rewrites, committed).as_ref() == Some(current);
+        if let Some(content) = replay(earlier, committed).filter(|_| is_accounted_for && self.could_start_as(committed))
+        {
+            return Ok(content);
+        }
         let rewound = || self.rewound(earlier, later, current, committed);
         let replayed = || self.replayed(earlier, current, committed);
         // Going back keeps the user's own changes, but a whole text taken from the log is only as exact as the tool
@@ -45,21 +51,23 @@ impl History {
     }
 
     fn replayed(&self, earlier: &[Rewrite], current: &Content, committed: &Content) -> Option<Content> {
-        let replay = |rewrites: &[Rewrite], start: &Content| {
-            rewrites.iter().try_fold(start.clone(), |content, rewrite| rewrite.apply(&content))
-        };
         if let Some(at) = earlier.iter().rposition(|it| matches!(it.forward, Some(Forward::Whole(_)))) {
             return replay(&earlier[at..], &None);
         }
         let shown = self.original.whole_text();
-        let is_untouched = shown.is_some()
-            || self.rewrites.first().is_some_and(|first| {
-                matches!(first.forward, Some(Forward::Replace { .. }))
-                    && first.revert(current).is_none()
-                    && first.apply(current).is_some()
-            });
-        let starts = [Some(current).filter(|_| is_untouched), Some(committed), Some(&shown)];
-        let is_plausible = |start: &&Content| start.as_deref().is_some_and(|text| self.original.agrees_with(text));
-        starts.into_iter().flatten().filter(is_plausible).find_map(|start| replay(earlier, start))
+        let lacks_the_first = match (self.rewrites.first().and_then(|first| first.forward.as_ref()), current) {
+            (Some(Forward::Replace { old, new, .. }), Some(text)) => text.contains(old) && !text.contains(new),
+            _ => false,
+        };
+        let starts = [Some(current).filter(|_| shown.is_some() || lacks_the_first), Some(committed), Some(&shown)];
+        starts.into_iter().flatten().filter(|start| self.could_start_as(start)).find_map(|start| replay(earlier, start))
     }
+
+    fn could_start_as(&self, content: &Content) -> bool {
+        content.as_deref().is_some_and(|text| self.original.agrees_with(text))
+    }
+}
+
+fn replay(rewrites: &[Rewrite], start: &Content) -> Option<Content> {
+    rewrites.iter().try_fold(start.clone(), |content, rewrite| rewrite.apply(&content))
 }

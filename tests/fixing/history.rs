@@ -1,0 +1,65 @@
+//! Going back in a file's history, against files whose every version is known.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use trajlint_analysis::{Analysis, Settings};
+use trajlint_fixes::History;
+use trajlint_model::{FileId, Source, StepId};
+
+use super::session::Session;
+
+/// Makes the change of this kind at line `at`, if it can be made there.
+fn change(session: Session, text: &mut String, (kind, at, word): (u8, usize, u8)) -> Option<Session> {
+    let mut lines: Vec<_> = text.split_inclusive('\n').map(str::to_owned).collect();
+    let at = at.checked_rem(lines.len())?;
+    let (old, fresh) = (lines[at].clone(), format!("w{word} = {at}\n"));
+    let session = match kind {
+        0 => session.read("a.py", text),
+        1 => {
+            lines.remove(at);
+            session.shell(&format!("sed -i '{}d' a.py", at + 1), "")
+        }
+        2 => {
+            lines.push(fresh.clone());
+            session.shell(&format!("cat >> a.py <<'EOF'\n{fresh}EOF"), "")
+        }
+        3 => {
+            lines[at] = fresh;
+            session.write("a.py", &lines.concat())
+        }
+        _ if text.matches(&old).count() > 1 => return None,
+        _ => {
+            lines[at] = [String::new(), fresh.clone(), format!("{old}{fresh}")][usize::from(kind % 3)].clone();
+            session.edit("a.py", &old, &lines[at])
+        }
+    };
+    *text = lines.concat();
+    Some(session)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_committed_file_is_restored_exactly_whether_or_not_the_changes_were_kept(
+        words in prop::collection::vec(0..8u8, 2..10),
+        changes in prop::collection::vec((0..7u8, 0..12usize, 0..4u8), 1..7),
+    ) {
+        let mut text: String = words.iter().map(|word| format!("v{word}()\n")).collect();
+        let (mut session, mut versions) = (Session::new("/repo", "Go").shell("wc a.py && head -1 a.py", ""), vec![Some(text.clone()); 2]);
+        for it in changes {
+            if let Some(longer) = change(session.clone(), &mut text, it) {
+                session = longer;
+                versions.push(Some(text.clone()));
+            }
+        }
+        let trace = trajlint_formats::read(Source::new(FileId::MAIN, "", session.text()), &trajlint_formats::NoFiles).unwrap();
+        let histories = History::of(&Analysis::new(&trace, 0, &Settings::default()), |_| true, |_| true);
+        let history = histories.values().next().unwrap();
+        for (step, expected) in versions.iter().enumerate() {
+            for current in [&versions[0], versions.last().unwrap()] {
+                prop_assert_eq!(history.before(StepId(step), current, &versions[0]), Ok(expected.clone()), "step {} from {:?}", step, current);
+            }
+        }
+    }
+}
