@@ -80,3 +80,12 @@ fn nothing_is_made_up_where_the_trace_holds_no_answer() {
         assert!(listing.contains("Fork before step") && !listing.contains("```"), "{listing}");
     }
 }
+
+#[test]
+fn the_argument_from_a_retry_of_the_same_call_only() {
+    let complaint =
+        "<tool_use_error>InputValidationError: The required parameter `file_path` is missing</tool_use_error>";
+    let failed = start().failing("Write", json!({ "content": "x" }), complaint);
+    assert_has(&listing(failed.clone().write("a.py", "x"), 1), r#"Write {"content":"x","file_path":"/repo/a.py"}"#);
+    assert!(!listing(failed.write("b.py", "y"), 1).contains("```"));
+}

@@ -28,6 +28,10 @@ fn change(session: Session, text: &mut String, (kind, at, word): (u8, usize, u8)
             session.write("a.py", &lines.concat())
         }
         _ if text.matches(&old).count() > 1 => return None,
+        7 => {
+            lines[at].clone_from(&fresh);
+            session.shell(&format!("sed -i 's/{}/{}/' a.py", old.trim(), fresh.trim()), "")
+        }
         _ => {
             lines[at] = [String::new(), fresh.clone(), format!("{old}{fresh}")][usize::from(kind % 3)].clone();
             session.edit("a.py", &old, &lines[at])
@@ -43,7 +47,7 @@ proptest! {
     #[test]
     fn a_committed_file_is_restored_exactly_whether_or_not_the_changes_were_kept(
         words in prop::collection::vec(0..8u8, 2..10),
-        changes in prop::collection::vec((0..7u8, 0..12usize, 0..4u8), 1..7),
+        changes in prop::collection::vec((0..8u8, 0..12usize, 0..4u8), 1..7),
     ) {
         let mut text: String = words.iter().map(|word| format!("v{word}()\n")).collect();
         let (mut session, mut versions) = (Session::new("/repo", "Go").shell("wc a.py && head -1 a.py", ""), vec![Some(text.clone()); 2]);

@@ -1,6 +1,6 @@
 //! A call without a required argument, whose value stands under another name or in the agent's retry.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use trajlint_analysis::facts::Status;
 
 use super::{Attempt, Correction, arguments, code, likeness};
@@ -30,9 +30,15 @@ pub fn correct(attempt: Attempt) -> Option<Correction> {
         Some(key) => (given.shift_remove(&key)?, format!("the value that was given as {}", code(&key))),
         None => {
             let steps = attempt.id.step.0 + 1..run.steps.len().min(attempt.id.step.0 + 1 + RETRY_WINDOW);
-            let worked = attempt.analysis.facts().calls_in(steps).filter(|(_, facts)| facts.status == Status::Ok);
-            let (id, _) = { worked }.find(|&(id, _)| run.call(id).tool == attempt.call.tool)?;
-            (arguments(run.call(id)).shift_remove(name)?, format!("the value that worked at step {}", id.step))
+            let worked = attempt
+                .analysis
+                .facts()
+                .calls_in(steps)
+                .filter(|(id, facts)| facts.status == Status::Ok && run.call(*id).tool == attempt.call.tool);
+            let is_retry = |other: &Map<_, _>| given.iter().any(|(key, value)| other.get(key) == Some(value));
+            let (id, mut retry) =
+                worked.map(|(id, _)| (id, arguments(run.call(id)))).find(|(_, other)| is_retry(other))?;
+            (retry.shift_remove(name)?, format!("the value that worked at step {}", id.step))
         }
     };
     given.insert(name.to_owned(), value);

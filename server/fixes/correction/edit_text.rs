@@ -11,7 +11,9 @@ const MEANT: f32 = 0.75;
 const PLACES_COMPARED: usize = 8;
 
 pub fn correct(attempt: Attempt) -> Option<Correction> {
-    let refused = |edit: &&Edit| !edit.applied && matches!(edit.kind, EditKind::Replace { .. }) && !edit.old.is_empty();
+    let refused = |edit: &&Edit| {
+        !edit.applied && matches!(edit.kind, EditKind::Replace { .. }) && !edit.old.decode().trim().is_empty()
+    };
     let mut edits = attempt.facts.edits().filter(refused).filter(|_| attempt.facts.status == Status::Failed).take(16);
     edits.find_map(|edit| {
         // Until the next edit that works, later reads show the file as it was.

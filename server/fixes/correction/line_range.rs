@@ -29,9 +29,8 @@ pub fn correct(attempt: Attempt) -> Option<Correction> {
         }
     };
     let file = attempt.name_of(edit.file);
-    let reason = format!(
-        "what step {seen} showed as lines {first}-{last} of {file} has moved to lines {new_first}-{new_last}; the call \
-         with those numbers"
-    );
+    let lines = |first, last| if first == last { format!("line {first}") } else { format!("lines {first}-{last}") };
+    let (then, now) = (lines(first, last), lines(new_first, new_last));
+    let reason = format!("what step {seen} showed as {then} of {file} has moved to {now}; the renumbered call");
     Some(Correction { reason, text })
 }

@@ -17,6 +17,10 @@ pub fn correct(attempt: Attempt) -> Option<Correction> {
     let is_server = execution.purpose != Purpose::Test && (serves || (is_lost && execution.background));
     let command = attempt.facts.command.as_ref().filter(|_| is_server && (hung || execution.background))?.decode();
     let command = command.trim_end().trim_end_matches('&').trim_end();
+    // Wrapped in a shell, a `pkill -f` would match that shell's own command line.
+    if command.contains("kill") {
+        return None;
+    }
     let trouble = if hung { "never returns" } else { "stops when the agent's shell does" };
     Some(Correction {
         reason: format!("{} {trouble}; the command that starts it detached", code(&execution.key)),

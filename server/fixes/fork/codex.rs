@@ -67,7 +67,8 @@ fn history(cut: &Cut, source: &Arc<Source>, end: usize, most_files: usize) -> Op
         let parent = cut.trace.sources.iter().find(is_parent)?;
         earlier = history(cut, parent, base.get("end_byte_offset").number()?, most_files.checked_sub(1)?)?;
     }
-    earlier.extend(records);
+    // The fork stands alone, so the copied headers of ancestors go.
+    earlier.extend(records.filter(|it| it.root().get("type").word() != "session_meta"));
     Some(earlier)
 }
 

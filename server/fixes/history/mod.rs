@@ -1,5 +1,6 @@
 //! What a run did to one file, as rewrites that can be made again or taken back.
 
+mod exact;
 mod rewrite;
 mod sheet;
 mod shown;
@@ -11,7 +12,7 @@ use rewrite::Forward;
 pub use rewrite::{Content, Rewrite};
 pub(crate) use sheet::Sheet;
 use trajlint_analysis::Analysis;
-use trajlint_analysis::facts::{Action, CallFacts, Edit, EditKind, FileKey, Status};
+use trajlint_analysis::facts::{Action, CallFacts, FileKey, Status};
 use trajlint_model::{Call, CallId};
 
 #[derive(Clone, Debug, Default)]
@@ -63,7 +64,7 @@ impl History {
                     .for_each(|shown| self.latest.show(&shown, id.step));
                 return;
             }
-            Action::Edit(edit) if edit.applied => exactly(edit, call, facts),
+            Action::Edit(edit) if edit.applied => exact::exactly(edit, call, facts),
             Action::Delete { .. } if facts.status != Status::Failed => Some(Forward::Whole(None)),
             Action::Revert { .. } => None,
             _ => return,
@@ -74,44 +75,4 @@ impl History {
         let back = self.latest.follow(forward.as_ref());
         self.rewrites.push(Rewrite { call: id, forward, back });
     }
-}
-
-/// The edit, if the facts hold all of it. They keep only the gist of what a shell command writes.
-fn exactly(edit: &Edit, call: &Call, facts: &CallFacts) -> Option<Forward> {
-    let (old, new) = (edit.old.decode().into_owned(), edit.new.decode().into_owned());
-    let command = facts.command.as_ref().map(|command| command.decode());
-    let command = command.as_deref();
-    let is_literal = command.is_none_or(|command| is_literal_here_document(command, &new));
-    let whole_lines = |text: String| if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" };
-    let text = |text: String| if command.is_some() { whole_lines(text) } else { text };
-    match &edit.kind {
-        _ if call.input.stored().contains("*** Move to: ") => None,
-        EditKind::Replace { all } => Some(Forward::Replace { old, new, all: *all }),
-        EditKind::Write if is_literal || command?.contains("*** Add File: ") => Some(Forward::Whole(Some(text(new)))),
-        EditKind::Append if is_literal => Some(Forward::Append(text(new))),
-        EditKind::Insert { after } if command.is_none() => {
-            Some(Forward::Lines { range: *after..*after, new: whole_lines(new) })
-        }
-        EditKind::Lines(lines) => {
-            let (first, last) = (*lines.start(), *lines.end());
-            let scripts = [format!("{first},{last}d"), format!("{first}d")];
-            let only_deletes = |command: &str| {
-                let mut words = command.split([' ', '\'', '"']);
-                facts.edits().count() == 1 && words.any(|word| scripts.iter().any(|script| script == word))
-            };
-            let range = first.checked_sub(1).filter(|&start| start <= last)?..last;
-            command.is_none_or(only_deletes).then(|| Forward::Lines { range, new: whole_lines(new) })
-        }
-        _ => None,
-    }
-}
-
-/// Whether `body` is a here-document of `command` in which the shell expands nothing.
-fn is_literal_here_document(command: &str, body: &str) -> bool {
-    let Some(before) = command.find(&format!("\n{body}")).map(|at| &command[..at]) else { return false };
-    let opening = before.lines().next_back().and_then(|line| line.split_once("<<"));
-    opening.is_some_and(|(_, delimiter)| {
-        !delimiter.starts_with(['-', '<'])
-            && (delimiter.trim_start().starts_with(['\'', '"']) || !body.contains(['$', '`', '\\']))
-    })
 }

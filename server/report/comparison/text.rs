@@ -36,7 +36,7 @@ impl Comparison {
             ("tool calls", |side| Some(side.tool_calls.to_string())),
             ("tokens in", |side| (side.usage.input_tokens > 0).then(|| side.usage.input_tokens.to_string())),
             ("tokens out", |side| (side.usage.output_tokens > 0).then(|| side.usage.output_tokens.to_string())),
-            ("cost", |side| side.usage.cost_usd.map(|cost| format!("${cost:.3}"))),
+            ("cost", |side| side.usage.cost_usd.filter(|cost| *cost > 0.0).map(|cost| format!("${cost:.3}"))),
             ("time", |side| side.duration_ms.map(|ms| format!("{} s", ms / 1000))),
         ];
         writeln!(f, "\n{:<12}{:>12}{:>12}", "", "A", "B")?;
