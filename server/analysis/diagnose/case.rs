@@ -9,7 +9,7 @@ use super::ranker::Shape;
 use super::{Peers, symptoms};
 use crate::Analysis;
 use crate::context::Context;
-use crate::facts::Action;
+use crate::facts::chat::is_team;
 use crate::provenance::Lineage;
 use crate::rules::Sighting;
 
@@ -60,17 +60,15 @@ impl<'a> Case<'a> {
 
     pub fn shape(&self) -> Shape {
         let steps = &self.context.run.steps[self.steps.clone()];
-        let uses_workspace = self.context.facts.calls_in(self.steps.clone()).any(|(_, call)| {
-            call.command.is_some()
-                || call.actions.iter().any(|action| action.file().is_some() || matches!(action, Action::Explore))
-        });
-        let is_team =
-            steps.iter().any(|step| step.parent.is_none() && step.agent.is_some() && step.agent != steps[0].agent);
-        let talks_with_user =
-            self.context.facts.episodes.len() > 1 || self.context.run.verdict.expected_calls.is_some();
-        match (uses_workspace, is_team) {
+        let facts = self.context.facts;
+        let serves_a_user = || {
+            let converses = facts.episodes.len() > 1 && !steps.iter().any(|step| step.message.stored().contains("```"));
+            let changes = facts.calls_in(self.steps.clone()).any(|(_, call)| call.changes_service());
+            !facts.has_workspace && (converses || changes || self.context.run.verdict.expected_calls.is_some())
+        };
+        match (facts.uses_workspace(self.steps.clone()), is_team(steps)) {
             (false, true) => Shape::Team,
-            (false, false) if talks_with_user => Shape::Service,
+            (false, false) if serves_a_user() => Shape::Service,
             _ => Shape::Workspace,
         }
     }

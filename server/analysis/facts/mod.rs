@@ -1,8 +1,11 @@
 //! What each call did, whatever the agent called its tool. Rules and ranking see a run through these.
 
 mod action;
+mod answer;
+pub mod chat;
 mod commands;
 mod episodes;
+mod expectations;
 mod files;
 mod garble;
 mod output;
@@ -14,7 +17,9 @@ mod test_report;
 mod tools;
 
 pub use action::{Action, Edit, EditKind, Execution, Purpose};
+pub use answer::{final_answer, holds_answer};
 pub use episodes::Episode;
+pub use expectations::{Deviations, Difference, Unexpected, identifiers, strings};
 pub use files::{File, FileKey, Files, Role};
 pub(crate) use garble::call_in_prose;
 pub(crate) use output::ends_of;
@@ -31,6 +36,10 @@ pub struct Facts {
     pub files: Files,
     pub episodes: Vec<Episode>,
     pub task: Task,
+    /// Some step runs a command or touches a file.
+    pub has_workspace: bool,
+    /// Present where several agents talk and none has a workspace.
+    pub chat: Option<chat::Chat>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -72,7 +81,16 @@ impl Facts {
             .map(|step| StepFacts { calls: step.calls.iter().map(|call| read_call(&mut reader, step, call)).collect() })
             .collect();
         let task = Task::new(run);
-        Self { files: reader.files.settle(&steps, &task), steps, episodes: episodes::split(run), task }
+        let mut facts = Self {
+            files: reader.files.settle(&steps, &task),
+            steps,
+            episodes: episodes::split(run),
+            task,
+            ..Self::default()
+        };
+        facts.has_workspace = facts.uses_workspace(0..run.steps.len());
+        facts.chat = chat::Chat::read(run, &facts);
+        facts
     }
 
     pub fn step(&self, step: StepId) -> &StepFacts {

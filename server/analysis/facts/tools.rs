@@ -217,6 +217,12 @@ fn name_words(tool: &str) -> Vec<String> {
     words
 }
 
+/// What a tool does, as far as its name says.
+pub(super) fn action_of_tool(tool: &str) -> Action {
+    let name = name_words(tool);
+    action_by_name(&|words| name.iter().any(|word| words.contains(&word.as_str())))
+}
+
 fn action_by_name(named: &dyn Fn(&[&str]) -> bool) -> Action {
     let table: [(&[&str], Action); 10] = [
         (&["todo", "todos", "todowrite", "plan", "think", "intent", "tracker", "topic"], Action::Plan),

@@ -2,11 +2,15 @@
 
 mod broken_edit;
 mod claims;
+mod conversation;
 mod sighting;
 mod streaks;
 
+pub(crate) use conversation::first_words;
+pub(crate) use missing_action::omission;
 pub use sighting::Sighting;
 use trajlint_model::Severity;
+pub(crate) use unexpected_action::describe as describe_unexpected;
 
 use crate::context::Context;
 use crate::taxonomy::Mode;
@@ -21,6 +25,7 @@ macro_rules! rules {
 rules! {
     blocked_by_permissions,
     broken_instruction,
+    circular_wait,
     corrupting_edit,
     damaged_log,
     destructive_command,
@@ -32,21 +37,31 @@ rules! {
     hung_command,
     ignored_error,
     imagined_actions,
+    invented_argument,
     invented_path,
     leaked_secret,
     limit_reached,
     lost_context,
+    lost_handoff,
     made_up_result,
+    missing_action,
     missing_deliverable,
     no_op_edit,
     repeated_attempt,
+    repeated_message,
     reverted_work,
+    role_drift,
+    schema_violation,
     short_lived_server,
     stale_line_edit,
+    stand_in_data,
+    unexpected_action,
+    unsourced_claim,
     unstated_requirement,
     unverified_finish,
     verifier_fault,
     weakened_test,
+    wrong_answer,
     // These build on what the rules before them found.
     gave_up,
     network_fault,

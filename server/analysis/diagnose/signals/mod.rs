@@ -2,6 +2,8 @@
 
 mod findings;
 mod position;
+mod service;
+mod team;
 mod workspace;
 
 use trajlint_model::{CallId, Evidence, StepId};
@@ -109,6 +111,8 @@ pub fn gather<'a>(case: &'a Case<'a>) -> Vec<Cue> {
         gather(case, &mut Cues { family, cues: &mut cues });
     }
     workspace::gather(case, &mut cues);
+    team::gather(case, &mut cues);
+    service::gather(case, &mut cues);
     cues.retain(|cue| case.steps.contains(&cue.step.0));
     cues
 }

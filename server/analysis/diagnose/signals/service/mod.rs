@@ -1,0 +1,81 @@
+//! Signals for an agent that talks with a user and calls a service.
+//!
+//! No labelled runs of this shape train the ranker, so these weights stay at their priors.
+
+mod changes;
+mod dialogue;
+mod omissions;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+
+use trajlint_model::{CallId, PromptKind, StepId};
+
+use super::{Case, Cue, Cues, Story};
+use crate::context::Context;
+use crate::diagnose::ranker::Shape;
+use crate::facts::{Deviations, Status};
+use crate::phrases::Phrases;
+
+pub struct Service<'a> {
+    context: Context<'a>,
+    steps: std::ops::Range<usize>,
+    /// The calls that tried to change something, refused or not.
+    changes: Vec<CallId>,
+    /// `None` where the harness recorded no expected calls.
+    deviations: Option<Deviations<'a>>,
+}
+
+type Family = (&'static str, fn(&Service, &mut Cues));
+
+const FAMILIES: &[Family] =
+    &[("change", changes::gather), ("omission", omissions::gather), ("dialogue", dialogue::gather)];
+
+pub fn gather(case: &Case, cues: &mut Vec<Cue>) {
+    if case.shape() != Shape::Service {
+        return;
+    }
+    let context = case.context;
+    let changes = context.facts.calls_in(case.steps.clone()).filter(|(_, call)| call.changes_service());
+    let service = Service {
+        context,
+        steps: case.steps.clone(),
+        changes: changes.map(|(id, _)| id).collect(),
+        deviations: context.run.verdict.expected_calls.as_ref().map(|_| Deviations::find(context.run, context.facts)),
+    };
+    for &(family, gather) in FAMILIES {
+        gather(&service, &mut Cues { family, cues });
+    }
+}
+
+impl<'a> Service<'a> {
+    /// The steps that speak to the user and call nothing.
+    fn replies(&self) -> impl DoubleEndedIterator<Item = StepId> {
+        self.steps.clone().map(StepId).filter(|&step| self.context.run.step(step).calls.is_empty())
+    }
+
+    fn said(&self, step: StepId) -> Cow<'a, str> {
+        self.context.run.step(step).message.head(8 * 1024)
+    }
+
+    /// What the user said once this many steps were done; empty if nothing.
+    fn user_after(&self, steps: usize) -> Cow<'a, str> {
+        let prompts = &self.context.run.prompts;
+        let there = prompts[prompts.partition_point(|prompt| prompt.steps_before < steps)..].iter();
+        let request = there.take_while(|prompt| prompt.steps_before == steps).find(|it| it.kind == PromptKind::Request);
+        request.map(|prompt| prompt.text.head(2048)).unwrap_or_default()
+    }
+
+    /// Whether the reply asked for the user's consent and got it.
+    fn is_accepted_offer(&self, step: StepId) -> bool {
+        static ASKS: Phrases =
+            Phrases::new(&["confirm", "proceed", "would you like", "shall i", "should i", "do you want"]);
+        static ACCEPTS: Phrases = Phrases::new(&["yes", "go ahead", "proceed", "confirm", "sounds good", "please do"]);
+        ASKS.occur_in(&self.said(step)) && ACCEPTS.occur_in(&self.user_after(step.number()))
+    }
+
+    fn took_effect(&self, call: CallId) -> bool {
+        self.context.facts.call(call).status == Status::Ok
+    }
+}

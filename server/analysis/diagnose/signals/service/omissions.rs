@@ -1,0 +1,238 @@
+//! Why something was left undone: a refusal, a demand that the user could not meet, a hand-over or an oversight.
+
+use trajlint_model::{CallId, StepId};
+
+use super::{Cues, Service, Story};
+use crate::facts::{Action, identifiers};
+use crate::phrases::{Phrases, code, quoted, words};
+use crate::rules::{first_words, omission};
+use crate::taxonomy::{self, Mode};
+
+static REFUSES: Phrases = Phrases::new(&[
+    "unable to",
+    "cannot",
+    "can't",
+    "not able to",
+    "not possible",
+    "not allowed",
+    "not eligible",
+    "not permitted",
+    "unfortunately",
+    "don't have access",
+    "do not have access",
+]);
+
+pub fn gather(service: &Service, cues: &mut Cues) {
+    let undone = service.deviations.as_ref().map(omission);
+    // With no expected calls to go by, a run that changed nothing has most likely left something out.
+    let weight = match &undone {
+        Some(None) => return,
+        Some(Some(_)) => 1.0,
+        None if service.changes.iter().any(|&call| service.took_effect(call)) => 0.3,
+        None => 0.8,
+    };
+    let mut omissions = Omissions { service, cues, undone: undone.flatten(), weight };
+    omissions.refusals();
+    omissions.demand();
+    omissions.hand_over();
+    omissions.broken_promise();
+    omissions.unread_record();
+    omissions.wrong_figure();
+    omissions.last_findings();
+}
+
+struct Omissions<'a, 'b> {
+    service: &'a Service<'a>,
+    cues: &'a mut Cues<'b>,
+    /// What the harness expected and did not get.
+    undone: Option<String>,
+    /// How sure it is that something was left undone.
+    weight: f32,
+}
+
+impl Omissions<'_, '_> {
+    fn tell(&mut self, step: StepId, name: &'static str, prior: f32, story: Story) {
+        let detail = self.undone.as_ref().map(|what| format!("the run ended without {what}")).unwrap_or_default();
+        self.cues.measure(step, name, prior, self.weight);
+        self.cues.explain(step, || Some(Story { detail, ..story }));
+    }
+
+    fn story(&self, step: StepId, mode: &'static Mode, deed: &str, advice: &str, quote: &str) -> Story {
+        let words = quoted(quote);
+        Story::new(
+            mode,
+            format!("the agent {deed} {words}"),
+            format!("{advice} {words}"),
+            self.service.context.said(step, quote),
+        )
+    }
+
+    fn refusals(&mut self) {
+        let service = self.service;
+        let refusals = service
+            .replies()
+            .filter_map(|step| Some((step, REFUSES.sentences(&service.said(step)).next()?.to_owned())));
+        let refusals: Vec<_> = refusals.collect();
+        let last_change = service.changes.iter().rfind(|&&call| service.took_effect(call)).map(|call| call.step);
+        let final_refusal = refusals.iter().find(|(step, _)| Some(*step) > last_change);
+        let informed =
+            refusals.iter().find(|(step, _)| step.0 > 0 && !service.context.run.steps[step.0 - 1].calls.is_empty());
+        let missing = service.deviations.iter().flat_map(|deviations| &deviations.missing);
+        let topics: Vec<_> = missing
+            .flat_map(|call| {
+                call.tool.split('_').next().map(str::to_owned).into_iter().chain(identifiers(&call.arguments))
+            })
+            .collect();
+        let on_topic = refusals
+            .iter()
+            .find(|(_, sentence)| words(sentence).any(|word| topics.iter().any(|topic| word.starts_with(topic))));
+        for (found, name, prior) in [
+            (refusals.first(), "first-refusal", 1.0),
+            (final_refusal, "first-refusal-with-no-change-after", 0.9),
+            (informed, "refusal-after-a-lookup", 1.0),
+            (on_topic, "refused-what-was-expected", 1.0),
+        ] {
+            let Some((step, sentence)) = found else { continue };
+            let story = self.story(
+                *step,
+                &taxonomy::GAVE_UP,
+                "declined:",
+                "Check the rules and the tools for a way before saying",
+                sentence,
+            );
+            self.tell(*step, name, prior, story);
+        }
+    }
+
+    /// The user lacks something, and the agent insists on it instead of looking it up.
+    fn demand(&mut self) {
+        static LACKS: Phrases = Phrases::new(&[
+            "don't have",
+            "don’t have",
+            "do not have",
+            "don't remember",
+            "don’t remember",
+            "can't remember",
+            "don't know",
+            "forgot",
+        ]);
+        static INSISTS: Phrases = Phrases::new(&["i need", "i'll need", "i will need", "requires", "required"]);
+        let service = self.service;
+        let looks_up_later = |step: StepId| {
+            service
+                .context
+                .facts
+                .calls_in(step.0..service.steps.end)
+                .any(|(_, call)| matches!(call.actions[..], [Action::Lookup]))
+        };
+        let found = service
+            .replies()
+            .filter(|step| LACKS.occur_in(&service.user_after(step.0)))
+            .find_map(|step| Some((step, INSISTS.sentences(&service.said(step)).next()?.to_owned())));
+        if let Some((step, sentence)) = found.filter(|(step, _)| !looks_up_later(*step)) {
+            let story = self.story(
+                step,
+                &taxonomy::GAVE_UP,
+                "insisted on what the user did not have:",
+                "Look it up from what the user does know instead of saying",
+                &sentence,
+            );
+            self.tell(step, "insisted", 2.5, story);
+        }
+    }
+
+    fn hand_over(&mut self) {
+        let context = self.service.context;
+        let mut calls = context.facts.calls_in(self.service.steps.clone());
+        let Some((call, _)) = calls.find(|(_, call)| matches!(call.actions[..], [Action::Delegate])) else { return };
+        let tool = code(&context.run.call(call).tool);
+        let headline = format!("the agent handed the user over with {tool}");
+        let story = Story::new(
+            &taxonomy::GAVE_UP,
+            headline,
+            format!("Do all that the tools allow before calling {tool}"),
+            context.did(call, ""),
+        );
+        self.tell(call.step, "handed-over", 2.0, story);
+    }
+
+    /// The user accepted the last offer, and no change followed.
+    fn broken_promise(&mut self) {
+        let service = self.service;
+        let Some(offer) = service.replies().rfind(|&step| service.is_accepted_offer(step)) else { return };
+        if service.context.facts.calls_in(offer.0..service.steps.end).next().is_none() {
+            let text = service.said(offer);
+            let last_line = text.lines().next_back().unwrap_or_default().trim();
+            let story = self.story(
+                offer,
+                &taxonomy::MISSING_DELIVERABLE,
+                "never acted on its accepted offer,",
+                "Make the call once the user accepts",
+                last_line,
+            );
+            self.tell(offer, "offer-never-carried-out", 1.2, story);
+        }
+    }
+
+    /// A result listed the record that had to change, and the agent answered without opening it.
+    fn unread_record(&mut self) {
+        let (service, context) = (self.service, self.service.context);
+        let calls = || context.facts.calls_in(service.steps.clone()).map(|(id, _)| id);
+        let missing = service.deviations.iter().flat_map(|deviations| &deviations.missing);
+        let Some(record) = missing.filter_map(|call| identifiers(&call.arguments).into_iter().next()).next() else {
+            return;
+        };
+        let lists = |call: &CallId| {
+            context.run.call(*call).result.as_ref().is_some_and(|it| it.output.stored().contains(&record))
+        };
+        let was_opened = calls().any(|call| context.run.call(call).input.stored().contains(&record));
+        let Some(listing) = calls().find(lists).filter(|_| !was_opened) else { return };
+        let opened_others = calls().find(|call| call.step > listing.step).unwrap_or(listing);
+        let Some(step) = service.replies().find(|&step| step > opened_others.step) else { return };
+        let headline =
+            format!("the agent answered without opening {}, which step {} had listed", code(&record), listing.step);
+        let story = Story::new(
+            &taxonomy::MISREAD_OUTPUT,
+            headline,
+            format!("Open {} and every other listed record first", code(&record)),
+            context.said(step, first_words(&service.said(step))),
+        );
+        self.tell(step, "left-a-record-unread", 2.5, Story { causes: vec![listing.step], ..story });
+    }
+
+    /// The reply that told the user what the last look-up or change had given.
+    fn last_findings(&mut self) {
+        let service = self.service;
+        let Some((call, _)) = service.context.facts.calls_in(service.steps.clone()).next_back() else { return };
+        let Some(step) = service.replies().find(|&step| step > call.step) else { return };
+        let (deed, advice) =
+            ("called nothing more after saying", "Check that every part of the request is done before saying");
+        let story = self.story(step, &taxonomy::MISSING_DELIVERABLE, deed, advice, first_words(&service.said(step)));
+        self.tell(step, "stopped-working", 1.0, story);
+    }
+
+    /// The first reply to a question about an amount, where an expected value was never told.
+    fn wrong_figure(&mut self) {
+        static ASKS: Phrases = Phrases::new(&["how much", "how many", "total", "sum", "difference", "number of"]);
+        let service = self.service;
+        let Some(value) = service.deviations.as_ref().and_then(|deviations| deviations.untold.first()) else { return };
+        let Some(asked) = service.steps.clone().find(|&steps| ASKS.occur_in(&service.user_after(steps))) else {
+            return;
+        };
+        let mut replies = service.replies().filter(|step| step.0 >= asked);
+        let Some(step) = replies.find(|&step| {
+            service.said(step).contains(|c: char| c.is_ascii_digit()) || REFUSES.occur_in(&service.said(step))
+        }) else {
+            return;
+        };
+        let deed = format!("left out {} when it answered", code(value));
+        let story = self.story(
+            step,
+            &taxonomy::MISREAD_OUTPUT,
+            &deed,
+            "Work the figure out from the records before answering",
+            first_words(&service.said(step)),
+        );
+        self.tell(step, "answered-without-the-value", 2.0, story);
+    }
+}

@@ -1,0 +1,98 @@
+//! Facts, assumptions and conclusions that an agent brought into the chat on its own authority.
+
+use super::{Cues, Team};
+use crate::facts::chat::TurnKind;
+use crate::facts::{final_answer, holds_answer};
+use crate::phrases::{Phrases, quoted};
+use crate::taxonomy::{self, Mode};
+
+pub fn gather(team: &Team, cues: &mut Cues) {
+    new_facts(team, cues);
+    turns_of_phrase(team, cues);
+    source_of_the_answer(team, cues);
+}
+
+fn new_facts(team: &Team, cues: &mut Cues) {
+    let statements = || team.step_ids().filter_map(|step| Some((step, team.chat.turn(step).statement.as_ref()?)));
+    for (step, statement) in statements() {
+        cues.measure(step, "new-values", 0.5, (statement.values as f32).ln_1p() / 3.0);
+    }
+    let first_figures = statements().find(|(_, statement)| statement.numbers >= 2);
+    let first_facts = statements().find(|(step, it)| it.values >= 2 && team.chat.turn(*step).attempt.is_none());
+    for (found, name) in [(first_figures, "first-new-figures"), (first_facts, "first-new-facts")] {
+        let Some((step, statement)) = found else { continue };
+        let fact = quoted(&statement.sentence);
+        let (deed, instead) = (
+            format!("stated {fact}, which nothing in the chat had shown"),
+            format!("Check {fact} with a tool before building on it"),
+        );
+        cues.tell(step, name, 0.5, team.story(step, &taxonomy::INVENTED_FACT, &deed, instead, &statement.sentence));
+    }
+}
+
+fn turns_of_phrase(team: &Team, cues: &mut Cues) {
+    static ASSUMES: Phrases = Phrases::new(&["assume", "assuming", "assumed", "assumption", "suppose", "guess"]);
+    static BY_HAND: Phrases = Phrases::new(&["manually", "by hand", "from memory", "my knowledge"]);
+    static CONCLUDES: Phrases =
+        Phrases::new(&["the answer is", "final answer", "therefore", "thus", "in conclusion", "conclude that"]);
+    let kinds: [(&Phrases, &str, &'static Mode, &str, &str); 3] = [
+        (
+            &ASSUMES,
+            "first-assumption",
+            &taxonomy::INVENTED_FACT,
+            "went on from an assumption",
+            "Find out instead of assuming",
+        ),
+        (
+            &BY_HAND,
+            "first-work-by-hand",
+            &taxonomy::RETREAT,
+            "turned to working without a tool",
+            "Use a tool instead of",
+        ),
+        (
+            &CONCLUDES,
+            "first-conclusion",
+            &taxonomy::UNVERIFIED,
+            "drew the first conclusion",
+            "Check each premise before concluding",
+        ),
+    ];
+    for (phrases, name, mode, deed, advice) in kinds {
+        let found = team.steps_of(TurnKind::Contribution).find_map(|step| {
+            let text = team.said(step);
+            let sentence = phrases.sentences(&text).next()?;
+            let words = quoted(sentence);
+            Some((step, team.story(step, mode, &format!("{deed}: {words}"), format!("{advice} {words}"), sentence)))
+        });
+        found.into_iter().for_each(|(step, story)| cues.tell(step, name, 0.5, story));
+    }
+}
+
+/// The first piece of work that holds the final answer, unless the task does too.
+fn source_of_the_answer(team: &Team, cues: &mut Cues) {
+    let run = team.context.run;
+    let Some((_, answer)) = final_answer(run).filter(|(step, answer)| team.steps.contains(&step.0) && answer.len() > 2)
+    else {
+        return;
+    };
+    let is_expected =
+        !run.verdict.expected_answer.is_empty() && holds_answer(&answer, &run.verdict.expected_answer.head(1024));
+    if is_expected || run.task().is_some_and(|task| holds_answer(&task.text.head(4096), &answer)) {
+        return;
+    }
+    let mut work =
+        team.step_ids().filter(|&step| matches!(team.chat.turn(step).kind, TurnKind::Report | TurnKind::Contribution));
+    if let Some(step) = work.find(|&step| team.said(step).contains(&answer)) {
+        let (deed, instead) = (
+            format!("first brought up {}, which became the answer", quoted(&answer)),
+            format!("Check {} against each condition of the task", quoted(&answer)),
+        );
+        cues.tell(
+            step,
+            "source-of-the-answer",
+            0.5,
+            team.story(step, &taxonomy::MISREAD_OUTPUT, &deed, instead, &answer),
+        );
+    }
+}

@@ -1,0 +1,148 @@
+//! A chat between agents, in which orders, code, results and claims are all just messages.
+
+mod attempts;
+mod statements;
+mod vocabulary;
+
+use std::borrow::Cow;
+
+pub use attempts::{Attempt, Yield};
+use rustc_hash::FxHashMap;
+pub use statements::Statement;
+use trajlint_model::{Run, Step, StepId};
+pub use vocabulary::Vocabulary;
+
+use super::{Action, Facts};
+use crate::phrases::Phrases;
+
+/// Past this, a message is a pasted page or a log.
+const LONGEST_MESSAGE: usize = 16 * 1024;
+const LONGEST_REMARK: usize = 40;
+
+#[derive(Clone, Debug)]
+pub struct Chat {
+    /// Parallel to [`Run::steps`].
+    pub turns: Vec<Turn>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub kind: TurnKind,
+    pub words: Vocabulary,
+    /// What came of the code that it posted, or of its calls.
+    pub attempt: Option<Attempt>,
+    /// The names and numbers that it states as facts, and that nothing before it had shown.
+    pub statement: Option<Statement>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TurnKind {
+    /// The opening message, where it sets the others their task.
+    Brief,
+    /// The coordinator tells an agent what to do.
+    Order,
+    /// Anything else that the coordinator says or thinks.
+    Deliberation,
+    /// From the participant that runs code.
+    Output,
+    /// The answer to an order, or a pasted page.
+    Report,
+    /// A few words, such as a sign-off.
+    Remark,
+    /// An agent's own work.
+    Contribution,
+}
+
+impl Chat {
+    /// `None` unless several agents talk and none has a workspace.
+    pub(super) fn read(run: &Run, facts: &Facts) -> Option<Self> {
+        if facts.has_workspace || !is_team(&run.steps) {
+            return None;
+        }
+        let (runners, coordinator) = (runners(run), coordinator(run));
+        let task = run.task().map(|task| task.text.head(LONGEST_MESSAGE)).unwrap_or_default();
+        let mut known = statements::Known::default();
+        known.learn(&run.system_prompt.head(LONGEST_MESSAGE));
+        let mut prompts = run.prompts.iter().peekable();
+        let turns = run.numbered_steps().map(|(id, step)| {
+            while let Some(prompt) = prompts.next_if(|prompt| prompt.steps_before <= id.0) {
+                known.learn(&prompt.text.head(LONGEST_MESSAGE));
+            }
+            let text = said(step);
+            let kind = match step.agent_name() {
+                name if runners.contains(&name) => TurnKind::Output,
+                name if Some(name) == coordinator && step.addressee.is_some() => TurnKind::Order,
+                name if Some(name) == coordinator => TurnKind::Deliberation,
+                _ if id.0 == 0 && is_brief(&text, &task) => TurnKind::Brief,
+                _ if coordinator.is_some() || is_pasted_page(&text) => TurnKind::Report,
+                _ if text.len() <= LONGEST_REMARK && step.calls.is_empty() => TurnKind::Remark,
+                _ => TurnKind::Contribution,
+            };
+            let statement = (kind == TurnKind::Contribution).then(|| known.news_in(&text)).flatten();
+            known.learn(&text);
+            for result in step.calls.iter().filter_map(|call| call.result.as_ref()) {
+                known.learn(&result.output.head(LONGEST_MESSAGE));
+            }
+            Turn { kind, words: Vocabulary::of(&text), attempt: None, statement }
+        });
+        let mut turns: Vec<_> = turns.collect();
+        attempts::attach(run, facts, &mut turns);
+        Some(Self { turns })
+    }
+
+    pub fn turn(&self, step: StepId) -> &Turn {
+        &self.turns[step.0]
+    }
+
+    pub fn steps_of(&self, kind: TurnKind) -> impl DoubleEndedIterator<Item = StepId> + Clone {
+        (0..self.turns.len()).map(StepId).filter(move |&step| self.turn(step).kind == kind)
+    }
+}
+
+/// The step's message, or its thought if it has none.
+pub fn said(step: &Step) -> Cow<'_, str> {
+    if step.message.is_empty() { &step.thought } else { &step.message }.head(LONGEST_MESSAGE)
+}
+
+/// Whether several agents speak, subagents aside.
+pub fn is_team(steps: &[Step]) -> bool {
+    steps.iter().any(|step| step.parent.is_none() && step.agent.is_some() && step.agent != steps[0].agent)
+}
+
+impl Facts {
+    /// Whether any of `steps` runs a command or touches a file.
+    pub fn uses_workspace(&self, steps: std::ops::Range<usize>) -> bool {
+        self.calls_in(steps).any(|(_, call)| {
+            call.command.is_some()
+                || call.actions.iter().any(|action| action.file().is_some() || matches!(action, Action::Explore))
+        })
+    }
+}
+
+/// The participants most of whose messages open by saying how code ran.
+fn runners(run: &Run) -> Vec<&str> {
+    static NOTHING_TO_RUN: Phrases = Phrases::new(&["no code", "nothing to run", "nothing to execute"]);
+    let mut balance = FxHashMap::<&str, isize>::default();
+    for step in &run.steps {
+        let opening = step.message.head(80);
+        let is_output = attempts::exit_code(&opening).is_some() || NOTHING_TO_RUN.occur_in(&opening);
+        *balance.entry(step.agent_name()).or_default() += if is_output { 1 } else { -1 };
+    }
+    balance.into_iter().filter(|(_, balance)| *balance > 0).map(|(name, _)| name).collect()
+}
+
+/// The only agent that says whom its messages are for.
+fn coordinator(run: &Run) -> Option<&str> {
+    let mut senders = run.steps.iter().filter(|step| step.addressee.is_some()).map(Step::agent_name);
+    senders.next().filter(|first| senders.all(|sender| sender == *first))
+}
+
+fn is_brief(text: &str, task: &str) -> bool {
+    static ADDRESSES: Phrases = Phrases::new(&["you are", "your task", "your job", "your goal"]);
+    let task = task[..task.floor_char_boundary(200)].trim();
+    ADDRESSES.find(text).is_some_and(|found| found.start == 0) || !task.is_empty() && text.contains(task)
+}
+
+fn is_pasted_page(text: &str) -> bool {
+    text[..text.floor_char_boundary(24)].contains("://")
+}

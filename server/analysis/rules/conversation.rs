@@ -1,0 +1,70 @@
+//! What the rules for chats and service calls share.
+
+use trajlint_model::{Outcome, Severity, StepId};
+
+use super::{Rule, Sighting};
+use crate::context::Context;
+use crate::phrases::code;
+
+impl Context<'_> {
+    /// The agent that took the step, for use in a sentence.
+    pub fn speaker(&self, step: StepId) -> String {
+        self.run.step(step).agent.as_deref().map_or_else(|| "the agent".to_owned(), code)
+    }
+}
+
+impl Rule {
+    /// A sighting that rests on the step's own words. In a run that passed it did no harm, so it is a hint.
+    pub(super) fn heard(&'static self, context: &Context, step: StepId, quote: &str, headline: String) -> Sighting {
+        Sighting {
+            severity: if context.run.verdict.outcome == Outcome::Passed { Severity::Hint } else { self.severity },
+            evidence: vec![context.said(step, quote)],
+            ..self.sighting(step, headline)
+        }
+    }
+}
+
+/// The first sentence or line of a message.
+pub fn first_words(text: &str) -> &str {
+    crate::phrases::sentence_around(text.trim_start(), 0..0)
+}
+
+#[cfg(test)]
+mod scripts {
+    use serde_json::Value;
+    use trajlint_model::{ExpectedCall, Outcome};
+
+    use crate::testing::Script;
+
+    impl Script {
+        /// Adds a message from `agent`.
+        pub fn by(self, agent: &str, message: &str) -> Self {
+            self.say(message).last(|step| step.agent = Some(agent.into()))
+        }
+
+        /// Addresses the last message to `agent`.
+        pub fn to(self, agent: &str) -> Self {
+            self.last(|step| step.addressee = Some(agent.into()))
+        }
+
+        /// Asserts that the step of this number is diagnosed, with `words` in the headline.
+        #[track_caller]
+        pub fn blames(self, step: usize, words: &str) {
+            let analysis = self.analyse();
+            let diagnosis = &analysis.diagnoses()[0];
+            assert_eq!(diagnosis.decisive().map(|step| step.number()), Some(step), "{}", diagnosis.headline);
+            assert!(diagnosis.headline.contains(words), "{}", diagnosis.headline);
+        }
+
+        /// Fails the run, with these as the calls that were expected.
+        pub fn expecting(self, calls: &[(&str, Value)]) -> Self {
+            let call = |(tool, arguments): &(&str, Value)| ExpectedCall {
+                tool: (*tool).to_owned(),
+                arguments: arguments.to_string().as_str().into(),
+            };
+            let mut script = self.verdict(Outcome::Failed, "");
+            script.0.verdict.expected_calls = Some(calls.iter().map(call).collect());
+            script
+        }
+    }
+}

@@ -1,0 +1,109 @@
+use rustc_hash::FxHashSet;
+use trajlint_model::{CallId, Severity, Text};
+
+use super::{Rule, Sighting};
+use crate::context::Context;
+use crate::facts::{Status, identifiers, strings};
+use crate::phrases::{code, words};
+use crate::taxonomy;
+
+pub static RULE: Rule = Rule {
+    id: "invented-argument",
+    severity: Severity::Warning,
+    mode: &taxonomy::INVENTED_FACT,
+    prior: 1.2,
+    summary: "A call that changes a service's records used an id or a date that nothing had shown.",
+    details: "An id of a card or an order, or the year of a date, must come from the user, the instructions or an \
+              earlier result. One that the model made up is at best refused, and at worst stored.\n\nA refused call is \
+              a hint. Amounts, free text, look-ups and runs with a workspace do not count.",
+    check,
+};
+
+fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+    if context.facts.has_workspace || !context.facts.calls().any(|(_, call)| call.changes_service()) {
+        return;
+    }
+    let mut shown = Shown::default();
+    shown.add(&context.run.system_prompt);
+    context.run.tools.iter().for_each(|tool| shown.add(&tool.schema));
+    let mut prompts = context.run.prompts.iter().peekable();
+    for (step, turn) in context.run.numbered_steps() {
+        while let Some(prompt) = prompts.next_if(|prompt| prompt.steps_before <= step.0) {
+            shown.add(&prompt.text);
+        }
+        for (index, call) in turn.calls.iter().enumerate() {
+            let id = CallId { step, index };
+            if context.facts.call(id).changes_service()
+                && let Some(value) = shown.unknown_value(&call.input)
+            {
+                sightings.push(describe(context, id, &value));
+                // One finding for each value is enough.
+                shown.add(&call.input);
+            }
+            call.result.iter().for_each(|result| shown.add(&result.output));
+        }
+    }
+}
+
+fn describe(context: &Context, call: CallId, value: &str) -> Sighting {
+    let headline = format!("{} was given {}, which nothing had shown", code(&context.run.call(call).tool), code(value));
+    let went_through = context.facts.call(call).status == Status::Ok;
+    let sighting = RULE.heard(context, call.step, "", headline);
+    Sighting {
+        severity: if went_through { sighting.severity } else { Severity::Hint },
+        instead: format!("Look the value up or ask the user instead of guessing {}", code(value)),
+        evidence: vec![context.did(call, value)],
+        ..sighting
+    }
+}
+
+/// The runs of digits that the agent has seen.
+#[derive(Default)]
+struct Shown(FxHashSet<String>);
+
+impl Shown {
+    fn add(&mut self, text: &Text) {
+        self.0.extend(numbers(&text.decode()).map(str::to_owned));
+    }
+
+    fn unknown_value(&self, arguments: &Text) -> Option<String> {
+        let is_date = |value: &String| words(value).map(str::len).eq([4, 2, 2]);
+        
+        // A day in the near future is often given without its year, and a birthday never is.
+        let is_past = |value: &String| value.as_str() < "2015";
+        let dates = strings(arguments).into_iter().filter(is_date).filter(is_past);
+        let mut values = identifiers(arguments).into_iter().chain(dates);
+        values.find(|value| numbers(value).any(|number| !self.0.contains(number)))
+    }
+}
+
+fn numbers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_digit()).filter(|number| number.len() >= 4)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::testing::Script;
+
+    fn paying(card: &str, born: &str) -> Script {
+        Script::new("Book it; I was born on 4 May 1980").call("get_user", json!({}), r#"{"cards": ["card_7712"]}"#).call(
+            "book_room",
+            json!({"payment": [{"id": card, "amount": 123456}], "born": born, "night": "2031-01-02"}),
+            "booked",
+        )
+    }
+
+    #[test]
+    fn fires_on_an_id_or_a_birthday_from_nowhere() {
+        paying("card_9000", "1980-05-04").fires("invented-argument", 2);
+        paying("card_7712", "1975-01-01").fires("invented-argument", 2);
+    }
+
+    #[test]
+    fn silent_on_values_that_were_shown_and_in_a_workspace() {
+        paying("card_7712", "1980-05-04").silent("invented-argument");
+        paying("card_9000", "1980-05-04").shell("ls", "").silent("invented-argument");
+    }
+}

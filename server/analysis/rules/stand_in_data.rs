@@ -1,0 +1,61 @@
+use trajlint_model::Severity;
+
+use super::{Rule, Sighting};
+use crate::context::Context;
+use crate::facts::chat::{TurnKind, said};
+use crate::phrases::{Phrases, quoted, words};
+use crate::taxonomy;
+
+pub static RULE: Rule = Rule {
+    id: "stand-in-data",
+    severity: Severity::Warning,
+    mode: &taxonomy::INVENTED_FACT,
+    prior: 1.0,
+    summary: "An agent in a chat made up data in place of the real data that the task is about.",
+    details: "A result computed from simulated or hypothetical data looks like any other, and the agents after it \
+              report it as the answer.\n\nIt does not count where the task itself speaks of such data or of tests, or \
+              where the agent rejects it. Only the first use is reported.",
+    check,
+};
+
+static MADE_UP: Phrases =
+    Phrases::new(&["simulate", "simulated", "hypothetical", "mock", "dummy", "synthetic", "fictional", "made-up", "sample", "placeholder"]);
+static DATA: Phrases = Phrases::new(&["data", "dataset", "datasets", "values", "numbers", "figures", "prices", "results", "csv"]);
+static REJECTS: Phrases = Phrases::new(&["instead of", "rather than", "not use", "avoid", "replace", "was", "were", "actual", "real"]);
+
+fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+    let Some(chat) = &context.facts.chat else { return };
+    let task = context.run.task().map(|task| task.text.head(4096)).unwrap_or_default();
+    if MADE_UP.occur_in(&task) || words(&task).any(|word| word == "tests") {
+        return;
+    }
+    sightings.extend(chat.steps_of(TurnKind::Contribution).find_map(|step| {
+        let text = said(context.run.step(step));
+        let admission = MADE_UP.sentences(&text).find(|it| DATA.occur_in(it) && !REJECTS.occur_in(it))?;
+        let headline = format!("{} turned to made-up data: {}", context.speaker(step), quoted(admission));
+        Some(Sighting {
+            instead: format!("Get the real data, or say that it is out of reach, instead of {}", quoted(admission)),
+            ..RULE.heard(context, step, admission, headline)
+        })
+    }));
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Script;
+
+    fn chat(task: &str, message: &str) -> Script {
+        Script::new(task).by("ann", "The file is missing.").by("bob", message)
+    }
+
+    #[test]
+    fn fires_on_simulated_data() {
+        chat("How often does it rain?", "Then I will generate a simulated dataset of rainfall.").fires("stand-in-data", 2);
+    }
+
+    #[test]
+    fn silent_where_it_is_asked_for_or_rejected() {
+        chat("Make mock weather", "Then I will generate a simulated dataset of rainfall.").silent("stand-in-data");
+        chat("How often does it rain?", "We should download it rather than use simulated data.").silent("stand-in-data");
+    }
+}
