@@ -9,6 +9,7 @@ mod commands;
 mod cursor;
 mod editor;
 mod logs;
+mod memory;
 mod options;
 mod positions;
 mod progress;

@@ -162,9 +162,20 @@ impl<'a> View<'a> {
     }
 
     pub fn evidence(self, evidence: &Evidence) -> Location {
-        let location = self.exact(evidence.span);
-        let is_left_out = self.form == Form::Transcript && location.uri.scheme() != uri::SCHEME;
-        evidence.step.filter(|_| is_left_out).map_or(location, |step| self.step(step))
+        let (Some(transcript), Some(step)) = (self.transcript(), evidence.step) else {
+            return self.exact(evidence.span);
+        };
+        // The span may be of text that is not shown, such as an edit's path, or be a whole record.
+        let quote = evidence.quote.trim_end_matches('…');
+        let shown = transcript.map.text_of(evidence.span);
+        let by_words = || {
+            let section = transcript.steps[step.0].clone();
+            let start = section.start + transcript.text[section].rfind(quote).filter(|_| !quote.is_empty())?;
+            Some(start..start + quote.len())
+        };
+        let is_the_quote = |shown: &Range<usize>| transcript.text[shown.start..].starts_with(quote);
+        let offsets = shown.clone().filter(is_the_quote).or_else(by_words).or(shown);
+        offsets.map_or_else(|| self.step(step), |offsets| self.location(offsets))
     }
 
     pub fn link(self, link: &Link) -> Location {

@@ -123,6 +123,7 @@ fn the_user_can_give_the_outcome_or_a_test_log_and_take_it_back() {
     let transcript = client.open_transcript(&log);
     let in_the_log = transcript.position(transcript.text.rfind("test_drain").unwrap());
     assert_eq!(client.at("definition", &transcript, &in_the_log), json!([client.cause(&transcript)]));
+    assert!(text(&client.at("hover", &transcript, &in_the_log)["contents"]["value"]).contains("test_drain"));
 
     let back = action(&mut client, &log, &log.position(0), "Go back to the recorded outcome");
     client.execute(&back["command"]);

@@ -71,7 +71,10 @@ impl Server {
         });
         let unused: Vec<_> = unused.collect();
         drop(logs);
-        drop(unused);
+        if !unused.is_empty() {
+            drop(unused);
+            crate::memory::release();
+        }
     }
 
     fn poll(self: &Arc<Self>) {

@@ -4,10 +4,11 @@
 
 use lsp_types::Location;
 use trajlint_analysis::Part;
-use trajlint_model::{CallId, LinkRole, StepId};
+use trajlint_model::{CallId, Diagnosis, FileId, LinkRole, Span, StepId};
 use trajlint_report::transcript::Subject;
 
 use crate::cursor::Cursor;
+use crate::protocol::Form;
 
 pub fn definition(cursor: Cursor) -> Option<Location> {
     let view = cursor.view;
@@ -19,21 +20,26 @@ pub fn definition(cursor: Cursor) -> Option<Location> {
 }
 
 fn root_cause(cursor: Cursor) -> Option<StepId> {
-    let analysis = cursor.view.analysis();
-    if let Some(step) = cursor.step() {
-        // The decisive step is the end of the way back, whatever led up to it.
-        let is_root = analysis.diagnoses().iter().any(|diagnosis| diagnosis.decisive() == Some(step));
-        return analysis.causes_of(step).first().copied().filter(|_| !is_root);
+    let (analysis, run, step) = (cursor.view.analysis(), cursor.view.run(), cursor.step());
+    let diagnoses = || analysis.diagnoses().iter();
+    // The decisive step is the end of the way back, whatever led up to it.
+    if step.is_some() && diagnoses().any(|diagnosis| diagnosis.decisive() == step) {
+        return None;
     }
-    // A user's complaint and the verifier's words are symptoms in no step.
-    let (record, run) = (cursor.record?, cursor.view.run());
-    let of_verdict = [run.verdict.record, run.verdict.output.span(), run.ending.record].contains(&Some(record))
-        || run.verdict.tests.iter().any(|test| test.record == Some(record));
-    let shows_here = analysis.diagnoses().iter().find(|diagnosis| {
-        let symptoms = diagnosis.chain.iter().filter(|link| link.role == LinkRole::Symptom);
-        symptoms.flat_map(|link| &link.evidence).any(|evidence| record.touches(evidence.span.file, evidence.span.start))
+    let is_here = |span: Span| {
+        cursor.record.is_some_and(|record| record.touches(span.file, span.start))
+            || (cursor.view.form == Form::Raw && span.touches(FileId::MAIN, cursor.offset))
+    };
+    let shown_here = diagnoses().find(|diagnosis| {
+        let symptoms = diagnosis.chain.iter().filter(|link| matches!(link.role, LinkRole::Effect | LinkRole::Symptom));
+        symptoms.flat_map(|link| &link.evidence).any(|evidence| is_here(evidence.span))
     });
-    shows_here.or(analysis.diagnoses().first().filter(|_| of_verdict))?.decisive()
+    let tests = run.verdict.tests.iter().map(|test| test.record);
+    let mut of_verifier = [run.verdict.record, run.verdict.output.span(), run.ending.record].into_iter().chain(tests);
+    shown_here.and_then(Diagnosis::decisive).or_else(|| match step {
+        Some(step) => analysis.causes_of(step).first().copied(),
+        None => cursor.view.decisive().filter(|_| of_verifier.any(|span| span.is_some_and(is_here))),
+    })
 }
 
 fn first_mention(cursor: Cursor) -> Option<Location> {

@@ -9,10 +9,12 @@ use crate::protocol::Form;
 pub fn hover(cursor: Cursor) -> Option<Hover> {
     let (view, analysis) = (cursor.view, cursor.view.analysis());
     let is_on_heading = |step| view.step(step).range.start.line == view.positions().position(cursor.offset).line;
+    let is_after_the_steps = || view.extent(0..view.run().steps.len()).is_none_or(|steps| steps.end < cursor.offset);
     let mut value = match (view.form, cursor.subject) {
         // The text under the cursor is readable already.
         (Form::Transcript, Subject::Step(step, _)) if !is_on_heading(step) => transcript::significance(analysis, step),
         (_, Subject::Step(step, _) | Subject::Reference(Some(step))) => transcript::step(analysis, step),
+        (Form::Transcript, Subject::Other) if is_after_the_steps() => transcript::verdict(analysis),
         (Form::Transcript, _) => return None,
         (Form::Raw, _) => match cursor.prompt() {
             Some(prompt) => transcript::prompt(analysis, prompt),

@@ -23,8 +23,7 @@ pub fn sentence(text: &str) -> String {
 
 /// A code span.
 pub(super) fn code(text: &str) -> String {
-    let text = text.replace(is_invisible, " ").replace('`', "'");
-    if text.is_empty() { text } else { format!("`{text}`") }
+    if text.is_empty() { String::new() } else { crate::words::code(&text.replace(is_invisible, " ")) }
 }
 
 /// Escapes no more than it must, because a transcript is mostly read as source.
