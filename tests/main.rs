@@ -3,8 +3,10 @@
 mod cases;
 mod check;
 mod completions;
+mod eval;
 mod fixing;
 mod llm;
 mod lsp;
 mod report;
+mod rule;
 mod support;

@@ -68,7 +68,8 @@ impl Analysis {
         let facts = Facts::new(&run);
         let provenance = Provenance::new(&run, &facts);
         let damage: Vec<_> = trace.damage.iter().filter(|damage| damage.run == index).collect();
-        let sightings = rules::check(&Context { run: &run, facts: &facts, provenance: &provenance, damage: &damage });
+        let sightings =
+            rules::check(&Context { run: &run, facts: &facts, provenance: &provenance, damage: &damage }, rules::RULES);
         let findings = sightings.iter().filter_map(|sighting| sighting.finding(&run, settings)).collect();
         let shared =
             Shared { facts, provenance, sightings, findings, places: Default::default(), settings: settings.clone() };

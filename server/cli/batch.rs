@@ -1,8 +1,9 @@
 //! Going through many logs: in parallel, a few at a time, with the results in the order of the inputs.
 
 use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 use trajlint_analysis::Analysis;
@@ -40,41 +41,82 @@ impl<'a> Batch<'a> {
 
     /// What `work` makes of each chosen run of one log.
     pub fn runs_of<T: Send>(&self, input: &Input, work: impl Fn(&Trace, usize) -> T + Sync) -> Vec<Result<T>> {
-        match (self.read(input), &self.runs.run) {
+        self.work_on(input, self.read(input), work)
+    }
+
+    fn work_on<T: Send>(
+        &self,
+        input: &Input,
+        trace: Result<Trace>,
+        work: impl Fn(&Trace, usize) -> T + Sync,
+    ) -> Vec<Result<T>> {
+        let work = |trace: &Trace, index| guarded(input, || work(trace, index));
+        match (trace, &self.runs.run) {
             (Err(error), _) if input.is_bystander(&error) => Vec::new(),
             (Err(error), _) => vec![Err(error)],
-            (Ok(trace), Some(name)) => vec![choose_run(&trace, name).map(|index| work(&trace, index))],
-            (Ok(trace), None) if trace.runs.len() == 1 => vec![Ok(work(&trace, 0))],
-            (Ok(trace), None) => (0..trace.runs.len()).into_par_iter().map(|index| Ok(work(&trace, index))).collect(),
+            (Ok(trace), Some(name)) => vec![choose_run(&trace, name).and_then(|index| work(&trace, index))],
+            (Ok(trace), None) if trace.runs.len() == 1 => vec![work(&trace, 0)],
+            (Ok(trace), None) => (0..trace.runs.len()).into_par_iter().map(|index| work(&trace, index)).collect(),
         }
     }
 
+    /// As [`Self::runs_of`], but reads a huge log as the results are taken, so that memory stays bounded.
+    pub fn stream<T: Send + 'a>(
+        &'a self,
+        input: &'a Input,
+        work: &'a (impl Fn(&Trace, usize) -> T + Sync),
+    ) -> Box<dyn Iterator<Item = Result<T>> + 'a> {
+        if input.is_stdin() || self.runs.run.is_some() || self.runs.across_runs {
+            return Box::new(self.runs_of(input, work).into_iter());
+        }
+        Box::new(self.project.load_in_parts(&input.path).flat_map(move |trace| {
+            let trace = trace.with_context(|| input.name().display().to_string());
+            self.work_on(
+                input,
+                trace.map(|mut trace| {
+                    self.overrides.apply(&mut trace);
+                    trace
+                }),
+                work,
+            )
+        }))
+    }
+
     /// Calls `work` on every input, and `emit` with each result in order. A folder that gave none is an error at the end.
-    pub fn each<T: Send>(
-        &self,
-        work: impl Fn(&Input) -> Vec<Result<T>> + Sync,
+    pub fn each<'b, T: Send, Results: IntoIterator<Item = Result<T>>>(
+        &'b self,
+        work: impl Fn(&'b Input) -> Results + Sync,
         mut emit: impl FnMut(Result<T>) -> Result<()>,
     ) -> Result<()> {
         let mut barren: BTreeSet<_> = self.runs.folders().collect();
-        let mut emit_all = |input: &Input, results: Vec<Result<T>>| {
-            if !results.is_empty() {
-                barren.retain(|folder| !input.path.starts_with(folder));
-            }
-            results.into_iter().try_for_each(&mut emit)
+        let mut emit_all = |input: &Input, results: &mut dyn Iterator<Item = Result<T>>| {
+            results.inspect(|_| barren.retain(|folder| !input.path.starts_with(folder))).try_for_each(&mut emit)
         };
+        let all_of = |input| guarded(input, || Vec::from_iter(work(input))).unwrap_or_else(|error| vec![Err(error)]);
         if let [input] = &self.inputs[..] {
             // Starting threads would take longer than most logs do.
-            emit_all(input, work(input))?;
+            emit_all(input, &mut work(input).into_iter())?;
         } else {
             // It draws on standard error, and only if that is a terminal.
             let style = ProgressStyle::with_template("{bar:30} {pos}/{len} logs, {eta} left")?;
             let bar =
                 ProgressBar::new(self.inputs.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
             for inputs in self.inputs.chunks(rayon::current_num_threads() * FILES_PER_THREAD) {
-                let results: Vec<_> = inputs.par_iter().map(&work).inspect(|_| bar.inc(1)).collect();
-                bar.suspend(|| inputs.iter().zip(results).try_for_each(|(input, results)| emit_all(input, results)))?;
+                let results: Vec<_> = inputs.par_iter().map(all_of).inspect(|_| bar.inc(1)).collect();
+                bar.suspend(|| {
+                    inputs
+                        .iter()
+                        .zip(results)
+                        .try_for_each(|(input, results)| emit_all(input, &mut results.into_iter()))
+                })?;
             }
         }
         barren.into_iter().try_for_each(|folder| emit(Err(anyhow!("{} holds no agent log", folder.display()))))
     }
+}
+
+/// A bug that one log runs into must not cost the results of the others.
+fn guarded<T>(input: &Input, work: impl FnOnce() -> T) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .map_err(|_| anyhow!("{}: trajlint failed on it; this is a bug", input.name().display()))
 }

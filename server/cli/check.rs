@@ -77,7 +77,7 @@ pub fn print(batch: &Batch, args: &Printing, prepare: impl Fn(&Trace, usize) + S
     };
     let mut status = 0;
     batch.each(
-        |input| batch.runs_of(input, record),
+        |input| batch.stream(input, &record),
         |result| match result {
             Ok(record) => {
                 status = status.max(record.has_problem().into());

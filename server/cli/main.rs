@@ -19,6 +19,7 @@ mod model_choice;
 #[allow(dead_code)]
 mod report;
 mod rerun;
+mod rule;
 mod rule_choice;
 mod server;
 
@@ -26,6 +27,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+/// A diagnosis makes many small allocations and touches each page of a large log once; this is faster at both.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Finds the step that made an LLM agent's run fail
 #[derive(Parser)]
@@ -48,6 +53,7 @@ enum Command {
     Rerun(rerun::Args),
     Diff(diff::Args),
     Convert(convert::Args),
+    Rule(rule::Args),
     Completions(completions::Args),
 }
 
@@ -67,6 +73,7 @@ fn main() -> ExitCode {
         Command::Rerun(args) => rerun::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Convert(args) => convert::run(args),
+        Command::Rule(args) => rule::run(args),
         Command::Completions(args) => completions::run(args),
     };
     result.unwrap_or_else(|error| {

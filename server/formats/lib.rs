@@ -7,6 +7,7 @@ mod chat;
 pub mod json;
 mod log;
 mod notes;
+pub mod parts;
 mod readers;
 mod spans;
 mod verdicts;

@@ -17,7 +17,7 @@ pub use diagnosis::{Blame, Candidate, Category, Certainty, Diagnosis, Explanatio
 pub use escape::unescape;
 pub use finding::{Evidence, Finding, Severity};
 pub use run::{Ending, EndingKind, Event, EventKind, Fork, Prompt, PromptKind, Run, ToolSpec};
-pub use source::{FileId, Location, Source, Span};
+pub use source::{FileId, Location, Part, Source, Span};
 pub use step::{Arg, Call, CallId, CallResult, Reply, Step, StepId, Usage};
 pub use text::{Slicer, Text, one_line};
 pub use trace::{Damage, DamageKind, Trace};

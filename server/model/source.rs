@@ -46,17 +46,42 @@ pub struct Location {
     pub offset: usize,
 }
 
+/// How a text that is not the whole of its file lies in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub start: Location,
+    pub runs_before: usize,
+    /// Where in the text bytes of the file were left out, and how many. No line break was among them.
+    pub gaps: Vec<(usize, usize)>,
+}
+
+impl Default for Part {
+    fn default() -> Self {
+        Self { start: Location { line: 1, column: 1, offset: 0 }, runs_before: 0, gaps: Vec::new() }
+    }
+}
+
 /// The text of one file, held once; everything else points into it.
 pub struct Source {
     id: FileId,
     path: PathBuf,
     text: String,
-    line_starts: OnceLock<Vec<usize>>,
+    part: Part,
+    lines: OnceLock<Lines>,
 }
 
 impl Source {
     pub fn new(id: FileId, path: impl Into<PathBuf>, text: String) -> Arc<Self> {
-        Arc::new(Self { id, path: path.into(), text, line_starts: OnceLock::new() })
+        Arc::new(Self { id, path: path.into(), text, part: Part::default(), lines: OnceLock::new() })
+    }
+
+    /// Some of the main file.
+    pub fn part(path: impl Into<PathBuf>, text: String, part: Part) -> Arc<Self> {
+        Arc::new(Self { id: FileId::MAIN, path: path.into(), text, part, lines: OnceLock::new() })
+    }
+
+    pub(crate) fn runs_before(&self) -> usize {
+        self.part.runs_before
     }
 
     pub fn id(&self) -> FileId {
@@ -75,16 +100,40 @@ impl Source {
         Span::new(self.id, range)
     }
 
+    /// Where `offset` of the text stands in the file.
     pub fn location(&self, offset: usize) -> Location {
-        let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1)).collect()
-        });
         let offset = self.text.floor_char_boundary(offset);
-        let line = starts.partition_point(|&start| start <= offset);
-        Location {
-            line,
-            column: self.text[starts[line - 1]..offset].trim_start_matches('\u{feff}').chars().count() + 1,
-            offset,
+        let (line, column) = self.lines.get_or_init(|| Lines::new(&self.text)).place(&self.text, offset);
+        let Part { start, gaps, .. } = &self.part;
+        let left_out: usize = gaps.iter().take_while(|(at, _)| *at < offset).map(|(_, size)| size).sum();
+        let column = column + if line == 0 { start.column } else { 1 };
+        Location { line: start.line + line, column, offset: start.offset + offset + left_out }
+    }
+}
+
+/// The line and column, from 0, at every so many bytes. A whole file can be one line, so line starts would not do.
+struct Lines(Vec<(usize, usize)>);
+
+impl Lines {
+    const STRIDE: usize = 4096;
+
+    fn new(text: &str) -> Self {
+        let mut marks = vec![(0, 0)];
+        text.as_bytes().chunks(Self::STRIDE).for_each(|chunk| marks.push(Self::advance(marks[marks.len() - 1], chunk)));
+        Self(marks)
+    }
+
+    fn place(&self, text: &str, offset: usize) -> (usize, usize) {
+        let mark = offset / Self::STRIDE;
+        let (line, column) = Self::advance(self.0[mark], &text.as_bytes()[mark * Self::STRIDE..offset]);
+        (line, column.saturating_sub(usize::from(line == 0 && text.starts_with('\u{feff}'))))
+    }
+
+    fn advance((line, column): (usize, usize), bytes: &[u8]) -> (usize, usize) {
+        let characters = |bytes: &[u8]| bytes.iter().map(|&byte| u16::from(byte & 0xC0 != 0x80)).sum::<u16>() as usize;
+        match memchr::memrchr(b'\n', bytes) {
+            Some(last) => (line + memchr::memchr_iter(b'\n', bytes).count(), characters(&bytes[last + 1..])),
+            None => (line, column + characters(bytes)),
         }
     }
 }

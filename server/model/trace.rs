@@ -20,6 +20,11 @@ impl Trace {
         &self.sources[file.0 as usize]
     }
 
+    /// The index in its file of the run at `index`. They differ when a huge file is read in parts.
+    pub fn run_number(&self, index: usize) -> usize {
+        self.source(FileId::MAIN).runs_before() + index
+    }
+
     pub fn location(&self, span: Span) -> Location {
         self.source(span.file).location(span.start)
     }

@@ -9,6 +9,7 @@ mod investigate;
 mod load;
 mod noting;
 mod overrides;
+mod parts;
 mod project;
 mod workspace;
 pub mod write;

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use trajlint_formats::{Files, ReadError, SIZE_LIMIT};
 use trajlint_model::{FileId, Source, Trace};
@@ -40,7 +41,11 @@ impl Project {
 
     /// For text that is not on the disk as it is, such as an editor's. The files around `path` still come from there.
     pub fn load_text(&self, path: &Path, text: String) -> Result<Trace, LoadError> {
-        Ok(trajlint_formats::read(Source::new(FileId::MAIN, path, text), &Disk)?)
+        self.read(Source::new(FileId::MAIN, path, text))
+    }
+
+    pub(crate) fn read(&self, source: Arc<Source>) -> Result<Trace, LoadError> {
+        Ok(trajlint_formats::read(source, &Disk)?)
     }
 }
 

@@ -3,8 +3,11 @@
 mod broken_edit;
 mod claims;
 mod conversation;
+pub mod manual;
 mod sighting;
 mod streaks;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub(crate) use conversation::first_words;
 pub(crate) use missing_action::omission;
@@ -87,11 +90,25 @@ pub fn rule(id: &str) -> Option<&'static Rule> {
     RULES.iter().copied().find(|rule| rule.id == id)
 }
 
-pub(crate) fn check(context: &Context) -> Vec<Sighting> {
+pub(crate) fn check(context: &Context, rules: &[&Rule]) -> Vec<Sighting> {
     let mut sightings = Vec::new();
-    for rule in RULES {
-        (rule.check)(context, &mut sightings);
+    for rule in rules {
+        // A bug in one rule costs only its findings. The panic's message still reaches standard error.
+        _ = catch_unwind(AssertUnwindSafe(|| (rule.check)(context, &mut sightings)));
     }
     sightings.sort_by_key(|sighting| sighting.step);
     sightings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Script;
+
+    #[test]
+    fn a_rule_that_panics_does_not_stop_the_next() {
+        let broken = Rule { check: |_, _| panic!("a bug"), ..garbled_call::RULE };
+        let analysis = Script::new("List it").shell(": ls", "").analyse();
+        assert_eq!(check(&analysis.context(), &[&broken, &garbled_call::RULE]).len(), 1);
+    }
 }

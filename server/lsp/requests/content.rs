@@ -39,6 +39,5 @@ pub fn rule_page(options: &Options, id: &str) -> Option<Url> {
 }
 
 fn rule_text(id: &str) -> Option<String> {
-    let rule = rules::rule(id)?;
-    Some(format!("# {id}\n\n{}\n\n{}\n", rule.summary, rule.details))
+    rules::rule(id).map(rules::manual::page)
 }

@@ -14,14 +14,14 @@ impl Record {
         Self {
             schema: SCHEMA,
             file: builder.path(FileId::MAIN),
-            run: index,
+            run: trace.run_number(index),
             format: trace.format.clone(),
             steps: run.steps.len(),
             tool_calls: run.tool_calls(),
             outcome: run.verdict.outcome,
             diagnoses: analysis.diagnoses().iter().map(|diagnosis| builder.diagnosis(diagnosis)).collect(),
             findings: analysis.findings().iter().map(|finding| builder.finding(finding)).collect(),
-            runs_in_file: trace.runs.len(),
+            shares_file: trace.runs.len() > 1 || trace.run_number(index) > 0 || is_followed(trace, index),
             id: run.id.clone(),
             task: run.task_id.clone(),
             request: run.task().map(|task| one_line(&task.text.head(1024), QUOTE_WIDTH)).unwrap_or_default(),
@@ -34,6 +34,11 @@ impl Record {
             details: Default::default(),
         }
     }
+}
+
+/// The first part of a huge file can hold just one run.
+fn is_followed(trace: &Trace, index: usize) -> bool {
+    trace.runs[index].span.end < trace.source(FileId::MAIN).text().len()
 }
 
 struct Builder<'a> {

@@ -33,7 +33,7 @@ pub struct Record {
     /// The most important first; empty when nothing failed.
     pub diagnoses: Vec<Diagnosis>,
     pub findings: Vec<Finding>,
-    pub runs_in_file: usize,
+    pub shares_file: bool,
     pub id: Option<String>,
     pub task: Option<String>,
     /// The first words of what the user asked.
@@ -132,7 +132,7 @@ impl Record {
     /// The words that name this run to another command.
     pub fn arguments(&self) -> String {
         let file = shlex::try_quote(&self.file).ok().filter(|_| self.file != STDIN_NAME).unwrap_or("FILE".into());
-        if self.runs_in_file > 1 { format!("{file} --run {}", self.run) } else { file.into_owned() }
+        if self.shares_file { format!("{file} --run {}", self.run) } else { file.into_owned() }
     }
 
     pub fn file_of<'a>(&'a self, location: &'a Location) -> &'a str {

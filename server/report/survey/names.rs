@@ -31,7 +31,7 @@ pub fn name(runs: &mut [Run], folder: &Path) {
     let choices = |Run { record, setup, .. }: &Run| {
         let file = Path::new(&record.file);
         let file = file.strip_prefix(folder).unwrap_or(file).display();
-        let file = if record.runs_in_file > 1 { format!("{file} #{}", record.run) } else { file.to_string() };
+        let file = if record.shares_file { format!("{file} #{}", record.run) } else { file.to_string() };
         let qualified =
             [setup, &record.model].map(|more| Some(format!("{} · {}", record.task.as_ref()?, more.as_ref()?)));
         [record.task.clone()].into_iter().chain(qualified).flatten().chain([file]).collect::<Vec<_>>()

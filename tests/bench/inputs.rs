@@ -1,0 +1,128 @@
+//! Logs of any size, made by repeating real records under fresh ids.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+pub const KB: usize = 1000;
+pub const MB: usize = 1000 * KB;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    /// One Claude Code session of many requests.
+    Session,
+    /// One Claude Code stream that is a single episode, so that all of it is ranked.
+    Stream,
+    /// A session of a few steps, one of which has a huge result.
+    LongLine,
+    Codex,
+    /// A Codex rollout that is mostly replayed history.
+    Replayed,
+    Atif,
+    MiniSweAgent,
+    /// A run of chat messages on each line.
+    ManyRuns,
+    /// A folder of streams.
+    Folder,
+}
+
+pub struct Inputs {
+    corpus: PathBuf,
+    folder: tempfile::TempDir,
+}
+
+impl Inputs {
+    pub fn new(corpus: PathBuf) -> Self {
+        Self { corpus, folder: tempfile::tempdir().unwrap() }
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn get(&self, kind: Kind, size: usize) -> PathBuf {
+        let path = self.folder().join(format!("{kind:?}-{size}.jsonl"));
+        if !path.exists() {
+            self.write(kind, size, &path);
+        }
+        path
+    }
+
+    fn sample(&self, name: &str) -> String {
+        std::fs::read_to_string(self.corpus.join(name)).unwrap()
+    }
+
+    fn write(&self, kind: Kind, size: usize, path: &Path) {
+        let session = || self.sample("formats/claude-code-session/v2.0.5-api-errors.jsonl");
+        let stream = || self.sample("runs/terminal-bench/c4/swe-bench-astropy-1/sessions/claude_code.jsonl");
+        let rollout = || self.sample("formats/codex-rollout/v0.118.0-python-task.jsonl");
+        match kind {
+            Kind::Session => write_lines(path, size, renewed(session())),
+            Kind::Stream => write_lines(path, size, renewed(stream())),
+            Kind::Codex => write_lines(path, size, renewed(rollout())),
+            Kind::ManyRuns => write_lines(path, size, renewed(self.sample("formats/chat-messages/openai-run-per-line.jsonl"))),
+            Kind::Replayed => {
+                let records = rollout().lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect::<Vec<_>>();
+                let items = records.iter().filter(|record| record["type"] == "response_item").map(|record| &record["payload"]);
+                let history: Vec<_> = items.cycle().take(4000).collect();
+                let compacted = json!({"type": "compacted", "payload": {"message": "", "replacement_history": history}});
+                write_lines(path, size, renewed(format!("{}{compacted}\n", rollout())));
+            }
+            Kind::LongLine => {
+                let text = session();
+                let mut lines = text.lines().take(40).collect::<Vec<_>>();
+                let last = lines.iter().rposition(|line| line.contains(r#""type":"tool_result","content":""#)).unwrap();
+                let (head, tail) = lines[last].split_once(r#""content":""#).unwrap();
+                lines.truncate(last);
+                let filler = Value::from(stream()).to_string();
+                let filler = std::iter::repeat_n(&filler[1..filler.len() - 1], size / filler.len());
+                let mut file = BufWriter::new(File::create(path).unwrap());
+                let pieces = [&lines.join("\n"), "\n", head, r#""content":""#];
+                pieces.into_iter().chain(filler).chain([tail, "\n"]).for_each(|piece| file.write_all(piece.as_bytes()).unwrap());
+            }
+            Kind::Atif => self.lengthen("formats/atif/fix-git__cCozJVA/agent/trajectory.json", "steps", size, path),
+            Kind::MiniSweAgent => self.lengthen("formats/mini-swe-agent/v1.15.0-astropy__astropy-13033.traj.json", "messages", size, path),
+            Kind::Folder => {
+                let text = stream();
+                std::fs::create_dir(path).unwrap();
+                (0..size / text.len()).for_each(|n| std::fs::write(path.join(format!("{n}.jsonl")), &text).unwrap());
+            }
+        }
+    }
+
+    /// Repeats the middle of a document's list.
+    fn lengthen(&self, sample: &str, list: &str, size: usize, path: &Path) {
+        let mut document: Value = serde_json::from_str(&self.sample(sample)).unwrap();
+        let Value::Array(items) = document[list].take() else { panic!("{sample} has no {list}") };
+        let (mut total, middle) = (0, &items[2..items.len() - 2]);
+        let repeated = middle.chunks_exact(2).cycle().take_while(|pair| {
+            total += pair.iter().map(|item| item.to_string().len()).sum::<usize>();
+            total < size
+        });
+        document[list] = items[..2].iter().chain(repeated.flatten()).chain(&items[items.len() - 2..]).cloned().collect();
+        serde_json::to_writer(BufWriter::new(File::create(path).unwrap()), &document).unwrap();
+    }
+}
+
+/// The sample's lines without end, each round with ids of its own, and only the first with the lines that open a run.
+fn renewed(sample: String) -> impl Iterator<Item = String> {
+    (0..).flat_map(move |round| {
+        let ids = ["uuid", "parentUuid", "id", "tool_use_id", "call_id", "tool_call_id"];
+        let lines = sample.lines().filter(|line| round == 0 || !line.contains(r#""type":"session_meta""#));
+        let renew = |line: String, key| line.replace(&format!(r#""{key}":""#), &format!(r#""{key}":"{round}-"#));
+        lines.map(|line| ids.into_iter().fold(line.to_owned(), renew) + "\n").collect::<Vec<_>>()
+    })
+}
+
+fn write_lines(path: &Path, size: usize, lines: impl Iterator<Item = String>) {
+    let (mut file, mut written) = (BufWriter::new(File::create(path).unwrap()), 0);
+    for line in lines {
+        file.write_all(line.as_bytes()).unwrap();
+        written += line.len();
+        if written >= size {
+            return;
+        }
+    }
+}
