@@ -16,7 +16,8 @@ pub fn against_peers(inputs: &Inputs) {
     for (kind, size) in [(Kind::Session, 100 * KB), (Kind::Session, 20 * MB)] {
         let (ours, file) = (check(inputs, kind, size, 2 * TRIES).ms, inputs.get(kind, size));
         let arguments = ["--format", "claude_code", "--profile", "standard", "--json"];
-        let peer = cost(Command::new("agentdebug").current_dir(inputs.folder()).arg("run").arg(&file).args(arguments), 3);
+        let peer =
+            cost(Command::new("agentdebug").current_dir(inputs.folder()).arg("run").arg(&file).args(arguments), 3);
         let jq = cost(Command::new("jq").arg("empty").arg(&file), TRIES);
         let [peer, jq] = [peer, jq].map(|cost| beside(ours, cost.map(|it| it.ms)));
         println!("| {kind:?}, {} | {ours:.1} ms | {peer} | {jq} |", size_name(size));
@@ -28,7 +29,10 @@ pub fn scaling(inputs: &Inputs) {
     for kind in [Kind::Session, Kind::Stream, Kind::LongLine, Kind::ManyRuns, Kind::Folder] {
         let [small, large] = [20 * MB, 200 * MB].map(|size| check(inputs, kind, size, 3));
         let ratio = large.ms / small.ms;
-        println!("| {kind:?} | {:.0} ms | {:.0} ms | {ratio:.1} | {:.0} MB | {:.0} MB |", small.ms, large.ms, small.megabytes, large.megabytes);
+        println!(
+            "| {kind:?} | {:.0} ms | {:.0} ms | {ratio:.1} | {:.0} MB | {:.0} MB |",
+            small.ms, large.ms, small.megabytes, large.megabytes
+        );
     }
     let Cost { ms, megabytes } = check(inputs, Kind::Replayed, 2000 * MB, 1);
     println!("\nA 2 GB rollout that is mostly replayed history: {ms:.0} ms, {megabytes:.0} MB");

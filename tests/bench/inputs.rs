@@ -62,12 +62,17 @@ impl Inputs {
             Kind::Session => write_lines(path, size, renewed(session())),
             Kind::Stream => write_lines(path, size, renewed(stream())),
             Kind::Codex => write_lines(path, size, renewed(rollout())),
-            Kind::ManyRuns => write_lines(path, size, renewed(self.sample("formats/chat-messages/openai-run-per-line.jsonl"))),
+            Kind::ManyRuns => {
+                write_lines(path, size, renewed(self.sample("formats/chat-messages/openai-run-per-line.jsonl")))
+            }
             Kind::Replayed => {
-                let records = rollout().lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect::<Vec<_>>();
-                let items = records.iter().filter(|record| record["type"] == "response_item").map(|record| &record["payload"]);
+                let records =
+                    rollout().lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect::<Vec<_>>();
+                let items =
+                    records.iter().filter(|record| record["type"] == "response_item").map(|record| &record["payload"]);
                 let history: Vec<_> = items.cycle().take(4000).collect();
-                let compacted = json!({"type": "compacted", "payload": {"message": "", "replacement_history": history}});
+                let compacted =
+                    json!({"type": "compacted", "payload": {"message": "", "replacement_history": history}});
                 write_lines(path, size, renewed(format!("{}{compacted}\n", rollout())));
             }
             Kind::LongLine => {
@@ -80,10 +85,16 @@ impl Inputs {
                 let filler = std::iter::repeat_n(&filler[1..filler.len() - 1], size / filler.len());
                 let mut file = BufWriter::new(File::create(path).unwrap());
                 let pieces = [&lines.join("\n"), "\n", head, r#""content":""#];
-                pieces.into_iter().chain(filler).chain([tail, "\n"]).for_each(|piece| file.write_all(piece.as_bytes()).unwrap());
+                pieces
+                    .into_iter()
+                    .chain(filler)
+                    .chain([tail, "\n"])
+                    .for_each(|piece| file.write_all(piece.as_bytes()).unwrap());
             }
             Kind::Atif => self.lengthen("formats/atif/fix-git__cCozJVA/agent/trajectory.json", "steps", size, path),
-            Kind::MiniSweAgent => self.lengthen("formats/mini-swe-agent/v1.15.0-astropy__astropy-13033.traj.json", "messages", size, path),
+            Kind::MiniSweAgent => {
+                self.lengthen("formats/mini-swe-agent/v1.15.0-astropy__astropy-13033.traj.json", "messages", size, path)
+            }
             Kind::Folder => {
                 let text = stream();
                 std::fs::create_dir(path).unwrap();
@@ -101,7 +112,8 @@ impl Inputs {
             total += pair.iter().map(|item| item.to_string().len()).sum::<usize>();
             total < size
         });
-        document[list] = items[..2].iter().chain(repeated.flatten()).chain(&items[items.len() - 2..]).cloned().collect();
+        document[list] =
+            items[..2].iter().chain(repeated.flatten()).chain(&items[items.len() - 2..]).cloned().collect();
         serde_json::to_writer(BufWriter::new(File::create(path).unwrap()), &document).unwrap();
     }
 }

@@ -26,7 +26,8 @@ impl Client {
     /// Returns when the writing began, so that the time to encode the message is not counted.
     fn send(&mut self, message: Value) -> Instant {
         let body = message.to_string();
-        let frame = if self.has_headers { format!("Content-Length: {}\r\n\r\n{body}", body.len()) } else { body + "\n" };
+        let frame =
+            if self.has_headers { format!("Content-Length: {}\r\n\r\n{body}", body.len()) } else { body + "\n" };
         let start = Instant::now();
         self.child.stdin.as_mut().unwrap().write_all(frame.as_bytes()).unwrap();
         start

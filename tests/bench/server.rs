@@ -31,9 +31,14 @@ struct Open {
 
 impl Open {
     fn new(inputs: &Inputs, path: &Path) -> Self {
-        let mut client = initialised(trajlint(inputs).arg("server"), json!({"publishDiagnostics": {"relatedInformation": true}})).unwrap();
+        let mut client =
+            initialised(trajlint(inputs).arg("server"), json!({"publishDiagnostics": {"relatedInformation": true}}))
+                .unwrap();
         let (uri, text) = (format!("file://{}", path.display()), std::fs::read_to_string(path).unwrap());
-        let start = client.notify("textDocument/didOpen", json!({"textDocument": {"uri": uri, "languageId": "jsonl", "version": 1, "text": text}}));
+        let start = client.notify(
+            "textDocument/didOpen",
+            json!({"textDocument": {"uri": uri, "languageId": "jsonl", "version": 1, "text": text}}),
+        );
         let (_, ms) = client.wait_for(start, |message| message["method"] == "textDocument/publishDiagnostics");
         Self { client, uri, lines: text.lines().count(), version: 1, ms }
     }
@@ -42,7 +47,10 @@ impl Open {
         let end = json!({"line": self.lines, "character": 0});
         (self.lines, self.version) = (self.lines + 1, self.version + 1);
         let change = json!({"range": {"start": end, "end": end}, "text": format!("{line}\n")});
-        self.client.notify("textDocument/didChange", json!({"textDocument": {"uri": self.uri, "version": self.version}, "contentChanges": [change]}))
+        self.client.notify(
+            "textDocument/didChange",
+            json!({"textDocument": {"uri": self.uri, "version": self.version}, "contentChanges": [change]}),
+        )
     }
 
     fn diagnosed(&mut self, start: std::time::Instant) -> f64 {
@@ -65,7 +73,8 @@ impl Open {
 /// VS Code's JSON server on the same records as one array, by pull: its push waits half a second on purpose.
 fn json_server(path: &Path) -> Option<f64> {
     let lines = std::fs::read_to_string(path).unwrap();
-    let text = format!("{:#}", Value::from_iter(lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap())));
+    let text =
+        format!("{:#}", Value::from_iter(lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap())));
     let start = || initialised(Command::new("vscode-json-language-server").arg("--stdio"), json!({"diagnostic": {}}));
     start()?;
     Some(least(|| {
@@ -83,23 +92,39 @@ pub fn lsp(inputs: &Inputs) {
         let path = inputs.get(Kind::Session, size);
         let opening = least(|| Open::new(inputs, &path).ms);
         let mut open = Open::new(inputs, &path);
-        let record = |n: usize| json!({"type": "assistant", "uuid": n.to_string(), "message": {"id": n.to_string(), "content": "More."}}).to_string();
+        let record = |n: usize| {
+            json!({"type": "assistant", "uuid": n.to_string(), "message": {"id": n.to_string(), "content": "More."}})
+                .to_string()
+        };
         let append = least(|| {
             let start = open.append(&record(open.version));
             open.diagnosed(start)
         });
-        let [hover, definition] = ["hover", "definition"].map(|name| least(|| open.ask(&format!("textDocument/{name}"))));
+        let [hover, definition] =
+            ["hover", "definition"].map(|name| least(|| open.ask(&format!("textDocument/{name}"))));
         let busy = least(|| {
             open.append(&record(open.version));
             open.ask("textDocument/hover")
         });
         let peer = beside(opening, json_server(&path));
-        println!("| {} | {opening:.1} ms | {peer} | {append:.1} ms | {hover:.2} ms | {definition:.2} ms | {busy:.2} ms |", size_name(size));
+        println!(
+            "| {} | {opening:.1} ms | {peer} | {append:.1} ms | {hover:.2} ms | {definition:.2} ms | {busy:.2} ms |",
+            size_name(size)
+        );
     }
 
     const REQUESTS: [&str; 12] = [
-        "textDocument/hover", "textDocument/definition", "textDocument/references", "textDocument/prepareCallHierarchy", "textDocument/documentSymbol",
-        "textDocument/foldingRange", "textDocument/inlayHint", "textDocument/codeLens", "textDocument/codeAction", "workspace/symbol", "trajlint/flow",
+        "textDocument/hover",
+        "textDocument/definition",
+        "textDocument/references",
+        "textDocument/prepareCallHierarchy",
+        "textDocument/documentSymbol",
+        "textDocument/foldingRange",
+        "textDocument/inlayHint",
+        "textDocument/codeLens",
+        "textDocument/codeAction",
+        "workspace/symbol",
+        "trajlint/flow",
         "workspace/textDocumentContent",
     ];
     println!();
@@ -107,17 +132,26 @@ pub fn lsp(inputs: &Inputs) {
     let mut logs = KINDS.map(|kind| [100 * KB, 20 * MB].map(|size| Open::new(inputs, &inputs.get(kind, size))));
     row("didOpen", logs.each_ref().map(|pair| pair.each_ref().map(|open| open.ms)));
     // The first answer is timed, since later ones may be cached.
-    REQUESTS.into_iter().for_each(|method| row(method, logs.each_mut().map(|pair| pair.each_mut().map(|open| open.ask(method)))));
+    REQUESTS
+        .into_iter()
+        .for_each(|method| row(method, logs.each_mut().map(|pair| pair.each_mut().map(|open| open.ask(method)))));
 }
 
 pub fn mcp(inputs: &Inputs) {
     let logs = KINDS.map(|kind| [100 * KB, 20 * MB].map(|size| inputs.get(kind, size)));
     let mut client = Client::start(trajlint(inputs).arg("mcp"), false).unwrap();
-    let greeting = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}});
+    let greeting =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}});
     client.request("initialize", greeting);
     client.notify("notifications/initialized", json!({}));
     table(&COLUMNS);
-    let tools = [("verdict", json!({})), ("folded_trace", json!({})), ("step", json!({"step": 3})), ("search", json!({"text": "error"})), ("provenance", json!({"subject": "test"}))];
+    let tools = [
+        ("verdict", json!({})),
+        ("folded_trace", json!({})),
+        ("step", json!({"step": 3})),
+        ("search", json!({"text": "error"})),
+        ("provenance", json!({"subject": "test"})),
+    ];
     for (name, mut arguments) in tools {
         let mut time = |log: &std::path::PathBuf| {
             arguments["path"] = json!(log);
