@@ -121,8 +121,7 @@ fn name(terms: &[String]) -> Option<ModeId> {
 
 /// The piece of the case that shows the most terms, from a little before the first of them.
 fn example(case: &Case, terms: &[String]) -> String {
-    let sketch = &case.sketch;
-    let texts = [&sketch.action, &sketch.result].into_iter().chain(&sketch.symptoms).chain(case.reason());
+    let texts = case.sketch.happenings().chain(case.reason());
     let places = |text: &str| {
         let lower = text.to_ascii_lowercase();
         terms.iter().filter_map(|term| lower.find(term)).collect::<Vec<_>>()

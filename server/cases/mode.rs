@@ -74,7 +74,7 @@ pub fn fits_no_mode(diagnosis: &Diagnosis) -> bool {
 /// The words that say how a run failed, without those that say what it was about.
 pub(crate) fn marks(reason: Option<&String>, sketch: &Sketch) -> Vec<String> {
     let subject = words([&sketch.task]);
-    let mut marks = words(reason.into_iter().chain([&sketch.action, &sketch.result]).chain(&sketch.symptoms));
+    let mut marks = words(sketch.happenings().chain(reason));
     marks.retain(|word| subject.binary_search(word).is_err());
     marks
 }

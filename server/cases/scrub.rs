@@ -7,8 +7,8 @@ use trajlint_model::{Trace, one_line, unescape};
 
 /// In characters.
 pub(crate) const LONGEST_TEXT: usize = 1500;
-/// Less than this, in bytes, could be an ordinary word or an issuer's prefix.
-const SHORTEST_SECRET: usize = 8;
+/// Less than this, in bytes, would be found everywhere by chance.
+const SHORTEST_SECRET: usize = 6;
 
 pub(crate) struct Scrubber {
     /// Those of the whole log.

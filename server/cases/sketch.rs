@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::{Analysis, secrets};
-use trajlint_model::{Diagnosis, LinkRole, Severity, Text, one_line};
+use trajlint_model::{Call, Diagnosis, LinkRole, Severity, Text, one_line};
 
 use crate::scrub::LONGEST_TEXT;
 
 const MOST_ITEMS: usize = 16;
+/// How many bytes of a text are looked at.
+const READ: usize = 16 * 1024;
 
 /// It holds no task id, model or log name, so likeness cannot rest on those.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,13 +50,25 @@ impl Sketch {
         sketch.rules.dedup();
         if let Some(id) = diagnosis.decisive() {
             let step = run.step(id);
-            let calls = step.calls.iter().zip(&analysis.facts().step(id).calls);
-            let results = step.calls.iter().filter_map(|call| Some(&call.result.as_ref()?.output));
+            let calls = || step.calls.iter().zip(&analysis.facts().step(id).calls);
+            // An edit tool answers every success in the same words.
+            let answered =
+                calls().filter(|(_, facts)| facts.command.is_some() || !facts.edits().any(|edit| edit.applied));
+            let results = answered.filter_map(|(call, _)| Some(&call.result.as_ref()?.output));
+            let actions: Vec<_> =
+                calls().map(|(call, facts)| facts.command.clone().unwrap_or_else(|| spelled(call))).collect();
             sketch.thought = excerpt([&step.message, &step.thought], 800);
-            sketch.action = excerpt(calls.map(|(call, facts)| facts.command.as_ref().unwrap_or(&call.input)), 800);
+            sketch.action = excerpt(&actions, 800);
             sketch.result = excerpt(results.chain(step.reply.as_ref().map(|reply| &reply.text)), 400);
         }
         sketch
+    }
+
+    /// What the step did and what came of it. In a chat, all that a step does is speak.
+    pub(crate) fn happenings(&self) -> impl Iterator<Item = &String> {
+        [if self.action.is_empty() { &self.thought } else { &self.action }, &self.result]
+            .into_iter()
+            .chain(&self.symptoms)
     }
 
     /// Also drops the excess of its lists.
@@ -66,8 +80,17 @@ impl Sketch {
     }
 }
 
+/// The tool and the values of its arguments. A secret may be known only by its argument's name, so then that stays.
+fn spelled(call: &Call) -> Text {
+    let values = match call.args.is_empty() || !secrets::find(&call.input.head(READ)).is_empty() {
+        true => vec![call.input.clone()],
+        false => call.args.iter().map(|arg| arg.value.clone()).collect(),
+    };
+    Text::lines(std::iter::once(call.tool.as_str().into()).chain(values))
+}
+
 /// Redacts far more than it keeps, since a secret that is cut in two is no longer recognised.
 fn excerpt<'a>(texts: impl IntoIterator<Item = &'a Text>, limit: usize) -> String {
-    let heads: Vec<_> = texts.into_iter().take(MOST_ITEMS).map(|text| text.head(16 * 1024)).collect();
+    let heads: Vec<_> = texts.into_iter().take(MOST_ITEMS).map(|text| text.head(READ)).collect();
     one_line(&secrets::redact(&heads.join("\n")), limit)
 }

@@ -14,7 +14,7 @@ const LONGEST_WORD: usize = 100;
 /// The distinct words of `texts` in lower case, sorted. A name such as `close_pool` stays whole; numbers go.
 pub(crate) fn words<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<String> {
     static SKIPPED: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| COMMON.split(' ').collect());
-    // An action is often JSON, where a line feed is spelled out and would join the next word.
+    // An action can be JSON, where a line feed is spelled out and would join the next word.
     let lines = texts.into_iter().flat_map(|text| text.split("\\n"));
     let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
     let mut words: Vec<_> = (words

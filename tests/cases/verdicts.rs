@@ -159,7 +159,6 @@ fn cases_are_labels_for_eval_wherever_their_logs_are() {
     let table = sandbox.run(&["eval", "labels.jsonl"]).stdout;
     // The ranker is scored, not the stored verdict.
     assert!(table.lines().any(|row| row.contains("exact") && row.contains("0/1")), "{table}");
-    assert_eq!(sandbox.run(&["eval", "labels.jsonl", "--train", "weights.tsv"]).status, 0);
 
     sandbox.write("archive/moved.jsonl", std::fs::read(&path).unwrap());
     sandbox.write("archive/other.json", log("Fix it", &STEPS));
@@ -167,6 +166,25 @@ fn cases_are_labels_for_eval_wherever_their_logs_are() {
     assert!(sandbox.run(&["cases", "labels"]).stderr.contains("was not found"));
     let [label] = &sandbox.run(&["cases", "labels", "archive"]).json_lines()[..] else { panic!("one is confirmed") };
     assert!(label["file"].as_str().unwrap().ends_with("moved.jsonl") && label["step"] == 2);
+}
+
+#[test]
+fn weights_trained_on_cases_change_the_verdict_of_a_new_run() {
+    let sandbox = Sandbox::new();
+    let write = |name: &str| sandbox.write(name, log(name, &STEPS));
+    let verdict = || diagnosis(&sandbox, &["new.json", "--outcome", "failed"])["candidates"][0]["step"].clone();
+    write("new.json");
+    let taught = if verdict() == 1 { 3 } else { 1 };
+    for name in (0..30).map(|index| format!("{index}.json")) {
+        write(&name);
+        cases(&sandbox, &["confirm", &name, "--step", &taught.to_string()]);
+    }
+    sandbox.write("labels.jsonl", cases(&sandbox, &["labels"]));
+    assert_eq!(sandbox.run(&["eval", "labels.jsonl", "--train", "weights.tsv"]).status, 0);
+    sandbox.write("trajlint.toml", "weights = 'weights.tsv'");
+    assert_eq!(verdict(), taught);
+    sandbox.write("trajlint.toml", "weights = 'labels.jsonl'");
+    assert!(refusal(&sandbox, &["list"]).contains("cannot use the weights in"));
 }
 
 fn stored_file(sandbox: &Sandbox) -> std::path::PathBuf {

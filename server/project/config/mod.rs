@@ -9,6 +9,7 @@ mod rerun;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
@@ -16,6 +17,7 @@ pub use rerun::RerunConfig;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use trajlint_analysis::ranker::Weights;
 use trajlint_analysis::{Settings, rules};
 use trajlint_model::Severity;
 
@@ -27,6 +29,8 @@ pub const FILE_NAME: &str = "trajlint.toml";
 pub struct Config {
     /// The level of each rule's findings, by the rule's id.
     pub rules: BTreeMap<String, Level>,
+    /// A file from `trajlint eval --train`, used in place of the built-in weights. Relative to the settings file.
+    pub weights: Option<PathBuf>,
     /// The language model that is asked on request.
     pub model: trajlint_llm::ModelConfig,
     /// The agents that `trajlint rerun` can continue a fork with.
@@ -38,6 +42,8 @@ pub struct Config {
 pub struct ProjectFile {
     /// The level of each rule's findings, by the rule's id.
     pub rules: BTreeMap<String, Level>,
+    /// A file from `trajlint eval --train`, used in place of the built-in weights. Relative to the settings file.
+    pub weights: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -61,16 +67,19 @@ impl Config {
     pub fn load(project_root: &Path) -> Result<Self> {
         let user_file = user_folder()?.join(FILE_NAME);
         let mut config: Self = read(&user_file)?;
+        config.weights = config.weights.map(|path| user_file.with_file_name("").join(path));
         let project_file = project_root.join(FILE_NAME);
         if project_file != user_file {
-            let ProjectFile { rules } = read(&project_file)?;
+            let ProjectFile { rules, weights } = read(&project_file)?;
             config.rules.extend(rules);
+            config.weights = weights.map(|path| project_root.join(path)).or(config.weights);
         }
         Ok(config)
     }
 
     pub fn settings(&self) -> Result<Settings> {
-        let mut settings = Settings::default();
+        let weights = self.weights.as_deref().map(read_weights).transpose()?;
+        let mut settings = Settings { weights, ..Settings::default() };
         for (id, level) in &self.rules {
             ensure!(rules::rule(id).is_some(), "there is no rule {id:?}; `trajlint rule` lists them");
             let severity = match level {
@@ -83,6 +92,15 @@ impl Config {
         }
         Ok(settings)
     }
+}
+
+fn read_weights(path: &Path) -> Result<Arc<Weights>> {
+    let read = || {
+        // A stranger's settings could name a pipe or a device.
+        ensure!(path.is_file(), "there is no such file");
+        crate::read_file(path)?.parse().map(Arc::new).map_err(anyhow::Error::msg)
+    };
+    read().with_context(|| format!("cannot use the weights in {}", path.display()))
 }
 
 fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
