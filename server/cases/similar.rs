@@ -5,8 +5,9 @@ use crate::{Case, Sketch, UNCLASSIFIED, Verdict};
 
 /// Below this, two failures share little more than unrelated ones do.
 const LEAST_SCORE: f64 = 0.15;
-/// How much of the score comes from the kind of mistake. Most kinds are so common that it only settles close calls.
-const SHARE_OF_KIND: f64 = 0.05;
+/// How much of the score comes from all the words, from the task's alone, and from the kind of mistake. Most kinds are
+/// so common that they only settle close calls.
+const SHARES: [f64; 3] = [0.75, 0.2, 0.05];
 const MOST_SHOWN_WORDS: usize = 4;
 
 #[derive(Clone, Debug)]
@@ -24,6 +25,10 @@ fn content(verdict: &Verdict, sketch: &Sketch) -> Vec<String> {
     words([task, thought, action, result, &verdict.headline].into_iter().chain(symptoms))
 }
 
+fn task(_: &Verdict, sketch: &Sketch) -> Vec<String> {
+    words([&sketch.task])
+}
+
 fn kind(verdict: &Verdict, sketch: &Sketch) -> Vec<String> {
     let mode = (verdict.mode != UNCLASSIFIED).then(|| format!("mode {}", verdict.mode));
     let mut terms: Vec<_> = sketch.rules.iter().cloned().chain(mode).chain([verdict.category.name().into()]).collect();
@@ -34,14 +39,15 @@ fn kind(verdict: &Verdict, sketch: &Sketch) -> Vec<String> {
 
 /// Those of `cases` that are like the failure, best first.
 pub fn similar(verdict: &Verdict, sketch: &Sketch, cases: &[Case]) -> Vec<Similar> {
-    let sets = [content, kind].map(|terms| {
+    let sets = [content, task, kind].map(|terms| {
         let others = cases.iter().map(|case| terms(&case.verdict, &case.sketch));
         others.chain([terms(verdict, sketch)]).collect::<Vec<_>>()
     });
-    let ([contents, kinds], own) = (sets.each_ref().map(|sets| weigh(sets)), cases.len());
+    let (vectors, own) = (sets.each_ref().map(|sets| weigh(sets)), cases.len());
+    let [contents, ..] = &vectors;
     let similar = cases.iter().enumerate().filter_map(|(index, case)| {
-        let score = (1.0 - SHARE_OF_KIND) * contents[own].cosine(&contents[index])
-            + SHARE_OF_KIND * kinds[own].cosine(&kinds[index]);
+        let score =
+            vectors.iter().zip(SHARES).map(|(vectors, share)| share * vectors[own].cosine(&vectors[index])).sum();
         (score >= LEAST_SCORE).then(|| {
             let mut shared: Vec<_> = contents[own].shared(&contents[index]).collect();
             shared.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.len().cmp(&a.0.len())));
