@@ -59,6 +59,7 @@ impl Evidence {
         if !is_open || (passing.is_empty() && self.unreliable_tests.is_empty()) {
             return analysis;
         }
-        analysis.with_peers(&Peers { passing: &passing, unreliable_tests: &self.unreliable_tests })
+        let peers = Peers { passing: &passing, unreliable_tests: &self.unreliable_tests };
+        batch.project.cases().classify(analysis.with_peers(&peers))
     }
 }

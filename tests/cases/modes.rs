@@ -39,6 +39,8 @@ fn a_proposed_mode_is_used_only_once_it_is_accepted() {
 
     assert!(cases(&sandbox, &["accept", &id, "--name", "stale-data"]).contains("accepted, with 3 cases"));
     assert_eq!([&fresh, "tea.json", "odd.json"].map(mode_of), ["stale-data", "stale-data", "unclassified"]);
+    sandbox.run(&["report", ".", "-o", "report.md"]);
+    assert!(std::fs::read_to_string(sandbox.project().join("report.md")).unwrap().contains("stale-data"));
     assert!(cases(&sandbox, &["propose"]).contains("No three"));
     assert!(cases(&sandbox, &["confirm", &fresh, "--step", "1"]).contains("(stale-data)"));
 

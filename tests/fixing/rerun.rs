@@ -172,3 +172,15 @@ fn an_interrupt_stops_the_agent_and_its_children() {
     assert_eq!(rerun.wait().unwrap().code(), Some(130));
     assert_grandchild_ends(&sandbox);
 }
+
+#[test]
+fn the_result_waits_for_the_runs_case_and_the_latest_one_counts() {
+    use crate::cases::{cases, exported};
+    let sandbox = project("true");
+    rerun(&sandbox, "false", "--step 4 --yes");
+    assert_eq!(exported(&sandbox).len(), 0, "a rerun confirms nothing");
+    cases(&sandbox, &["confirm", "../home/run.jsonl", "--step", "4"]);
+    assert_eq!(exported(&sandbox)[0]["rerun"]["outcome"], "failed");
+    rerun(&sandbox, "true", "--step 4 --yes --directive Add.");
+    assert_eq!(exported(&sandbox)[0]["rerun"], json!({"from": 4, "directive": "Add.", "outcome": "passed"}));
+}

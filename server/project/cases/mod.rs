@@ -68,7 +68,7 @@ impl Cases<'_> {
         // Of two verdicts on one failure the later wins, and the user's own wins over anyone else's.
         cases.sort_by_key(|case| (!case.is_imported(), case.confirmed.clone()));
         let diagnoses: Vec<_> = cases.iter().filter_map(|case| case.diagnosis(&analysis)).collect();
-        self.classify(&store, diagnoses.into_iter().fold(analysis, Analysis::with_diagnosis))
+        self.classify(diagnoses.into_iter().fold(analysis, Analysis::with_diagnosis))
     }
 
     /// The confirmed cases, and an error for each file that cannot be read.

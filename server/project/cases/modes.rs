@@ -69,12 +69,12 @@ impl Cases<'_> {
     }
 
     /// Gives an accepted mode to each guess that it covers, and takes from each verdict a mode that is not accepted.
-    pub(super) fn classify(&self, store: &Store, analysis: Analysis) -> Analysis {
+    pub fn classify(&self, analysis: Analysis) -> Analysis {
         let is_open = |diagnosis: &Diagnosis| fits_no_mode(diagnosis) || !is_built_in(&diagnosis.mode);
-        if !analysis.diagnoses().iter().any(is_open) {
+        let Some(store) = analysis.diagnoses().iter().any(is_open).then(Store::if_used).flatten() else {
             return analysis;
-        }
-        let modes = self.accepted_modes(store).unwrap_or_default();
+        };
+        let modes = self.accepted_modes(&store).unwrap_or_default();
         let mut diagnoses = analysis.diagnoses().to_vec();
         for diagnosis in diagnoses.iter_mut().filter(|diagnosis| is_open(diagnosis)) {
             if diagnosis.origin == Origin::Offline && !modes.is_empty() {
