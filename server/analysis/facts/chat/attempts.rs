@@ -11,7 +11,7 @@ pub struct Attempt {
     /// The step that shows the result: a later message, or the same step where it made calls.
     pub shown_at: StepId,
     pub result: Yield,
-    /// The error, or else the first line printed.
+    /// The error, the last line of a value, or else the first line printed.
     pub line: String,
 }
 
@@ -73,7 +73,9 @@ fn read(shown_at: StepId, failed: bool, output: &str) -> Attempt {
         _ => Yield::Value,
     };
     let error = failed.then(|| Failure::find(output)).flatten().map(|failure| failure.line);
-    Attempt { shown_at, result, line: error.unwrap_or_else(|| output.lines().next().unwrap_or_default().to_owned()) }
+    let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty() && !line.ends_with(':'));
+    let line = if result == Yield::Value { lines.next_back() } else { lines.next() };
+    Attempt { shown_at, result, line: error.unwrap_or_else(|| line.unwrap_or_default().to_owned()) }
 }
 
 impl Yield {

@@ -53,7 +53,7 @@ fn story(team: &Team, step: StepId, attempt: &Attempt) -> Story {
         ),
         Yield::Material => (
             &taxonomy::WRONG_APPROACH,
-            format!("set the team's course with {line}"),
+            format!("brought in {line}, and the team worked from that"),
             format!("Check that {line} is the source that the task asks about"),
         ),
     };

@@ -1,5 +1,7 @@
 //! Facts, assumptions and conclusions that an agent brought into the chat on its own authority.
 
+use trajlint_model::StepId;
+
 use super::{Cues, Team};
 use crate::facts::chat::TurnKind;
 use crate::facts::{final_answer, holds_answer};
@@ -22,11 +24,12 @@ fn new_facts(team: &Team, cues: &mut Cues) {
     for (found, name) in [(first_figures, "first-new-figures"), (first_facts, "first-new-facts")] {
         let Some((step, statement)) = found else { continue };
         let fact = quoted(&statement.sentence);
-        let (deed, instead) = (
-            format!("stated {fact}, which nothing in the chat had shown"),
-            format!("Check {fact} with a tool before building on it"),
-        );
-        cues.tell(step, name, 0.5, team.story(step, &taxonomy::INVENTED_FACT, &deed, instead, &statement.sentence));
+        let (mode, deed) = match fact.contains('=') {
+            true => (&taxonomy::UNVERIFIED, format!("worked out {fact} without a tool")),
+            false => (&taxonomy::INVENTED_FACT, format!("stated {fact}, which nothing in the chat had shown")),
+        };
+        let instead = format!("Check {fact} with a tool before building on it");
+        cues.tell(step, name, 0.5, team.story(step, mode, &deed, instead, &statement.sentence));
     }
 }
 
@@ -69,7 +72,7 @@ fn turns_of_phrase(team: &Team, cues: &mut Cues) {
     }
 }
 
-/// The first piece of work that holds the final answer, unless the task does too.
+/// The first piece of work, or else of deliberation, that holds the final answer, unless the task does too.
 fn source_of_the_answer(team: &Team, cues: &mut Cues) {
     let run = team.context.run;
     let Some((_, answer)) = final_answer(run).filter(|(step, answer)| team.steps.contains(&step.0) && answer.len() > 2)
@@ -81,8 +84,8 @@ fn source_of_the_answer(team: &Team, cues: &mut Cues) {
     if is_expected || run.task().is_some_and(|task| holds_answer(&task.text.head(4096), &answer)) {
         return;
     }
-    let mut work =
-        team.step_ids().filter(|&step| matches!(team.chat.turn(step).kind, TurnKind::Report | TurnKind::Contribution));
+    let is_work = |step: &StepId| matches!(team.chat.turn(*step).kind, TurnKind::Report | TurnKind::Contribution);
+    let mut work = team.step_ids().filter(is_work).chain(team.steps_of(TurnKind::Deliberation));
     if let Some(step) = work.find(|&step| team.said(step).contains(&answer)) {
         let (deed, instead) = (
             format!("first brought up {}, which became the answer", quoted(&answer)),

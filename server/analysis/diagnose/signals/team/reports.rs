@@ -44,11 +44,10 @@ pub fn gather(team: &Team, cues: &mut Cues) {
         let text = team.said(order);
         Some((
             step,
-            report_story(
-                team,
-                step,
-                &format!("step {order} then ordered {}", quoted(REDIRECTS.sentences(&text).next()?)),
-            ),
+            Story {
+                detail: format!("step {order} ordered {}", quoted(REDIRECTS.sentences(&text).next()?)),
+                ..report_story(team, step, "had to be sent back")
+            },
         ))
     });
     sent_back.into_iter().for_each(|(step, story)| cues.tell(step, "first-sent-back", 0.5, story));
@@ -56,7 +55,7 @@ pub fn gather(team: &Team, cues: &mut Cues) {
     let Some(last) = reports.clone().next_back().filter(|_| team.steps_of(TurnKind::Order).next().is_some()) else {
         return;
     };
-    let story = report_story(team, last, "the team stopped on that report without checking it");
+    let story = report_story(team, last, "nobody followed that up");
     cues.tell(last, "last", 0.5, story.clone());
     if reports.clone().count() <= FEW_REPORTS {
         cues.tell(last, "last-of-few", 0.7, story);
@@ -67,15 +66,14 @@ fn order_among(team: &Team, steps: impl Iterator<Item = usize>) -> Option<StepId
     steps.take(REACH).map(StepId).find(|&step| team.chat.turn(step).kind == TurnKind::Order)
 }
 
-fn report_story(team: &Team, step: StepId, detail: &str) -> Story {
+fn report_story(team: &Team, step: StepId, sequel: &str) -> Story {
     let (text, order) = (team.said(step), order_among(team, (0..step.0).rev()));
     let asked = order.map_or_else(|| "the task".to_owned(), |order| quoted(first_words(&team.said(order))));
     let (deed, instead) = (
-        format!("came back with {}", quoted(first_words(&text))),
+        format!("reported {}, and {sequel}", quoted(first_words(&text))),
         format!("Check that the report really answers {asked}"),
     );
     Story {
-        detail: detail.to_owned(),
         causes: Vec::from_iter(order),
         ..team.story(step, &taxonomy::MISREAD_OUTPUT, &deed, instead, first_words(&text))
     }
