@@ -112,15 +112,26 @@ fn the_call_hierarchy_walks_the_chain_both_ways() {
 }
 
 #[test]
-fn the_outline_is_the_trace_tree_and_steps_fold() {
+fn the_outline_is_the_trace_tree_and_its_nodes_fold() {
     in_both_views(|_, client, document| {
         let outline = client.whole("documentSymbol", document);
         let stages = &with(&outline, "/name", "Pool.acquire() blocks")["children"];
-        let edit = with(&with(stages, "/name", "patching")["children"], "/name", "4 Edit src/pool.py");
-        assert!(document.slice(edit).contains("class PoolExhausted") && !document.slice(edit).contains("sed -i"));
+        let patching = with(stages, "/name", "patching");
+        let edit = with(&patching["children"], "/name", "5 Bash sed -i");
+        assert!(document.slice(edit).contains("22,24d") && !document.slice(edit).contains("timeout itself"));
+
         let folds = client.whole("foldingRange", document);
-        let fold = items(&folds).iter().find(|fold| fold["startLine"] == start(edit)["line"]).unwrap();
-        assert_eq!(fold["endLine"], edit["range"]["end"]["line"]);
+        let end_of = |start: &Value| {
+            let fold = items(&folds).iter().find(|fold| fold["startLine"] == start["line"]);
+            fold.map(|fold| &fold["endLine"])
+        };
+        let stage =
+            if document.uri.starts_with("file:") { start(patching).clone() } else { document.find("── patching") };
+        for (start, symbol) in [(start(edit), edit), (&stage, patching)] {
+            assert_eq!(end_of(start), Some(&symbol["range"]["end"]["line"]));
+        }
+        let request = if document.uri.starts_with("file:") { document.position(0) } else { document.find("## User") };
+        assert_eq!(end_of(&request), Some(&outline[0]["range"]["end"]["line"]));
     });
 }
 

@@ -1,7 +1,9 @@
 //! Folds for the trace tree, and in a transcript for each block of text.
 
+use std::ops::Range;
+
 use lsp_types::FoldingRange;
-use trajlint_analysis::Node;
+use trajlint_analysis::{Node, NodeKind};
 
 use crate::view::{Document, View};
 
@@ -16,8 +18,8 @@ pub fn folds(document: &Document) -> Vec<FoldingRange> {
         let ranges = extents.into_iter().map(|extent| view.positions().range(extent));
         lines.extend(ranges.map(|range| (range.start.line, range.end.line)).filter(|(start, end)| start < end));
     }
-    // A line can start only one fold. It goes to the smallest, so that folding a step never hides its whole stage.
-    lines.sort();
+    // A line can start only one fold. A step's heading folds that step alone; in a log, a stage has no line of its own.
+    lines.sort_by_key(|&(start, end)| (start, if document.transcript.is_some() { end } else { u32::MAX - end }));
     lines.dedup_by_key(|&mut (start, _)| start);
     lines
         .into_iter()
@@ -25,9 +27,25 @@ pub fn folds(document: &Document) -> Vec<FoldingRange> {
         .collect()
 }
 
-fn add_nodes(view: View, nodes: &[Node], extents: &mut Vec<std::ops::Range<usize>>) {
+fn add_nodes(view: View, nodes: &[Node], extents: &mut Vec<Range<usize>>) {
     for node in nodes {
-        extents.extend(view.extent(node.steps.clone()));
+        let Some(steps) = view.extent(node.steps.clone()) else { continue };
+        extents.push(caption(view, node).unwrap_or(steps.start).min(steps.start)..steps.end);
         add_nodes(view, &node.children, extents);
+    }
+}
+
+/// Where the line starts that introduces a node: an episode's request, or a stage's name.
+fn caption(view: View, node: &Node) -> Option<usize> {
+    match node.kind {
+        NodeKind::Stage(_) => view.transcript()?.stages.get(&node.steps.start).copied(),
+        NodeKind::Episode(index) => {
+            let request = view.run().prompts[view.analysis().facts().episodes[index].request?].record;
+            match view.transcript() {
+                Some(transcript) => Some(transcript.map.section_of(request)?.start),
+                None => view.shows(request).then_some(request.start),
+            }
+        }
+        NodeKind::Step(_) | NodeKind::Subagent => None,
     }
 }

@@ -10,6 +10,7 @@ mod story;
 mod verdict;
 mod writer;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 pub use map::{Map, Section, Subject};
@@ -29,6 +30,8 @@ pub struct Transcript {
     pub map: Map,
     /// Each step's part of the text, from its heading on. Parallel to the run's steps.
     pub steps: Vec<Range<usize>>,
+    /// Where each stage's caption starts, by the index of its first step.
+    pub stages: HashMap<usize, usize>,
     /// The blocks of trace text.
     pub blocks: Vec<Range<usize>>,
 }

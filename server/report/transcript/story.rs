@@ -15,6 +15,9 @@ impl Writer<'_> {
     pub fn story(&mut self) {
         let run = self.analysis.run();
         let (mut prompts, mut events) = (run.prompts.iter().peekable(), run.events.iter().peekable());
+        // An episode of one stage needs no caption.
+        let episodes = self.analysis.tree().into_iter().filter(|episode| episode.children.len() > 1);
+        let mut stages = episodes.flat_map(|episode| episode.children).peekable();
         let mut depths = Vec::with_capacity(run.steps.len());
         for index in 0..=run.steps.len() {
             let is_due = |steps_before: usize| steps_before <= index || index == run.steps.len();
@@ -23,6 +26,11 @@ impl Writer<'_> {
             }
             while let Some(prompt) = prompts.next_if(|prompt| is_due(prompt.steps_before)) {
                 self.prompt(prompt);
+            }
+            if let Some(stage) = stages.next_if(|stage| stage.steps.start == index) {
+                self.section(Subject::Other, None);
+                self.out.stages.insert(index, self.out.text.len());
+                self.paragraph(&format!("*── {} ──*", stage.label));
             }
             if let Some(step) = run.steps.get(index) {
                 let depth = step.parent.and_then(|call| depths.get(call.step.0)).map_or(0, |above| above + 1);

@@ -1,7 +1,7 @@
 //! What we and the verifier say of a run: the top and the end of a transcript, and why a step matters.
 
 use trajlint_analysis::Analysis;
-use trajlint_model::{Certainty, Diagnosis, EndingKind, Finding, LinkRole, Outcome, Severity, StepId, one_line};
+use trajlint_model::{Certainty, Diagnosis, EndingKind, Finding, Link, LinkRole, Outcome, Severity, StepId, one_line};
 
 use super::map::Subject;
 use super::markdown::{code, sentence};
@@ -97,13 +97,14 @@ impl<'a> Writer<'a> {
     }
 
     pub fn significance(&mut self, id: StepId) {
+        let is_about_it = |link: &&Link| link.step == Some(id) || link.evidence.iter().any(|it| it.step == Some(id));
         let analysis = self.analysis;
         for diagnosis in analysis.diagnoses() {
             let Some(decisive) = diagnosis.decisive() else { continue };
             let headline = sentence(&diagnosis.headline);
             if decisive == id {
                 self.diagnosis(diagnosis);
-            } else if let Some(link) = diagnosis.chain.iter().find(|link| link.step == Some(id)) {
+            } else if let Some(link) = diagnosis.chain.iter().find(is_about_it) {
                 let relation = if link.role == LinkRole::Context { "Leads up to" } else { "Goes back to" };
                 self.paragraph(&format!("**{relation} step {decisive}:** {headline}"));
             } else if let Some(rival) = diagnosis.candidates.iter().take(1 + RUNNERS_UP).find(|rival| rival.step == id)
