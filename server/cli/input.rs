@@ -73,7 +73,6 @@ impl From<OutcomeName> for Outcome {
 pub struct Opened {
     pub project: Project,
     pub trace: Trace,
-    pub index: usize,
     pub analysis: Analysis,
     /// `None` for standard input.
     pub path: Option<PathBuf>,
@@ -108,7 +107,7 @@ impl OneRun {
             ),
         };
         let analysis = project.analyse(&trace, index);
-        Ok(Opened { project, trace, index, analysis, path: (!input.is_stdin()).then_some(input.path) })
+        Ok(Opened { project, trace, analysis, path: (!input.is_stdin()).then_some(input.path) })
     }
 }
 

@@ -11,16 +11,15 @@ mod dialogue;
 mod diff;
 mod eval;
 mod fix;
-#[allow(dead_code)]
 mod input;
 mod investigate;
 mod mcp;
 mod model_choice;
-#[allow(dead_code)]
 mod report;
 mod rerun;
 mod rule;
 mod rule_choice;
+mod schema;
 mod server;
 
 use std::io::{self, Write};
@@ -55,6 +54,7 @@ enum Command {
     Convert(convert::Args),
     Rule(rule::Args),
     Completions(completions::Args),
+    Schema(schema::Args),
 }
 
 /// The exit status for a file that cannot be read, bad settings and any other error.
@@ -75,6 +75,7 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(args),
         Command::Rule(args) => rule::run(args),
         Command::Completions(args) => completions::run(args),
+        Command::Schema(args) => schema::run(args),
     };
     result.unwrap_or_else(|error| {
         let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());

@@ -13,6 +13,10 @@ pub struct Assessment {
     /// something, checked the change, and finished by itself) and up to 50 for its share of the new tests that pass;
     /// with no verdict, those 50 go to a run that shows no failure.
     pub completion: u8,
+    /// How many of the verifier's tests for the task passed, and how many there are.
+    pub targets: (usize, usize),
+    /// Its last check came after its last edit, and passed.
+    pub checked: bool,
     pub strengths: Vec<String>,
     pub weaknesses: Vec<String>,
 }
@@ -80,6 +84,7 @@ impl Analysis {
             self.diagnoses.iter().map(|diagnosis| &diagnosis.headline).chain(serious).take(6).cloned().collect();
         let mut seen = rustc_hash::FxHashSet::default();
         weaknesses.retain(|weakness| seen.insert(weakness.clone()));
-        Assessment { completion: completion as u8, strengths, weaknesses }
+        let checked = check.is_some_and(|(_, call)| call.status == Status::Ok);
+        Assessment { completion: completion as u8, targets: (passed, all), checked, strengths, weaknesses }
     }
 }

@@ -3,9 +3,9 @@
 //! A project's file may come from a stranger's repository, so [`ProjectFile`] has only what is harmless. Endpoints, key
 //! variables and commands are fields of [`Config`] alone.
 
-mod silence;
-
 mod rerun;
+mod schema;
+mod silence;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 pub use rerun::RerunConfig;
+pub use schema::schema;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

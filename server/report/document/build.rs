@@ -25,6 +25,10 @@ impl Section {
         Self { is_half: true, ..self }
     }
 
+    pub fn folded(self) -> Self {
+        Self { is_folded: true, ..self }
+    }
+
     pub fn in_menu(self, menu: &'static str) -> Self {
         Self { menu, ..self }
     }

@@ -101,6 +101,6 @@ pub fn cause_caption(diagnosis: &Diagnosis) -> &'static str {
 
 /// The picture shows the step's number beside the text.
 fn without_step(link: &trajlint_model::Link) -> String {
-    let rest = link.step.and_then(|step| link.text.strip_prefix(&format!("at step {step} ")));
+    let rest = link.step.and_then(|step| link.text.trim_start_matches("at ").strip_prefix(&format!("step {step} ")));
     rest.unwrap_or(&link.text).to_owned()
 }

@@ -1,13 +1,15 @@
 //! Recurring patterns, three ways: the few that matter most, what to do about them, and all of them.
 
-use trajlint_model::Blame;
+use trajlint_model::{Blame, LinkRole};
 
 use crate::document::{Block, Card, Citation, Figure, Line, Section};
+use crate::record::Diagnosis;
 use crate::survey::{Example, Pattern, Run, Standing, Survey};
 use crate::words::{capitalised, code, counted, percent, sentence, share};
 
 const HIGHLIGHTS: usize = 3;
 const PIECES_OF_ADVICE: usize = 5;
+const OPEN_PATTERNS: usize = 6;
 const VARIANTS: usize = 3;
 
 pub fn highlights(survey: &Survey, patterns: &[Pattern]) -> Option<Section> {
@@ -20,7 +22,7 @@ pub fn highlights(survey: &Survey, patterns: &[Pattern]) -> Option<Section> {
                 percent(share(pattern.examples.len(), survey.runs.len()))
             ),
         ),
-        lines: vec![example("For example", typical(pattern))],
+        lines: vec![variant(pattern, &typical(pattern))],
         ..card(survey, pattern)
     });
     Section::new("findings", "What matters most", "", [Block::Highlights(cards.collect())])
@@ -32,11 +34,13 @@ pub fn ranked(survey: &Survey, patterns: &[Pattern]) -> Option<Section> {
     let worthwhile =
         patterns.iter().filter(|it| it.caused() > 0 && !it.remedy.is_empty() && remedies.insert(&it.remedy));
     let cards = worthwhile.take(PIECES_OF_ADVICE).zip(1..).map(|(pattern, rank): (_, usize)| {
-        let instance = typical(pattern);
+        let instance = typical(pattern)[0];
         let instead =
             instance.diagnosis.map(|diagnosis| diagnosis.immediate_fix.as_str()).filter(|fix| !fix.is_empty());
-        let lines =
-            [example("For example", instance)].into_iter().chain(instead.map(|fix| Line::new("The fix there", fix)));
+        let lines = [example("For example", instance)]
+            .into_iter()
+            .chain(instance.diagnosis.and_then(symptom))
+            .chain(instead.map(|fix| Line::new("The fix there", fix)));
         Card {
             figure: Figure::new(rank, ""),
             title: pattern.remedy.clone(),
@@ -49,13 +53,10 @@ pub fn ranked(survey: &Survey, patterns: &[Pattern]) -> Option<Section> {
     Section::new("advice", "What to fix first", note, [Block::Cards(cards.collect())]).map(|it| it.in_menu("Advice"))
 }
 
-pub fn patterns(survey: &Survey, patterns: &[Pattern]) -> Option<Section> {
+pub fn patterns(survey: &Survey, patterns: &[Pattern]) -> [Option<Section>; 2] {
     let cards = patterns.iter().filter(|pattern| pattern.examples.len() > 1).map(|pattern| {
         let variants = pattern.variants().into_iter().take(VARIANTS).map(|alike| {
-            let mut line = example(
-                &if alike.len() > 1 { format!("{} like this", alike.len()) } else { "Once".to_owned() },
-                alike[0],
-            );
+            let mut line = variant(pattern, &alike);
             line.citations.extend(alike[1..].iter().take(2).map(|other| Citation::from(other.run)));
             line
         });
@@ -63,14 +64,21 @@ pub fn patterns(survey: &Survey, patterns: &[Pattern]) -> Option<Section> {
         Card { text: format!("{} {}", card.text, code(pattern.id)), lines: variants.collect(), ..card }
     });
     let note = "What two or more runs have in common. A run can show several patterns, but only one is its cause.";
-    Section::new("patterns", "Recurring patterns", note, [Block::Cards(cards.collect())])
-        .map(|it| it.in_menu("Patterns"))
+    let mut cards: Vec<_> = cards.collect();
+    let rest = cards.split_off(cards.len().min(OPEN_PATTERNS));
+    [
+        Section::new("patterns", "Recurring patterns", note, [Block::Cards(cards)]).map(|it| it.in_menu("Patterns")),
+        Section::new("more", &counted(rest.len(), "more pattern"), "", [Block::Cards(rest)]).map(Section::folded),
+    ]
 }
 
 fn card(survey: &Survey, pattern: &Pattern) -> Card {
     let failures = counted(survey.count(Run::failed), "failure");
     let mut text = match pattern.caused() {
-        0 => "Never the likeliest cause of a failure.".to_owned(),
+        0 => "Not the likeliest cause of any failure.".to_owned(),
+        all if all == pattern.examples.len() => {
+            format!("That is {} of the {failures}.", percent(share(all, survey.count(Run::failed))))
+        }
         caused => format!("The likeliest cause of {caused} of the {failures}."),
     };
     if pattern.in_passed_runs() > 0 {
@@ -87,20 +95,37 @@ fn gain(survey: &Survey, pattern: &Pattern) -> String {
     let points = 100.0 * share(judged, survey.count(Run::has_verdict));
     let failures = counted(pattern.caused(), "failure");
     match pattern.blame {
-        _ if judged == 0 => format!("It is the likeliest cause of {failures}."),
+        _ if judged == 0 => format!("That accounts for {failures}."),
         Blame::Agent => {
-            format!("It is the likeliest cause of {failures}, worth up to {points:.1} points of pass rate.")
+            format!("That accounts for {failures}, worth up to {points:.1} points of pass rate.")
         }
         _ => format!(
-            "It is the likeliest cause of {failures}, so the pass rate may understate the agent by up to {points:.1} points."
+            "That accounts for {failures}, so the pass rate may understate the agent by up to {points:.1} points."
         ),
     }
 }
 
-/// The surest example of the commonest wording, among the runs that it made fail if there are any.
-fn typical<'a>(pattern: &Pattern<'a>) -> Example<'a> {
-    let mut heads = pattern.variants().into_iter().map(|alike| alike[0]);
-    heads.find(|example| example.diagnosis.is_some()).unwrap_or(pattern.examples[0])
+/// The runs with the commonest wording, among those that it made fail if there are any.
+fn typical<'a>(pattern: &Pattern<'a>) -> Vec<Example<'a>> {
+    let variants = pattern.variants();
+    variants.iter().find(|alike| alike[0].diagnosis.is_some()).unwrap_or(&variants[0]).clone()
+}
+
+/// The surest of runs that are worded alike, and how many they are.
+fn variant(pattern: &Pattern, alike: &[Example]) -> Line {
+    let label = match alike.len() {
+        1 => "Once".to_owned(),
+        all if all == pattern.examples.len() => format!("All {all} like this"),
+        some => format!("{some} like this"),
+    };
+    example(&label, alike[0])
+}
+
+/// How the failure showed at last.
+fn symptom(diagnosis: &Diagnosis) -> Option<Line> {
+    let last =
+        diagnosis.chain.last().filter(|link| link.role == LinkRole::Symptom && diagnosis.decisive().is_some())?;
+    Some(Line::new("It led to", sentence(&last.text)))
 }
 
 fn example(label: &str, example: Example) -> Line {

@@ -18,6 +18,7 @@ pub fn comparisons(survey: &Survey) -> Vec<(Section, bool)> {
         members.collect::<std::collections::BTreeSet<_>>()
     };
     let ways = WAYS.map(|(id, noun, key)| (members(&survey.groups(key)), (id, noun, key)));
+    let varying: Vec<_> = ways.iter().filter(|(division, _)| !division.is_empty()).map(|(_, way)| way.2).collect();
     let mut sections = Vec::new();
     for (at, (division, (id, noun, key))) in ways.iter().enumerate() {
         if ways[..at].iter().any(|(earlier, _)| earlier == division) {
@@ -32,7 +33,7 @@ pub fn comparisons(survey: &Survey) -> Vec<(Section, bool)> {
             "{}Steps, tokens and cost are medians over the runs that record them.",
             lead(&groups).unwrap_or_default()
         );
-        let table = Block::table(&columns, groups.iter().map(|group| row(group, WAYS.map(|way| way.2))));
+        let table = Block::table(&columns, groups.iter().map(|group| row(group, &varying)));
         let section = Section::new(id, &title, note, [table])
             .map(|it| it.in_menu(if sections.is_empty() { "Comparison" } else { "" }));
         sections.extend(section.map(|section| (section, !groups[0].has_own_tasks)));
@@ -55,14 +56,16 @@ fn sole_value<'a>(group: &Group<'a>, key: Key) -> Option<&'a str> {
     value.filter(|_| group.runs.iter().all(|run| key(run) == value))
 }
 
-fn row(group: &Group, others: [Key; 3]) -> Vec<Cell> {
+fn row(group: &Group, others: &[Key]) -> Vec<Cell> {
     let (low, high) = group.interval();
     let rate = Cell::bar(percent(group.pass_rate()), group.pass_rate(), Tone::Good);
     let judged = |cell: Cell| if group.judged > 0 { cell } else { Cell::default() };
-    let modes = largest_first(gathered(group.runs.iter().filter_map(|run| Some((&run.cause()?.mode, run)))));
+    let modes = largest_first(gathered(
+        group.runs.iter().filter_map(|run| Some((run.cause().and(run.patterns().next())?, run))),
+    ));
     let shared =
         group.on_shared_tasks.map(|(rate, tasks)| Cell::number(rate, percent).with_aside(counted(tasks, "task")));
-    let also = others.into_iter().filter_map(|key| sole_value(group, key)).filter(|name| *name != group.name);
+    let also = others.iter().filter_map(|&key| sole_value(group, key)).filter(|name| *name != group.name);
     let also: Vec<_> = also.collect();
     vec![
         Cell::text(group.name).with_aside(also.join(" · ")),

@@ -12,17 +12,16 @@ pub fn many(survey: &Survey, is_redacted: bool) -> Document {
     let patterns = survey.patterns();
     let (fair, unfair): (Vec<_>, Vec<_>) =
         comparison::comparisons(survey).into_iter().partition(|(_, is_fair)| *is_fair);
-    let mut sections: Vec<_> = advice::highlights(survey, &patterns).into_iter().collect();
-    sections.extend(fair.into_iter().map(|(section, _)| section));
-    let figures = [tables::blame, tables::categories, tables::scores, tables::rewards, tables::waste]
-        .map(|section| section(survey));
-    sections.extend([advice::ranked(survey, &patterns)].into_iter().chain(figures).flatten());
+    let mut sections = vec![advice::highlights(survey, &patterns)];
+    sections.extend(fair.into_iter().map(|(section, _)| Some(section)));
+    sections.push(advice::ranked(survey, &patterns));
     sections.extend(
-        [advice::patterns(survey, &patterns), tables::rules(survey), evidence::across_runs(survey)]
-            .into_iter()
-            .flatten(),
+        [tables::blame, tables::categories, tables::scores, tables::rewards, tables::waste].map(|it| it(survey)),
     );
-    sections.extend(unfair.into_iter().map(|(section, _)| section).chain(tables::runs(survey)));
+    sections.extend(advice::patterns(survey, &patterns));
+    sections.extend([tables::rules(survey), evidence::across_runs(survey)]);
+    sections.extend(unfair.into_iter().map(|(section, _)| Some(section)).chain([tables::runs(survey)]));
+    let mut sections: Vec<_> = sections.into_iter().flatten().collect();
     sections.extend(appendix(survey, &sections));
     let standings = survey.by(|run| Some(run.standing())).into_iter();
     let split = standings.map(|(it, runs)| Bar { label: it.phrase().to_owned(), count: runs.len(), tone: it.tone() });
@@ -125,6 +124,5 @@ fn appendix(survey: &Survey, sections: &[Section]) -> Option<Section> {
             ..Card::default()
         }
     });
-    let section = Section::new("cases", "Appendix: the cited cases", "", [Block::Cards(cards.collect())]);
-    section.map(|section| Section { is_folded: true, ..section })
+    Section::new("cases", "Appendix: the cited cases", "", [Block::Cards(cards.collect())]).map(Section::folded)
 }

@@ -1,7 +1,7 @@
 //! The figures of the report on many runs.
 
 use trajlint_analysis::rules;
-use trajlint_model::{Blame, Severity};
+use trajlint_model::Blame;
 
 use super::plain;
 use crate::document::{Bar, Block, Cell, Section, Table, Tone};
@@ -136,10 +136,6 @@ pub fn runs(survey: &Survey) -> Option<Section> {
     let has_models = !has_setups && survey.by(|run| run.record.model.as_ref()).len() > 1;
     let rows = survey.runs.iter().map(|run| {
         let (record, diagnosis) = (&run.record, run.record.diagnoses.first());
-        let warnings = record.findings.iter().filter(|it| it.severity > Severity::Hint).map(|it| it.rule.as_str());
-        let mut tags: Vec<_> = run.cause().map(|cause| cause.mode.as_str()).into_iter().chain(warnings).collect();
-        let mut seen = std::collections::HashSet::new();
-        tags.retain(|tag| seen.insert(*tag));
         let cause = run.cause().map_or(if run.failed() { "no step stands out" } else { "" }, |cause| &cause.headline);
         let step = run.cause().and_then(|cause| cause.decisive()).map(|step| step.number() as f64);
         vec![
@@ -148,7 +144,7 @@ pub fn runs(survey: &Survey) -> Option<Section> {
             Cell::text(run.cause().map_or("", |cause| cause.category.name())),
             Cell::text(run.setup.clone().unwrap_or_default()),
             Cell::text(record.model.clone().filter(|_| has_models).unwrap_or_default()),
-            Cell::text(cause).with_aside(tags.join(", ")),
+            Cell::text(cause).with_aside(run.patterns().collect::<Vec<_>>().join(", ")),
             Cell::number(diagnosis.map(|it| it.confidence), chance),
             Cell::number(step, whole),
             Cell::number(record.steps as f64, whole),

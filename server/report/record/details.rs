@@ -20,6 +20,11 @@ pub struct Details {
     pub completion: u8,
     pub strengths: Vec<String>,
     pub weaknesses: Vec<String>,
+    /// How many tests the verifier has for the task, not counting those that passed before the run.
+    pub targets: usize,
+    pub targets_passed: usize,
+    /// The run's last check came after its last edit, and passed.
+    pub checked: bool,
     /// The verifier's tests that passed before the run and fail after it.
     pub regressions: Vec<String>,
     /// Each distinct thing that the run did, where it first did it.
@@ -72,6 +77,9 @@ impl Record {
             completion: assessment.completion,
             strengths: assessment.strengths,
             weaknesses: assessment.weaknesses,
+            targets: assessment.targets.1,
+            targets_passed: assessment.targets.0,
+            checked: assessment.checked,
             regressions: regressions.take(MOST_TESTS).map(|test| test.name.clone()).collect(),
             deeds: deeds(analysis),
             after_cause: Effort::of_steps(run, after_cause.flatten().collect()),

@@ -4,6 +4,7 @@ mod across;
 mod groups;
 mod names;
 mod patterns;
+mod shortfall;
 #[cfg(test)]
 mod tests;
 

@@ -6,13 +6,14 @@ use trajlint_analysis::rules::{self, Rule};
 use trajlint_analysis::taxonomy;
 use trajlint_model::{Blame, Severity, StepId};
 
+use super::shortfall::{SHORTFALLS, shortfall};
 use super::{Run, Survey, gathered, largest_first};
 use crate::record::{Diagnosis, Finding};
 use crate::words::{code_spans, sentence};
 
-/// The runs that one rule warns of or, where a diagnosis rests on no rule, that share a mode.
+/// The runs that one rule warns of or, where a diagnosis rests on no rule, that share a shortfall or a mode.
 pub struct Pattern<'a> {
-    /// The rule's or the mode's.
+    /// The rule's, the shortfall's or the mode's.
     pub id: &'a str,
     pub title: String,
     pub remedy: String,
@@ -51,9 +52,12 @@ impl<'a> Pattern<'a> {
         examples.sort_by(|a, b| b.confidence().total_cmp(&a.confidence()).then(b.run.failed().cmp(&a.run.failed())));
         let (rule, diagnosis) = (rules::rule(id), examples[0].diagnosis);
         let mode = rule.map(|rule| rule.mode).or_else(|| taxonomy::mode(id));
-        let title = rule.map(|rule| rule.summary).or(mode.map(|mode| mode.description)).unwrap_or(id).to_owned();
-        let remedy = diagnosis.map(|it| it.long_term_fix.as_str()).filter(|fix| !fix.is_empty());
-        let remedy = sentence(remedy.or(mode.map(|mode| mode.remedy)).unwrap_or_default());
+        let shortfall = SHORTFALLS.iter().find(|shortfall| shortfall.id == id);
+        let titles = [rule.map(|it| it.summary), shortfall.map(|it| it.title), mode.map(|it| it.description)];
+        let remedies =
+            [shortfall.map(|it| it.remedy), diagnosis.map(|it| it.long_term_fix.as_str()), mode.map(|it| it.remedy)];
+        let title = titles.into_iter().flatten().next().unwrap_or(id).to_owned();
+        let remedy = sentence(remedies.into_iter().flatten().find(|remedy| !remedy.is_empty()).unwrap_or_default());
         let blame = diagnosis.map(|diagnosis| diagnosis.blame).or(mode.map(|mode| mode.blame))?;
         Some(Self { id, title, remedy, blame, examples })
     }
@@ -78,6 +82,13 @@ impl<'a> Pattern<'a> {
     }
 }
 
+impl Run {
+    /// The ids of the patterns that it shows, its cause first.
+    pub fn patterns(&self) -> impl Iterator<Item = &str> {
+        examples(self).into_iter().map(|(id, _)| id)
+    }
+}
+
 impl Example<'_> {
     fn confidence(&self) -> f64 {
         self.diagnosis.map_or(0.0, |diagnosis| diagnosis.confidence)
@@ -93,7 +104,8 @@ fn examples(run: &Run) -> Vec<(&str, Example<'_>)> {
     let cause = run.cause().map(|diagnosis| {
         let example =
             Example { run, step: diagnosis.decisive(), text: &diagnosis.headline, diagnosis: Some(diagnosis) };
-        (rule_behind(run, diagnosis).map_or(diagnosis.mode.as_str(), |rule| rule.id), example)
+        let by_tests = || shortfall(diagnosis, &run.record.details).map(|shortfall| shortfall.id);
+        (rule_behind(run, diagnosis).map(|rule| rule.id).or_else(by_tests).unwrap_or(&diagnosis.mode), example)
     });
     let seen =
         warnings(run).map(|it| (it.rule.as_str(), Example { run, step: it.step, text: &it.message, diagnosis: None }));

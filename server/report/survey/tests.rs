@@ -36,6 +36,22 @@ fn a_pattern_counts_each_run_once_and_no_guess_as_a_cause() {
 }
 
 #[test]
+fn the_tests_tell_wrong_approaches_apart() {
+    let pattern = |passed, checked, regressions: &[&str]| {
+        let mut record = looping("a", "failed", Some(0.5));
+        record.findings.clear();
+        record.diagnoses[0].mode = "wrong-approach".to_owned();
+        (record.details.targets, record.details.targets_passed, record.details.checked) = (2, passed, checked);
+        record.details.regressions = regressions.iter().map(|&name| name.to_owned()).collect();
+        Survey::new(vec![record]).patterns()[0].id.to_owned()
+    };
+    assert_eq!(
+        [pattern(1, true, &["old"]), pattern(1, true, &[]), pattern(0, true, &[]), pattern(0, false, &[])],
+        ["broke-old-tests", "partly-solved", "passed-own-check", "wrong-approach"]
+    );
+}
+
+#[test]
 fn repeats_and_waiting_forks_are_left_out() {
     let (one, fork) = (run("a", "t", "passed", json!({})), run("b", "t", "unknown", json!({"waiting_fork": true})));
     let survey = Survey::new(vec![one.clone(), fork, one]);
