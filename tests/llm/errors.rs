@@ -74,12 +74,9 @@ fn the_stop_reason_counts_even_when_the_answer_parses() {
         body["choices"][0]["finish_reason"] = reason.into();
         gives_up(ok(body), "openai", 1, complaint);
     }
-    for (reason, complaint) in [
-        ("max_tokens", "cut off"),
-        ("refusal", "refused"),
-        ("schema_enforcement_failed", "refused"),
-        ("model_context_window_exceeded", "too long"),
-    ] {
+    for (reason, complaint) in
+        [("max_tokens", "cut off"), ("refusal", "refused"), ("schema_enforcement_failed", "refused")]
+    {
         let body = json!({"content": [{"type": "text", "text": answer().to_string()}], "stop_reason": reason});
         gives_up(ok(body), "anthropic", 1, complaint);
     }
@@ -122,6 +119,15 @@ fn an_overflow_or_a_silent_cut_shrinks_the_prompt() {
         let sizes: Vec<_> = bench.asked().iter().map(|asked| asked.prompt.len()).collect();
         assert!(sizes[0] > WINDOW_BYTES && sizes[1] < sizes[0], "{sizes:?}");
     }
+}
+
+#[test]
+fn shrinking_ends_when_nothing_fits() {
+    let bench = Bench::new(|_| ok(json!({"content": [], "stop_reason": "model_context_window_exceeded"})));
+    bench.sandbox.write("run.json", long_run(10));
+    let output = bench.investigate(&["--provider", "anthropic"]);
+    assert!(output.status == 2 && output.stderr.contains("too long"), "{}", output.stderr);
+    assert!((2..12).contains(&bench.requests().len()));
 }
 
 #[test]

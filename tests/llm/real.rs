@@ -1,23 +1,33 @@
 //! Against real programs. `docs/llm.md` says how to switch these on.
 
 use serde_json::{Value, json};
+use trajlint_llm::{Error, Model, ModelConfig, Prompt};
 
 use super::mock::*;
-use crate::support::{Sandbox, required};
+use crate::support::required;
 
-/// A tiny model's diagnosis is worthless, so this holds it only to the schema, which llama.cpp enforces.
-#[test]
-fn llama_cpp_holds_to_the_schema_and_reports_an_overflow() {
+/// A tiny model cannot diagnose, so it gets a question that only the server's hold on the schema can answer.
+#[tokio::test]
+async fn llama_cpp_holds_to_the_schema_and_reports_an_overflow() {
     let Some(url) = required("TRAJLINT_LLAMA_URL") else { return };
-    let sandbox = Sandbox::new();
-    sandbox.write("run.json", long_run(5));
-    let flags = ["--base-url", url.to_str().unwrap(), "--model", "local", "--skip", "probe"];
-    let output = sandbox.run(&[&["investigate", "run.json"], &flags[..]].concat());
-    eprintln!("{}{}", output.stdout, output.stderr);
-    assert!(output.stderr.contains("folding it further") && output.stderr.contains("tokens in"));
-    assert!(
-        !output.stderr.contains("schema") && !output.stderr.contains("no JSON") && !output.stderr.contains("answered")
-    );
+    let base_url = url.to_str().map(str::to_owned);
+    let model =
+        Model::new(&ModelConfig { base_url, name: Some("local".to_owned()), ..Default::default() }, None).unwrap();
+    let prompt = |times| Prompt { system: "You are a poet.".to_owned(), user: "Write about the sea. ".repeat(times) };
+
+    model.ask(&prompt(1), |_: Blame| Ok(())).await.unwrap();
+    let spent = model.spent();
+    assert!(spent.requests == 1 && spent.input_tokens > 20 && spent.output_tokens > 0, "{spent:?}");
+
+    let room = model.room();
+    let overflow = model.ask(&prompt(2000), |_: Blame| Ok(())).await;
+    assert!(matches!(overflow, Err(Error::Overflow(_))) && model.room() < room, "{overflow:?}");
+}
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Blame {
+    #[serde(rename = "blame")]
+    _blame: trajlint_model::Blame,
 }
 
 /// Has the agent in `variable` ask a mock, which turns it away, and returns what it sent.

@@ -22,7 +22,9 @@ pub enum Error {
     Command(String),
     #[error("the prompt is too long for the model: {0}")]
     Overflow(String),
-    #[error("the model's answer was cut off at the output limit; raise `max-output-tokens`")]
+    #[error(
+        "the model's answer was cut off at the output limit, which is `max-output-tokens` or a quarter of the window"
+    )]
     CutOff,
     #[error("the model refused to answer ({0})")]
     Refused(String),

@@ -7,7 +7,7 @@ const SMALLEST_BASE: usize = 30_000;
 /// What the instructions, the schema and the notes take.
 const OVERHEAD: usize = 1100;
 /// With less room than this, nothing of the run would be left to show.
-pub const SMALLEST_ROOM: usize = OVERHEAD + 400;
+const SMALLEST_ROOM: usize = OVERHEAD + 400;
 
 pub struct Budget {
     /// `None` when only the model's window limits a prompt.

@@ -117,13 +117,16 @@ impl<'a> Investigation<'a> {
         check: impl Fn(T) -> Result<U, String>,
     ) -> Result<U, Error> {
         progress(Progress::Stage(stage));
+        let mut current = prompt(&self.budget(model.room()));
         loop {
-            match model.ask(&prompt(&self.budget(model.room())), &check).await {
-                Err(error @ Error::Overflow(_)) if model.room() >= budget::SMALLEST_ROOM => {
-                    progress(Progress::Warning(format!("{error}; folding it further")));
-                }
-                answer => return answer,
+            let answer = model.ask(&current, &check).await;
+            let Err(error @ Error::Overflow(_)) = &answer else { return answer };
+            let smaller = prompt(&self.budget(model.room()));
+            if smaller.user.len() > current.user.len() / 10 * 9 {
+                return answer;
             }
+            progress(Progress::Warning(format!("{error}; folding it further")));
+            current = smaller;
         }
     }
 

@@ -71,7 +71,7 @@ impl Inspector<'_> {
     pub fn leads(&self, budget: usize) -> String {
         let (mut leads, analysis) = (String::new(), self.analysis);
         if let Some(diagnosis) = analysis.diagnoses().iter().find(|diagnosis| diagnosis.episode == self.scope.episode) {
-            for candidate in &diagnosis.candidates {
+            for candidate in diagnosis.candidates.iter().filter(|candidate| candidate.score >= 0.01) {
                 let reason = candidate.reasons.first().map(|reason| format!(": {reason}")).unwrap_or_default();
                 _ = writeln!(leads, "Suspect step {} ({:.0}%){reason}", candidate.step, candidate.score * 100.0);
             }
