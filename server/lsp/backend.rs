@@ -199,6 +199,11 @@ impl LanguageServer for Backend {
         self.0.answer(params.text_document.uri, None, move |document| inlay_hints::hints(document, params.range)).await
     }
 
+    async fn inlay_hint_resolve(&self, hint: InlayHint) -> Result<InlayHint> {
+        let Some(place) = inlay_hints::place(&hint) else { return Ok(hint) };
+        Ok(InlayHint { tooltip: self.at(place, inlay_hints::tooltip).await?, ..hint })
+    }
+
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
         self.0.answer(params.text_document.uri, None, |document| Some(links::links(document))).await
     }

@@ -45,6 +45,41 @@ return {
     editor.await_verdict('step 5 of 9')
   end,
 
+  ['a test log becomes the verdict'] = function()
+    editor.open(vim.list_slice(editor.fixture(), 1, editor.CAUSE + 2))
+    editor.await_verdict('no failure')
+    local failure = "FAILED tests/test_pool.py::test_close - AttributeError: 'Pool' object has no attribute 'close'"
+    vim.fn.writefile({ failure, '1 failed, 4 passed in 0.05s' }, 'test output.txt')
+    vim.cmd('Trajlint tests ' .. vim.fn.getcompletion('Trajlint tests te', 'cmdline')[1]:gsub(' ', '\\ '))
+    editor.await_verdict('step 5 of 5')
+  end,
+
+  ['an investigation can be cancelled'] = function()
+    local silent_model, asked, hung_up = assert(vim.uv.new_tcp(), 'no socket'), false, false
+    silent_model:bind('127.0.0.1', 0)
+    silent_model:listen(1, function()
+      local connection = assert(vim.uv.new_tcp(), 'no socket')
+      silent_model:accept(connection)
+      connection:read_start(function(_, data)
+        asked, hung_up = true, data == nil
+      end)
+    end)
+    vim.fn.mkdir(vim.env.TRAJLINT_HOME)
+    local url = ('base-url = "http://127.0.0.1:%d"'):format(silent_model:getsockname().port)
+    vim.fn.writefile({ '[model]', url, 'name = "mock"' }, vim.env.TRAJLINT_HOME .. '/trajlint.toml')
+
+    editor.open()
+    vim.cmd('Trajlint investigate')
+    editor.await('a request', function()
+      return asked
+    end)
+    editor.equal(hung_up, false)
+    vim.cmd('Trajlint cancel')
+    editor.await('its end', function()
+      return hung_up
+    end)
+  end,
+
   ['subcommands complete, and mistakes are explained'] = function()
     editor.equal(vim.fn.getcompletion('Trajlint c', 'cmdline'), { 'cancel', 'cause', 'chain', 'confirm' })
     editor.equal(vim.fn.getcompletion('Trajlint outcome p', 'cmdline'), { 'passed' })

@@ -31,6 +31,13 @@ async function setTestOutput(server: Server, target: Target): Promise<void> {
   if (log) await server.execute("setOutcome", { ...target, testOutput: log.toString() });
 }
 
+async function setApiKey(server: Server, secrets: vscode.SecretStorage): Promise<void> {
+  const done = await askForKey(secrets);
+  if (!done) return;
+  await server.start();
+  void vscode.window.showInformationMessage(done);
+}
+
 /** Opens a copy, because a fork is written beside its original. */
 async function openExample({ extensionUri, globalStorageUri }: vscode.ExtensionContext): Promise<void> {
   const copy = vscode.Uri.file(vscode.Uri.joinPath(globalStorageUri, "example.jsonl").fsPath);
@@ -54,9 +61,7 @@ export function registerCommands(server: Server, context: vscode.ExtensionContex
     diagnoseFile: (argument) => diagnoseFile(server, argument instanceof vscode.Uri ? argument : undefined),
     openRun: () => openRun(server),
     openExample: () => openExample(context),
-    setApiKey: async () => {
-      if (await askForKey(context.secrets)) await server.start();
-    },
+    setApiKey: () => setApiKey(server, context.secrets),
     restart: () => server.start(),
   };
   const registrations = Object.entries(commands).map(([name, command]) =>

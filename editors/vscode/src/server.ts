@@ -11,7 +11,7 @@ import {
   ShowMessageRequest,
 } from "vscode-languageclient/node";
 import { storedKeys } from "./keys";
-import { showMessage } from "./messages";
+import { showFailure, showMessage } from "./messages";
 import { notifications, type Run, SCHEME, type Status } from "./protocol";
 
 export class Server {
@@ -36,6 +36,10 @@ export class Server {
         settings: vscode.workspace.getConfiguration().get("trajlint"),
       }),
       synchronize: { configurationSection: "trajlint" },
+      // Left to VS Code, a failed lens or code action would show the server's words with their links live.
+      middleware: {
+        executeCommand: (command, args, next) => Promise.resolve(next(command, args)).catch(showFailure),
+      },
       revealOutputChannelOn: RevealOutputChannelOn.Never,
     });
   }
@@ -43,7 +47,7 @@ export class Server {
   /** Starts the server, or starts it anew. */
   async start(): Promise<void> {
     if (this.client.isRunning()) await this.client.stop();
-    this.statuses.clear();
+    for (const { uri } of this.statuses.values()) this.record({ uri, runs: [] });
     const keys = await storedKeys(this.context.secrets);
     this.executable.command = this.binary();
     // Not in the workspace: it may be untrusted, and Windows looks for programs in the working folder first.
@@ -89,11 +93,13 @@ export class Server {
     return configured || (existsSync(bundled) ? bundled : "trajlint");
   }
 
+  private record(status: Status): void {
+    this.statuses.set(vscode.Uri.parse(status.uri).toString(), status);
+    this.statusEmitter.fire(status);
+  }
+
   private listen(): void {
-    this.client.onNotification(notifications.status, (status) => {
-      this.statuses.set(vscode.Uri.parse(status.uri).toString(), status);
-      this.statusEmitter.fire(status);
-    });
+    this.client.onNotification(notifications.status, (status) => this.record(status));
     this.client.onNotification(notifications.save, async ({ uri }) => {
       await (await vscode.workspace.openTextDocument(vscode.Uri.parse(uri))).save();
     });

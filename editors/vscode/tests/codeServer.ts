@@ -25,6 +25,8 @@ const SETTINGS = {
 export interface CodeServer {
   host: string;
   home: string;
+  /** The user's settings for this machine, which a test may change. */
+  machineSettings: string;
   stop(): void;
 }
 
@@ -56,7 +58,7 @@ export async function startCodeServer(): Promise<CodeServer> {
     const host = /HTTP server listening on http:\/\/([\d.:]+)/.exec(line)?.[1];
     if (host) {
       server.stdout.resume();
-      return { host, home, stop };
+      return { host, home, machineSettings: join(home, "data/Machine/settings.json"), stop };
     }
   }
   throw new Error("code-server stopped before it listened");

@@ -11,7 +11,8 @@ test("from the symptom to the cause to a fork, in an untrusted workspace", async
   await expect(code.verdict).toContainText("step 5 of 9");
   await expect(code.editor.locator(".squiggly-error, .squiggly-warning").first()).toBeVisible();
   await expect(code.editor.locator(".codelens-decoration").first()).toContainText("step 5 of 9");
-  await expect(code.editor).toContainText("7 Bash");
+  await code.editor.getByText(/^7.Bash/).hover();
+  await expect(code.tooltip).toContainText("Step 7");
 
   await code.goToLine(SYMPTOM);
   await expect(await code.hover()).toContainText("no attribute 'close'");
@@ -19,8 +20,7 @@ test("from the symptom to the cause to a fork, in an untrusted workspace", async
   await page.keyboard.press("F12");
   await expect(code.cursor).toContainText(`Ln ${CAUSE},`);
 
-  await code.quickFix("Fork before step 5");
-  await page.keyboard.press("Enter");
+  await code.applyFix("Fork before step 5");
   const read = (name: string) => readFileSync(join(code.folder, name), "utf8");
   const forks = () => readdirSync(code.folder).filter((name) => name.endsWith(".jsonl") && name !== "run.jsonl");
   await expect.poll(() => forks().map(read)).toEqual([expect.stringContaining("toolu_01Pool0004")]);

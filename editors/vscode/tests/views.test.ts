@@ -32,7 +32,8 @@ test("a click or a key in the flow view goes to the step", async ({ code, page }
   const transcript = page.locator('.editor-instance[data-mode-id="trajlint-transcript"]');
   await code.flow.locator('[data-step="9"]').first().click();
   await expect(transcript).toContainText("Step 9");
-  await code.flow.locator('[data-step="1"]').first().press("Enter");
+  await page.keyboard.press("Home");
+  await page.keyboard.press("Enter");
   await expect(transcript).toContainText("I'll start by reading the pool.");
 });
 

@@ -1,6 +1,6 @@
 // Using VS Code as a person does: keys, clicks, and what is on the screen.
 import { execSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { test as base, expect, type Page } from "@playwright/test";
 import { type CodeServer, startCodeServer } from "./codeServer";
@@ -22,6 +22,9 @@ export class Workbench {
   ) {
     this.folder = join(mkdtempSync(join(server.home, "test-")), "dbpool");
     mkdirSync(this.folder);
+    // Whatever the test before left.
+    rmSync(join(server.home, "trajlint"), { recursive: true, force: true });
+    this.write(server.machineSettings, "{}");
   }
 
   get editor() {
@@ -41,6 +44,9 @@ export class Workbench {
   }
   get notifications() {
     return this.page.locator(".notification-list-item-message");
+  }
+  get tooltip() {
+    return this.page.locator(".monaco-resizable-hover .monaco-hover:visible");
   }
   get flow() {
     return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
@@ -92,7 +98,7 @@ export class Workbench {
 
   async hover() {
     await this.command("Show or Focus Hover");
-    return this.page.locator(".monaco-resizable-hover .monaco-hover:visible");
+    return this.tooltip;
   }
 
   /** Opens the quick fixes, and returns the one with this title. */
@@ -101,6 +107,13 @@ export class Workbench {
     const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title });
     await expect(row).toBeVisible();
     return row;
+  }
+
+  async applyFix(title: string): Promise<void> {
+    const row = await this.quickFix(title);
+    // The menu ignores the pointer until it has moved.
+    await row.hover({ force: true });
+    await row.click();
   }
 }
 

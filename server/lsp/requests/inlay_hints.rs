@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
-use lsp_types::{InlayHint, InlayHintLabel, Position};
+use lsp_types::{
+    HoverContents, InlayHint, InlayHintLabel, InlayHintTooltip, Position, TextDocumentIdentifier,
+    TextDocumentPositionParams,
+};
 use trajlint_analysis::facts::Status;
 use trajlint_model::{CallId, FileId, PromptKind, Span, Step, StepId, Text, one_line};
 
+use crate::cursor::Cursor;
 use crate::protocol::Form;
 use crate::view::{Document, View};
 
@@ -19,7 +23,19 @@ pub fn hints(document: &Document, range: lsp_types::Range) -> Option<Vec<InlayHi
         Form::Raw => of_records(view, &offsets),
         Form::Transcript => of_headings(view, &offsets),
     });
-    Some(hints.collect())
+    Some(hints.map(|hint| InlayHint { data: Some(document.uri.as_str().into()), ..hint }).collect())
+}
+
+/// Where a hint stands, for `inlayHint/resolve`.
+pub fn place(hint: &InlayHint) -> Option<TextDocumentPositionParams> {
+    let uri = hint.data.as_ref()?.as_str()?.parse().ok()?;
+    Some(TextDocumentPositionParams::new(TextDocumentIdentifier { uri }, hint.position))
+}
+
+/// The pointer goes to the hint, which is all that can be read of a record, and there editors ask for no hover.
+pub fn tooltip(cursor: Cursor) -> Option<InlayHintTooltip> {
+    let HoverContents::Markup(content) = super::hover::hover(cursor)?.contents else { return None };
+    Some(content.into())
 }
 
 fn of_records(view: View, offsets: &Range<usize>) -> Vec<InlayHint> {

@@ -14,6 +14,12 @@ function M.target()
   return { uri = vim.uri_from_bufnr(0), position = moved and position or nil }
 end
 
+---@param path string As typed: perhaps relative, and with its spaces escaped.
+---@return string
+local function uri_of(path)
+  return vim.uri_from_fname(vim.fs.abspath((path:gsub('\\ ', ' '))))
+end
+
 ---@param run trajlint.Run
 local function open(run)
   local top = { line = 0, character = 0 }
@@ -46,7 +52,7 @@ end
 ---@param path? string A log, which then need not be loaded.
 function M.transcript(path)
   if path then
-    local runs = server.request('trajlint/runs', { uri = vim.uri_from_fname(vim.fs.abspath(path)) })
+    local runs = server.request('trajlint/runs', { uri = uri_of(path) })
     if #runs == 1 then
       return open(runs[1])
     end
@@ -96,8 +102,7 @@ end
 ---@param target trajlint.Target
 ---@param path string
 function M.set_test_output(target, path)
-  local log = vim.uri_from_fname(vim.fs.abspath(path))
-  server.execute('setOutcome', vim.tbl_extend('force', target, { testOutput = log }))
+  server.execute('setOutcome', vim.tbl_extend('force', target, { testOutput = uri_of(path) }))
 end
 
 ---@param target trajlint.Target
