@@ -69,7 +69,7 @@ return {
 
   ['a 60 MB log is diagnosed'] = function()
     local lines = editor.fixture()
-    lines[4] = lines[4]:gsub('import queue', 'import queue' .. ('\\n# padding'):rep(5500000), 1)
+    lines[23] = lines[23]:gsub('5 deletions', '%0' .. ('\\n# padding'):rep(5500000), 1)
     editor.open(lines)
     assert(vim.fn.getfsize('run.jsonl') > 60e6, 'the log is too small')
     vim.cmd('Trajlint cause')

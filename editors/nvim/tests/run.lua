@@ -14,7 +14,7 @@ if arg[1] == '--inside' then
   -- Scripts run verbosely, which turns some of the editor's silences into errors.
   vim.o.verbose = 0
   local passed, failure = xpcall(tests[arg[2]], debug.traceback)
-  io.stderr:write(passed and vim.v.errmsg or failure)
+  io.write(passed and vim.v.errmsg or failure)
   vim.cmd((passed and vim.v.errmsg == '') and 'qall!' or 'cquit')
 end
 
@@ -35,7 +35,8 @@ for name in vim.spairs(tests) do
     local result = run_alone(name)
     ran, failed = ran + 1, failed + (result.code == 0 and 0 or 1)
     io.write(
-      result.code == 0 and ('ok nvim: %s\n'):format(name) or ('FAILED nvim: %s\n%s\n'):format(name, result.stderr)
+      result.code == 0 and ('ok nvim: %s\n'):format(name)
+        or ('FAILED nvim: %s\n%s\n'):format(name, result.stdout .. result.stderr)
     )
   end
 end

@@ -1,7 +1,6 @@
 // The logs that VS Code would not keep the server informed of.
 import { statSync } from "node:fs";
 import * as vscode from "vscode";
-import { State } from "vscode-languageclient/node";
 import { notifications } from "./protocol";
 import type { Server } from "./server";
 import { onTabsChanged, openUris } from "./tabs";
@@ -14,19 +13,19 @@ function isLargeLog(uri: vscode.Uri): boolean {
 }
 
 /** VS Code sends extensions no document above its limit, so the server reads those from the disk. */
-export function watchLargeFiles({ client }: Server): vscode.Disposable {
+export function watchLargeFiles(server: Server): vscode.Disposable {
   let watched = new Set<string>();
   const update = () => {
-    if (!client.isRunning()) return;
+    const { client } = server;
+    if (!client?.isRunning()) return;
     const wanted = new Set(openUris().filter(isLargeLog).map(String));
     for (const uri of wanted) if (!watched.has(uri)) void client.sendNotification(notifications.watch, { uri });
     for (const uri of watched) if (!wanted.has(uri)) void client.sendNotification(notifications.unwatch, { uri });
     watched = wanted;
   };
-  const onRestart = client.onDidChangeState(({ newState }) => {
+  const onRestart = server.onStart(() => {
     watched.clear();
-    // The client counts as running a moment before it has told the server so.
-    if (newState === State.Running) void client.start().then(update);
+    update();
   });
   return vscode.Disposable.from(onTabsChanged(update), onRestart);
 }

@@ -10,7 +10,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const server = new Server(context);
   const start = () => server.start().catch(showFailure);
   context.subscriptions.push(
-    server.client,
+    server,
     registerCommands(server, context),
     showStatus(server),
     watchLargeFiles(server),

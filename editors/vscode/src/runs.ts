@@ -55,6 +55,7 @@ export class RecentRuns implements vscode.TreeDataProvider<Row> {
     const refresh = () => this.changed.fire();
     return vscode.Disposable.from(
       view,
+      this.server.onStart(refresh),
       view.onDidChangeVisibility(({ visible }) => visible && refresh()),
       vscode.window.onDidChangeWindowState(({ focused }) => focused && refresh()),
       vscode.window.onDidChangeActiveTextEditor(refresh),

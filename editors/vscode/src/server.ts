@@ -1,73 +1,46 @@
-// Starting the language server, and what it says about open files.
+// The running language server, and what it says about open files.
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import * as vscode from "vscode";
-import {
-  type Executable,
-  LanguageClient,
-  type Location,
-  RevealOutputChannelOn,
-  ShowMessageNotification,
-  ShowMessageRequest,
-} from "vscode-languageclient/node";
+import { type LanguageClient, type Location, State } from "vscode-languageclient/node";
+import { createClient } from "./client";
 import { storedKeys } from "./keys";
-import { showFailure, showMessage } from "./messages";
 import { notifications, type Run, SCHEME, type Status } from "./protocol";
 
-export class Server {
-  readonly client: LanguageClient;
-  /** Filled in at each start, since the setting and the key can change. */
-  private readonly executable: Executable = { command: "", args: ["server"] };
+export class Server implements vscode.Disposable {
+  /** A new one at each start, since a client that has failed to start never does. */
+  client!: LanguageClient;
+  private readonly log = vscode.window.createOutputChannel("trajlint", { log: true });
   private readonly statuses = new Map<string, Status>();
   private readonly statusEmitter = new vscode.EventEmitter<Status>();
+  private readonly startEmitter = new vscode.EventEmitter<void>();
   readonly onStatus = this.statusEmitter.event;
+  /** Also after a crash, when the client starts the server again by itself. */
+  readonly onStart = this.startEmitter.event;
 
-  constructor(private readonly context: vscode.ExtensionContext) {
-    this.client = new LanguageClient("trajlint", this.executable, {
-      documentSelector: [
-        { scheme: "file", language: "json" },
-        { scheme: "file", language: "jsonl" },
-        { scheme: SCHEME },
-      ],
-      initializationOptions: () => ({
-        virtualDocuments: true,
-        notifications: true,
-        commands: ["trajlint.showFlow", "trajlint.setTestOutput"],
-        settings: vscode.workspace.getConfiguration().get("trajlint"),
-      }),
-      synchronize: { configurationSection: "trajlint" },
-      // Left to VS Code, a failed lens or code action would show the server's words with their links live.
-      middleware: {
-        executeCommand: (command, args, next) => Promise.resolve(next(command, args)).catch(showFailure),
-      },
-      revealOutputChannelOn: RevealOutputChannelOn.Never,
-    });
-  }
+  constructor(private readonly context: vscode.ExtensionContext) {}
 
   /** Starts the server, or starts it anew. */
   async start(): Promise<void> {
-    if (this.client.isRunning()) await this.client.stop();
+    await this.dispose();
     for (const { uri } of this.statuses.values()) this.record({ uri, runs: [] });
-    const keys = await storedKeys(this.context.secrets);
-    this.executable.command = this.binary();
-    // Not in the workspace: it may be untrusted, and Windows looks for programs in the working folder first.
-    this.executable.options = { cwd: homedir(), env: { ...process.env, ...keys } };
-    this.listen();
+    const command = this.binary();
+    this.client = createClient(command, await storedKeys(this.context.secrets), this.log);
+    this.listen(this.client);
     try {
       await this.client.start();
     } catch {
       throw new Error(
-        `cannot run ${this.executable.command}. The binary is taken from the setting trajlint.path, then from the extension, then from PATH.`,
+        `cannot run ${command}. The binary is taken from the setting trajlint.path, then from the extension, then from PATH.`,
       );
     }
   }
 
-  status(uri: vscode.Uri): Status | undefined {
-    return this.statuses.get(uri.toString());
+  async dispose(): Promise<void> {
+    if (this.client?.isRunning()) await this.client.dispose();
   }
 
   runs(uri: vscode.Uri): Run[] {
-    return this.status(uri)?.runs ?? [];
+    return this.statuses.get(uri.toString())?.runs ?? [];
   }
 
   /** Runs one of the server's commands, which reports by itself. */
@@ -98,14 +71,11 @@ export class Server {
     this.statusEmitter.fire(status);
   }
 
-  private listen(): void {
-    this.client.onNotification(notifications.status, (status) => this.record(status));
-    this.client.onNotification(notifications.save, async ({ uri }) => {
-      await (await vscode.workspace.openTextDocument(vscode.Uri.parse(uri))).save();
+  private listen(client: LanguageClient): void {
+    client.onNotification(notifications.status, (status) => this.record(status));
+    client.onDidChangeState(({ newState }) => {
+      // The client counts as running a moment before it has told the server so.
+      if (newState === State.Running) void client.start().then(() => this.startEmitter.fire());
     });
-    // VS Code reloads a changed file by itself; see `watchHiddenLogs`.
-    this.client.onNotification(notifications.changedOnDisk, () => {});
-    this.client.onNotification(ShowMessageNotification.type, (params) => void showMessage(params));
-    this.client.onRequest(ShowMessageRequest.type, async (params) => (await showMessage(params)) ?? null);
   }
 }

@@ -45,7 +45,7 @@ test("a lesson is previewed before it is written, and the outcome can be set", a
   const preview = page.locator(".bulk-edit-panel");
   await expect(preview).toContainText("CLAUDE.md");
   expect(existsSync(lesson)).toBe(false);
-  await preview.getByRole("checkbox").first().check();
+  await preview.locator("input[type=checkbox]").first().check();
   await preview.getByRole("button", { name: "Apply" }).click();
   await expect.poll(() => existsSync(lesson) && readFileSync(lesson, "utf8")).toContain("line numbers");
 

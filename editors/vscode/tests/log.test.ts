@@ -53,7 +53,7 @@ test("a growing log, its transcript and its flow view are followed", async ({ co
 });
 
 test("a 60 MB log is diagnosed from the disk", async ({ code }) => {
-  await code.open(fixture().replace("import queue", `import queue${"\\n# padding".repeat(5_500_000)}`));
+  await code.open(fixture().replace("5 deletions(-)", `5 deletions(-)${"\\n# padding".repeat(5_500_000)}`));
   expect(statSync(join(code.folder, "run.jsonl")).size).toBeGreaterThan(60e6);
   await expect(code.verdict).toContainText("step 5 of 9");
   await expect(code.editor.locator(".squiggly-error, .squiggly-warning").first()).toBeVisible();

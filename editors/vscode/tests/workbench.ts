@@ -21,7 +21,8 @@ export class Workbench {
     readonly server: CodeServer,
   ) {
     this.folder = join(mkdtempSync(join(server.home, "test-")), "dbpool");
-    mkdirSync(this.folder);
+    // It marks the project's root, which fixes write to.
+    mkdirSync(join(this.folder, ".git"), { recursive: true });
     // Whatever the test before left.
     rmSync(join(server.home, "trajlint"), { recursive: true, force: true });
     this.write(server.machineSettings, "{}");
