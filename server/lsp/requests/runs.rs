@@ -52,7 +52,9 @@ pub async fn recent(server: &Arc<Server>, params: RecentParams) -> Result<Vec<Ru
     let (limit, options) = (params.limit.unwrap_or(20), server.editor.options());
     let logs = off_thread(move || {
         let folders = options.folders.iter().cloned().chain([options.folder_for(Path::new(""))]);
-        let roots: std::collections::BTreeSet<_> = folders.map(|folder| Project::with_defaults(&folder).root).collect();
+        // Agents file a log under the folder that they started in, which may be below the root.
+        let roots: std::collections::BTreeSet<_> =
+            folders.flat_map(|folder| [Project::with_defaults(&folder).root, folder]).collect();
         let logs = roots.iter().flat_map(|root| discover::recent(root));
         let mut logs: Vec<_> = logs.map(|log| (modified(&log), log)).collect();
         logs.sort_by(|a, b| b.cmp(a));
