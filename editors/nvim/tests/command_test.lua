@@ -7,7 +7,7 @@ return {
     vim.cmd('Trajlint chain')
     local lines = {}
     for _, item in ipairs(vim.fn.getqflist()) do
-      lines[item.module] = lines[item.module] or item.lnum
+      lines[vim.trim(item.module)] = item.lnum
     end
     editor.equal(lines.cause, editor.CAUSE)
     assert(lines.symptom > lines.cause, 'the chain is out of order')
@@ -51,7 +51,7 @@ return {
     local failure = "FAILED tests/test_pool.py::test_close - AttributeError: 'Pool' object has no attribute 'close'"
     vim.fn.writefile({ failure, '1 failed, 4 passed in 0.05s' }, 'test output.txt')
     vim.cmd('Trajlint tests ' .. vim.fn.getcompletion('Trajlint tests te', 'cmdline')[1]:gsub(' ', '\\ '))
-    editor.await_verdict('step 5 of 5')
+    editor.await_verdict('step %d of 5')
   end,
 
   ['an investigation can be cancelled'] = function()

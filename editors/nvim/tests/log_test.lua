@@ -63,7 +63,7 @@ return {
     vim.cmd('Trajlint transcript')
     vim.fn.writefile(vim.list_slice(lines, editor.CAUSE + 3), 'run.jsonl', 'a')
     editor.await('a finding on the new last step', function()
-      return vim.fn.getline(editor.diagnostic('claimed "All tests pass.";').lnum + 1):find('Step 9')
+      return vim.fn.getline(editor.diagnostic('^the agent claimed').lnum + 1):find('Step 9')
     end)
   end,
 

@@ -12,7 +12,7 @@ export class Neovim {
   private readonly home = mkdtempSync(join(tmpdir(), "nvim-"));
 
   constructor(folder: string, file: string, background: "dark" | "light") {
-    const plugin = `set rtp^=${join(__dirname, "../../nvim")} termguicolors background=${background}`;
+    const plugin = `set rtp^=${join(__dirname, "../../nvim")} termguicolors statusline=%t%=%{get(w:,'quickfix_title','')} background=${background}`;
     const size = ["-x", String(SIZE.cols), "-y", String(SIZE.rows)];
     this.tmux("new-session", "-d", "-c", folder, ...size, "nvim", "--clean", "-n", "--cmd", plugin, file);
   }

@@ -51,13 +51,13 @@ export class Server implements vscode.Disposable {
   /** Goes to a place, in the editor that shows its document already if there is one. */
   async show(location: Location, options: vscode.TextDocumentShowOptions = {}): Promise<void> {
     const { uri, range } = this.client.protocol2CodeConverter.asLocation(location);
-    const editor = () => vscode.window.visibleTextEditors.find((each) => String(each.document.uri) === String(uri));
-    const viewColumn = editor()?.viewColumn ?? options.viewColumn;
+    const visible = vscode.window.visibleTextEditors.find((each) => String(each.document.uri) === String(uri));
     const selection = new vscode.Range(range.start, range.start);
-    // Unlike `showTextDocument`, this also opens a file that is too large for extensions to see.
-    await vscode.commands.executeCommand("vscode.open", uri, { preview: false, ...options, viewColumn, selection });
+    const how = { preview: false, ...options, viewColumn: visible?.viewColumn ?? options.viewColumn, selection };
+    // Unlike `showTextDocument`, this also opens a log that is too large for extensions to see.
+    if (uri.scheme !== SCHEME) return vscode.commands.executeCommand("vscode.open", uri, how);
     // A step is read downwards from its heading; what stands above is the end of another.
-    if (uri.scheme === SCHEME) editor()?.revealRange(selection, vscode.TextEditorRevealType.AtTop);
+    (await vscode.window.showTextDocument(uri, how)).revealRange(selection, vscode.TextEditorRevealType.AtTop);
   }
 
   private binary(): string {

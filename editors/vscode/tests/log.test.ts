@@ -11,11 +11,14 @@ test("from the symptom to the cause to a fork, in an untrusted workspace", async
   await expect(code.verdict).toContainText("step 5 of 9");
   await expect(code.editor.locator(".squiggly-error, .squiggly-warning").first()).toBeVisible();
   await expect(code.editor.locator(".codelens-decoration").first()).toContainText("step 5 of 9");
-  await code.editor.getByText(/^7.Bash/).hover();
-  await expect(code.tooltip).toContainText("Step 7");
+  await expect(async () => {
+    await page.mouse.move(0, 0);
+    await code.editor.getByText(/^7.Bash/).hover();
+    await expect(code.tooltip).toContainText("Step 7", { timeout: 10_000 });
+  }).toPass();
 
   await code.goToLine(SYMPTOM);
-  await expect(await code.hover()).toContainText("no attribute 'close'");
+  await code.hover("FAILED tests/test_pool.py::test_close");
   await page.keyboard.press("Escape");
   await page.keyboard.press("F12");
   await expect(code.cursor).toContainText(`Ln ${CAUSE},`);

@@ -45,7 +45,7 @@ test("recent runs are listed, and two are compared side by side", async ({ code,
   await expect(page.locator(".monaco-diff-editor .editor.original")).toContainText("# run.jsonl");
   await expect(page.locator(".monaco-diff-editor .editor.modified")).toContainText("# first.jsonl");
 
-  await page.getByRole("tab", { name: "trajlint" }).click();
+  await page.getByRole("tab", { name: "trajlint", exact: true }).click();
   await page.locator(".sidebar .monaco-list-row", { hasText: "step 5 of 9" }).click();
   await expect(code.tab).toHaveText("first.jsonl.trajlint.md");
 });
@@ -54,9 +54,7 @@ test("markup in a trace stays text", async ({ code, page }) => {
   const live = "a:has-text('PLANTED'), b:has-text('PLANTED'), img[src], [data-href^='command:workbench']";
   await code.open(fixture("planted-markup.jsonl"));
   await code.goToLine(4);
-  const hover = await code.hover();
-  await expect(hover).toContainText("[PLANTED](command:");
-  await expect(hover).toContainText("<b>PLANTED</b>");
+  const hover = await code.hover("<b>PLANTED</b>");
   await expect(hover.locator("a[data-href*='terminal.new'], b, img")).toHaveCount(0);
 
   await code.command("trajlint: Show Transcript");

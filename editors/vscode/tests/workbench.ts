@@ -97,16 +97,24 @@ export class Workbench {
     await expect(this.cursor).toContainText(`Ln ${line},`);
   }
 
-  async hover() {
-    await this.command("Show or Focus Hover");
+  async hover(text: string) {
+    // A hover closes when hints or lenses move its line.
+    await expect(async () => {
+      await this.command("Show or Focus Hover");
+      await expect(this.tooltip).toContainText(text, { timeout: 10_000 });
+    }).toPass();
     return this.tooltip;
   }
 
   /** Opens the quick fixes, and returns the one with this title. */
   async quickFix(title: string) {
-    await this.page.keyboard.press("Control+.");
     const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title });
-    await expect(row).toBeVisible();
+    // VS Code drops the request if diagnostics arrive meanwhile.
+    await expect(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("Control+.");
+      await expect(row).toBeVisible({ timeout: 10_000 });
+    }).toPass();
     return row;
   }
 

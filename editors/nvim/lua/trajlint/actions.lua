@@ -89,7 +89,7 @@ function M.chain()
     local start = link.location.range.start
     return {
       bufnr = vim.uri_to_bufnr(link.location.uri),
-      module = link.role,
+      module = ('%-7s'):format(link.role),
       lnum = start.line + 1,
       text = link.text,
     }
