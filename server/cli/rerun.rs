@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use trajlint_analysis::{Alignment, Analysis};
 use trajlint_fixes::Fixer;
 use trajlint_model::{Fork, Outcome, StepId, Trace};
@@ -94,7 +94,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let (from, directive) = (options.step, options.directive.clone().unwrap_or_else(|| fixer.directive(options.step)));
     let rerun = Rerun::plan(&project, fixer, options)?;
-    print(&rerun.to_string())?;
+    // Not an I/O error, which a closed pipe would turn into a success.
+    print(&rerun.to_string()).map_err(|error| anyhow!("cannot show the plan: {error}"))?;
     if args.dry_run {
         return Ok(ExitCode::SUCCESS);
     }
@@ -142,13 +143,28 @@ fn outcome(project: &Project, original: &Analysis, report: &Report) -> String {
             trajlint_project::read_file(&report.check_output).ok().map(|text| (report.check_output.clone(), text));
         Overrides { outcome: Some(outcome_of(report)), test_output: output }.apply(trace);
         let rerun = project.analyse(trace, 0);
-        let weakened = rerun.findings().iter().filter(|finding| finding.rule == "weakened-test");
-        warnings.extend(weakened.map(|finding| format!("the check may prove little, since {}", finding.message)));
+        warnings.extend(doubts(&rerun));
         text += &Comparison::new([original.clone(), rerun], ["the original", "the rerun"]).to_string();
     }
     text += &format!("\nThe agent {}; its output is in {}\n", report.agent, report.agent_output.display());
-    text += &format!("The check {}; its output is in {}\n", report.check, report.check_output.display());
+    let check = if report.recovered() { "passed".to_owned() } else { report.check.to_string() };
+    text += &format!("The check {check}; its output is in {}\n", report.check_output.display());
     text += &format!("The files are in {}\nThe log is {}\n", report.workspace.display(), report.log.display());
     text.extend(warnings.iter().map(|warning| format!("warning: {warning}\n")));
     text + if report.recovered() { "\nRecovered: the check passed.\n" } else { "\nThe check did not pass.\n" }
+}
+
+/// Why the check's result may say little about the correction.
+fn doubts(rerun: &Analysis) -> Vec<String> {
+    let run = rerun.run();
+    let new = &run.steps[run.fork.map_or(0, |fork| fork.kept_steps)..];
+    let weakened = rerun.findings().iter().filter(|finding| finding.rule == "weakened-test");
+    let mut doubts: Vec<_> = weakened.map(|finding| finding.message.clone()).collect();
+    if new.is_empty() {
+        doubts.push("the log shows no new step".to_owned());
+    }
+    if new.iter().flat_map(|step| &step.calls).any(|call| call.result.as_ref().is_some_and(|result| result.denied)) {
+        doubts.push("the agent's permission rules refused a call; arguments after `--` can allow more".to_owned());
+    }
+    doubts
 }

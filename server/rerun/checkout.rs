@@ -75,7 +75,16 @@ impl Checkout {
             // A clone, since a worktree would be registered in the user's repository. With no remote, a push cannot reach it.
             git(
                 copy,
-                &["clone", "--quiet", "--no-checkout", "--origin=origin", "--", &self.root.to_string_lossy(), "."],
+                &[
+                    "clone",
+                    "--quiet",
+                    "--no-checkout",
+                    "--no-hardlinks",
+                    "--origin=origin",
+                    "--",
+                    &self.root.to_string_lossy(),
+                    ".",
+                ],
             )?;
             git(copy, &["reset", "--quiet", commit, "--"])?;
             git(copy, &["remote", "remove", "origin"])?;

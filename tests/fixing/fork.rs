@@ -117,3 +117,13 @@ fn fault_of_fork(project: &Project, fixer: Fixer, step: StepId) -> anyhow::Resul
     anyhow::ensure!(calls(run, run.steps.len()) == calls(original, fork.step.0), "its steps differ");
     Ok(())
 }
+
+#[test]
+fn the_resume_command_has_an_absolute_path() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_fixture(DEMO);
+    let output = sandbox.run(&["fix", DEMO, "--apply", "fork"]);
+    let command = super::path_after(&output, "Resume it with: claude --resume ");
+    let path = &shlex::split(command.to_str().unwrap()).unwrap()[0];
+    assert!(Path::new(path).is_absolute() && Path::new(path).is_file(), "{path}");
+}

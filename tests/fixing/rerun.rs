@@ -70,6 +70,7 @@ fn restores_the_copy_to_the_fork_and_maps_the_paths() {
         (read(copy.join("old.txt")), copy.join("late.py").exists(), copy.join("made").exists()),
         ("old\n".into(), false, false)
     );
+    assert_has(&output.stdout, "warning: the log shows no new step");
     assert_has(&output.stdout, "made/answer: left as it is now");
     assert!(!read(path_after(&output, "The log is ")).contains(sandbox.project().to_str().unwrap()));
     assert!(output.status == 0 && output.stdout.ends_with("Recovered: the check passed.\n"));

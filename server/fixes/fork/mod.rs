@@ -118,7 +118,9 @@ impl Cut<'_> {
     }
 }
 
+/// Absolute, since the interactive Claude Code takes a relative path for words to search its sessions by.
 fn quoted(path: &Path) -> String {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let path = path.to_string_lossy();
     shlex::try_quote(&path).map_or_else(|_| path.to_string(), String::from)
 }

@@ -124,7 +124,8 @@ impl Side {
             steps: run.steps.len(),
             tool_calls: run.tool_calls(),
             usage: run.usage,
-            duration_ms: run.duration_ms,
+            // A fork's times span the wait until it was resumed.
+            duration_ms: run.duration_ms.filter(|_| run.fork.is_none()),
             decisive_step: diagnosis.and_then(|diagnosis| diagnosis.decisive()),
             diagnosis: diagnosis.map(|diagnosis| redact(&diagnosis.title(run.steps.len())).into_owned()),
             own_findings: own
