@@ -51,10 +51,7 @@ pub fn train(examples: &[&Example], without: Option<&str>) -> Weights {
             for index in (0..examples.len()).filter(|&index| folds[index] == fold) {
                 let ranking = unseen.rank(features[index]);
                 outcomes.extend(
-                    ranking
-                        .steps
-                        .first()
-                        .map(|&(best, _)| (ranking.certainty.clone(), f64::from(examples[index].accepts(best)))),
+                    ranking.steps.first().map(|&(best, _)| (ranking.certainty.clone(), credit(examples[index], best))),
                 );
             }
         }
@@ -63,6 +60,11 @@ pub fn train(examples: &[&Example], without: Option<&str>) -> Weights {
         fit(right_or_wrong.iter(), shape, None, &mut weights);
     }
     weights
+}
+
+/// A step that is only defensible counts for half, so that "sure" does not rest on the labeller's leniency.
+fn credit(example: &Example, step: StepId) -> f64 {
+    (f64::from(example.decisive.contains(&step)) + f64::from(example.accepts(step))) / 2.0
 }
 
 fn choice_of_step<'a>(example: &Example, features: &'a Features) -> Choice<'a> {

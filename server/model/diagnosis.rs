@@ -13,7 +13,7 @@ pub struct Diagnosis {
     pub category: Category,
     /// The id of a finer mode under the category.
     pub mode: String,
-    /// The chance that the first candidate is a defensible choice; with no candidate, that the blame is right.
+    /// The chance that the first candidate is right, a merely defensible choice counting for half; with no candidate, that the blame is right.
     pub confidence: f64,
     /// The mistake in a few words, such as "an edit removed `def close`".
     pub headline: String,

@@ -12,8 +12,10 @@ use std::path::PathBuf;
 
 use inputs::Inputs;
 
+type Section = (&'static str, fn(&Inputs));
+
 /// Those that measure memory come first: a child's peak starts from its parent's.
-const SECTIONS: [(&str, fn(&Inputs)); 5] = [
+const SECTIONS: [Section; 5] = [
     ("scaling", commands::scaling),
     ("check", commands::against_peers),
     ("commands", commands::others),

@@ -67,7 +67,7 @@ impl Features {
 pub struct Ranking {
     /// Every step with its chance, best first.
     pub steps: Vec<(StepId, f64)>,
-    /// The chance that the first is a defensible choice.
+    /// The chance that the first is right.
     pub confidence: f64,
     /// What the confidence was computed from, to train its weights on.
     pub certainty: Vec<(Signal, f32)>,

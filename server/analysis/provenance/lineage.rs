@@ -161,7 +161,7 @@ fn pairs(text: &str) -> impl Iterator<Item = u64> {
             let (mut start, end) = (edges.next()?, edges.next()?);
             let gap = &bytes[std::mem::replace(&mut gap_start, end)..start];
             let escape = (gap.last() == Some(&b'\\')).then(|| bytes[start]);
-            if escape == Some(b'n') || gap.iter().any(|&byte| byte == b'\n') {
+            if escape == Some(b'n') || gap.contains(&b'\n') {
                 previous = None;
             }
             start += match escape {

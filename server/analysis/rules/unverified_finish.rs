@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     mode: &taxonomy::UNVERIFIED,
     prior: 0.0,
     summary: "The agent finished with nothing run after its last source edit.",
-    details: "Code that never ran may not even parse.\n\nEdits to documentation, data and scratch files do not count.",
+    details: "Code that never ran may not even parse.\n\nEdits to documentation, data and scratch files do not count. It is a hint once the user has answered.",
     check,
 };
 
@@ -26,6 +26,8 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let Some((call, Action::Edit(edit))) = last else { continue };
         let file = context.file_name(edit.file);
         sightings.push(Sighting {
+            // A user who has answered since has had the chance to try it.
+            severity: if episode.reactions.is_empty() { RULE.severity } else { Severity::Hint },
             instead: format!("Run {file} or its tests before finishing"),
             evidence: vec![context.did(call, "")],
             causes: vec![call.step],
@@ -40,7 +42,7 @@ fn is_runnable(context: &Context, edit: &Edit) -> bool {
     let is_data = ["txt", "md", "json", "csv", "jsonl"].iter().any(|ending| file.path.rsplit('.').next() == Some(ending));
     let is_remark = |line: &str| line.trim().is_empty() || line.trim_start().starts_with("# ") || line.trim_start().starts_with("//");
     let only_remarks = !edit.new.is_empty() && [&edit.old, &edit.new].iter().all(|text| text.head(2000).lines().all(is_remark));
-    (file.is_code() || (!is_data || context.facts.calls().all(|(_, call)| call.check().is_none())) && context.facts.task.deliverables.iter().any(|path| path.ends_with(file.base_name()))) && !only_remarks
+    (file.is_code() || (!is_data || context.facts.calls().all(|(_, call)| call.check().is_none() && !call.actions.iter().any(|it| matches!(it, Action::Read { file, .. } if *file == edit.file)))) && context.facts.task.deliverables.iter().any(|path| path.ends_with(file.base_name()))) && !only_remarks
 }
 
 #[cfg(test)]

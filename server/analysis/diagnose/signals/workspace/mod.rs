@@ -55,8 +55,10 @@ pub fn gather<'a>(case: &'a Case<'a>, cues: &mut Vec<Cue>) {
         .collect();
     edits.retain(|(_, edit)| !only_adds_tracing(edit));
     if edits.is_empty() {
-        // The work may be on documents.
-        edits.extend(facts.edits_in(case.steps.clone()).filter(|(_, edit)| facts.files[edit.file].role == Role::Prose));
+        // The work may be on documents, or on the tests themselves.
+        edits.extend(
+            facts.edits_in(case.steps.clone()).filter(|(_, edit)| facts.files[edit.file].role != Role::Scratch),
+        );
     }
     let is_mending = |edit: &Edit| facts.files[edit.file].created.is_none() && facts.files[edit.file].is_code();
     let mends = edits.iter().any(|(_, edit)| is_mending(edit));

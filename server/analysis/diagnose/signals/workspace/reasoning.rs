@@ -76,6 +76,10 @@ static SATISFACTION: Phrases = Phrases::new(&[
     "successfully",
 ]);
 
+/// Reproducing the fault, and mending an edit's form, are not where an approach is chosen.
+static ERRANDS: Phrases =
+    Phrases::new(&["reproduce", "reproduction", "reproducing", "indentation", "syntax error", "messed up", "mistake"]);
+
 pub fn gather(work: &Work, cues: &mut Cues) {
     length(work, cues);
     let (case, context) = (work.case, work.case.context);
@@ -122,6 +126,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             cues.tell(id, if retreated { "retreats-again" } else { "retreats" }, 0.7, story);
             retreated = true;
         }
+        cues.mark(ERRANDS.occur_in(prose).then_some(id), "runs-an-errand", -0.3);
         cues.mark(SATISFACTION.occur_in(prose).then_some(id), "is-satisfied", -0.5);
         cues.mark(prose.contains("```").then_some(id), "shows-code", 0.3);
         has_failed |= context.facts.step(id).status() == Status::Failed;
