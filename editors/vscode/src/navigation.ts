@@ -28,7 +28,9 @@ export async function showChain(server: Server, target: Target): Promise<void> {
     detail: plain(text),
     location,
   }));
-  const onDidSelectItem = (item: (typeof items)[number]) => server.show(item.location, { preserveFocus: true });
+  // Centred, since the list covers the top of the editor.
+  const onDidSelectItem = (item: (typeof items)[number]) =>
+    server.show(item.location, { preserveFocus: true, centred: true });
   const picked = await vscode.window.showQuickPick(items, { title: "Causal chain", onDidSelectItem });
   if (picked) await server.show(picked.location);
 }

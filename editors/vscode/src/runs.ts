@@ -15,7 +15,7 @@ export function iconOf(run: Run): vscode.ThemeIcon {
 
 function details(run: Run): string {
   const when = run.modified && new Date(run.modified).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return [`${run.steps} steps`, run.format, when].filter(Boolean).join(", ");
+  return [`${run.steps} step${run.steps === 1 ? "" : "s"}`, run.format, when].filter(Boolean).join(", ");
 }
 
 export function runItem(run: Run): vscode.QuickPickItem & { run: Run } {

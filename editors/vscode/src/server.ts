@@ -6,6 +6,8 @@ import { createClient } from "./client";
 import { storedKeys } from "./keys";
 import { notifications, type Run, SCHEME, type Status } from "./protocol";
 
+type ShowOptions = vscode.TextDocumentShowOptions & { centred?: boolean };
+
 export class Server implements vscode.Disposable {
   /** A new one at each start, since a client that has failed to start never does. */
   client!: LanguageClient;
@@ -49,15 +51,17 @@ export class Server implements vscode.Disposable {
   }
 
   /** Goes to a place, in the editor that shows its document already if there is one. */
-  async show(location: Location, options: vscode.TextDocumentShowOptions = {}): Promise<void> {
+  async show(location: Location, { centred, ...options }: ShowOptions = {}): Promise<void> {
     const { uri, range } = this.client.protocol2CodeConverter.asLocation(location);
     const visible = vscode.window.visibleTextEditors.find((each) => String(each.document.uri) === String(uri));
     const selection = new vscode.Range(range.start, range.start);
     const how = { preview: false, ...options, viewColumn: visible?.viewColumn ?? options.viewColumn, selection };
     // Unlike `showTextDocument`, this also opens a log that is too large for extensions to see.
-    if (uri.scheme !== SCHEME) return vscode.commands.executeCommand("vscode.open", uri, how);
-    // A step is read downwards from its heading; what stands above is the end of another.
-    (await vscode.window.showTextDocument(uri, how)).revealRange(selection, vscode.TextEditorRevealType.AtTop);
+    if (uri.scheme !== SCHEME || centred) return vscode.commands.executeCommand("vscode.open", uri, how);
+    // A step is read downwards from its lenses and heading; what stands above is the end of another.
+    const top = Math.max(range.start.line - 1, 0);
+    const editor = await vscode.window.showTextDocument(uri, how);
+    editor.revealRange(new vscode.Range(top, 0, top, 0), vscode.TextEditorRevealType.AtTop);
   }
 
   private binary(): string {

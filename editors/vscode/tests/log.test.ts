@@ -78,4 +78,7 @@ test("other JSON is left as it was, and any file can be diagnosed on request", a
   await expect(code.tab).toContainText("agent.log");
   await code.command("trajlint: Diagnose This File");
   await expect(code.verdict).toContainText("step 5 of 9");
+  await code.command("trajlint: Walk the Causal Chain");
+  await code.choices.filter({ hasText: "Step 7" }).click();
+  await expect(code.editor).toContainText("FAILED tests/test_pool.py");
 });

@@ -50,6 +50,21 @@ test("recent runs are listed, and two are compared side by side", async ({ code,
   await expect(code.tab).toHaveText("first.jsonl.trajlint.md");
 });
 
+test("the user picks one of many runs", async ({ code }) => {
+  const chat = (task: string) =>
+    JSON.stringify({
+      messages: [
+        { role: "user", content: task },
+        { role: "assistant", content: `Done: ${task}` },
+      ],
+    });
+  await code.open(["Sort the list", "Count the words"].map(chat).join("\n"));
+  await expect(code.verdict).toContainText("2 runs");
+  await code.command("trajlint: Show Transcript");
+  await code.choices.filter({ hasText: "Count the words" }).click();
+  await expect(code.editor).toContainText("Done: Count the words");
+});
+
 test("markup in a trace stays text", async ({ code, page }) => {
   const live = "a:has-text('PLANTED'), b:has-text('PLANTED'), img[src], [data-href^='command:workbench']";
   await code.open(fixture("planted-markup.jsonl"));
