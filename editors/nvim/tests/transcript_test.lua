@@ -15,6 +15,7 @@ return {
     editor.equal({ vim.bo.filetype, vim.bo.modifiable }, { 'trajlint', false })
     editor.contains(editor.text(), "sed -i '22,24d' src/pool.py")
     editor.diagnostic('step 5 of 9')
+    editor.await_verdict('step 5 of 9')
 
     editor.press('gd')
     await_line('Step 5')
