@@ -9,7 +9,6 @@ mod commands;
 mod cursor;
 mod editor;
 mod logs;
-mod memory;
 mod options;
 mod positions;
 mod progress;

@@ -157,3 +157,25 @@ fn settings_apply_at_once() {
     assert_eq!([client.whole("inlayHint", &log), client.whole("codeLens", &log)], [Value::Null, Value::Null]);
     assert!(client.open_transcript(&log).text.contains("⋯ 20 lines left out"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_is_returned_on_close() {
+    let (sandbox, mut client, _) = demo();
+    let status = format!("/proc/{}/status", client.server.id());
+    let kilobytes = || -> usize {
+        let status = std::fs::read_to_string(&status).unwrap();
+        status.split_once("RssAnon:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    };
+    let large = demo_text().replacen("import queue", &"# padding\\n".repeat(2_000_000), 1);
+    let before = kilobytes();
+    let log = client.open_text(&uri(&sandbox.project().join("large.jsonl")), &large);
+    client.diagnostics(&log);
+    let taken = kilobytes() - before;
+    client.notify("textDocument/didClose", json!({"textDocument": {"uri": log.uri}}));
+    let is_returned = (0..300).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        kilobytes() < before + taken / 3
+    });
+    assert!(is_returned, "{before} kB at first, {taken} kB more with the log, {} kB now", kilobytes());
+}

@@ -73,7 +73,8 @@ impl Server {
         drop(logs);
         if !unused.is_empty() {
             drop(unused);
-            crate::memory::release();
+            // The binary's allocator keeps freed memory until it is busy again, and an idle server never is.
+            mimalloc::collect(true);
         }
     }
 
