@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod eval;
 mod fixing;
+mod formats;
 mod llm;
 mod lsp;
 mod report;

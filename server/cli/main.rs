@@ -11,6 +11,8 @@ mod dialogue;
 mod diff;
 mod eval;
 mod fix;
+mod format;
+#[allow(dead_code)]
 mod input;
 mod investigate;
 mod mcp;
@@ -21,6 +23,7 @@ mod rule;
 mod rule_choice;
 mod schema;
 mod server;
+mod show;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -51,8 +54,10 @@ enum Command {
     Fix(fix::Args),
     Rerun(rerun::Args),
     Diff(diff::Args),
+    Show(show::Args),
     Convert(convert::Args),
     Rule(rule::Args),
+    Format(format::Args),
     Completions(completions::Args),
     Schema(schema::Args),
 }
@@ -72,8 +77,10 @@ fn main() -> ExitCode {
         Command::Fix(args) => fix::run(args),
         Command::Rerun(args) => rerun::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Show(args) => show::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Rule(args) => rule::run(args),
+        Command::Format(args) => format::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Schema(args) => schema::run(args),
     };

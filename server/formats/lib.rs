@@ -6,10 +6,13 @@ mod builder;
 mod chat;
 pub mod json;
 mod log;
+pub mod mapping;
 mod notes;
 pub mod parts;
 mod readers;
 mod spans;
+#[cfg(test)]
+mod tests;
 mod verdicts;
 pub mod write;
 
@@ -17,7 +20,7 @@ use std::sync::Arc;
 
 use log::Log;
 pub use log::{Files, NoFiles};
-pub use readers::event_number;
+pub use readers::{built_in, event_number, rollout_thread};
 use trajlint_model::{DamageKind, Run, Source, Trace};
 
 /// The most text that one file may hold. Offsets within a file fit 32 bits.
@@ -38,6 +41,10 @@ pub enum ReadError {
         "it looks like an agent trace in an unknown layout; `trajlint format learn FILE` teaches trajlint to read it"
     )]
     UnknownLayout,
+    #[error("it is in no known layout, and {0}")]
+    BadMapping(String),
+    #[error("it is a zip archive; unpack it, or for Inspect AI run `inspect log convert --to json`")]
+    Archive,
     #[error("no whole record could be read: {0}")]
     Unreadable(String),
     #[error("it holds more than 4 GiB of text, which is the limit")]
@@ -53,8 +60,7 @@ pub fn read(source: Arc<Source>, files: &dyn Files) -> Result<Trace, ReadError> 
         return Err(ReadError::Empty);
     }
     let log = Log::new(source, files);
-    let Some(format) = readers::detect(&log) else { return Err(why_unread(&log)) };
-    let mut runs = (format.read)(&log);
+    let Some((format, mut runs)) = readers::read(&log) else { return Err(why_unread(&log)) };
     runs.retain(|run| !(run.steps.is_empty() && run.prompts.is_empty() && run.events.is_empty()));
     if runs.is_empty() || only_quotes_a_record(&log, &runs) {
         return Err(ReadError::NoTrace);
@@ -64,7 +70,7 @@ pub fn read(source: Arc<Source>, files: &dyn Files) -> Result<Trace, ReadError> 
         verdicts::add_from_neighbours(&log, run);
     }
     runs.iter_mut().for_each(verdicts::disown_inherited);
-    Ok(log.into_trace(format.id, runs))
+    Ok(log.into_trace(&format, runs))
 }
 
 /// A manual or a program can show a record or two without being a log.
@@ -76,8 +82,12 @@ fn only_quotes_a_record(log: &Log, runs: &[Run]) -> bool {
 
 fn why_unread(log: &Log) -> ReadError {
     let sample = log.sample();
-    if sample.iter().any(|document| readers::looks_like_a_trace(document.root())) {
-        return ReadError::UnknownLayout;
+    if log.source().text().starts_with("PK\u{3}\u{4}") {
+        return ReadError::Archive;
+    }
+    if sample.iter().any(|document| readers::looks_like_a_trace(document.root())) || mapping::fits(&sample) {
+        let invalid = log.files.mappings().into_iter().find_map(Result::err);
+        return invalid.map_or(ReadError::UnknownLayout, ReadError::BadMapping);
     }
     let broken = log.damage().iter().find(|it| it.kind != DamageKind::StrayText).map(|it| it.message.clone());
     match broken {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use trajlint_model::{Damage, DamageKind, FileId, Run, Source, Span, Text, Trace};
 
 use crate::json::{Document, Records};
+use crate::mapping::Mapping;
 
 /// The files around a log.
 pub trait Files {
@@ -19,6 +20,11 @@ pub trait Files {
 
     /// What a folder holds, sorted.
     fn list(&self, folder: &Path) -> Vec<PathBuf>;
+
+    /// The saved mappings, or what is wrong with each. Asked for only when no built-in format fits.
+    fn mappings(&self) -> Vec<Result<Mapping, String>> {
+        Vec::new()
+    }
 
     /// A path to `folder` that names its ancestors, by which a harness's layout is known.
     fn locate(&self, folder: &Path) -> PathBuf {

@@ -133,7 +133,10 @@ impl Text {
         if let Repr::Escaped(source, range) = &self.0 {
             let raw = &source.text()[range.clone()];
             let start = raw_offset(raw, start);
-            let kept = raw[start..].strip_suffix(suffix).unwrap_or(&raw[start..]);
+            let kept = raw[start..]
+                .strip_suffix(suffix)
+                .or_else(|| raw[start..].strip_suffix(&suffix.replace('/', "\\/")))
+                .unwrap_or(&raw[start..]);
             return Self::escaped(source, range.start + start..range.start + start + kept.len());
         }
         let text = self.decode();

@@ -7,6 +7,7 @@ pub mod config;
 pub mod discover;
 mod investigate;
 mod load;
+pub mod mappings;
 mod noting;
 mod overrides;
 mod parts;

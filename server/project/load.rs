@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use trajlint_formats::mapping::Mapping;
 use trajlint_formats::{Files, ReadError, SIZE_LIMIT};
 use trajlint_model::{FileId, Source, Trace};
 
@@ -24,7 +25,7 @@ pub enum LoadError {
 impl LoadError {
     /// The file is something else, so a folder's walk and an editor pass over it in silence.
     pub fn is_no_trace(&self) -> bool {
-        matches!(self, Self::Content(error) if *error != ReadError::TooLarge)
+        matches!(self, Self::Content(error) if !matches!(error, ReadError::TooLarge | ReadError::BadMapping(_)))
     }
 }
 
@@ -46,6 +47,7 @@ impl Project {
 
     pub(crate) fn read(&self, source: Arc<Source>) -> Result<Trace, LoadError> {
         Ok(trajlint_formats::read(source, &Disk)?)
+        Ok(trajlint_formats::read(Source::new(FileId::MAIN, path, text), &Disk { root: &self.root })?)
     }
 }
 
@@ -91,9 +93,18 @@ fn unpack(fill: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<Vec<u
     Ok(text)
 }
 
-pub(crate) struct Disk;
+/// What a folder holds, sorted; nothing if it cannot be read.
+pub(crate) fn list(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
 
-impl Files for Disk {
+pub(crate) struct Disk<'a> {
+    pub root: &'a Path,
+}
+
+impl Files for Disk<'_> {
     fn read(&self, path: &Path) -> Option<String> {
         // Opening a pipe would wait for ever.
         path.is_file().then(|| read_file(path).ok())?
@@ -104,9 +115,11 @@ impl Files for Disk {
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-        paths.sort();
-        paths
+        list(folder)
+    }
+
+    fn mappings(&self) -> Vec<Result<Mapping, String>> {
+        crate::mappings::all(self.root).into_iter().map(|(_, mapping)| mapping).collect()
     }
 
     fn locate(&self, folder: &Path) -> PathBuf {

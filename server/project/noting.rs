@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use trajlint_formats::Files;
+use trajlint_formats::mapping::Mapping;
 use trajlint_model::{FileId, Source, Trace};
 
 use crate::load::Disk;
@@ -11,29 +12,41 @@ use crate::{LoadError, Project};
 impl Project {
     /// As [`Self::load_text`]. `note` gets each file and folder just before it is looked at, whether or not it is there.
     pub fn load_noting(&self, path: &Path, text: String, note: &(dyn Fn(&Path) + Sync)) -> Result<Trace, LoadError> {
-        Ok(trajlint_formats::read(Source::new(FileId::MAIN, path, text), &Noting(note))?)
+        Ok(trajlint_formats::read(
+            Source::new(FileId::MAIN, path, text),
+            &Noting { note, disk: Disk { root: &self.root } },
+        )?)
     }
 }
 
-struct Noting<'a>(&'a (dyn Fn(&Path) + Sync));
+struct Noting<'a> {
+    note: &'a (dyn Fn(&Path) + Sync),
+    disk: Disk<'a>,
+}
 
 impl Files for Noting<'_> {
     fn read(&self, path: &Path) -> Option<String> {
-        self.0(path);
-        Disk.read(path)
+        (self.note)(path);
+        self.disk.read(path)
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        self.0(folder);
-        Disk.list(folder)
+        (self.note)(folder);
+        self.disk.list(folder)
     }
 
     fn is_inside(&self, path: &Path, folder: &Path) -> bool {
-        self.0(path);
-        Disk.is_inside(path, folder)
+        (self.note)(path);
+        self.disk.is_inside(path, folder)
+    }
+
+    fn mappings(&self) -> Vec<Result<Mapping, String>> {
+        (self.note)(&crate::mappings::project_folder(self.disk.root));
+        let all = crate::mappings::all(self.disk.root).into_iter();
+        all.inspect(|(path, _)| (self.note)(path)).map(|(_, mapping)| mapping).collect()
     }
 
     fn locate(&self, folder: &Path) -> PathBuf {
-        Disk.locate(folder)
+        self.disk.locate(folder)
     }
 }

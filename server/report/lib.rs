@@ -3,6 +3,7 @@
 pub mod comparison;
 pub mod document;
 pub mod flow;
+pub mod listing;
 pub mod output;
 pub mod pages;
 pub mod record;

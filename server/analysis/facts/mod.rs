@@ -23,6 +23,7 @@ pub use expectations::{Deviations, Difference, Unexpected, identifiers, strings}
 pub use files::{File, FileKey, Files, Role};
 pub(crate) use garble::call_in_prose;
 pub(crate) use output::ends_of;
+pub use output::without_colours;
 pub use output::{Failure, FailureKind, Frame};
 pub use patch::{Hunk, hunks};
 pub use task::{Task, paths_in};

@@ -133,7 +133,7 @@ pub(crate) fn ends_of(output: &Text) -> Cow<'_, str> {
     without_colours(text)
 }
 
-pub(crate) fn without_colours(text: Cow<'_, str>) -> Cow<'_, str> {
+pub fn without_colours(text: Cow<'_, str>) -> Cow<'_, str> {
     if !text.contains('\u{1b}') {
         return text;
     }

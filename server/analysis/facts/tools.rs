@@ -53,8 +53,9 @@ impl Reader {
             || named(&["patch", "diff"]) && patch.stored().contains("+++ ")
         {
             self.apply_patch(&self.folder.clone(), patch, &mut facts.actions);
-        } else if let Some(command) =
-            shell_command(call, named(&["bash", "shell", "terminal", "exec"])).filter(|_| path.is_none())
+        } else if let Some(command) = shell_command(call, named(&["bash", "shell", "terminal", "exec"]))
+            .or_else(|| python_cell(call, named(&["ipython", "python", "jupyter"])))
+            .filter(|_| path.is_none())
         {
             let folder =
                 first(call, &["workdir", "cwd", "dir_path"]).map(|folder| join(&self.folder, &folder.decode()));
@@ -176,6 +177,12 @@ impl Reader {
 
 fn first<'a>(call: &'a Call, names: &[&str]) -> Option<&'a Text> {
     names.iter().find_map(|name| call.arg(name))
+}
+
+/// A notebook cell does what the same code would do as a script.
+fn python_cell(call: &Call, is_python_tool: bool) -> Option<Text> {
+    let code = call.arg("code").filter(|_| is_python_tool)?;
+    Some(Text::lines(["python - <<'END_OF_CELL'".into(), code.clone(), "END_OF_CELL".into()]))
 }
 
 fn shell_command(call: &Call, is_shell_tool: bool) -> Option<Text> {

@@ -18,6 +18,7 @@ mod pi;
 mod rootse;
 mod swe_agent;
 
+pub use codex::rollout_thread;
 pub use openhands::event_number;
 use trajlint_model::Run;
 
@@ -57,14 +58,27 @@ const FORMATS: &[Format] = &[
 /// A log can open with this many records of bookkeeping.
 const SAMPLE_SIZE: usize = 2000;
 
-pub fn detect(log: &Log) -> Option<&'static Format> {
+/// The ids of the formats that have a reader of their own.
+pub fn built_in() -> impl Iterator<Item = &'static str> {
+    FORMATS.iter().chain([&messages::FORMAT]).map(|format| format.id)
+}
+
+/// The format's id and the runs. Mappings are tried before plain messages, which many layouts partly resemble.
+pub fn read(log: &Log) -> Option<(String, Vec<Run>)> {
+    let read_as = |format: &Format| (format.id.to_owned(), (format.read)(log));
     let specific = std::iter::from_fn(|| {
         let record = log.grow_sample()?;
         Some(FORMATS.iter().find(|format| (format.recognises)(record.root())))
     });
-    specific.take(SAMPLE_SIZE).flatten().next().or_else(|| {
-        log.sample().iter().any(|record| (messages::FORMAT.recognises)(record.root())).then_some(&messages::FORMAT)
-    })
+    if let Some(format) = specific.take(SAMPLE_SIZE).flatten().next() {
+        return Some(read_as(format));
+    }
+    let mut mappings = log.files.mappings().into_iter().flatten();
+    if let Some(mapping) = mappings.find(|mapping| log.sample().iter().any(|record| mapping.recognises(record))) {
+        return Some((mapping.name.clone(), mapping.read(log.records()).runs));
+    }
+    let is_chat = log.sample().iter().any(|record| (messages::FORMAT.recognises)(record.root()));
+    is_chat.then(|| read_as(&messages::FORMAT))
 }
 
 /// Reads a log of events with a new `Reader` for each run, where one record `opens` each.

@@ -57,6 +57,8 @@ struct Assembler {
     builder: RunBuilder,
     turns: FxHashMap<(Option<CallId>, Option<Arc<str>>), Turn>,
     prompts: FxHashSet<String>,
+    /// Calls of earlier turns whose tool is yet to show, by id. Clocks can put it after the next request.
+    overdue: FxHashMap<String, CallId>,
 }
 
 /// An agent's latest step.
@@ -78,6 +80,8 @@ impl Assembler {
             (self.builder.run.system_prompt, self.builder.run.model) = (request.system.clone(), request.model.clone());
         }
         request.news.iter().for_each(|said| self.hear(said, last.as_mut(), record));
+        let unrun = last.into_iter().flat_map(|turn| turn.unrun);
+        self.overdue.extend(unrun.map(|call| (self.builder.run.call(call).id.decode().into_owned(), call)));
         if self.builder.run.prompts.is_empty() {
             self.add_prompt(request.first_prompt.clone(), record);
         }
@@ -126,7 +130,10 @@ impl Assembler {
 
     fn add_tool(&mut self, call: &Call) -> CallId {
         let Some(turn) = self.turns.get_mut(&self.speaker()) else { return self.builder.act(call.clone()) };
-        let Some(id) = take(&mut turn.unrun, &self.builder.run, call) else {
+        let (name, run) = (call.id.decode(), &self.builder.run);
+        let is_current = turn.unrun.front().is_some_and(|&next| run.call(next).id.decode() == name);
+        let overdue = (!name.is_empty() && !is_current).then(|| self.overdue.remove(&*name)).flatten();
+        let Some(id) = overdue.or_else(|| take(&mut turn.unrun, run, call)) else {
             return self.builder.add_call(turn.step, call.clone());
         };
         self.builder.call(id).result = call.result.clone().or_else(|| Some(printed(Text::default(), call.record)));

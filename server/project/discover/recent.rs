@@ -1,22 +1,61 @@
-//! Where Claude Code keeps a project's logs.
+//! Where Claude Code, Codex and Gemini CLI keep a project's logs.
 
 use std::path::{Path, PathBuf};
 
-/// The logs of the agents that have worked in `root`, newest first.
+use sha2::{Digest, Sha256};
+
+use super::opening_field;
+use crate::load::list;
+
+/// The logs of the agents that have worked in `root` or below it, newest first.
 pub fn recent(root: &Path) -> Vec<PathBuf> {
-    let mut logs = claude_code(root);
+    let mut logs = [claude_code(root), codex(root), gemini(root)].concat();
     logs.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|it| it.modified()).ok()));
     logs
 }
 
-fn agent_home(variable: &str, default: &str) -> PathBuf {
-    std::env::var_os(variable).map_or_else(|| std::env::home_dir().unwrap_or_default().join(default), PathBuf::from)
+fn folder(variable: &str, in_home: &str) -> PathBuf {
+    let stated = std::env::var_os(variable).filter(|value| !value.is_empty());
+    stated.map_or_else(|| std::env::home_dir().unwrap_or_default().join(in_home), PathBuf::from)
 }
 
+fn name(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}
+
+fn is_in(root: &Path, cwd: Option<String>) -> bool {
+    cwd.is_some_and(|cwd| Path::new(cwd.trim()).starts_with(root))
+}
+
+/// A folder is named after its path, with dashes for all else, so `app/web` and `app-web` look alike.
 fn claude_code(root: &Path) -> Vec<PathBuf> {
-    let name = root.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let folder = agent_home("CLAUDE_CONFIG_DIR", ".claude").join("projects").join(name);
-    let is_session = |name: &str| name.ends_with(".jsonl") && !name.starts_with("agent-");
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.filter(|entry| entry.file_name().to_str().is_some_and(is_session)).map(|entry| entry.path()).collect()
+    let own = root.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let mut logs = Vec::new();
+    for project in
+        list(&folder("CLAUDE_CONFIG_DIR", ".claude").join("projects")).iter().filter(|it| name(it).starts_with(&own))
+    {
+        let sessions =
+            list(project).into_iter().filter(|log| name(log).ends_with(".jsonl") && !name(log).starts_with("agent-"));
+        logs.extend(sessions.filter(|log| name(project) == own || is_in(root, opening_field(log, "cwd"))));
+    }
+    logs
+}
+
+fn codex(root: &Path) -> Vec<PathBuf> {
+    let mut logs = super::candidates(&folder("CODEX_HOME", ".codex").join("sessions"));
+    logs.retain(|log| {
+        is_in(root, opening_field(log, "payload.cwd")) && opening_field(log, "payload.source.subagent").is_none()
+    });
+    logs
+}
+
+/// A project's folder says whose it is; in older releases it is named after the hash of that path.
+fn gemini(root: &Path) -> Vec<PathBuf> {
+    let hash: String =
+        Sha256::digest(root.to_string_lossy().as_bytes()).iter().map(|byte| format!("{byte:02x}")).collect();
+    let is_ours = |project: &PathBuf| {
+        name(project) == hash || is_in(root, std::fs::read_to_string(project.join(".project_root")).ok())
+    };
+    let projects = list(&folder("GEMINI_CLI_HOME", "").join(".gemini").join("tmp")).into_iter().filter(is_ours);
+    projects.flat_map(|project| list(&project.join("chats"))).filter(|log| name(log).starts_with("session-")).collect()
 }

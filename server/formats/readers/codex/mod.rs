@@ -7,6 +7,8 @@ mod script;
 mod shell;
 mod threads;
 
+pub use threads::rollout_thread;
+
 use super::Format;
 
 pub const ROLLOUT: Format = Format { id: "codex", recognises: rollout::recognises, read: threads::read };

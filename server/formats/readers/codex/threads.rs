@@ -99,10 +99,12 @@ impl Threads<'_> {
 }
 
 fn index(paths: Vec<PathBuf>) -> Index {
+    paths.into_iter().filter_map(|path| Some((rollout_thread(&path)?, path))).collect()
+}
+
+/// The id of the thread whose rollout has this file name.
+pub fn rollout_thread(path: &Path) -> Option<String> {
     const UUID_LENGTH: usize = 36;
-    let thread = |path: &Path| {
-        let (stem, _) = path.file_name()?.to_str()?.strip_prefix("rollout-")?.split_once(".jsonl")?;
-        stem.get(stem.len().checked_sub(UUID_LENGTH)?..).map(str::to_owned)
-    };
-    paths.into_iter().filter_map(|path| Some((thread(&path)?, path))).collect()
+    let (stem, _) = path.file_name()?.to_str()?.strip_prefix("rollout-")?.split_once(".jsonl")?;
+    stem.get(stem.len().checked_sub(UUID_LENGTH)?..).map(str::to_owned)
 }

@@ -119,7 +119,10 @@ impl Reader {
 
     /// An evaluation answers for the user whenever the agent stops to talk.
     fn add_prompt(&mut self, text: Text, record: Span) {
-        if text.head(40).starts_with("Please continue working on the task") {
+        if ["Please continue working on the task", "The task appears incomplete"]
+            .iter()
+            .any(|it| text.head(40).starts_with(it))
+        {
             self.builder.prompt(PromptKind::Context, text, record);
         } else {
             self.builder.request(text, record);

@@ -1,0 +1,27 @@
+//! Files that are no trace, or are one that is not known.
+
+use super::{fixture, read_text};
+use crate::ReadError;
+
+#[test]
+fn other_files_are_told_apart_from_traces() {
+    let cases = [
+        (" \n", ReadError::Empty),
+        ("# Notes\nNothing here.", ReadError::NoJson),
+        (r#"{"name": "app", "scripts": {"test": "jest"}, "dependencies": {}}"#, ReadError::NoTrace),
+        (r#"[{"name": "A", "role": "admin"}, {"name": "B", "role": "user"}]"#, ReadError::NoTrace),
+        (r#"{"level": "info", "message": "started", "type": "message"}"#, ReadError::NoTrace),
+        (r#"{"resourceSpans": [{"scopeSpans": [{"spans": [{"spanId": "a", "name": "GET /"}]}]}]}"#, ReadError::NoTrace),
+        ("PK\u{3}\u{4}samples/1_epoch_1.json", ReadError::Archive),
+    ];
+    for (text, error) in cases {
+        assert_eq!(read_text(text).unwrap_err(), error, "{text}");
+    }
+}
+
+#[test]
+fn an_unknown_layout_is_known_for_a_trace() {
+    for name in ["layouts/events.jsonl", "layouts/turns.json"] {
+        assert_eq!(read_text(&std::fs::read_to_string(fixture(name)).unwrap()).unwrap_err(), ReadError::UnknownLayout);
+    }
+}

@@ -1,0 +1,69 @@
+//! Files that belong to a run which another file stands for.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use trajlint_formats::{event_number, rollout_thread};
+
+use super::opening_field;
+
+/// Folders that hold nothing but such files.
+pub fn holds_parts(folder: &Path) -> bool {
+    let beside = |name: &str| folder.with_file_name(name).exists();
+    match name(folder) {
+        "subagents" | "tool-results" => {
+            folder.parent().is_some_and(|session| session.with_added_extension("jsonl").is_file())
+        }
+        "llm_completions" | "eval_outputs" => beside("output.jsonl"),
+        "event_cache" => beside("events"),
+        _ => false,
+    }
+}
+
+pub fn remove(paths: &mut Vec<PathBuf>) {
+    let threads: FxHashSet<String> = paths.iter().filter_map(|path| rollout_thread(path)).collect();
+    // Gemini CLI ends a session's file name with the start of its id.
+    let chats = paths.iter().filter(|path| name(path).starts_with("session-"));
+    let chats: FxHashSet<PathBuf> =
+        chats.filter_map(|path| Some(path.with_file_name(path.file_stem()?.to_str()?.rsplit('-').next()?))).collect();
+    let mut first_events = FxHashMap::default();
+    for (folder, number) in paths.iter().filter_map(|path| Some((path.parent()?.to_owned(), event_number(path)?))) {
+        first_events.entry(folder).and_modify(|first: &mut u64| *first = number.min(*first)).or_insert(number);
+    }
+    paths.retain(|path| {
+        let folder = path.parent().unwrap_or(path);
+        let is_later_event = event_number(path).is_some_and(|number| first_events[folder] < number)
+            && opening_field(path, "source").is_some();
+        let is_gemini_subagent = name(folder).get(..8).is_some_and(|id| chats.contains(&folder.with_file_name(id)));
+        let is_codex_subagent =
+            rollout_thread(path).is_some() && codex_parent(path).is_some_and(|parent| threads.contains(&parent));
+        !(is_later_event || is_gemini_subagent || is_codex_subagent || follows_another(path) || is_saved_twice(path))
+    });
+}
+
+fn codex_parent(rollout: &Path) -> Option<String> {
+    opening_field(rollout, "payload.source.subagent.thread_spawn.parent_thread_id")
+}
+
+fn name(path: &Path) -> &str {
+    path.file_name().and_then(OsStr::to_str).unwrap_or_default()
+}
+
+/// ATIF's continuations and summaries, and the subagents that Claude Code 2.0 keeps beside their session.
+fn follows_another(path: &Path) -> bool {
+    let stem = [".cont-", ".summarization-"].iter().find_map(|mark| name(path).split_once(mark));
+    let session = || opening_field(path, "sessionId").filter(|_| opening_field(path, "isSidechain").is_some());
+    let main = stem.map(|(stem, _)| format!("{stem}.json"));
+    let main = main.or_else(|| Some(format!("{}.jsonl", name(path).starts_with("agent-").then(session)??)));
+    main.is_some_and(|main| main != name(path) && path.with_file_name(main).is_file())
+}
+
+/// A Harbor trial saves its run as ATIF and in the agent's own formats too.
+fn is_saved_twice(path: &Path) -> bool {
+    let Some(logs) = path.ancestors().skip(1).take(6).find(|folder| folder.ends_with("agent")) else { return false };
+    let is_trial = logs.with_file_name("result.json").is_file() || logs.with_file_name("verifier").is_dir();
+    // The agent's own stream comes first: ATIF is converted from it, and drops some of it.
+    let mut preferred = ["claude-code.txt", "trajectory.json", "codex.txt"].iter().map(|name| logs.join(name));
+    is_trial && preferred.find(|log| log.metadata().is_ok_and(|it| it.len() > 0)).is_some_and(|log| log != path)
+}
