@@ -12,7 +12,6 @@ mod diff;
 mod eval;
 mod fix;
 mod format;
-#[allow(dead_code)]
 mod input;
 mod investigate;
 mod mcp;

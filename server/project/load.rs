@@ -46,8 +46,7 @@ impl Project {
     }
 
     pub(crate) fn read(&self, source: Arc<Source>) -> Result<Trace, LoadError> {
-        Ok(trajlint_formats::read(source, &Disk)?)
-        Ok(trajlint_formats::read(Source::new(FileId::MAIN, path, text), &Disk { root: &self.root })?)
+        Ok(trajlint_formats::read(source, &Disk { root: &self.root })?)
     }
 }
 

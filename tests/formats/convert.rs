@@ -15,6 +15,7 @@ use crate::support::{DEMO, Sandbox, corpus, fixture, required};
 const TARGETS: [&str; 3] = ["atif", "messages", "agentdebugx"];
 
 /// The steps' calls, the findings and the diagnoses, without their places in the file.
+/// The confidence is left out: it weighs the length of text as stored, which escapes change a little.
 fn judgement(trace: &Trace, index: usize) -> String {
     let analysis = project().analyse(trace, index);
     let steps = analysis
@@ -23,8 +24,7 @@ fn judgement(trace: &Trace, index: usize) -> String {
         .map(|(id, step)| (step.calls.len(), step.parent, analysis.facts().step(id).status()));
     let findings =
         analysis.findings().iter().filter(|it| it.rule != "damaged-log").map(|it| (it.rule, it.step, it.severity));
-    let diagnoses =
-        analysis.diagnoses().iter().map(|it| (it.decisive(), it.blame, it.category, format!("{:.2}", it.confidence)));
+    let diagnoses = analysis.diagnoses().iter().map(|it| (it.decisive(), it.blame, it.category, it.mode.clone()));
     format!("{:?}\n{:?}\n{:?}", steps.collect::<Vec<_>>(), findings.collect::<Vec<_>>(), diagnoses.collect::<Vec<_>>())
 }
 

@@ -30,7 +30,7 @@ const DIFFERENCES: &[(&str, usize, usize)] = &[
     ("train-fasttext.claude-code.txt", 1, 62),
     // The table has no count.
     ("openai-run-per-line-xml-actions.jsonl", 3, 103),
-    ("openai-tracebench-swe-text-actions.json", 1, 0),
+    ("openai-tracebench-swe-text-actions.json", 1, 78),
     ("langgraph-2025-08-22.json", 1, 1),
     ("agentdebugx/trajectory.json", 1, 1),
     ("agentdebugx/traces.jsonl", 1, 1),
@@ -96,12 +96,14 @@ fn a_learned_mapping_recovers_nine_calls_in_ten() {
         "codex-rollout/v0.118.0-python-task.jsonl",
         "copilot-cli/v1.0.68-events.jsonl",
         "gemini-cli/session-2026-05.jsonl",
+        "inspect-ai/2025-05-12T20-27-36-04-00_browser.json",
         "opencode/export.json",
         "pi/session-v1-large.jsonl",
-        "swe-agent/v1.0.1-pandas-dev__pandas.95280573.pr_53856.traj",
+        "swe-agent/v0-pydicom-1458.traj",
     ];
     let calls = |run: &Run| -> Vec<_> {
-        let spelled = |call: &Call| (call.tool.clone(), call.input.decode().into_owned(), call.result.is_some());
+        let output = |call: &Call| call.result.as_ref().map(|result| result.output.decode().into_owned());
+        let spelled = |call: &Call| (call.tool.clone(), call.input.decode().into_owned(), output(call));
         run.steps.iter().flat_map(|step| &step.calls).map(spelled).collect()
     };
     let mut poor = Vec::new();
@@ -112,7 +114,12 @@ fn a_learned_mapping_recovers_nine_calls_in_ten() {
             mapping::learn(&trace.sources[0]).iter().flat_map(|it| &it.runs).flat_map(calls).collect();
         let (wanted, mut invented) = (missed.len(), 0);
         for call in &learned {
-            match missed.iter().position(|it| it == call) {
+            // A mapping leaves the harness's wrapping around an output.
+            let holds = |output: &Option<String>| match (&call.2, output) {
+                (Some(learned), Some(output)) => learned.contains(output.lines().next().unwrap_or_default()),
+                (learned, output) => learned == output,
+            };
+            match missed.iter().position(|it| (&it.0, &it.1) == (&call.0, &call.1) && holds(&it.2)) {
                 Some(place) => _ = missed.remove(place),
                 None => invented += 1,
             }

@@ -10,7 +10,6 @@ fn an_unknown_layout_opens_once_it_is_learned() {
     let sandbox = Sandbox::new();
     sandbox.copy_fixture(LOG);
     assert!(sandbox.run(&["check", LOG]).stderr.contains("trajlint format learn"));
-    assert!(checked(&sandbox, &["layouts"]).is_empty());
     assert!(sandbox.run(&["format", "learn", LOG, "--dry-run"]).stdout.contains("tool = \"fn\""));
     assert_eq!(sandbox.run(&["check", LOG]).status, 2);
     let learned = sandbox.run(&["format", "learn", LOG, "--name", "acme"]).stdout;

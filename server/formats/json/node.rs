@@ -155,9 +155,10 @@ impl<'a> Node<'a> {
         self.string().map(Cow::into_owned)
     }
 
-    /// A number, also if it is written as a string.
+    /// A number, also if it is written as a string, or whole with `.0` as data frames write it.
     pub fn number<T: std::str::FromStr>(self) -> Option<T> {
-        self.raw().trim_matches('"').parse().ok()
+        let digits = self.raw().trim_matches('"');
+        digits.strip_suffix(".0").unwrap_or(digits).parse().ok()
     }
 
     /// A string's content, nothing for `null`, and the JSON of any other value.

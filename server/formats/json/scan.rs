@@ -90,7 +90,13 @@ impl Scanner<'_> {
                 }
                 at = skip_space(self.bytes, end);
                 match self.bytes.get(at) {
-                    Some(b',') => at += 1,
+                    // A comma before the closer is no JSON, but a common slip of hand edits.
+                    Some(b',') => {
+                        at = skip_space(self.bytes, at + 1);
+                        if self.bytes.get(at) == Some(&closer) {
+                            break;
+                        }
+                    }
                     Some(&byte) if byte == closer => break,
                     _ => return Err(Fault::At(at)),
                 }

@@ -22,9 +22,11 @@ pub struct Mapping {
     /// The format's id. It is the name of the mapping's file.
     #[serde(skip)]
     pub name: String,
-    /// A file is in this layout if one record has all of these keys and gives a step.
-    #[serde(default)]
+    /// A file is in this layout if one record has all of these keys and gives a call, or a step if no rule makes calls.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     keys: Vec<String>,
+    /// The list of records, where one document holds many.
+    runs: Path,
     /// The list of entries in a record, which is then a run. Without it each record is an entry, and the file a run.
     entries: Path,
     /// From a record.

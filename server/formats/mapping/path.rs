@@ -42,7 +42,12 @@ pub fn words(value: Node) -> Text {
     if value.get("type").word().contains("image") {
         return "[image]".into();
     }
-    let only = || value.members().next().filter(|(_, only)| only.is_object() && value.members().nth(1).is_none());
+    let only = || {
+        value
+            .members()
+            .next()
+            .filter(|(_, only)| (only.is_object() || only.item(0).is_object()) && value.members().nth(1).is_none())
+    };
     match value.any(HOLDERS) {
         held if held.exists() => Text::lines(
             HOLDERS.iter().map(|key| value.get(key)).filter(|it| !matches!(it.raw(), "true" | "false")).map(words),

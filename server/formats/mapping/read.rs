@@ -19,22 +19,22 @@ pub struct Reading {
 
 impl Mapping {
     pub(crate) fn recognises(&self, record: &Document) -> bool {
-        self.keys.iter().all(|key| record.root().has(key))
-            && self.read([record]).runs.iter().any(|run| !run.steps.is_empty())
+        let needs_call = self.rules.iter().any(Rule::makes_call);
+        let shows = |run: &Run| if needs_call { run.tool_calls() > 0 } else { !run.steps.is_empty() };
+        self.keys.iter().all(|key| record.root().has(key)) && self.read([record]).runs.iter().any(shows)
     }
 
-    pub(crate) fn read(&self, records: impl IntoIterator<Item = impl std::borrow::Borrow<Document>>) -> Reading {
+    pub(crate) fn read(&self, documents: impl IntoIterator<Item = impl std::borrow::Borrow<Document>>) -> Reading {
         let (mut reading, mut reader) = (Reading::default(), Reader::default());
-        for document in records {
-            let record = document.borrow().root();
-            reader.builder.cover(record.span());
-            reader.add_facts(self, record);
-            for entry in path::items(record, self.entries.as_deref().unwrap_or_default()) {
-                reading.entries += 1;
-                reading.explained += usize::from(reader.add_entry(self, entry));
-            }
-            if self.entries.is_some() {
-                reading.runs.push(std::mem::take(&mut reader).finish());
+        for document in documents {
+            for record in path::items(document.borrow().root(), self.runs.as_deref().unwrap_or_default()) {
+                reader.builder.cover(record.span());
+                reader.add_facts(self, record);
+                for entry in path::items(record, self.entries.as_deref().unwrap_or_default()) {
+                    reading.entries += 1;
+                    reading.explained += usize::from(reader.add_entry(self, entry));
+                }
+                reading.runs.extend(self.entries.is_some().then(|| std::mem::take(&mut reader).finish()));
             }
         }
         reading.runs.extend(self.entries.is_none().then(|| reader.finish()));
@@ -118,16 +118,16 @@ impl Reader {
             builder.request(prompt, record);
         }
         let mut step = self.add_words(thought, message, record);
-        for found in &matches {
-            let (call, result) = (found.call(record), found.result(record));
-            is_explained |= call.is_some() || result.is_some() && !found.rule.makes_call();
-            match (call, result) {
-                (Some(call), result) => self.add_call(Call { result, ..call }, &mut step),
-                (None, Some(result)) if !found.rule.makes_call() => {
-                    self.builder.answer_or_next(&found.value(&found.rule.id).string().unwrap_or_default(), result);
-                }
-                _ => {}
-            }
+        let (calling, answering): (Vec<_>, Vec<_>) = matches.iter().partition(|it| it.rule.makes_call());
+        for (found, call) in calling.into_iter().filter_map(|found| Some((found, found.call(record)?))) {
+            is_explained = true;
+            self.add_call(Call { result: found.result(record), ..call }, &mut step);
+        }
+        for (found, result) in answering.into_iter().filter_map(|found| Some((found, found.result(record)?))) {
+            is_explained |= self
+                .builder
+                .answer_or_keep(&found.value(&found.rule.id).string().unwrap_or_default(), result)
+                .is_some();
         }
         is_explained
     }

@@ -13,7 +13,7 @@ use crate::{notes, verdicts};
 pub const FORMAT: Format = Format { id: "agentdebugx", recognises, read };
 
 fn recognises(record: Node) -> bool {
-    record.has("trace_id") && record.get("events").item(0).has("event_type")
+    record.has("trace_id") && (record.get("events").item(0).has("event_type") || record.get("metadata").has(notes::KEY))
 }
 
 /// The store appends a run each time it is saved, so the last one stands.

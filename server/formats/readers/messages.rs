@@ -31,7 +31,7 @@ fn is_message(node: Node) -> bool {
 fn message_list(run: Node) -> Option<Node> {
     let is_turn = |node: Node| is_message(node) || role(node) == Role::Named && node.get("content").is_string();
     let lists = MESSAGE_LISTS.iter().flat_map(|key| [run.get(key), run.get("request").get(key)]);
-    std::iter::once(run).chain(lists).find(|list| list.items().any(is_turn))
+    std::iter::once(run).chain(lists).find(|list| list.items().any(is_turn) || list.is_array() && run.has(notes::KEY))
 }
 
 fn read(log: &Log) -> Vec<Run> {

@@ -56,6 +56,8 @@ fn every_ordinary_way_of_saving_gives_the_same_runs() {
             ("pretty", each(|record| format!("{record:#}"))),
             ("keys reversed", each(|record| with_keys_reversed(record).to_string())),
             ("escaped slashes", each(Value::to_string).replace('/', "\\/")),
+            ("trailing commas", each(|record| format!("{record:#}")).replace("\n}", ",\n}")),
+            ("whole numbers with a point", each(Value::to_string).replace("code\":1", "code\":1.0")),
             ("one array", format!("{:#}", Value::from(records.clone()))),
         ];
         let clean = read_at(&path, &text).unwrap();

@@ -16,7 +16,7 @@ pub fn add(log: &Log, run: &mut Run) -> Option<()> {
     let report = document.root().get(instance).or(document.root());
     let verdict = of_report(report)?;
     let is_filed = path.ends_with("report.json");
-    let output = is_filed.then(|| log.open_text(&path.with_file_name("test_output.txt"))).unwrap_or_default();
+    let output = if is_filed { log.open_text(&path.with_file_name("test_output.txt")) } else { Default::default() };
     run.verdict = Verdict { output, ..verdict };
     run.task_id.get_or_insert_with(|| instance.to_owned());
     Some(())

@@ -17,6 +17,8 @@ pub struct Kind<'a> {
     pub each: String,
     /// Their own tags, and under paths that open with `/` those of their entry.
     pub tags: Tags,
+    /// Calls and results can share their tags, and then this tells them apart.
+    has_arguments: bool,
     pub count: usize,
     pub fields: BTreeMap<String, Vec<Node<'a>>>,
 }
@@ -36,12 +38,14 @@ fn add<'a>(kinds: &mut Vec<Kind<'a>>, object: Node<'a>, each: &str, outer: &Tags
     };
     let own: Tags = fields.iter().filter(is_tag).map(|(path, value)| (path.clone(), value.word().to_owned())).collect();
     let tags: Tags = outer.clone().into_iter().chain(own.clone()).collect();
-    let known = kinds.iter().position(|kind| kind.each == each && kind.tags == tags);
+    let has_arguments = object.members().any(|(key, _)| words::rank(key, words::ARGUMENTS).is_some());
+    let known =
+        kinds.iter().position(|kind| kind.each == each && kind.tags == tags && kind.has_arguments == has_arguments);
     let place = known.unwrap_or(kinds.len());
     if place == MOST_KINDS {
         return;
     }
-    kinds.extend(known.is_none().then(|| Kind { each: each.to_owned(), tags, ..Kind::default() }));
+    kinds.extend(known.is_none().then(|| Kind { each: each.to_owned(), tags, has_arguments, ..Kind::default() }));
     kinds[place].count += 1;
     let of_entry =
         if depth == 0 { &own.into_iter().map(|(path, tag)| (format!("/{path}"), tag)).collect() } else { outer };

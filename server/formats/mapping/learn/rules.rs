@@ -19,6 +19,9 @@ pub fn infer(kinds: &[Kind]) -> Vec<Rule> {
         kinds.iter().filter(|kind| !kind.is(words::OF_FRAGMENT)).map(|kind| (kind, blank(kind))).collect();
     let ids = choose_calls(&mut drafts);
     choose_results(&mut drafts, &ids);
+    if drafts.iter().all(|(_, rule)| rule.result.is_none()) {
+        choose_results(&mut drafts, &Ids::default());
+    }
     let holders = drafts.iter().flat_map(|(kind, rule)| {
         [&rule.arguments, &rule.result].into_iter().flatten().map(|it| (*kind, kind.path_to(it)))
     });
@@ -26,7 +29,11 @@ pub fn infer(kinds: &[Kind]) -> Vec<Rule> {
     // What lies inside a call or a result is part of it.
     drafts.retain(|(kind, _)| !holders.iter().any(|(outer, path)| is_within(kind, outer, path)));
     drafts.iter_mut().for_each(|(kind, rule)| choose_words(kind, rule));
-    drafts.into_iter().filter(|(kind, rule)| *rule != blank(kind)).map(|(_, rule)| rule).collect()
+    let mut rules = Vec::new();
+    for (kind, rule) in drafts {
+        rules.extend((rule != blank(kind) && !rules.contains(&rule)).then_some(rule));
+    }
+    rules
 }
 
 fn is_within(kind: &Kind, outer: &Kind, path: &str) -> bool {
@@ -69,7 +76,7 @@ fn as_call(kind: &Kind, blank: &Rule) -> Option<Rule> {
     let command = kind
         .field(COMMAND, Node::is_string)
         .filter(|path| tool.is_none() && kind.values(path).iter().any(|it| it.word().contains(' ')));
-    let named = tool.as_ref().or(command.as_ref())?;
+    let named = tool.as_ref().or(command.as_ref()).filter(|_| !kind.is(&["user", "human"]))?;
     let is_id = |path: &&String| {
         words::holds(words::last_key(path), &["id", "ref", "uid"]) || path.ends_with("ID") || path.ends_with("id")
     };
@@ -94,24 +101,27 @@ fn ids_at<'a>(kind: &Kind<'a>, path: Option<&str>) -> Ids<'a> {
         .collect()
 }
 
-/// A result is whatever names a call's id and has output; where calls have no ids, whatever is tagged as one.
+/// A result is whatever names a call's id and has output; with no ids to go by, whatever is tagged as one.
 fn choose_results<'a>(drafts: &mut [(&Kind<'a>, Rule)], calls: &Ids<'a>) {
     let answering = drafts.iter().filter(|(_, rule)| rule.result.is_some());
     let mut answered: Ids = answering.flat_map(|(kind, rule)| ids_at(kind, rule.id.as_deref())).collect();
     let is_needed = drafts.iter().any(|(_, rule)| rule.makes_call() && rule.result.is_none());
     for (kind, rule) in drafts.iter_mut().filter(|(_, rule)| is_needed && !rule.makes_call()) {
-        let names_calls =
-            |path: &&String| ids_at(kind, Some(path)).intersection(calls).count() * 2 > ids_at(kind, Some(path)).len();
-        let is_own = |path: &&String| words::last_key(path).to_lowercase().contains("parent");
-        let id = kind
-            .fields
-            .keys()
-            .filter(names_calls)
-            .filter(|path| !is_own(path) || kind.is(words::OF_RESULT))
-            .min_by_key(|path| (is_own(path), path.len()));
+        let share = |path: &str| {
+            let own = ids_at(kind, Some(path));
+            own.intersection(calls).count() * 100 / own.len().max(1)
+        };
+        // Any record can have a call for its parent.
+        let is_link = |path: &str| words::last_key(path).to_lowercase().contains("parent");
+        let naming =
+            kind.fields.keys().filter(|path| share(path) > 50 && (!is_link(path) || kind.is(words::OF_RESULT)));
+        let id = naming
+            .min_by_key(|path| (is_link(path), std::cmp::Reverse((share(path), kind.values(path).len())), path.len()));
         let own = ids_at(kind, id.map(String::as_str));
         let stated = kind.field(RESULT, |_| true);
-        let is_result = id.is_some() && !own.is_subset(&answered)
+        // A subagent's own words name the call that started it.
+        let is_speech = stated.is_none() && kind.is(words::OF_MODEL) && !kind.is(words::OF_RESULT);
+        let is_result = id.is_some() && !is_speech && !own.is_subset(&answered)
             || calls.is_empty() && (stated.is_some() || kind.is(words::OF_RESULT));
         let text = kind
             .field(TEXT, |value| !value.is_object())

@@ -53,7 +53,10 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         .calls_in(work.case.steps.clone())
         .filter(|(_, call)| !matches!(call.actions[..], [Action::Plan | Action::Delegate]))
     {
-        let size = context.run.call(id).input.size();
+        // The arguments' own size, since the JSON around them is laid out differently from log to log.
+        let call = context.run.call(id);
+        let size =
+            if call.args.is_empty() { call.input.size() } else { call.args.iter().map(|arg| arg.value.size()).sum() };
         cues.measure(id.step, "size", 0.4, (size as f32 / 200.0).ln_1p() / 3.0);
         cues.mark((size > 600 && !std::mem::replace(&mut has_built, true)).then_some(id.step), "first-large-call", 0.2);
     }
