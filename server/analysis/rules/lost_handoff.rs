@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
 const LATER_MESSAGES: usize = 3;
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    static PLEASE: Phrases = Phrases::new(&[", please", ", could you", ", can you"]);
+    static PLEASE: Phrases = Phrases::new(&["please", "could you", "can you"]);
     static NO_AGENTS: Phrases = Phrases::new(&["user", "human", "all", "everyone", "team"]);
     let Some(chat) = &context.facts.chat else { return };
     let mut last_heard: FxHashMap<_, _> = context.run.numbered_steps().map(|(id, step)| (step.agent_name(), id)).collect();
@@ -35,7 +35,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let by_name = || {
             PLEASE.matches(&text).find_map(|found| {
                 let sentence = sentence_around(&text, found.clone());
-                let name = words(text[..found.start].rsplit(' ').next()?).last()?;
+                let name = words(text[..found.start].strip_suffix(", ")?.rsplit(' ').next()?).last()?;
                 Some((*last_heard.get_key_value(name)?.0, sentence))
             })
         };

@@ -4,7 +4,7 @@ use trajlint_model::{Severity, Step};
 use super::{Rule, Sighting};
 use crate::context::Context;
 use crate::facts::chat::{TurnKind, said};
-use crate::phrases::{Phrases, code, quoted, sentence_around, words};
+use crate::phrases::{code, quoted, sentence_around, words};
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -38,10 +38,11 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
 
 /// The names under which `text` says "I", each with its sentence.
 fn personas(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    static FIRST_PERSON: Phrases = Phrases::new(&[", i", ": i", ":** i", "**: i"]);
-    FIRST_PERSON.matches(text).filter_map(|found| {
+    let first_person = text.match_indices(" I ").chain(text.match_indices(" I'"));
+    first_person.filter_map(|(at, word)| {
+        let found = at..at + word.len();
         let lead = text[text.ceil_char_boundary(found.start.saturating_sub(80))..found.start].rsplit(['\n', '.']).next()?;
-        let is_label = !text[found.clone()].starts_with(',');
+        let is_label = lead.trim_end_matches('*').ends_with(':');
         match words(lead).collect::<Vec<_>>()[..] {
             [name] if is_label => Some(name),
             ["As", name] | ["As", "the" | "a" | "an", name] => Some(name),
