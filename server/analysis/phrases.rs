@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use trajlint_model::bits;
+pub use trajlint_model::counted;
 
 /// A list of lower-case phrases that match in any case and only as whole words; of two at one place, the longer.
 ///
@@ -134,11 +135,6 @@ pub fn quoted(text: &str) -> String {
         "\"{}\"",
         trajlint_model::one_line(text.trim_start_matches("THOUGHT").trim_matches(['*', '#', '-', ' ', ':', '.']), 140)
     )
-}
-
-/// "1 test", "3 tests".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

@@ -8,8 +8,7 @@ use anyhow::{Result, ensure};
 pub fn print(text: &str) -> io::Result<()> {
     let mut shown = String::with_capacity(text.len());
     for character in text.replace("\r\n", "\n").chars() {
-        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || character.is_control() && !matches!(character, '\n' | '\t') {
+        if trajlint_model::steers_display(character) && !matches!(character, '\n' | '\t') {
             shown.extend(character.escape_unicode());
         } else {
             shown.push(character);

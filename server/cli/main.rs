@@ -95,6 +95,6 @@ fn main() -> ExitCode {
 
 /// Errors can quote a trace or a file's name, so control characters are dropped.
 fn report_error(error: &anyhow::Error) {
-    let message = format!("{error:#}").replace(|c: char| c.is_control() && c != '\n', "");
+    let message = format!("{error:#}").replace(|c: char| trajlint_model::steers_display(c) && c != '\n', "");
     _ = writeln!(io::stderr(), "error: {message}");
 }

@@ -214,9 +214,19 @@ impl std::fmt::Debug for Text {
     }
 }
 
+/// Whether it can move a terminal's cursor, break a line or reorder one. Tabs and line feeds are among them.
+pub fn steers_display(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// "1 test", "3 tests".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// `text` for use inside a sentence: white space and control characters collapsed, cut to `limit` characters with `…`.
 pub fn one_line(text: &str, limit: usize) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let words = text.split(|c: char| c.is_whitespace() || steers_display(c)).filter(|word| !word.is_empty());
     let mut characters = words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
     let mut line: String = characters.by_ref().take(limit).collect();
     if characters.next().is_some() {

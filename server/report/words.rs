@@ -1,9 +1,6 @@
 //! Numbers and sentences as people read them.
 
-/// "1 run", "3 runs".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
+pub use trajlint_model::counted;
 
 /// A chance from 0 to 1, rounded down as in a verdict's title.
 pub fn chance(chance: f64) -> String {

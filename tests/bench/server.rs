@@ -148,7 +148,7 @@ pub fn mcp(inputs: &Inputs) {
     let tools = [
         ("verdict", json!({})),
         ("folded_trace", json!({})),
-        ("step", json!({"step": 3})),
+        ("step", json!({"step": 1})),
         ("search", json!({"text": "error"})),
         ("provenance", json!({"subject": "test"})),
     ];

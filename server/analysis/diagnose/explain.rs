@@ -58,7 +58,7 @@ pub fn ranked(case: &Case, cues: &[Cue], weights: &Weights, ranking: &Ranking) -
     let stories_of = |step: StepId| {
         let told = cues.iter().filter(|cue| cue.step == step).filter_map(|cue| {
             let weight = weights.get(shape, cue.signal);
-            (weight > 0.0).then_some((weight + telling(cue.signal), cue.story.as_ref()?))
+            (weight > 0.0).then_some((weight + telling(cue.signal), cue.story.as_deref()?))
         });
         let mut told: Vec<_> = told.collect();
         told.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -79,7 +79,7 @@ impl Scope {
 
 /// Cases and file names are untrusted text, so no control character reaches the terminal.
 fn say(out: &mut impl Write, line: impl std::fmt::Display) -> Result<()> {
-    Ok(writeln!(out, "{}", line.to_string().replace(char::is_control, " ").trim_end())?)
+    Ok(writeln!(out, "{}", line.to_string().replace(trajlint_model::steers_display, " ").trim_end())?)
 }
 
 fn blame() -> impl TypedValueParser<Value = Blame> {

@@ -30,7 +30,7 @@ fn with_step(finding: &Finding) -> String {
 
 /// Trace text with no way to steer a terminal: no escape codes, line breaks or changes of writing direction.
 pub(crate) fn inert(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), "\u{fffd}")
+    text.replace(trajlint_model::steers_display, "\u{fffd}")
 }
 
 /// A diagnosis as lines of plain text: the verdict, the chain, the runners-up and the fix.

@@ -2,8 +2,7 @@
 
 /// Characters that move the cursor, break the line or reorder it.
 pub(super) fn is_invisible(character: char) -> bool {
-    (character.is_control() && character != '\t')
-        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    trajlint_model::steers_display(character) && character != '\t'
 }
 
 /// One line of Markdown that shows `text` as it stands, with what is between backticks as code.

@@ -22,7 +22,7 @@ pub struct Cue {
     /// Mostly 1; otherwise scaled to lie near 0 to 1.
     pub value: f32,
     /// Absent where the signal, like position, would explain nothing to a reader.
-    pub story: Option<Story>,
+    pub story: Option<Box<Story>>,
 }
 
 /// A cue in words. The fields are those of a [`Sighting`].
@@ -79,7 +79,7 @@ impl Cues<'_> {
     /// Puts the last cue in words, if it is of `step`.
     pub fn explain(&mut self, step: StepId, story: impl FnOnce() -> Option<Story>) {
         if let Some(cue) = self.cues.last_mut().filter(|cue| cue.step == step && cue.story.is_none()) {
-            cue.story = story();
+            cue.story = story().map(Box::new);
         }
     }
 
@@ -88,7 +88,7 @@ impl Cues<'_> {
             step,
             signal: Signal { family: self.family, name, prior },
             value: 1.0,
-            story: Some(story),
+            story: Some(Box::new(story)),
         });
     }
 }
