@@ -3,10 +3,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import test, { after } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-import { fixture, folder, trajlint, write } from "./support.js";
+import { fixture, folder, launch, trajlint, write } from "./support.js";
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+const browser = await launch();
 after(() => browser.close());
 
 const KEY = `ghp_${"a1B2".repeat(9)}`;

@@ -3,11 +3,15 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { chromium } from "playwright-core";
 
 export const folder = mkdtempSync(join(tmpdir(), "trajlint-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 
 export const fixture = (name) => readFileSync(new URL(`../../fixtures/${name}`, import.meta.url), "utf8");
+
+export const launch = () =>
+  chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
 
 export function write(name, text) {
   mkdirSync(dirname(join(folder, name)), { recursive: true });

@@ -138,6 +138,7 @@ impl Tone {
             Self::Bad => "bad",
             Self::Warning => "warning",
             Self::Muted => "muted",
+            Self::Faint => "faint",
             Self::Serving => "serving",
             Self::Environment => "environment",
             Self::Verifier => "verifier",

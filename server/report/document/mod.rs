@@ -145,6 +145,7 @@ pub(crate) enum Tone {
     Bad,
     Warning,
     Muted,
+    Faint,
     Serving,
     Environment,
     Verifier,

@@ -125,7 +125,7 @@ fn variant(pattern: &Pattern, alike: &[Example]) -> Line {
 fn symptom(diagnosis: &Diagnosis) -> Option<Line> {
     let last =
         diagnosis.chain.last().filter(|link| link.role == LinkRole::Symptom && diagnosis.decisive().is_some())?;
-    Some(Line::new("It led to", sentence(&last.text)))
+    last.evidence.is_some().then(|| Line::new("It led to", sentence(&last.text)))
 }
 
 fn example(label: &str, example: Example) -> Line {

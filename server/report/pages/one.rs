@@ -135,8 +135,9 @@ fn fixes(record: &Record, log: Option<&Log>) -> Block {
 }
 
 fn chain(record: &Record, diagnosis: &Diagnosis) -> Block {
+    let mut places = std::collections::HashSet::new();
     filled(diagnosis.chain.iter().filter_map(|link| {
-        let quote = link.evidence.as_ref()?;
+        let quote = link.evidence.as_ref().filter(|it| places.insert((&it.location.file, it.location.offset)))?;
         let (label, tone) = match link.role {
             LinkRole::Context => ("Before", Tone::Plain),
             LinkRole::Cause => ("Cause", severity_tone(diagnosis.severity)),

@@ -49,7 +49,8 @@ impl Standing {
             Self::Blamed(Blame::Environment) => Tone::Environment,
             Self::Blamed(Blame::Verifier) => Tone::Verifier,
             Self::Blamed(Blame::Task) => Tone::Task,
-            Self::Unexplained | Self::Unjudged => Tone::Muted,
+            Self::Unexplained => Tone::Muted,
+            Self::Unjudged => Tone::Faint,
         }
     }
 }

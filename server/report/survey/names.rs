@@ -26,7 +26,7 @@ pub fn setups(records: &[Record], folder: &Path) -> Vec<Option<String>> {
     setups.iter().map(|setup| setup.clone().filter(|_| are_setups)).collect()
 }
 
-/// The task; where that names several runs, with the setup or the model; where that does too, the file.
+/// The shortest that fits no other run: the task, alone or with the setup or the model, or the file.
 pub fn name(runs: &mut [Run], folder: &Path) {
     let choices = |Run { record, setup, .. }: &Run| {
         let file = Path::new(&record.file);
@@ -40,6 +40,12 @@ pub fn name(runs: &mut [Run], folder: &Path) {
     runs.iter().flat_map(choices).for_each(|name| *uses.entry(name).or_default() += 1);
     for run in runs {
         let names = choices(run);
-        run.name = names.iter().find(|name| uses[*name] == 1).or(names.last()).cloned().unwrap_or_default();
+        run.name = names
+            .iter()
+            .filter(|name| uses[*name] == 1)
+            .min_by_key(|name| name.len())
+            .or(names.last())
+            .cloned()
+            .unwrap_or_default();
     }
 }

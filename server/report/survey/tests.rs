@@ -86,11 +86,11 @@ fn a_contrast_holds_what_one_side_always_did_and_the_other_never() {
 #[test]
 fn groups_are_also_compared_on_the_tasks_that_they_share() {
     let runs = [
-        ("r/x/1", "1", "passed"),
-        ("r/x/2", "2", "failed"),
-        ("r/x/3", "3", "failed"),
-        ("r/y/1", "1", "failed"),
-        ("r/y/2", "2", "failed"),
+        ("r/x/1.json", "1", "passed"),
+        ("r/x/2.json", "2", "failed"),
+        ("r/x/3.json", "3", "failed"),
+        ("r/y/1.json", "1", "failed"),
+        ("r/y/2.json", "2", "failed"),
     ];
     let survey = Survey::new(runs.map(|(file, task, outcome)| run(file, task, outcome, json!({}))).to_vec());
     assert_eq!(survey.runs.iter().map(|run| &run.name).collect::<Vec<_>>(), ["1 · x", "2 · x", "3", "1 · y", "2 · y"]);
