@@ -3,13 +3,18 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+use trajlint_formats::json::{Node, Records};
 use trajlint_formats::mapping::{self, Learned};
+use trajlint_llm::{Model, propose_mapping};
 use trajlint_model::{FileId, Source, Step, one_line};
 use trajlint_project::{mappings, write};
 use trajlint_report::counted;
 
+use crate::model_choice::ModelChoice;
 use crate::{dialogue, input};
 
 /// List the formats that are read, or teach trajlint another
@@ -24,7 +29,7 @@ enum Command {
     /// List the built-in formats and the saved mappings
     List,
     /// Work out where a log keeps its steps, and save that as a mapping
-    Learn(Learn),
+    Learn(Box<Learn>),
 }
 
 #[derive(clap::Args)]
@@ -43,13 +48,18 @@ struct Learn {
     /// Replace a mapping of the same name
     #[arg(long)]
     force: bool,
+    /// Send a redacted sample of the log to a language model, and have it write the mapping
+    #[arg(long, conflicts_with = "dry_run")]
+    ask: bool,
+    #[command(flatten)]
+    model: ModelChoice,
 }
 
 const SHOWN_STEPS: usize = 12;
 
 pub fn run(args: Args) -> Result<ExitCode> {
     match args.command {
-        Some(Command::Learn(args)) => learn(args)?,
+        Some(Command::Learn(args)) => learn(*args)?,
         Some(Command::List) | None => list()?,
     }
     Ok(ExitCode::SUCCESS)
@@ -73,9 +83,16 @@ fn learn(args: Learn) -> Result<()> {
     {
         bail!("{file} is already read, as {known}; --dry-run shows what would be learned");
     }
-    let learned = mapping::learn(&Source::new(FileId::MAIN, &args.path, text)).with_context(|| {
-        format!("{file}: found no tool calls to learn from; docs/formats.md tells how to write a mapping by hand")
-    })?;
+    let source = Source::new(FileId::MAIN, &args.path, text);
+    let learned = match args.ask {
+        true => ask(&Model::new(&args.model.over(&project.config.model)?, None)?, &source)?,
+        false => mapping::learn(&source).with_context(|| {
+            format!(
+                "{file}: found no tool calls to learn from; --ask has a model try, \
+                 and docs/formats.md tells how to write a mapping by hand"
+            )
+        })?,
+    };
     let toml = learned.mapping.to_toml();
     if args.dry_run {
         return Ok(dialogue::print(&format!("{}\n{toml}", preview(&learned)?))?);
@@ -106,6 +123,24 @@ fn learn(args: Learn) -> Result<()> {
         path.display()
     );
     Ok(dialogue::print(&format!("{}\n{saved}", preview(&learned)?))?)
+}
+
+fn ask(model: &Model, source: &Arc<Source>) -> Result<Learned> {
+    const MOST_RECORDS: usize = 1000;
+    let records: Vec<_> = Records::new(source).take(MOST_RECORDS).map(|record| value(record.root())).collect();
+    ensure!(!records.is_empty(), "{} holds no JSON", source.path().display());
+    let proposal = propose_mapping(model, &records, |toml| Learned::check(toml, source));
+    Ok(tokio::runtime::Runtime::new()?.block_on(proposal)?)
+}
+
+/// Unlike serde_json's parser, this takes lone surrogates and records that are cut short.
+fn value(node: Node) -> Value {
+    match node.string() {
+        Some(text) if node.is_string() => text.into(),
+        _ if node.is_array() => node.items().map(value).collect(),
+        _ if node.is_object() => node.members().map(|(key, member)| (key, value(member))).collect(),
+        _ => node.raw().parse().unwrap_or_default(),
+    }
 }
 
 fn preview(learned: &Learned) -> Result<String> {

@@ -6,6 +6,7 @@
 mod answer;
 mod client;
 mod investigation;
+mod layout;
 pub mod narrative;
 pub mod tokens;
 mod view;
@@ -13,4 +14,5 @@ mod view;
 pub use answer::{Answer, Report};
 pub use client::{Error, Model, ModelConfig, Prompt, Provider, Spent};
 pub use investigation::{Investigation, Method, Progress, Stage};
+pub use layout::propose_mapping;
 pub use view::{Inspector, Scope};

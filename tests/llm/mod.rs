@@ -2,6 +2,7 @@
 
 mod cost;
 mod errors;
+mod layout;
 mod mcp;
 pub mod mock;
 mod narrative;

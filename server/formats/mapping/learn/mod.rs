@@ -28,9 +28,24 @@ pub struct Learned {
 /// `None` if no tool call can be found. Whether a built-in reader knows the log plays no part.
 pub fn learn(source: &Arc<Source>) -> Option<Learned> {
     let mapping = learn_from(&Records::new(source).take(SAMPLE_SIZE).collect::<Vec<_>>())?;
-    let read::Reading { mut runs, entries, explained } = mapping.read(Records::new(source));
-    runs.retain(|run| !run.steps.is_empty());
-    Some(Learned { mapping, runs, entries, explained })
+    Some(Learned::by(mapping, source))
+}
+
+impl Learned {
+    fn by(mapping: Mapping, source: &Arc<Source>) -> Self {
+        let read::Reading { mut runs, entries, explained } = mapping.read(Records::new(source));
+        runs.retain(|run| !run.steps.is_empty());
+        Self { mapping, runs, entries, explained }
+    }
+
+    /// Tries a mapping that someone else wrote on the log, and says what is wrong if it does not read it.
+    pub fn check(toml: &str, source: &Arc<Source>) -> Result<Self, String> {
+        let mapping = Mapping::parse("", toml)?;
+        if !Records::new(source).take(SAMPLE_SIZE).any(|record| mapping.recognises(&record)) {
+            return Err("no record has all of its `keys` and gives a step".to_owned());
+        }
+        Ok(Self::by(mapping, source))
+    }
 }
 
 /// Whether a mapping could be learned from the first few of `documents`, with calls that have results.
