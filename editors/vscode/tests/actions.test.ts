@@ -37,8 +37,14 @@ test("a stored key reaches the model, and the investigation can be cancelled", a
   await expect.poll(() => requests[0]?.closed).toBe(true);
 });
 
-test("a lesson is previewed before it is written, and the outcome can be set", async ({ code, page }) => {
+test("the outcome can be set, and a lesson is previewed before it is written", async ({ code, page }) => {
   await code.open();
+  for (const [choice, verdict] of Object.entries({ Passed: "passed", "As recorded": "step 5 of 9" })) {
+    await code.command("trajlint: Set Outcome...");
+    await code.choices.filter({ hasText: choice }).click();
+    await expect(code.verdict).toContainText(verdict);
+  }
+
   await code.goToLine(CAUSE);
   await code.applyFix("Add a lesson");
   const lesson = join(code.folder, "CLAUDE.md");
@@ -48,11 +54,6 @@ test("a lesson is previewed before it is written, and the outcome can be set", a
   await preview.locator("input[type=checkbox]").first().check();
   await preview.getByRole("button", { name: "Apply" }).click();
   await expect.poll(() => existsSync(lesson) && readFileSync(lesson, "utf8")).toContain("line numbers");
-
-  await page.getByRole("tab", { name: /^run.jsonl/ }).click();
-  await code.command("trajlint: Set Outcome...");
-  await code.choices.filter({ hasText: "Passed" }).click();
-  await expect(code.verdict).toContainText("passed");
 });
 
 test("the example opens, and settings apply at once", async ({ code }) => {

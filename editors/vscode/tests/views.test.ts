@@ -7,6 +7,7 @@ test("the transcript has diagnostics, jumps, an outline and a way back", async (
   await code.goToLine(SYMPTOM);
   await page.keyboard.press("Control+k");
   await page.keyboard.press("j");
+  await expect(code.tab).toContainText(".md");
   await expect(code.editor).toContainText("AttributeError: 'Pool' object has no attribute 'close'");
   await expect(code.editor).toHaveAttribute("data-mode-id", "trajlint-transcript");
   await expect(code.editor.locator(".squiggly-info").first()).toBeVisible();
@@ -73,6 +74,7 @@ test("markup in a trace stays text", async ({ code, page }) => {
   await expect(hover.locator("a[data-href*='terminal.new'], b, img")).toHaveCount(0);
 
   await code.command("trajlint: Show Transcript");
+  await expect(code.editor).toContainText("### Step 2");
   await expect(code.editor).toContainText("<b>PLANTED</b>");
   await code.command("trajlint: Show Flow");
   await expect(code.flow.locator("body")).toContainText("[PLANTED](command:");

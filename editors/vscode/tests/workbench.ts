@@ -85,7 +85,7 @@ export class Workbench {
       await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("F1");
       await this.page.locator(".quick-input-box input").fill(`>${title}`, { timeout: 5000 });
-      await expect(row).toBeVisible({ timeout: 5000 });
+      await row.hover({ timeout: 5000 });
     }).toPass();
     await row.click();
   }
