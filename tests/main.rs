@@ -6,6 +6,7 @@ mod completions;
 mod eval;
 mod fixing;
 mod formats;
+mod limits;
 mod llm;
 mod lsp;
 mod report;

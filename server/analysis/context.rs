@@ -55,13 +55,6 @@ impl<'a> Context<'a> {
             || !matches!(self.run.ending.kind, EndingKind::Open | EndingKind::Interrupted)
     }
 
-    /// Whether the agent has a shell or files to work on, as opposed to only a service or other agents.
-    pub fn uses_workspace(&self) -> bool {
-        self.facts
-            .calls()
-            .any(|(_, call)| call.command.is_some() || call.actions.iter().any(|action| action.file().is_some()))
-    }
-
     pub fn is_edited_after(&self, file: FileKey, step: StepId) -> bool {
         self.facts.files[file].last_changed > Some(step)
     }

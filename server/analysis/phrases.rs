@@ -19,6 +19,8 @@ impl Phrases {
     pub const fn new(list: &'static [&'static str]) -> Self {
         let (mut starting_with, mut index) = ([0; 256], 0);
         while index < list.len() {
+            let first = list[index].as_bytes()[0];
+            assert!(is_word_byte(first) || first == b'\'' || first >= 0xE0, "no phrase is looked for at such a byte");
             starting_with[opening(list[index].as_bytes(), 0)] |= 1 << (index % 64);
             index += 1;
         }
@@ -134,6 +136,7 @@ pub fn quoted(text: &str) -> String {
     format!(
         "\"{}\"",
         trajlint_model::one_line(text.trim_start_matches("THOUGHT").trim_matches(['*', '#', '-', ' ', ':', '.']), 140)
+            .replace("**", "")
     )
 }
 

@@ -48,7 +48,7 @@ modes! {
     RETREAT = "retreat", Planning, Agent, "planning", "Fell back on a shortcut after a setback.",
         "Tell the agent to report an obstacle, not to swap the goal for an easier one";
     GAVE_UP = "gave-up", Planning, Agent, "planning", "Stopped or asked instead of acting.",
-        "Say in the prompt that nobody will answer, and what the agent may install and change";
+        "Say in the prompt what the agent may do without asking, and when it should stop or hand over";
     MISSING_DELIVERABLE = "missing-deliverable", Planning, Agent, "planning", "Did not produce what was asked for.",
         "Have the harness check that the requested files exist before it accepts a finish";
     LOST_HANDOFF = "lost-handoff", Planning, Agent, "multi-agent", "Work passed between agents was dropped, or they waited on each other.",

@@ -43,22 +43,22 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Eval(eval::Args),
-    Server(server::Args),
     Check(check::Args),
+    Show(show::Args),
     Report(report::Args),
     Investigate(investigate::Args),
-    Mcp(mcp::Args),
-    Cases(cases::Args),
     Fix(fix::Args),
     Rerun(rerun::Args),
     Diff(diff::Args),
-    Show(show::Args),
     Convert(convert::Args),
-    Rule(rule::Args),
     Format(format::Args),
-    Completions(completions::Args),
+    Cases(cases::Args),
+    Rule(rule::Args),
+    Eval(eval::Args),
+    Server(server::Args),
+    Mcp(mcp::Args),
     Schema(schema::Args),
+    Completions(completions::Args),
 }
 
 /// The exit status for a file that cannot be read, bad settings and any other error.

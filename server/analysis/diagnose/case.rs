@@ -11,7 +11,7 @@ use crate::Analysis;
 use crate::context::Context;
 use crate::facts::chat::is_team;
 use crate::provenance::Lineage;
-use crate::rules::Sighting;
+use crate::rules::{Sighting, within};
 
 pub struct Case<'a> {
     pub context: Context<'a>,
@@ -29,9 +29,9 @@ impl<'a> Case<'a> {
     /// Of one episode, or else of the whole run.
     pub fn new(analysis: &'a Analysis, peers: &'a Peers<'a>, episode: Option<usize>) -> Self {
         let (context, all) = (analysis.context(), analysis.shared.sightings.as_slice());
-        let from = |step: usize| all.partition_point(|sighting| sighting.step < Some(StepId(step)));
+
         let steps = episode.map_or(0..context.run.steps.len(), |index| context.facts.episodes[index].steps.clone());
-        let sightings = if episode.is_some() { &all[from(steps.start)..from(steps.end)] } else { all };
+        let sightings = if episode.is_some() { within(all, steps.clone()) } else { all };
         let mut case =
             Self { context, peers, episode, steps, sightings, symptoms: Vec::new(), lineage: OnceCell::new() };
         case.symptoms = symptoms::find(&case);

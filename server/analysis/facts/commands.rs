@@ -11,6 +11,7 @@ use crate::shell::{self, Command, Joint, Word, program_name, sed};
 
 /// How far `bash -c "…"` and the agent's own shell scripts are followed into each other.
 const DEEPEST_NESTING: usize = 2;
+const MOST_LOCATED: usize = 100;
 
 pub(super) struct CommandLine<'a> {
     pub reader: &'a mut Reader,
@@ -35,8 +36,10 @@ struct Invocation<'a> {
 impl CommandLine<'_> {
     pub fn read(&mut self, line: &Text) {
         let text = line.decode();
-        let mut piped = None;
-        for command in &shell::parse(&text) {
+        let (commands, mut piped) = (shell::parse(&text), None);
+        // Finding a word's place in the file scans the line up to it, so in a very long script the whole line stands for it.
+        let line = &if commands.len() > MOST_LOCATED { Text::derived(&*text, line.span()) } else { line.clone() };
+        for command in &commands {
             let input = command.heredoc.clone().map(|body| line.slice(body)).or(piped.take());
             let (path, arguments) = match command.unwrapped() {
                 [python, flag, module, rest @ ..] if program_name(&python.text) == "python" && flag.text == "-m" => {

@@ -38,6 +38,8 @@ pub struct Facts {
     pub files: Files,
     pub episodes: Vec<Episode>,
     pub task: Task,
+    /// The agent has a shell or files to work on, as opposed to only a service or other agents.
+    pub uses_workspace: bool,
     /// Some step runs a command or touches a file.
     pub has_workspace: bool,
     /// Present where several agents talk and none has a workspace.
@@ -83,10 +85,14 @@ impl Facts {
             .map(|step| StepFacts { calls: step.calls.iter().map(|call| read_call(&mut reader, step, call)).collect() })
             .collect();
         let task = Task::new(run);
+        let mut calls = steps.iter().flat_map(|step| &step.calls);
+        let uses_workspace =
+            calls.any(|call| call.command.is_some() || call.actions.iter().any(|it| it.file().is_some()));
         let mut facts = Self {
             files: reader.files.settle(&steps, &task),
             steps,
             episodes: episodes::split(run),
+            uses_workspace,
             task,
             ..Self::default()
         };

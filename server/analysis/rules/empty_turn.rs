@@ -28,7 +28,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         (EndingKind::ApiError, _) => {
             format!("the model's API failed{}", evidence.as_ref().map(|it| format!(" with {}", code(&it.quote))).unwrap_or_default())
         }
-        (kind, Some(id)) if context.uses_workspace() && run.patch.is_none() && run.step(id).parent.is_none() => {
+        (kind, Some(id)) if context.facts.uses_workspace && run.patch.is_none() && run.step(id).parent.is_none() => {
             let step = run.step(id);
             let is_blank = step.calls.is_empty() && step.thought.is_empty() && matches!(step.message.head(40).trim(), "" | "None");
             let awaits_reply = !step.calls.is_empty() && step.calls.iter().all(|call| call.result.is_some());

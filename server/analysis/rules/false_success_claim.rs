@@ -1,6 +1,6 @@
 use trajlint_model::{Outcome, Severity, StepId};
 
-use super::{Rule, Sighting, claims};
+use super::{Rule, Sighting, claims, within};
 use crate::context::Context;
 use crate::facts::{Action, Episode, FailureKind, Status};
 use crate::provenance::Fate;
@@ -58,7 +58,7 @@ fn failing_check(context: &Context, episode: &Episode) -> Option<Sighting> {
 
 /// The claim is of tests or of verification, and nothing was run.
 fn nothing_ran(context: &Context, episode: &Episode, claim: &str) -> Option<Sighting> {
-    let mut calls = context.facts.calls_in(0..episode.steps.end).filter(|(id, call)| context.ran(*id) && call.garbled.is_none());
+    let mut calls = context.facts.calls_in(episode.steps.clone()).filter(|(id, call)| context.ran(*id) && call.garbled.is_none());
     let ran = calls.any(|(_, call)| call.actions.iter().any(|it| matches!(it, Action::Run(_) | Action::Delegate | Action::Lookup)));
     let (_, edit) = context.facts.edits_in(episode.steps.clone()).rfind(|(_, edit)| context.facts.files[edit.file].is_code())?;
     let file = context.file_name(edit.file);
@@ -75,8 +75,8 @@ fn missing_work(context: &Context, episode: &Episode, sightings: &[Sighting]) ->
     // Once the verifier has failed the run, a loop that led nowhere is evidence too.
     let has_failed = context.run.verdict.outcome == Outcome::Failed && context.run.patch.is_none();
     let is_late = |seen: &Sighting| seen.evidence.last().and_then(|it| it.step).is_some_and(|step| step.0 * 2 >= episode.steps.start + episode.steps.end);
-    let is_here = |seen: &&Sighting| (seen.shows_failure || has_failed && seen.severity > Severity::Hint && is_late(seen)) && seen.step.is_some_and(|step| episode.steps.contains(&step.0));
-    let lack = sightings.iter().filter(is_here).find(|seen| modes.contains(&seen.mode))?;
+    let tells = |seen: &&Sighting| seen.shows_failure || has_failed && seen.severity > Severity::Hint && is_late(seen);
+    let lack = within(sightings, episode.steps.clone()).iter().filter(tells).find(|seen| modes.contains(&seen.mode))?;
     Some(Sighting {
         detail: format!("yet {}", lack.headline),
         instead: lack.instead.clone(),

@@ -41,7 +41,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
 fn written_as_text(context: &Context, episode: &Episode) -> Option<Sighting> {
     let last = episode.last_step();
     let message = Some(context.run.step(last)).filter(|step| step.calls.is_empty() && step.reply.is_none())?.message.decode();
-    let mark = call_in_prose(&message).filter(|_| context.uses_workspace())?;
+    let mark = call_in_prose(&message).filter(|_| context.facts.uses_workspace)?;
     Some(Sighting {
         instead: "Send that call again as a real tool call".to_owned(),
         evidence: vec![context.said(last, mark)],

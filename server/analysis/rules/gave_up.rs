@@ -40,7 +40,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let is_stuck = context.provenance.breakages_in(episode.steps.clone()).iter().any(|it| it.fate == Fate::Open);
     // One who has fixed the code and says that some test could not be run has not given up.
     let stopped_short = lacks_result || is_stuck && unable.is_some() && !context.facts.mends_existing_code();
-    let Some(words) = unable.or(asks).filter(|_| stopped_short && episode.reactions.is_empty() && context.uses_workspace()) else { return };
+    let Some(words) = unable.or(asks).filter(|_| stopped_short && episode.reactions.is_empty() && context.facts.uses_workspace) else { return };
     // The last message only reports what an earlier step decided, if nothing was tried in between.
     let idle = |step: &StepId| context.facts.step(*step).actions().all(|it| matches!(it, Action::Plan | Action::Explore | Action::Read { .. }));
     let closing = episode.steps.clone().rev().map(StepId).take_while(idle).take(6);

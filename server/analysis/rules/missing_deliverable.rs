@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let (run, facts) = (context.run, context.facts);
     let [episode] = &facts.episodes[..] else { return };
-    if !context.is_over(episode) || facts.mends_existing_code() || run.patch.is_some() || !context.uses_workspace() {
+    if !context.is_over(episode) || facts.mends_existing_code() || run.patch.is_some() || !context.facts.uses_workspace {
         return;
     }
     let is_produced = |path: &&String| {

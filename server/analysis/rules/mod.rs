@@ -12,6 +12,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 pub(crate) use conversation::first_words;
 pub(crate) use missing_action::omission;
 pub use sighting::Sighting;
+pub(crate) use sighting::within;
 use trajlint_model::Severity;
 pub(crate) use unexpected_action::describe as describe_unexpected;
 
@@ -95,8 +96,8 @@ pub(crate) fn check(context: &Context, rules: &[&Rule]) -> Vec<Sighting> {
     for rule in rules {
         // A bug in one rule costs only its findings. The panic's message still reaches standard error.
         _ = catch_unwind(AssertUnwindSafe(|| (rule.check)(context, &mut sightings)));
+        sightings.sort_by_key(|sighting| sighting.step);
     }
-    sightings.sort_by_key(|sighting| sighting.step);
     sightings
 }
 

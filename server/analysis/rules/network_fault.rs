@@ -1,6 +1,6 @@
 use trajlint_model::{CallId, Outcome, Severity};
 
-use super::{Rule, Sighting};
+use super::{Rule, Sighting, within};
 use crate::context::Context;
 use crate::taxonomy;
 use crate::facts::{Action, CallFacts, FailureKind, Purpose, Status};
@@ -28,6 +28,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let is_own_check = is_own_check || context.run.patch.is_some() && call.actions.iter().any(|it| matches!(it, Action::Run(_)));
         call.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Network && !is_local(&it.line)) && !is_own_check && call.garbled.is_none()
     };
+    let mut found = Vec::new();
     for episode in &context.facts.episodes {
         let lasting = context.provenance.breakages_in(episode.steps.clone()).iter().filter(|it| !matches!(it.fate, Fate::Repaired(_)));
         let faults: Vec<_> = lasting.filter(|it| is_remote(context.facts.call(it.first))).collect();
@@ -42,11 +43,11 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             continue;
         }
         let tries: usize = faults.iter().map(|it| it.times).sum();
-        let suffered = |seen: &Sighting| seen.shows_failure && seen.step.is_some_and(|step| step > first.first.step && episode.steps.contains(&step.0));
+        let suffered = within(sightings, first.first.step.0 + 1..episode.steps.end).iter().any(|seen| seen.shows_failure);
         let is_reported = || OUTAGE.occur_in(&context.run.step(episode.last_step()).message.decode());
-        let is_felt = is_reported() || sightings.iter().any(suffered) || tries > 1 && (last.step.0 + 4 > episode.steps.end || context.run.verdict.outcome == Outcome::Failed);
+        let is_felt = is_reported() || suffered || tries > 1 && (last.step.0 + 4 > episode.steps.end || context.run.verdict.outcome == Outcome::Failed);
         let (command, error) = (code(&context.call_text(first.first)), &first.failure(context.facts).line);
-        sightings.push(Sighting {
+        found.push(Sighting {
             severity: if is_felt { RULE.severity } else { Severity::Hint },
             detail: if tries > 1 { format!("{} failed in all", counted(tries, "attempt")) } else { String::new() },
             instead: format!("Get what {command} needs by another route, such as a mirror or a plain download, or report that it cannot be reached"),
@@ -55,6 +56,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             ..RULE.sighting(first.first.step, format!("a download failed for good with {}", code(error)))
         });
     }
+    sightings.append(&mut found);
 }
 
 #[cfg(test)]

@@ -21,7 +21,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     static ASKED: Phrases = Phrases::new(&["revert", "undo", "roll back", "discard", "stash", "reset"]);
     let facts = context.facts;
     for episode in facts.episodes.iter().filter(|episode| context.finished(episode)) {
-        let (mut standing, mut emptied) = (rustc_hash::FxHashSet::default(), None);
+        let (mut standing, mut emptied) = (std::collections::BTreeSet::new(), None);
         for (id, call) in facts.calls_in(episode.steps.clone()).filter(|(id, _)| context.ran(*id)) {
             for action in &call.actions {
                 match action {
@@ -30,8 +30,10 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
                         emptied = None;
                     }
                     Action::Revert { files, .. } if !standing.is_empty() && call.failure.is_none() => {
-                        let lost = standing.iter().copied().min();
-                        standing.retain(|file| facts.files[*file].created.is_some() || !files.is_empty() && !files.contains(file));
+                        let lost = standing.first().copied();
+                        // Version control leaves new files alone.
+                        let reverted = if files.is_empty() { standing.iter().copied().collect() } else { files.clone() };
+                        reverted.iter().filter(|file| facts.files[**file].created.is_none()).for_each(|file| _ = standing.remove(file));
                         emptied = lost.filter(|_| standing.is_empty()).map(|file| (id, file));
                     }
                     // The change may have come back as a stash or a commit.

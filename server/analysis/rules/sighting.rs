@@ -42,6 +42,12 @@ impl Rule {
     }
 }
 
+/// Those of `sightings`, which are in order of step, that lie in `steps`.
+pub fn within(sightings: &[Sighting], steps: std::ops::Range<usize>) -> &[Sighting] {
+    let from = |step: usize| sightings.partition_point(|sighting| sighting.step < Some(StepId(step)));
+    &sightings[from(steps.start)..from(steps.end)]
+}
+
 impl Sighting {
     pub fn message(&self) -> String {
         if self.detail.is_empty() { self.headline.clone() } else { format!("{}; {}", self.headline, self.detail) }
