@@ -40,3 +40,10 @@ fn only_the_episode_that_the_user_corrects_is_diagnosed() {
     let episodes: Vec<_> = script.analyse().diagnoses().iter().map(|diagnosis| diagnosis.episode).collect();
     assert_eq!(episodes, [Some(0)]);
 }
+
+#[test]
+fn a_name_that_the_verifier_misses_goes_back_to_the_edit_that_removed_it() {
+    let script = narrow_fix().edit("pool.py", "def drain(self):", "").say("Done.");
+    let analysis = script.verdict(Outcome::Failed, "AttributeError: 'Pool' has no attribute 'drain'").analyse();
+    assert_eq!(analysis.diagnoses()[0].headline, "an edit removed `def drain` from `pool.py`, which the tests need");
+}

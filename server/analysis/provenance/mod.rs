@@ -3,7 +3,7 @@
 mod breakages;
 mod excerpt;
 mod lineage;
-mod removals;
+pub(crate) mod removals;
 
 pub use breakages::{Breakage, Fate};
 pub use excerpt::Excerpt;

@@ -1,14 +1,18 @@
 //! The last request: weigh the candidates in their surroundings, and explain the one that holds.
 
+use trajlint_model::Certainty;
+
 use super::{Asker, Budget, Investigation, Share, Stage, Suspect};
 use crate::{Answer, Error, Prompt, Report};
 
 impl Investigation<'_> {
     /// With no suspects, the model finds the step in this one request.
     pub(super) async fn conclude(&self, asker: Asker<'_>, suspects: &[Suspect]) -> Result<Answer, Error> {
-        let is_disputed = matches!(suspects, [first, second] if first.step != second.step);
+        let lead = self.lead().filter(|lead| !suspects.is_empty() && suspects.iter().all(|it| it.step != lead.step));
+        let all: Vec<_> = suspects.iter().cloned().chain(lead).collect();
+        let is_disputed = all.iter().any(|suspect| suspect.step != all[0].step);
         let cross_examines = is_disputed && self.method.has(Stage::CrossExamination);
-        let heard = if cross_examines { suspects } else { &suspects[..suspects.len().min(1)] };
+        let heard = if cross_examines { &all } else { &suspects[..suspects.len().min(1)] };
         let check = |mut report: Report| {
             let backers = suspects.iter().filter(|suspect| Some(suspect.step.number()) == report.step()).count();
             suspects.iter().rev().for_each(|suspect| report.add_runner_up(suspect.step.number()));
@@ -17,6 +21,15 @@ impl Investigation<'_> {
         };
         let stage = if cross_examines { Stage::CrossExamination } else { Stage::Report };
         self.ask(asker, stage, |budget| self.conclusion_prompt(budget, heard), check).await
+    }
+
+    /// The offline verdict is right about as often as a reading, so it gets a hearing when it has evidence to show.
+    fn lead(&self) -> Option<Suspect> {
+        let mut diagnoses = self.inspector.analysis.diagnoses().iter().filter(|_| self.method.has(Stage::Leads));
+        let diagnosis = diagnoses.find(|diagnosis| diagnosis.episode == self.inspector.scope.episode)?;
+        let step = diagnosis.decisive().filter(|step| self.inspector.scope.steps.contains(&step.0))?;
+        let reasoning = format!("{} {}", diagnosis.explanation.cause, diagnosis.explanation.mechanism);
+        (diagnosis.certainty() != Certainty::Unclear).then_some(Suspect { step, reasoning, related: Vec::new() })
     }
 
     pub(super) fn conclusion_prompt(&self, budget: &Budget, suspects: &[Suspect]) -> Prompt {

@@ -30,6 +30,7 @@ pub struct Investigation<'a> {
 }
 
 /// One reading's choice.
+#[derive(Clone)]
 struct Suspect {
     step: StepId,
     reasoning: String,

@@ -35,6 +35,8 @@ fn verdict<'a>(record: &Record, diagnosis: &'a Diagnosis) -> Message<'a> {
     let quote = diagnosis.quote();
     let links = diagnosis.chain.iter().filter_map(|link| match link.role {
         LinkRole::Cause => detail(diagnosis),
+        // The cause's own account has it already.
+        LinkRole::Context if link.step.is_some_and(|step| diagnosis.cause.contains(&format!("step {step} "))) => None,
         _ => Some(link.text.clone()),
     });
     // The offline counterfactual only repeats the advice.

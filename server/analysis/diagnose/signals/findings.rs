@@ -9,6 +9,16 @@ pub fn at_step(case: &Case, cues: &mut Cues) {
     for sighting in case.sightings.iter().filter(|sighting| sighting.severity > Severity::Hint) {
         let Some(step) = sighting.step else { continue };
         cues.tell(step, sighting.rule.id, sighting.rule.prior, sighting.into());
+        let last = sighting.evidence.last().and_then(|evidence| evidence.step).unwrap_or(step);
+        if sighting.shows_failure
+            && sighting.mode == &taxonomy::LOOP
+            && last.0.saturating_sub(step.0) * 2 > case.steps.len()
+        {
+            cues.mark(step, "loop-that-fills-the-run", 1.5);
+            // Corrupted calls repeat through no choice of the agent's.
+            let is_corrupted = case.context.facts.step(step).calls.iter().any(|call| call.garbled.is_some());
+            cues.explain(step, || (!is_corrupted).then(|| sighting.into()));
+        }
         // A rule raises a cause to an error when the verifier's output bears it out.
         cues.mark(
             (sighting.severity > sighting.rule.severity && sighting.rule.prior >= 1.0).then_some(step),

@@ -91,7 +91,10 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         let is_early = first_edit.is_none_or(|edit| id <= edit);
         let Intent { decisions, supposes } = work.intent(id);
         cues.mark(supposes.then_some(id), "supposes", 0.3);
-        cues.mark(GRASP.occur_in(prose).then_some(id), "understands", 0.4);
+        if GRASP.occur_in(prose) {
+            cues.mark(id, "understands", 0.4);
+            cues.mark((is_early && work.mends && !decisions.is_empty()).then_some(id), "understands-and-decides", 0.5);
+        }
         cues.measure(id, "decides", 0.5, (decisions.len() as f32).ln_1p());
         // The sentence that names most code says most.
 

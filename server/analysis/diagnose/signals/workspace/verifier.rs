@@ -3,9 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use trajlint_model::StepId;
 
-use super::{Cues, Work};
-use crate::facts::{Action, Role, ends_of, paths_in};
+use super::{Cues, Story, Work};
+use crate::facts::{Action, Failure, Role, ends_of, paths_in};
 use crate::phrases::{code, words};
+use crate::provenance::removals::{self, Removal};
+use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     let (context, verdict) = (work.case.context, &work.case.context.run.verdict);
@@ -17,6 +19,22 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         .map(|test| test.name.rsplit("::").next().unwrap_or(&test.name));
     let complaints: Vec<_> =
         output.lines().filter(|line| line.starts_with(['E', '>']) || line.contains("Error")).take(200).collect();
+
+    let last_call = context.facts.calls_in(work.case.steps.clone()).next_back().map(|(id, _)| id);
+    let removal = last_call
+        .zip(Failure::find(&ends_of(&verdict.output)))
+        .and_then(|(call, it)| removals::find(context.run, context.facts, call, &it.line));
+    if let Some(Removal { call, file, definition }) = removal {
+        let (file, definition) = (context.file_name(file), code(&definition));
+        let headline = format!("an edit removed {definition} from {file}, which the tests need");
+        let story = Story::new(
+            &taxonomy::BOTCHED_EDIT,
+            headline,
+            format!("Keep {definition} in {file}"),
+            context.did(call, ""),
+        );
+        cues.tell(call.step, "removed-what-it-misses", 5.0, story);
+    }
 
     let mut named = FxHashSet::default();
     for line in &complaints {
