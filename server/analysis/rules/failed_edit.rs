@@ -3,7 +3,7 @@ use trajlint_model::Severity;
 use super::{Rule, Sighting};
 use crate::context::Context;
 use crate::taxonomy;
-use crate::facts::Status;
+use crate::facts::{Action, Status};
 use crate::phrases::code;
 
 pub static RULE: Rule = Rule {
@@ -24,8 +24,8 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         for (call, edit) in facts.edits_in(episode.steps.clone()).rev().filter(|(_, edit)| facts.is_source_edit(edit)) {
             let attempt = facts.call(call);
             // A command line that also does other things may have failed in those.
-            let is_only_edits = attempt.edits().count() == attempt.actions.len() && attempt.garbled.is_none();
-            if attempt.status == Status::Rejected || !settled.insert(edit.file) || edit.applied || !is_only_edits {
+            let is_only_edits = || attempt.actions.iter().take(64).all(|it| matches!(it, Action::Edit(_))) && attempt.garbled.is_none();
+            if attempt.status == Status::Rejected || !settled.insert(edit.file) || edit.applied || !is_only_edits() {
                 continue;
             }
             // A patch can fail in part, or have been applied already.

@@ -42,9 +42,9 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     }
 
     let mut previous_edit_failed = false;
-    for (call, _) in &work.edits {
+    for (call, edit) in &work.edits {
         cues.mark(previous_edit_failed.then_some(call.step), "retries-an-edit", -0.5);
-        previous_edit_failed = context.facts.call(*call).edits().any(|edit| !edit.applied);
+        previous_edit_failed = !edit.applied;
     }
     let reverts = |step: &StepId| {
         context.facts.step(*step).actions().any(|action| matches!(action, Action::Revert { can_be_undone: false, .. }))
