@@ -70,7 +70,7 @@ impl Sighting {
             span: self.span(run),
             message: self.message(),
             evidence: self.evidence.clone(),
-            causes: self.causes.clone(),
+            causes: self.causes.iter().copied().filter(|&cause| Some(cause) != self.step).collect(),
         })
     }
 }
