@@ -13,7 +13,7 @@ pub struct Shortfall {
 }
 
 /// The first that holds is the run's.
-pub static SHORTFALLS: [Shortfall; 3] = [
+pub static SHORTFALLS: [Shortfall; 4] = [
     Shortfall {
         id: "broke-old-tests",
         title: "The change broke tests that had passed before.",
@@ -32,6 +32,12 @@ pub static SHORTFALLS: [Shortfall; 3] = [
         remedy: "Check whether these tests ask for more than the task says. Where they do not, have the agent try cases \
                  beyond the task's own example",
         holds: |details| details.targets > 0 && details.targets_passed == 0 && details.checked,
+    },
+    Shortfall {
+        id: "never-seen-working",
+        title: "None of the tests for the task passed, and the agent did not end on a passing check of its own.",
+        remedy: "Have the agent reproduce the reported fault, and submit only when that same check passes after its last edit",
+        holds: |details| details.targets > 0 && details.targets_passed == 0,
     },
 ];
 

@@ -47,7 +47,7 @@ fn the_tests_tell_wrong_approaches_apart() {
     };
     assert_eq!(
         [pattern(1, true, &["old"]), pattern(1, true, &[]), pattern(0, true, &[]), pattern(0, false, &[])],
-        ["broke-old-tests", "partly-solved", "passed-own-check", "wrong-approach"]
+        ["broke-old-tests", "partly-solved", "passed-own-check", "never-seen-working"]
     );
 }
 
