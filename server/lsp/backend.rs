@@ -9,7 +9,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use crate::editor::Editor;
-use crate::options::Options;
+use crate::options::{Options, Plugin};
 use crate::protocol::{self, StepParams, Target, UriParams};
 use crate::requests::*;
 use crate::server::{Server, failed};
@@ -34,9 +34,11 @@ pub fn service(outbox: Outbox) -> (LspService<Backend>, ClientSocket) {
 }
 
 impl Backend {
-    /// Takes the parameters of `initialize` before `lsp_types` drops what it does not know.
+    /// Takes the parameters of `initialize`. A fault in the user's settings costs the plugin none of its features.
     pub fn introduce(&self, params: &Value) {
-        let plugin = self.read_settings(&params["initializationOptions"]).unwrap_or_default();
+        let given = &params["initializationOptions"];
+        let settings = self.read_settings(&given["settings"]).unwrap_or_default();
+        let plugin = Plugin { settings, ..self.read_settings(given).unwrap_or_default() };
         self.0.editor.change_options(|options| *options = Options::new(params, plugin));
     }
 
@@ -105,12 +107,6 @@ impl LanguageServer for Backend {
         })
     }
 
-    async fn initialized(&self, _: InitializedParams) {
-        if let Some(registrations) = capabilities::registrations(&self.0.editor.options()) {
-            drop(self.0.editor.ask::<request::RegisterCapability>(registrations));
-        }
-    }
-
     async fn shutdown(&self) -> Result<()> {
         Ok(())
     }
@@ -128,7 +124,9 @@ impl LanguageServer for Backend {
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        if let Some(settings) = self.read_settings(&params.settings["trajlint"]) {
+        // Editors send their settings again just after the start, while the first log is being analysed.
+        let is_new = |settings: &_| *settings != self.0.editor.options().plugin.settings;
+        if let Some(settings) = self.read_settings(&params.settings["trajlint"]).filter(is_new) {
             self.0.editor.change_options(|options| options.plugin.settings = settings);
             self.0.analyse_again(|_| true);
             self.0.editor.refresh();

@@ -28,7 +28,7 @@ pub fn of_server(options: &Options) -> ServerCapabilities {
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
         call_hierarchy_provider: Some(true.into()),
-        code_action_provider: Some(actions.into()),
+        code_action_provider: Some(if options.takes_code_actions() { actions.into() } else { true.into() }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         document_symbol_provider: Some(OneOf::Right(DocumentSymbolOptions {
             label: Some("trajlint".into()),
@@ -53,14 +53,7 @@ pub fn of_server(options: &Options) -> ServerCapabilities {
     }
 }
 
-/// What `lsp_types` has no static field for.
-pub fn registrations(options: &Options) -> Option<RegistrationParams> {
-    let content = Registration {
-        id: "trajlint-documents".into(),
-        method: "workspace/textDocumentContent".into(),
-        register_options: Some(serde_json::json!({"schemes": [crate::uri::SCHEME]})),
-    };
-    options
-        .has("/workspace/textDocumentContent/dynamicRegistration")
-        .then(|| RegistrationParams { registrations: vec![content] })
+/// What `lsp_types` has no field for.
+pub fn add_newer(capabilities: &mut serde_json::Value) {
+    capabilities["workspace"]["textDocumentContent"] = serde_json::json!({"schemes": [crate::uri::SCHEME]});
 }

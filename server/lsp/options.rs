@@ -23,6 +23,7 @@ pub struct Plugin {
     pub virtual_documents: bool,
     pub commands: Vec<String>,
     pub notifications: bool,
+    #[serde(skip)]
     pub settings: Settings,
 }
 
@@ -61,6 +62,11 @@ impl Options {
         !matches!(self.capabilities.pointer(pointer), None | Some(Value::Null | Value::Bool(false)))
     }
 
+    /// Whether the client describes `feature` without `part`. A script that describes nothing gets the whole feature.
+    pub fn lacks(&self, feature: &str, part: &str) -> bool {
+        self.has(feature) && !self.has(&format!("{feature}/{part}"))
+    }
+
     pub fn lists(&self, pointer: &str, item: &str) -> bool {
         self.capabilities.pointer(pointer).is_some_and(|list| strings(list).any(|listed| listed == item))
     }
@@ -76,7 +82,7 @@ impl Options {
 
     /// As opposed to bare commands.
     pub fn takes_code_actions(&self) -> bool {
-        self.has("/textDocument/codeAction/codeActionLiteralSupport") || !self.has("/textDocument/codeAction")
+        !self.lacks("/textDocument/codeAction", "codeActionLiteralSupport")
     }
 
     pub fn shows_documents(&self) -> bool {

@@ -1,9 +1,12 @@
 //! Between byte offsets and the editor's lines and columns. No other module knows how columns are counted.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use lsp_types::{Position, PositionEncodingKind};
 use ropey::Rope;
+
+pub const BYTE_ORDER_MARK: char = '\u{feff}';
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Encoding {
@@ -22,8 +25,8 @@ impl Encoding {
     }
 
     /// `text` with the same length, and with line breaks only where the editor sees them.
-    fn as_seen(self, text: &str) -> std::borrow::Cow<'_, str> {
-        let mut seen = std::borrow::Cow::Borrowed(text);
+    fn as_seen(self, text: &str) -> Cow<'_, str> {
+        let mut seen = Cow::Borrowed(text);
         if self.only_line_feeds_end_lines {
             for at in memchr::memchr_iter(b'\r', text.as_bytes()).filter(|at| !text[at + 1..].starts_with('\n')) {
                 seen.to_mut().replace_range(at..=at, " ");
@@ -38,11 +41,25 @@ impl Encoding {
 pub struct Positions {
     rope: Rope,
     encoding: Encoding,
+    /// The bytes before the rope, which the editor does not show.
+    hidden: usize,
 }
 
 impl Positions {
     pub fn new(text: &str, encoding: Encoding) -> Self {
-        Self { rope: Rope::from_str(&encoding.as_seen(text)), encoding }
+        Self { rope: Rope::from_str(&encoding.as_seen(text)), encoding, hidden: 0 }
+    }
+
+    /// Also returns what [`Self::text`] would, without the copy.
+    pub fn with_text(text: String, encoding: Encoding) -> (Self, String) {
+        let text = if let Cow::Owned(seen) = encoding.as_seen(&text) { seen } else { text };
+        (Self { rope: Rope::from_str(&text), encoding, hidden: 0 }, text)
+    }
+
+    /// For text from the disk. Editors take a byte order mark off as they load it.
+    pub fn of_file(text: &str, encoding: Encoding) -> Self {
+        let shown = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+        Self { hidden: text.len() - shown.len(), ..Self::new(shown, encoding) }
     }
 
     pub fn text(&self) -> String {
@@ -67,7 +84,7 @@ impl Positions {
     }
 
     pub fn offset(&self, position: Position) -> usize {
-        self.rope.char_to_byte(self.character(position))
+        self.hidden + self.rope.char_to_byte(self.character(position))
     }
 
     pub fn offsets(&self, range: lsp_types::Range) -> Range<usize> {
@@ -75,7 +92,7 @@ impl Positions {
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let character = self.rope.byte_to_char(offset.min(self.rope.len_bytes()));
+        let character = self.rope.byte_to_char(offset.saturating_sub(self.hidden).min(self.rope.len_bytes()));
         let line = self.rope.char_to_line(character);
         let column = self.units_before(character) - self.units_before(self.rope.line_to_char(line));
         Position::new(line as u32, column as u32)

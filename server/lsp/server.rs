@@ -58,7 +58,13 @@ pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Se
     tokio::task::spawn_blocking(work).await.context("trajlint has a bug")?
 }
 
+/// The client's mistake, as opposed to work that failed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidParams(pub String);
+
 pub fn failed(error: anyhow::Error) -> jsonrpc::Error {
     const REQUEST_FAILED: i64 = -32803;
-    jsonrpc::Error { code: REQUEST_FAILED.into(), message: inert(&format!("{error:#}")).into(), data: None }
+    let code = if error.is::<InvalidParams>() { jsonrpc::ErrorCode::InvalidParams } else { REQUEST_FAILED.into() };
+    jsonrpc::Error { code, message: inert(&format!("{error:#}")).into(), data: None }
 }

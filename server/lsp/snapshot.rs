@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use lsp_types::Url;
 use trajlint_analysis::Analysis;
 use trajlint_model::{FileId, Trace};
 use trajlint_project::Project;
@@ -10,6 +11,7 @@ use trajlint_report::transcript::Transcript;
 
 use crate::options::Options;
 use crate::positions::Positions;
+use crate::uri;
 
 pub struct Snapshot {
     pub path: PathBuf,
@@ -51,7 +53,7 @@ impl Snapshot {
 
     pub fn positions(&self, file: FileId) -> &Positions {
         self.positions[file.0 as usize]
-            .get_or_init(|| Positions::new(self.trace.source(file).text(), self.options.encoding))
+            .get_or_init(|| Positions::of_file(self.trace.source(file).text(), self.options.encoding))
     }
 
     pub fn transcript(&self, run: usize) -> &(Transcript, Positions) {
@@ -61,6 +63,10 @@ impl Snapshot {
             let positions = Positions::new(&transcript.text, self.options.encoding);
             (transcript, positions)
         })
+    }
+
+    pub fn transcript_uri(&self, run: usize) -> Url {
+        uri::of_transcript(&self.path, run).expect("logs have absolute paths")
     }
 
     /// What to call a run.

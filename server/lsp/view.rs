@@ -97,9 +97,7 @@ impl<'a> View<'a> {
         match self.form {
             Form::Raw => self.document.log_uri.clone(),
             Form::Transcript if self.document.transcript == Some(self.index) => self.document.uri.clone(),
-            Form::Transcript => {
-                uri::of_transcript(&self.snapshot().path, self.index).expect("logs have absolute paths")
-            }
+            Form::Transcript => self.snapshot().transcript_uri(self.index),
         }
     }
 

@@ -81,6 +81,31 @@ fn a_change_to_the_users_own_file_needs_confirmation() {
     assert_eq!(edit["changeAnnotations"][text(&change["edits"][0]["annotationId"])]["needsConfirmation"], true);
 }
 
+#[cfg(unix)]
+#[test]
+fn the_editor_is_never_asked_to_create_a_file_that_exists() {
+    let (sandbox, mut client, log) = demo();
+    let shared = sandbox.write(sandbox.home().join("notes.md"), "# Notes\n");
+    std::os::unix::fs::symlink(&shared, sandbox.project().join("CLAUDE.md")).unwrap();
+    let lesson = action(&mut client, &log, &log.position(0), "Add a lesson");
+    let lesson = client.request("codeAction/resolve", lesson);
+    assert_eq!(lesson["edit"], Value::Null);
+    assert!(client.failure("workspace/executeCommand", lesson["command"].clone()).contains("CLAUDE.md"));
+    assert_eq!(std::fs::read_to_string(shared).unwrap(), "# Notes\n");
+}
+
+#[test]
+fn asking_for_a_kind_gets_the_fixes_only_if_it_includes_them() {
+    let (_sandbox, mut client, log) = demo();
+    for (only, is_offered) in
+        [(json!(["quickfix"]), true), (json!([""]), true), (json!([]), true), (json!(["source"]), false)]
+    {
+        let mut params = log.params(&log.position(0));
+        params["context"]["only"] = only.clone();
+        assert_eq!(client.request("textDocument/codeAction", params) != json!([]), is_offered, "{only}");
+    }
+}
+
 #[test]
 fn there_is_no_light_bulb_where_nothing_is_wrong_but_asking_gets_a_fork() {
     let (_sandbox, mut client, log) = demo();
@@ -183,8 +208,18 @@ fn a_log_that_is_not_open_is_repaired_on_the_disk_with_a_backup() {
 
 #[test]
 fn an_undo_puts_back_what_the_agent_removed_from_the_projects_file() {
+    assert_eq!(undone("# é\nTIMEOUT = 6\n"), "# é\nTIMEOUT = 60\n");
+}
+
+#[test]
+fn an_undo_on_the_first_line_adds_no_second_byte_order_mark() {
+    assert_eq!(undone("\u{feff}TIMEOUT = 6"), "TIMEOUT = 60");
+}
+
+/// What an editor shows of a file that is `saved` so, once the edit that set its `TIMEOUT` is undone.
+fn undone(saved: &str) -> String {
     let sandbox = Sandbox::new();
-    let source = sandbox.write("limits.py", "# é\nTIMEOUT = 6\n");
+    let source = sandbox.write("limits.py", saved);
     let call = |name: &str, input: Value, output: &str| {
         let used =
             json!({"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": name, "input": input}]});
@@ -213,8 +248,8 @@ fn an_undo_puts_back_what_the_agent_removed_from_the_projects_file() {
     let change = client.request("codeAction/resolve", with(&actions, "/data/fix/kind", "undo").clone())["edit"]["documentChanges"][0].take();
     assert_eq!(change["textDocument"]["uri"], uri(&source));
     let (mut file, edit) =
-        (Document { uri: uri(&source), text: std::fs::read_to_string(source).unwrap() }, &change["edits"][0]);
+        (Document { uri: uri(&source), text: saved.trim_start_matches('\u{feff}').to_owned() }, &change["edits"][0]);
     let range = file.offset(&edit["range"]["start"])..file.offset(&edit["range"]["end"]);
     file.text.replace_range(range, text(&edit["newText"]));
-    assert_eq!(file.text, "# é\nTIMEOUT = 60\n");
+    file.text
 }

@@ -36,14 +36,16 @@ pub fn plugin() -> Value {
     json!({
         "capabilities": {
             "textDocument": {
-                "publishDiagnostics": {"codeDescriptionSupport": true},
+                "publishDiagnostics": {"codeDescriptionSupport": true, "relatedInformation": true},
                 "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
                 "codeAction": {
                     "codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}},
                     "resolveSupport": {"properties": ["edit"]},
+                    "honorsChangeAnnotations": true,
                 },
             },
             "workspace": {
+                "applyEdit": true,
                 "codeLens": {"refreshSupport": true},
                 "workspaceEdit": {"documentChanges": true, "resourceOperations": ["create"], "changeAnnotationSupport": {}},
             },
@@ -129,6 +131,11 @@ impl Client {
         let mut response = self.response(id);
         assert_eq!(response.get("error"), None, "{method}");
         response["result"].take()
+    }
+
+    pub fn error_code(&mut self, method: &str, params: Value) -> Value {
+        let id = self.ask(method, params);
+        self.response(id)["error"]["code"].take()
     }
 
     /// The message of the error that the request must end in.
@@ -285,5 +292,7 @@ fn read(stdout: &mut impl BufRead) -> Option<Value> {
     let length = header.trim().strip_prefix("Content-Length: ").unwrap().parse().unwrap();
     let mut body = Vec::new();
     stdout.take(length).read_to_end(&mut body).ok()?;
-    serde_json::from_slice(&body).ok()
+    let message: Value = serde_json::from_slice(&body).ok()?;
+    assert_ne!(message.get("params"), Some(&Value::Null), "JSON-RPC has no such parameters");
+    Some(message)
 }

@@ -35,6 +35,17 @@ fn a_watched_file_is_read_from_the_disk_and_followed() {
 }
 
 #[test]
+fn a_byte_order_mark_on_the_disk_takes_no_column() {
+    let sandbox = Sandbox::new();
+    let text = demo_text().split_once('\n').unwrap().1.to_owned();
+    let (mut client, path) = (Client::new(&sandbox), sandbox.write(DEMO, format!("\u{feff}{text}")));
+    let from_the_disk = client.whole("inlayHint", &Document { uri: uri(&path), text: text.clone() });
+    let log = client.open_text(&uri(&path), &text);
+    assert_eq!(from_the_disk[0]["position"], log.position(0));
+    assert_eq!(from_the_disk, client.whole("inlayHint", &log));
+}
+
+#[test]
 fn a_transcript_follows_a_log_that_is_not_open() {
     let (sandbox, (start, rest)) = (Sandbox::new(), unfinished());
     let (mut client, path) = (Client::new(&sandbox), sandbox.write(DEMO, &start));

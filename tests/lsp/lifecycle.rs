@@ -20,6 +20,25 @@ fn exit_ends_the_process_while_stdin_is_open_and_the_status_says_whether_shutdow
 }
 
 #[test]
+fn shutdown_may_come_with_empty_parameters_and_later_requests_are_refused() {
+    let (_sandbox, mut client, log) = demo();
+    assert_eq!(client.request("shutdown", json!({})), Value::Null);
+    assert_eq!(client.error_code("trajlint/runs", json!({"uri": log.uri})), -32600);
+}
+
+#[test]
+fn an_error_code_says_whose_fault_it_is() {
+    let (_sandbox, mut client, log) = demo();
+    assert_eq!(client.error_code("$/noSuch", json!({})), -32601);
+    let mut code = |command: &str, argument: Value| {
+        client.error_code("workspace/executeCommand", json!({"command": command, "arguments": [argument]}))
+    };
+    assert_eq!(code("no.such", json!({})), -32602);
+    assert_eq!(code("trajlint.server.showStep", json!(1)), -32602);
+    assert_eq!(code("trajlint.server.showStep", json!({"uri": log.uri, "run": 9})), -32803);
+}
+
+#[test]
 fn the_server_goes_when_the_client_does() {
     let (_sandbox, mut client, _) = demo();
     assert_eq!(client.server.wait().unwrap().code(), Some(1));
@@ -88,7 +107,11 @@ fn uris_are_echoed_as_spelled_and_matched_by_path() {
     let log = client.open_text(&format!("{folder}/[a]%c3%a9%3a.jsonl"), &demo_text());
     with(&client.diagnostics(&log), "/code", "decisive-step");
     let respelled = Document { uri: format!("{folder}/%5Ba%5Dé:.jsonl"), ..log.clone() };
-    assert_eq!(client.run(&respelled)["uri"], log.uri);
+    let run = client.run(&respelled);
+    assert_eq!(run["uri"], log.uri);
+    let transcript = Document { uri: text(&run["transcript"]).replace(":.jsonl", "%3A.jsonl"), ..log };
+    assert_ne!(transcript.uri, run["transcript"]);
+    assert_eq!(client.run(&transcript), run);
 }
 
 #[test]
@@ -136,6 +159,17 @@ fn each_version_is_published_once_and_closing_clears_it() {
 }
 
 #[test]
+fn each_edit_of_a_change_applies_to_the_text_that_the_one_before_left() {
+    let (_sandbox, mut client, log) = demo();
+    let before = client.cause(&log);
+    let edit = |line: u32, character: u32, end: u32, text: &str| json!({"range": {"start": {"line": line, "character": character}, "end": {"line": end, "character": 0}}, "text": text});
+    let changes = [json!({"text": format!("a\nb\n{}", log.text)}), edit(0, 99, 1, ""), edit(0, 0, 1, "")];
+    let document = json!({"uri": log.uri, "version": 2});
+    client.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": changes}));
+    assert_eq!(client.cause(&log), before);
+}
+
+#[test]
 fn a_client_that_only_pulls_gets_the_same_diagnostics_and_no_pushes() {
     let (sandbox, mut pushed, log) = demo();
     let mut client = Client::start(sandbox.command(), json!({"capabilities": {"textDocument": {"diagnostic": {}}}}));
@@ -156,6 +190,25 @@ fn settings_apply_at_once() {
     client.told("workspace/codeLens/refresh");
     assert_eq!([client.whole("inlayHint", &log), client.whole("codeLens", &log)], [Value::Null, Value::Null]);
     assert!(client.open_transcript(&log).text.contains("⋯ 20 lines left out"));
+}
+
+#[test]
+fn settings_that_are_sent_again_change_nothing() {
+    let (_sandbox, mut client, log) = demo();
+    client.notify("workspace/didChangeConfiguration", json!({"settings": {"trajlint": {"codeLens": true}}}));
+    client.whole("codeLens", &log);
+    client.request("shutdown", Value::Null);
+    assert!(client.unread.iter().all(|message| message["method"] != "workspace/codeLens/refresh"));
+}
+
+#[test]
+fn an_invalid_setting_is_reported_and_the_plugin_keeps_its_features() {
+    let (sandbox, mut initialize) = (Sandbox::new(), plugin());
+    initialize["initializationOptions"]["settings"] = json!({"outputLines": -1});
+    let mut client = Client::start(sandbox.command(), initialize);
+    assert!(text(&client.told("window/showMessage")["message"]).starts_with("Invalid trajlint settings"));
+    let log = client.open(&sandbox.copy_fixture(DEMO));
+    assert_eq!(client.told("trajlint/status")["uri"], log.uri);
 }
 
 #[cfg(target_os = "linux")]

@@ -1,6 +1,7 @@
 //! The language server, driven over stdio as an editor drives it.
 
 mod actions;
+mod capabilities;
 mod client;
 mod disk;
 mod hostile;

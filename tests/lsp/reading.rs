@@ -213,3 +213,19 @@ fn the_chain_and_the_flow_page_are_served() {
         assert_eq!(step(client, document, 10), Value::Null);
     });
 }
+
+#[test]
+fn a_log_of_one_line_gets_as_many_hints_as_an_editor_draws_from_where_it_asks() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::new(&sandbox);
+    let turn = |n| ["user", "assistant"].map(|role| json!({"role": role, "content": format!("turn {n}")}));
+    let chat = json!({"messages": (0..800).flat_map(turn).collect::<Vec<_>>()});
+    let log = client.open(&sandbox.write("one.json", chat.to_string()));
+    assert_eq!(items(&client.whole("inlayHint", &log)).len(), 1_500);
+    let mut params = log.params(&log.find("turn 700"));
+    params["range"]["end"] = log.position(log.text.len());
+    with(&client.request("textDocument/inlayHint", params), "/label", "800 says");
+
+    let indented = client.open(&sandbox.write("many.json", format!("{chat:#}")));
+    assert_eq!(items(&client.whole("inlayHint", &indented)).len(), 1_600);
+}

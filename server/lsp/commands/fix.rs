@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use lsp_types::request::ApplyWorkspaceEdit;
 use lsp_types::{ApplyWorkspaceEditParams, Command, Location, MessageType, Url, WorkspaceEdit};
 use serde::{Deserialize, Serialize};
@@ -65,7 +65,7 @@ fn plan(view: View, fix: &Fix) -> Result<(Option<WorkspaceEdit>, Rest)> {
     let plan = fixer(view).plan(fix)?;
     let snapshot = view.snapshot();
     let (in_editor, to_write): (Vec<_>, _) = plan.changes.into_iter().partition(|change| match change {
-        Change::Create { text, .. } => workspace_edit::can_create(&view.document.options, text),
+        Change::Create { path, text } => workspace_edit::can_create(&view.document.options, path, text),
         // A log that the editor does not have open may be too large for it, or compressed.
         Change::Edit { .. } => {
             fix.kind != Kind::Repair || (change.path() == snapshot.path && snapshot.version.is_some())
@@ -91,6 +91,8 @@ pub async fn apply(server: &Arc<Server>, Params { target, fix, ticket }: Params)
             let label = Some(fix.title.clone());
             let (edit, rest) = server.with_run(&target, move |view| plan(view, &fix)).await?;
             if let Some(edit) = edit {
+                let can_edit = server.editor.options().has("/workspace/applyEdit");
+                ensure!(can_edit, "this editor takes no edits from a server; use `trajlint fix`");
                 let answer = server.editor.ask::<ApplyWorkspaceEdit>(ApplyWorkspaceEditParams { label, edit }).await?;
                 if !answer.applied {
                     // With no reason, the user said no.

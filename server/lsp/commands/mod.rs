@@ -6,17 +6,18 @@ mod investigate;
 pub mod navigate;
 pub mod outcome;
 pub mod silence;
-mod workspace_edit;
+pub mod workspace_edit;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use lsp_types::{Command, ExecuteCommandParams};
 use serde::Serialize;
-use serde_json::from_value;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use trajlint_model::{StepId, one_line};
 
-use crate::server::Server;
+use crate::server::{InvalidParams, Server};
 use crate::view::View;
 
 pub const ALL: [&str; 8] = [
@@ -31,21 +32,24 @@ pub const ALL: [&str; 8] = [
 ];
 
 pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Result<()> {
-    let argument = params.arguments.into_iter().next().context("the command needs an argument")?;
+    let argument = params.arguments.into_iter().next().unwrap_or_default();
     match params.command.as_str() {
-        navigate::SHOW_COUNTERPART => navigate::show_counterpart(server, from_value(argument)?).await,
-        navigate::SHOW_STEP => navigate::show_step(server, from_value(argument)?).await,
-        navigate::SHOW_FLOW => navigate::show_flow(server, from_value(argument)?).await,
-        fix::APPLY => fix::apply(server, from_value(argument)?).await,
-        outcome::SET => outcome::set(server, from_value(argument)?).await,
-        silence::SILENCE => silence::silence(server, from_value(argument)?).await,
+        navigate::SHOW_COUNTERPART => navigate::show_counterpart(server, read(argument)?).await,
+        navigate::SHOW_STEP => navigate::show_step(server, read(argument)?).await,
+        navigate::SHOW_FLOW => navigate::show_flow(server, read(argument)?).await,
+        fix::APPLY => fix::apply(server, read(argument)?).await,
+        outcome::SET => outcome::set(server, read(argument)?).await,
+        silence::SILENCE => silence::silence(server, read(argument)?).await,
         investigate::INVESTIGATE => {
-            investigate::investigate(server, from_value(argument)?, params.work_done_progress_params.work_done_token)
-                .await
+            investigate::investigate(server, read(argument)?, params.work_done_progress_params.work_done_token).await
         }
-        confirm::CONFIRM => confirm::confirm(server, from_value(argument)?).await,
-        unknown => bail!("there is no command {unknown:?}"),
+        confirm::CONFIRM => confirm::confirm(server, read(argument)?).await,
+        unknown => bail!(InvalidParams(format!("there is no command {unknown:?}"))),
     }
+}
+
+fn read<T: DeserializeOwned>(argument: Value) -> Result<T, InvalidParams> {
+    serde_json::from_value(argument).map_err(|error| InvalidParams(format!("the command's argument is wrong: {error}")))
 }
 
 /// What can be said at `step` about the verdict itself.

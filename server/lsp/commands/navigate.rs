@@ -42,16 +42,17 @@ pub async fn show_counterpart(server: &Arc<Server>, target: Target) -> Result<()
     Ok(())
 }
 
-/// With no step to show, shows the verdict, which says why.
+/// With no step to show, or no way to show it, shows the verdict.
 pub async fn show_step(server: &Arc<Server>, params: StepParams) -> Result<()> {
     let (target, form) = (params.target.clone(), params.view);
-    match places::step(server, params).await? {
+    let can_show = server.editor.options().shows_documents();
+    match places::step(server, params).await?.filter(|_| can_show) {
         Some(location) => server.editor.show(location),
         None => {
             let top =
                 move |view: View| Ok((view.with_form(form.unwrap_or(view.form)).top(), runs::describe(view).verdict));
             let (top, verdict) = server.with_run(&target, top).await?;
-            if top.uri == target.uri {
+            if top.uri == target.uri || !can_show {
                 server.editor.tell(MessageType::INFO, &verdict)
             } else {
                 server.editor.show(top)

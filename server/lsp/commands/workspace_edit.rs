@@ -1,13 +1,16 @@
 //! A fix's changes to files, in the form that the client takes.
 
 use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use lsp_types::*;
-use trajlint_fixes::{Change, Fix};
+use trajlint_fixes::{Change, Fix, Replacement};
+use trajlint_model::FileId;
 
 use crate::options::Options;
-use crate::positions::Positions;
+use crate::positions::{BYTE_ORDER_MARK, Positions};
 use crate::uri;
 use crate::view::View;
 
@@ -15,8 +18,16 @@ use crate::view::View;
 const LARGEST_CREATED: usize = 16 << 20;
 const CONFIRM: &str = "confirm";
 
-pub fn can_create(options: &Options, text: &str) -> bool {
-    options.lists("/workspace/workspaceEdit/resourceOperations", "create") && text.len() <= LARGEST_CREATED
+/// Asked to create a file that exists, Neovim empties it. The server refuses to.
+pub fn can_create(options: &Options, path: &Path, text: &str) -> bool {
+    options.lists("/workspace/workspaceEdit/resourceOperations", "create")
+        && text.len() <= LARGEST_CREATED
+        && path.symlink_metadata().is_err()
+}
+
+/// Whether the editor is to ask the user before it makes the edit.
+pub fn is_previewed(options: &Options, fix: &Fix) -> bool {
+    fix.kind.needs_confirmation() && options.has("/workspace/workspaceEdit/changeAnnotationSupport")
 }
 
 /// Where a change can be seen.
@@ -30,14 +41,14 @@ pub fn location(view: View, change: &Change) -> Option<Location> {
 
 pub fn of_changes(view: View, fix: &Fix, changes: Vec<Change>) -> Result<WorkspaceEdit> {
     let options = &view.document.options;
-    let creates = changes.iter().any(|change| matches!(change, Change::Create { .. }));
-    if !creates && !options.has("/workspace/workspaceEdit/documentChanges") {
+    // Either allows `documentChanges`, and Neovim declares only the second.
+    let declared = ["/workspace/workspaceEdit/documentChanges", "/workspace/workspaceEdit/resourceOperations"];
+    if !declared.iter().any(|pointer| options.has(pointer)) {
         let edits = changes.iter().map(|change| Ok((document(view, change)?.uri, text_edits(view, change))));
         return Ok(WorkspaceEdit::new(edits.collect::<Result<_>>()?));
     }
 
-    let is_previewed = fix.kind.needs_confirmation() && options.has("/workspace/workspaceEdit/changeAnnotationSupport");
-    let annotation_id = is_previewed.then(|| CONFIRM.to_owned());
+    let annotation_id = is_previewed(options, fix).then(|| CONFIRM.to_owned());
     let mut operations = Vec::new();
     for change in &changes {
         let text_document = document(view, change)?;
@@ -74,8 +85,16 @@ fn text_edits(view: View, change: &Change) -> Vec<TextEdit> {
     match change {
         Change::Create { text, .. } => vec![TextEdit::new(Range::default(), text.clone())],
         Change::Edit { source, replacements } => {
-            let positions = Positions::new(source.text(), view.document.options.encoding);
-            replacements.iter().map(|it| TextEdit::new(positions.range(it.range.clone()), it.text.clone())).collect()
+            let positions = match Arc::ptr_eq(source, view.snapshot().trace.source(FileId::MAIN)) {
+                true => view.snapshot().positions(FileId::MAIN).clone(),
+                false => Positions::of_file(source.text(), view.document.options.encoding),
+            };
+            let edit = |Replacement { range, text }: &Replacement| {
+                // The editor keeps the file's own mark.
+                let text = text.strip_prefix(BYTE_ORDER_MARK).filter(|_| range.start == 0).unwrap_or(text);
+                TextEdit::new(positions.range(range.clone()), text.to_owned())
+            };
+            replacements.iter().map(edit).collect()
         }
     }
 }

@@ -16,6 +16,7 @@ use crate::snapshot::{Buffer, Snapshot};
 struct Job {
     revision: u64,
     buffer: Option<Buffer>,
+    opened: Option<String>,
     told: Told,
 }
 
@@ -70,7 +71,12 @@ impl Server {
         let log = logs.by_path.get_mut(path)?;
         let is_wanted = log.shown().next().is_some() || log.latest.receiver_count() > 0;
         log.is_being_analysed = is_wanted && !log.is_analysed();
-        log.is_being_analysed.then(|| Job { revision: log.revision, buffer: log.buffer.clone(), told })
+        log.is_being_analysed.then(|| Job {
+            revision: log.revision,
+            buffer: log.buffer.clone(),
+            opened: log.opened.take(),
+            told,
+        })
     }
 
     /// `None` if an edit made the work useless.
@@ -81,7 +87,7 @@ impl Server {
             Ok(project) => (project, None),
             Err(error) => (Project::with_defaults(&folder), Some(format!("{error:#}"))),
         };
-        let text = job.buffer.as_ref().map_or_else(|| read_file(path), |buffer| Ok(buffer.text.text()));
+        let text = job.opened.or_else(|| Some(job.buffer.as_ref()?.text.text())).map_or_else(|| read_file(path), Ok);
         let loaded = text.and_then(|text| project.load_noting(path, text, &|other| lock(stamps).add(other)));
         let mut trace =
             loaded.map_err(|error| Unread { is_no_trace: error.is_no_trace(), message: error.to_string() })?;

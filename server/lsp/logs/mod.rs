@@ -40,6 +40,8 @@ struct Log {
     uri: Url,
     /// While there is none, the text comes from the disk.
     buffer: Option<Buffer>,
+    /// The text of `buffer` as it was opened, until an analysis takes it or anything changes.
+    opened: Option<String>,
     is_watched: bool,
     /// By run.
     transcripts: HashMap<usize, OpenTranscript>,
@@ -85,6 +87,7 @@ impl Logs {
         let log = self.by_path.entry(path.to_owned()).or_insert_with(|| Log {
             uri,
             buffer: None,
+            opened: None,
             is_watched: false,
             transcripts: HashMap::new(),
             revision: 0,

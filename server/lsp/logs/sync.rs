@@ -21,8 +21,9 @@ impl Server {
             }
             None => {
                 log.uri = uri.clone();
-                log.buffer = Some(Buffer { text: Positions::new(&text, self.editor.options().encoding), version });
+                let (text, opened) = Positions::with_text(text, self.editor.options().encoding);
                 log.changed(false);
+                (log.buffer, log.opened) = (Some(Buffer { text, version }), Some(opened));
             }
         });
     }
@@ -108,6 +109,7 @@ impl Log {
     /// `offsets_hold` says that the text is as it was, or longer.
     pub(super) fn changed(&mut self, offsets_hold: bool) {
         self.revision += 1;
+        self.opened = None;
         if !offsets_hold {
             self.rewritten = self.revision;
         }

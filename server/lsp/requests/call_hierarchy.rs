@@ -45,7 +45,7 @@ fn item(view: View, step: StepId) -> CallHierarchyItem {
     let mut chains = analysis.diagnoses().iter().flat_map(|diagnosis| &diagnosis.chain);
     CallHierarchyItem {
         name: step_name(analysis, step),
-        kind: step_kind(analysis, step),
+        kind: step_kind(view, step),
         tags: None,
         detail: chains.find(|link| link.step == Some(step)).map(|link| one_line(&link.text, 200)),
         uri: location.uri,

@@ -8,7 +8,7 @@ use trajlint_fixes::{Fix, Kind};
 use trajlint_model::{FileId, Finding, StepId};
 
 use super::diagnostics::SOURCE;
-use crate::commands::{self, fix, navigate, outcome, silence};
+use crate::commands::{self, fix, navigate, outcome, silence, workspace_edit};
 use crate::cursor::Cursor;
 use crate::server::Server;
 use crate::view::{Document, View};
@@ -17,7 +17,10 @@ use crate::view::{Document, View};
 const LARGEST_PLANNED_AHEAD: usize = 1 << 20;
 
 pub fn actions(server: &Server, document: &Document, params: &CodeActionParams) -> CodeActionResponse {
-    let wants_fixes = params.context.only.as_ref().is_none_or(|kinds| kinds.contains(&CodeActionKind::QUICKFIX));
+    // The empty kind is the root of all others.
+    let only = params.context.only.as_deref().unwrap_or_default();
+    let wants_fixes =
+        only.is_empty() || only.contains(&CodeActionKind::QUICKFIX) || only.contains(&CodeActionKind::EMPTY);
     let Some(cursor) = document.cursor(params.range.start).filter(|_| wants_fixes) else { return Vec::new() };
     let (view, findings) = (cursor.view, findings_at(cursor));
     let ours: Vec<_> =
@@ -41,7 +44,10 @@ pub fn actions(server: &Server, document: &Document, params: &CodeActionParams) 
     let mut actions: Vec<_> = (fixes.into_iter().chain(other_fork))
         .map(|offer| {
             let is_preferred = (Some(&offer) == preferred.as_ref()).then_some(true);
-            with_edit(server, view, CodeAction { is_preferred, ..action(fix::command(view, offer)) })
+            let would_skip_preview = workspace_edit::is_previewed(&document.options, &offer)
+                && !document.options.has("/textDocument/codeAction/honorsChangeAnnotations");
+            let action = CodeAction { is_preferred, ..action(fix::command(view, offer)) };
+            if would_skip_preview { action } else { with_edit(server, view, action) }
         })
         .collect();
 

@@ -25,7 +25,9 @@ pub async fn content(server: &Arc<Server>, uri: Url) -> Result<Content> {
 
 /// Where the client can read about a rule. One without virtual documents gets a file.
 pub fn rule_page(options: &Options, id: &str) -> Option<Url> {
-    if !options.has("/textDocument/publishDiagnostics/codeDescriptionSupport") {
+    let declared =
+        ["/textDocument/publishDiagnostics/codeDescriptionSupport", "/textDocument/diagnostic/codeDescriptionSupport"];
+    if !declared.iter().any(|pointer| options.has(pointer)) {
         return None;
     }
     if options.plugin.virtual_documents {

@@ -21,6 +21,9 @@ pub fn all(document: &Document) -> Vec<Diagnostic> {
         }
         diagnostics.extend(view.analysis().findings().iter().map(|finding| of_finding(view, finding)));
     }
+    if document.options.lacks("/textDocument/publishDiagnostics", "relatedInformation") {
+        diagnostics.iter_mut().for_each(|diagnostic| diagnostic.related_information = None);
+    }
     diagnostics
 }
 

@@ -7,7 +7,7 @@ use lsp_types::{
     TextDocumentPositionParams,
 };
 use trajlint_analysis::facts::Status;
-use trajlint_model::{CallId, FileId, PromptKind, Span, Step, StepId, Text, one_line};
+use trajlint_model::{CallId, FileId, Prompt, PromptKind, Span, Step, StepId, Text, one_line};
 
 use crate::cursor::Cursor;
 use crate::protocol::Form;
@@ -15,6 +15,16 @@ use crate::view::{Document, View};
 
 /// VS Code cuts a hint at 43 characters.
 const WIDTH: usize = 40;
+/// A whole log can be one line, and VS Code draws no more hints than this at once.
+const MOST_ON_A_LINE: usize = 1_500;
+
+/// What a record holds.
+enum Holds<'a> {
+    Turn(StepId),
+    Result(CallId, &'a Text),
+    Reply(StepId, &'a Text),
+    Prompt(&'a Prompt),
+}
 
 pub fn hints(document: &Document, range: lsp_types::Range) -> Option<Vec<InlayHint>> {
     let offsets =
@@ -39,32 +49,44 @@ pub fn tooltip(cursor: Cursor) -> Option<InlayHintTooltip> {
 }
 
 fn of_records(view: View, offsets: &Range<usize>) -> Vec<InlayHint> {
-    let is_wanted =
-        |record: &Span| record.file == FileId::MAIN && (offsets.start..=offsets.end).contains(&record.start);
-    let mut labels = Vec::new();
-    for (id, step) in view.run().numbered_steps() {
-        let turns = step.records.iter().filter(|record| is_wanted(record));
-        labels.extend(turns.map(|&record| (record, turn(view, id, step, record))));
-        for (index, call) in step.calls.iter().enumerate() {
-            if let Some(result) = call.result.as_ref().filter(|result| is_wanted(&result.record)) {
-                labels.push((result.record, outcome(view, CallId { step: id, index }, &result.output)));
-            }
-        }
-        let reply = step.reply.iter().filter(|reply| is_wanted(&reply.record));
-        labels.extend(reply.map(|reply| (reply.record, format!("{id} ⊘ {}", words(&reply.text)))));
-    }
-    for prompt in view.run().prompts.iter().filter(|prompt| is_wanted(&prompt.record)) {
-        let speaker = if prompt.kind == PromptKind::Context { "harness" } else { "user" };
-        labels.push((prompt.record, format!("{speaker}: {}", words(&prompt.text))));
-    }
-    labels.sort_by_key(|(record, _)| record.start);
-    labels.dedup_by_key(|(record, _)| record.start);
-    let hints = labels.into_iter().map(|(record, label)| {
-        let (position, label) = (view.positions().position(record.start), one_line(&label, WIDTH));
+    let (records, text) = (records(view, offsets), view.text().as_bytes());
+    let lines = records.chunk_by(|(a, _), (b, _)| memchr::memchr(b'\n', &text[a.start..b.start]).is_none());
+    let hints = lines.flat_map(|line| line.iter().take(MOST_ON_A_LINE)).map(|(record, holds)| {
+        let (position, label) =
+            (view.positions().position(record.start), one_line(&label(view, *record, holds), WIDTH));
         // At the margin, equal widths make a column and keep the records aligned.
         hint(position, if position.character == 0 { format!("{label:WIDTH$}") } else { label })
     });
     hints.collect()
+}
+
+/// Those that start within `offsets`, in order.
+fn records<'a>(view: View<'a>, offsets: &Range<usize>) -> Vec<(Span, Holds<'a>)> {
+    let of_steps = view.run().numbered_steps().flat_map(|(id, step)| {
+        let turns = step.records.iter().map(move |&record| (record, Holds::Turn(id)));
+        let results = step.calls.iter().enumerate().filter_map(move |(index, call)| {
+            let result = call.result.as_ref()?;
+            Some((result.record, Holds::Result(CallId { step: id, index }, &result.output)))
+        });
+        turns.chain(results).chain(step.reply.iter().map(move |reply| (reply.record, Holds::Reply(id, &reply.text))))
+    });
+    let mut records: Vec<_> = of_steps
+        .chain(view.run().prompts.iter().map(|prompt| (prompt.record, Holds::Prompt(prompt))))
+        .filter(|(record, _)| record.file == FileId::MAIN && (offsets.start..=offsets.end).contains(&record.start))
+        .collect();
+    records.sort_by_key(|(record, _)| record.start);
+    records.dedup_by_key(|(record, _)| record.start);
+    records
+}
+
+fn label(view: View, record: Span, holds: &Holds) -> String {
+    match *holds {
+        Holds::Turn(id) => turn(view, id, view.run().step(id), record),
+        Holds::Result(id, output) => outcome(view, id, output),
+        Holds::Reply(id, text) => format!("{id} ⊘ {}", words(text)),
+        Holds::Prompt(prompt) if prompt.kind == PromptKind::Context => format!("harness: {}", words(&prompt.text)),
+        Holds::Prompt(prompt) => format!("user: {}", words(&prompt.text)),
+    }
 }
 
 /// Some formats give the words and each call of a step a record of their own.

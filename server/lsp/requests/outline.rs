@@ -43,7 +43,7 @@ fn symbols(view: View, nodes: Vec<Node>) -> Vec<DocumentSymbol> {
     let symbol = |node: Node| {
         let range = view.positions().range(view.extent(node.steps.clone())?);
         let (kind, detail) = match node.kind {
-            NodeKind::Step(step) => (step_kind(view.analysis(), step), remark(view.analysis(), step)),
+            NodeKind::Step(step) => (step_kind(view, step), remark(view.analysis(), step)),
             NodeKind::Episode(_) => (SymbolKind::MODULE, Some(numbers(&node))),
             NodeKind::Stage(_) => (SymbolKind::NAMESPACE, Some(numbers(&node))),
             NodeKind::Subagent => (SymbolKind::CLASS, Some(numbers(&node))),
@@ -85,11 +85,13 @@ pub fn step_name(analysis: &Analysis, step: StepId) -> String {
     format!("{step} {}", analysis.summary(step).label(80))
 }
 
-/// Chosen for their icons.
-pub fn step_kind(analysis: &Analysis, step: StepId) -> SymbolKind {
-    match analysis.summary(step).kind {
+/// Chosen for their icons. A client that lists no kinds knows only the first eighteen.
+pub fn step_kind(view: View, step: StepId) -> SymbolKind {
+    let knows_events = || view.document.options.has("/textDocument/documentSymbol/symbolKind/valueSet");
+    match view.analysis().summary(step).kind {
         StepKind::Edit => SymbolKind::PROPERTY,
-        StepKind::Test | StepKind::Finish => SymbolKind::EVENT,
+        StepKind::Test | StepKind::Finish if knows_events() => SymbolKind::EVENT,
+        StepKind::Test | StepKind::Finish => SymbolKind::METHOD,
         StepKind::Run | StepKind::Setup | StepKind::Delegate => SymbolKind::FUNCTION,
         StepKind::Explore => SymbolKind::FIELD,
         StepKind::Message | StepKind::Plan => SymbolKind::STRING,

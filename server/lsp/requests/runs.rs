@@ -21,7 +21,8 @@ pub fn describe(view: View) -> Run {
     Run {
         uri: view.with_form(Form::Raw).uri(),
         run: view.index,
-        transcript: view.with_form(Form::Transcript).uri(),
+        // In our own spelling, since plugins tell runs apart by it.
+        transcript: view.snapshot().transcript_uri(view.index),
         format: view.snapshot().trace.format.clone(),
         title: task.unwrap_or_else(|| one_line(&view.snapshot().name(view.index), 80)),
         steps: run.steps.len(),

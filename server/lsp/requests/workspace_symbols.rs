@@ -33,8 +33,7 @@ fn matches(view: View, query: &str) -> impl Iterator<Item = SymbolInformation> {
             + &remark(analysis, step).map(|remark| format!(" ({remark})")).unwrap_or_default();
         let lowered = name.to_lowercase();
         let is_match = query.split_whitespace().all(|word| lowered.contains(word));
-        is_match.then(|| {
-            information(name, step_kind(analysis, step), view.step(step), Some(view.snapshot().name(view.index)))
-        })
+        is_match
+            .then(|| information(name, step_kind(view, step), view.step(step), Some(view.snapshot().name(view.index))))
     })
 }

@@ -3,12 +3,18 @@
 use std::io::{BufRead, Read};
 
 use serde_json::Value;
-use tower_lsp::jsonrpc::{Error, Request, Response};
+use tower_lsp::jsonrpc::{Error, Id, Response};
 
 pub enum Incoming {
-    /// Or a notification.
-    Request(Request),
+    Call(Call),
     Response(Response),
+}
+
+/// A request, or with no id a notification.
+pub struct Call {
+    pub method: String,
+    pub id: Option<Id>,
+    pub params: Option<Value>,
 }
 
 /// The next body, or `None` at the end of the input. Lines that are no header are skipped.
@@ -37,16 +43,9 @@ pub fn decode(body: &[u8]) -> Result<Incoming, Error> {
     let Some(Value::String(method)) = message.get_mut("method").map(Value::take) else {
         return serde_json::from_value(message).map(Incoming::Response).map_err(|_| Error::invalid_request());
     };
-    let mut request = Request::build(method);
-    // Some clients send `"params": null` for none.
-    if let Some(params) = message.get_mut("params").map(Value::take).filter(|params| !params.is_null()) {
-        request = request.params(params);
-    }
-    if let Some(id) = message.get_mut("id").map(Value::take) {
-        request =
-            request.id(serde_json::from_value::<tower_lsp::jsonrpc::Id>(id).map_err(|_| Error::invalid_request())?);
-    }
-    Ok(Incoming::Request(request.finish()))
+    let id = message.get_mut("id").map(|id| serde_json::from_value(id.take())).transpose();
+    let params = message.get_mut("params").map(Value::take);
+    Ok(Incoming::Call(Call { method, id: id.map_err(|_| Error::invalid_request())?, params }))
 }
 
 /// Replaces what is no Unicode, such that columns stay as the editor counts them: `?` for each stray byte, and U+FFFD

@@ -3,18 +3,17 @@
 //! This takes the place of `tower_lsp::Server`, which reorders edits, stops at a frame that it cannot decode, dies with
 //! a handler that panics, and hangs after `exit` while stdin is open.
 
+mod dispatch;
 mod frame;
 
 use std::io::{self, Write};
-use std::panic::AssertUnwindSafe;
 use std::sync::mpsc;
 use std::thread::{self, JoinHandle};
 
-use frame::Incoming;
+use frame::{Call, Incoming};
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
-use tower_lsp::jsonrpc::{Error, Id, Response};
-use tower_service::Service;
+use tower_lsp::jsonrpc::{Id, Response};
 
 use crate::backend;
 
@@ -49,7 +48,8 @@ pub async fn serve() -> bool {
     let forward = outbox.clone();
     tokio::spawn(async move {
         while let Some(request) = our_requests.next().await {
-            forward.send(&request);
+            let (method, id, params) = request.into_parts();
+            forward.send(&dispatch::request(Call { method: method.into(), id, params }));
         }
     });
 
@@ -62,9 +62,9 @@ pub async fn serve() -> bool {
 
     let mut was_shut_down = false;
     while let Some(message) = inbox.recv().await {
-        let request = match message {
-            Ok(Incoming::Request(request)) if request.method() == "exit" => break,
-            Ok(Incoming::Request(request)) => request,
+        let call = match message {
+            Ok(Incoming::Call(call)) if call.method == "exit" => break,
+            Ok(Incoming::Call(call)) => call,
             Ok(Incoming::Response(response)) => {
                 _ = their_responses.send(response).await;
                 continue;
@@ -74,17 +74,10 @@ pub async fn serve() -> bool {
                 continue;
             }
         };
-        was_shut_down |= request.method() == "shutdown";
-        if let ("initialize", Some(params)) = (request.method(), request.params()) {
-            service.inner().introduce(params);
-        }
-        let (id, outbox) = (request.id().cloned(), outbox.clone());
-        let mut handling = Box::pin(AssertUnwindSafe(service.call(request)).catch_unwind().map(move |outcome| {
-            let failure = || id.map(|id| Response::from_error(id, Error::internal_error()));
-            if let Some(response) = outcome.map_or_else(|_| failure(), |response| response.ok().flatten()) {
-                outbox.send(&response);
-            }
-        }));
+        was_shut_down |= call.method == "shutdown";
+        let outbox = outbox.clone();
+        let respond = move |response: Option<Response>| response.iter().for_each(|response| outbox.send(response));
+        let mut handling = Box::pin(dispatch::answer(&mut service, call).map(respond));
         // Each handler runs up to its first wait before the next message is looked at. Edits never wait.
         if (&mut handling).now_or_never().is_none() {
             tokio::spawn(handling);
