@@ -3,9 +3,14 @@ return {
   cmd = { 'trajlint', 'server' },
   filetypes = { 'json', 'jsonl', 'trajlint' },
   -- Agents keep their logs outside the project, so the root comes from where you work, not from the file.
-  root_dir = function(_, on_dir)
-    on_dir(require('trajlint.server').root())
+  root_dir = function(buffer, on_dir)
+    -- All unnamed buffers have one URI, which leads back to none of them.
+    if vim.api.nvim_buf_get_name(buffer) ~= '' then
+      on_dir(require('trajlint.server').root())
+    end
   end,
+  -- So that every edit which needs confirmation comes through the handler below.
+  capabilities = { textDocument = { codeAction = { honorsChangeAnnotations = false } } },
   init_options = { virtualDocuments = true, notifications = true, commands = { 'trajlint.setTestOutput' } },
   commands = {
     ['trajlint.setTestOutput'] = function(command)
@@ -21,6 +26,9 @@ return {
     end,
     ['trajlint/save'] = function(_, file)
       require('trajlint.buffers').save(file.uri)
+    end,
+    ['workspace/applyEdit'] = function(_, params, context)
+      return require('trajlint.buffers').apply(params.edit, context.client_id)
     end,
     ['workspace/textDocumentContent/refresh'] = function(_, document)
       require('trajlint.virtual').refresh(document.uri)

@@ -52,6 +52,14 @@ return {
     )
   end,
 
+  ['an unnamed buffer is not sent'] = function()
+    vim.api.nvim_buf_set_lines(0, 0, -1, false, editor.fixture())
+    vim.bo.filetype = 'jsonl'
+    local unnamed = vim.api.nvim_get_current_buf()
+    editor.open()
+    editor.equal(vim.lsp.get_clients({ bufnr = unnamed }), {})
+  end,
+
   ['a growing log is followed'] = function()
     local lines = editor.fixture()
     editor.open(vim.list_slice(lines, 1, editor.CAUSE - 1))

@@ -1,11 +1,13 @@
 -- What the server's notifications do to buffers. A buffer that holds no run is left as it was.
 local M = {}
 
+--- Goes by the name, since Neovim and the server escape different characters in a URI.
 ---@param uri string
 ---@return integer?
 function M.loaded(uri)
+  local name = vim.uri_to_fname(uri)
   return vim.iter(vim.api.nvim_list_bufs()):find(function(buffer)
-    return vim.api.nvim_buf_is_loaded(buffer) and vim.uri_from_bufnr(buffer) == uri
+    return vim.api.nvim_buf_is_loaded(buffer) and vim.uri_to_fname(vim.uri_from_bufnr(buffer)) == name
   end)
 end
 
@@ -75,6 +77,21 @@ function M.reload(uri)
   if buffer and vim.o.autoread and not vim.bo[buffer].modified then
     vim.cmd.checktime({ args = { tostring(buffer) }, mods = { silent = true } })
   end
+end
+
+--- Neovim's own handler asks only once it has created the files, and reports a refused edit as applied.
+---@param edit lsp.WorkspaceEdit
+---@param client_id integer
+---@return lsp.ApplyWorkspaceEditResult
+function M.apply(edit, client_id)
+  for _, annotation in pairs(edit.changeAnnotations or {}) do
+    if annotation.needsConfirmation and vim.fn.confirm(annotation.label, '&Yes\n&No') ~= 1 then
+      return { applied = false }
+    end
+    annotation.needsConfirmation = false
+  end
+  vim.lsp.util.apply_workspace_edit(edit, assert(vim.lsp.get_client_by_id(client_id)).offset_encoding)
+  return { applied = true }
 end
 
 ---@param uri string

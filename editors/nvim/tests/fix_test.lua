@@ -1,0 +1,51 @@
+-- Fixes that change or create files.
+local editor = require('editor')
+
+local YES, NO = 1, 2
+
+--- Picks the lesson, gives `answer` when asked, and waits until the server is done.
+---@param answer integer
+local function add_lesson(answer)
+  local question
+  ---@diagnostic disable-next-line: duplicate-set-field
+  vim.fn.confirm = function(message)
+    question = message
+    return answer
+  end
+  local client = vim.lsp.get_clients()[1]
+  editor.choose('^Add a lesson')
+  editor.press('gra')
+  editor.await('the question, and the end of the fix', function()
+    return question and vim.tbl_isempty(client.requests)
+  end)
+  editor.contains(question, 'line numbers')
+end
+
+return {
+  ['a lesson is added to a file only when the user agrees'] = function()
+    vim.fn.writefile({ '# Notes' }, 'AGENTS.md')
+    editor.open()
+    add_lesson(NO)
+    editor.equal(vim.fn.bufloaded('AGENTS.md'), 0)
+    add_lesson(YES)
+    editor.contains(editor.text(vim.fn.bufnr('AGENTS.md')), 'line numbers')
+  end,
+
+  ['a lesson that is refused leaves no empty file'] = function()
+    editor.open()
+    add_lesson(NO)
+    editor.equal(vim.fn.glob('*.md'), '')
+  end,
+
+  ['a fork is saved whatever its path holds'] = function()
+    vim.fn.mkdir('é [1]')
+    editor.open(nil, 'é [1]/run.jsonl')
+    editor.choose('^Fork before step 5')
+    editor.press('gra')
+    editor.await('the fork on the disk', function()
+      return vim.iter(vim.fn.readdir('é [1]')):find(function(name)
+        return name ~= 'run.jsonl' and vim.fn.getfsize('é [1]/' .. name) > 0
+      end)
+    end)
+  end,
+}
