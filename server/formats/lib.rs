@@ -43,7 +43,7 @@ pub enum ReadError {
     UnknownLayout,
     #[error("it is in no known layout, and {0}")]
     BadMapping(String),
-    #[error("it is a zip archive; unpack it, or for Inspect AI run `inspect log convert --to json`")]
+    #[error("it is a zip archive, but no whole Inspect AI log; unpack it first")]
     Archive,
     #[error("no whole record could be read: {0}")]
     Unreadable(String),

@@ -2,6 +2,7 @@
 
 pub mod answers;
 mod apply;
+mod archive;
 pub mod cases;
 pub mod config;
 pub mod discover;

@@ -66,13 +66,8 @@ pub fn read_all(reader: impl Read, expected_size: usize) -> Result<String, LoadE
     reader.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
     let bytes = match bytes[..] {
         [0x1F, 0x8B, ..] => unpack(|text| read_on(flate2::read::MultiGzDecoder::new(&bytes[..]), text))?,
-        [0x28, 0xB5, 0x2F, 0xFD, ..] => unpack(|text| {
-            let mut frames = &bytes[..];
-            while !frames.is_empty() && text.len() <= SIZE_LIMIT {
-                read_on(ruzstd::decoding::StreamingDecoder::new(&mut frames).map_err(io::Error::other)?, text)?;
-            }
-            Ok(())
-        })?,
+        [0x28, 0xB5, 0x2F, 0xFD, ..] => unpack(|text| read_zstd(&bytes, text))?,
+        [b'P', b'K', 3, 4, ..] => crate::archive::inspect_log(&bytes).transpose().map_err(damaged)?.unwrap_or(bytes),
         _ => bytes,
     };
     if bytes.len() > SIZE_LIMIT {
@@ -81,15 +76,25 @@ pub fn read_all(reader: impl Read, expected_size: usize) -> Result<String, LoadE
     Ok(String::from_utf8(bytes).unwrap_or_else(|error| encoding_rs::UTF_8.decode(error.as_bytes()).0.into_owned()))
 }
 
-fn read_on(reader: impl Read, text: &mut Vec<u8>) -> io::Result<()> {
-    reader.take((SIZE_LIMIT - text.len()) as u64 + 1).read_to_end(text).map(drop)
+pub(crate) fn read_on(reader: impl Read, text: &mut Vec<u8>) -> io::Result<()> {
+    reader.take((SIZE_LIMIT as u64 + 1).saturating_sub(text.len() as u64)).read_to_end(text).map(drop)
+}
+
+pub(crate) fn read_zstd(mut frames: &[u8], text: &mut Vec<u8>) -> io::Result<()> {
+    while !frames.is_empty() && text.len() <= SIZE_LIMIT {
+        read_on(ruzstd::decoding::StreamingDecoder::new(&mut frames).map_err(io::Error::other)?, text)?;
+    }
+    Ok(())
 }
 
 fn unpack(fill: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<Vec<u8>> {
     let mut text = Vec::new();
-    fill(&mut text)
-        .map_err(|error| io::Error::other(format!("the compressed data is damaged or cut short ({error})")))?;
+    fill(&mut text).map_err(damaged)?;
     Ok(text)
+}
+
+fn damaged(error: io::Error) -> io::Error {
+    io::Error::other(format!("the compressed data is damaged or cut short ({error})"))
 }
 
 /// What a folder holds, sorted; nothing if it cannot be read.

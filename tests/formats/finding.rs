@@ -80,3 +80,19 @@ fn compressed_and_oddly_encoded_logs_read_as_plain_ones() {
         assert_eq!(checked(&sandbox, &[name]), [("pi".to_owned(), 3)], "{name}");
     }
 }
+
+#[test]
+fn of_a_conversation_that_is_saved_in_each_round_the_last_copy_counts() {
+    let sandbox = Sandbox::new();
+    let chat = |steps| {
+        format!(
+            "[{}]",
+            vec![r#"{"role": "user", "content": "Go"}, {"role": "assistant", "content": "No"}"#; steps].join(",")
+        )
+    };
+    for round in 0..2 {
+        sandbox.write(&format!("runs/a/search_round_{round}.json"), chat(round + 1));
+        sandbox.write(&format!("runs/b/episode-{round}/debug.json"), chat(round + 3));
+    }
+    assert_eq!(checked(&sandbox, &["runs"]), [("messages".to_owned(), 2), ("messages".to_owned(), 4)]);
+}

@@ -11,7 +11,10 @@ use crate::json::Document;
 /// Splits a reply into its prose and the actions that it holds.
 pub fn split(reply: &Text, record: Span) -> (Text, Vec<Call>) {
     let text = reply.decode();
-    let finders = [function_tags, json_tags, keystrokes, fences];
+    if let Some(split) = labelled_action(reply, &text, record) {
+        return split;
+    }
+    let finders = [function_tags, json_tags, command_tags, keystrokes, fences];
     let mut found = finders.iter().map(|find| find(reply, &text, record));
     let Some(actions) = found.find(|actions| !actions.is_empty()) else { return (reply.clone(), Vec::new()) };
     let starts = std::iter::once(0).chain(actions.iter().map(|(range, _)| range.end));
@@ -24,11 +27,26 @@ pub fn split(reply: &Text, record: Span) -> (Text, Vec<Call>) {
     (Text::lines(prose), actions.into_iter().map(|(_, call)| call).collect())
 }
 
+/// Whether a reply closes as one that acts does.
+pub fn ends_in_action(reply: &Text) -> bool {
+    let ending = reply.tail(32);
+    let ending = ending.trim_end();
+    let mut closers =
+        ["```", "</function>", "</tool_call>"].into_iter().chain(COMMAND_TAGS.iter().map(|(_, closer)| *closer));
+    closers.any(|closer| ending.ends_with(closer)) || ending.ends_with('}') && reply.stored().contains("Action:")
+}
+
 type Actions = Vec<(Range<usize>, Call)>;
 
 fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
     let start = range.end - text[range.clone()].trim_start().len();
     start..start + text[start..range.end].trim_end().len()
+}
+
+/// A value that stands on lines of its own between its tags, without those two line breaks.
+fn unframed(text: &str, range: Range<usize>) -> Range<usize> {
+    let inside = text[range.clone()].strip_prefix('\n').and_then(|rest| rest.strip_suffix('\n'));
+    inside.map_or(range.clone(), |_| range.start + 1..range.end - 1)
 }
 
 /// Each stretch from `opener` to `closer` within `range`: the whole of it, and its inside. The last may lack its closer.
@@ -59,7 +77,9 @@ fn function_tags(reply: &Text, text: &str, record: Span) -> Actions {
         let (tool, body) = named(inside)?;
         let parameters =
             between(text, body.clone(), "<parameter=", "</parameter>").filter_map(|(_, inside)| named(inside));
-        let args = parameters.map(|(name, value)| Arg { name, value: values.slice(value), is_string: true }).collect();
+        let args = parameters
+            .map(|(name, value)| Arg { name, value: values.slice(unframed(text, value)), is_string: true })
+            .collect();
         Some((whole, Call { tool, args, input: inputs.slice(trimmed(text, body)), record, ..Call::default() }))
     });
     calls.collect()
@@ -70,6 +90,38 @@ fn json_tags(reply: &Text, text: &str, record: Span) -> Actions {
     let mut slicer = reply.slicer();
     let calls = between(text, 0..text.len(), "<tool_call>", "</tool_call>").filter_map(|(whole, inside)| {
         Some((whole, content::call(Document::embedded(&slicer.slice(inside))?.root(), record)))
+    });
+    calls.collect()
+}
+
+/// ReAct's `Action:` and `{"name": …, "arguments": …}`, in which speaking to the user is an action too.
+fn labelled_action(reply: &Text, text: &str, record: Span) -> Option<(Text, Vec<Call>)> {
+    let label = text.rfind("Action:").filter(|_| text.trim_end().ends_with('}'))?;
+    let action = Document::embedded(&reply.slice(trimmed(text, label + "Action:".len()..text.len())))?;
+    let action = Some(action.root()).filter(|action| action.has("name") && action.has("arguments"))?;
+    let prose = reply.slice(trimmed(text, 0..label));
+    Some(match action.get("name").word() {
+        "respond" => (Text::lines([prose, action.at("arguments.content").text()]), Vec::new()),
+        _ => (prose, vec![content::call(action, record)]),
+    })
+}
+
+/// The openers are left open, since attributes may follow.
+const COMMAND_TAGS: &[(&str, &str)] = &[
+    ("<execute_bash", "</execute_bash>"),
+    ("<mswea_bash_command", "</mswea_bash_command>"),
+    ("<keystrokes", "</keystrokes>"),
+];
+
+/// A shell command between tags.
+fn command_tags(reply: &Text, text: &str, record: Span) -> Actions {
+    let Some((opener, closer)) = COMMAND_TAGS.iter().find(|(_, closer)| text.contains(closer)) else {
+        return Vec::new();
+    };
+    let mut slicer = reply.slicer();
+    let calls = between(text, 0..text.len(), opener, closer).filter_map(|(whole, inside)| {
+        let command = inside.start + text[inside.clone()].find('>')? + 1..inside.end;
+        Some((whole, shell_call(slicer.slice(trimmed(text, command)), record)))
     });
     calls.collect()
 }
@@ -86,14 +138,20 @@ fn keystrokes(reply: &Text, text: &str, record: Span) -> Actions {
 
 /// AutoCodeRover's way to write a patch: `<file>`, `<original>` and `<patched>`, once for each change.
 pub fn replacements(reply: &Text, record: Span) -> Vec<Call> {
-    let (text, mut slicer) = (reply.decode(), reply.slicer());
-    let changes = between(&text, 0..text.len(), "<file>", "</patched>").filter_map(|(_, change)| {
-        let path = change.start..change.start + text[change.clone()].find("</file>")?;
-        let (original, old) = between(&text, path.end..change.end, "<original>", "</original>").next()?;
+    let (text, mut slicer, mut inputs) = (reply.decode(), reply.slicer(), reply.slicer());
+    let changes = between(&text, 0..text.len(), "<file>", "</patched>").filter_map(|(change, _)| {
+        let (original, old) = between(&text, change.clone(), "<original>", "</original>").next()?;
+        // The prose before a change can name files in the same way.
+        let (file, path) = between(&text, change.start..original.start, "<file>", "</file>").last()?;
         let (_, new) = between(&text, original.end..change.end, "<patched>", "</patched>").next()?;
-        let lines = |part: Range<usize>| part.start + usize::from(text[part.clone()].starts_with('\n'))..part.end;
-        let args = [("path", trimmed(&text, path)), ("old_str", lines(old)), ("new_str", lines(new))];
-        Some(spelled_call("edit", args.map(|(name, part)| (name, slicer.slice(part))), reply.clone(), record))
+        let args =
+            [("path", trimmed(&text, path)), ("old_str", unframed(&text, old)), ("new_str", unframed(&text, new))];
+        Some(spelled_call(
+            "edit",
+            args.map(|(name, part)| (name, slicer.slice(part))),
+            inputs.slice(file.start..change.end),
+            record,
+        ))
     });
     changes.collect()
 }
@@ -125,7 +183,7 @@ fn fences(reply: &Text, text: &str, record: Span) -> Actions {
     blocks.into_iter().map(|(_, whole, body)| (whole, call(slicer.slice(trimmed(text, body))))).collect()
 }
 
-const LABELS: &[&str] = &["OBSERVATION:", "Observation:", "EXECUTION RESULT", "New Terminal Output:"];
+const LABELS: &[&str] = &["OBSERVATION:", "Observation:", "EXECUTION RESULT", "New Terminal Output:", "API output:"];
 const TAGS: &[&str] = &["<returncode>", "<tool_response>", "<tool_result", "<observation>"];
 
 /// Whether a user's message opens as harnesses open a result.
@@ -146,7 +204,7 @@ pub fn is_complaint(message: &Text) -> bool {
 pub fn result(message: &Text, record: Span) -> CallResult {
     let opening = message.head(64);
     let code = opening.strip_prefix("<returncode>").and_then(|rest| rest.split_once("</returncode>"));
-    let label = LABELS.iter().find(|label| opening.starts_with(**label) && label.ends_with(':'));
+    let label = LABELS.iter().any(|label| opening.starts_with(label)).then(|| opening.split_once(':')).flatten();
     let output = match (code, label) {
         (Some((code, rest)), _) if rest.starts_with("\n<output>\n") => {
             message.strip("<returncode></returncode>\n<output>\n".len() + code.len(), "</output>")
@@ -161,7 +219,7 @@ pub fn result(message: &Text, record: Span) -> CallResult {
                 _ => message.clone(),
             }
         }
-        (None, Some(label)) => message.strip(label.len() + usize::from(opening[label.len()..].starts_with('\n')), ""),
+        (None, Some((label, rest))) => message.strip(label.len() + 1 + usize::from(rest.starts_with(['\n', ' '])), ""),
         (None, None) => message.clone(),
     };
     let is_error = opening.starts_with("The last command <command>");

@@ -50,6 +50,8 @@ fn edit_by_lines(action: &Text, line: &str, record: Span) -> Option<Call> {
 fn tool_call(action: &Text, line: &str, names: &[&str], record: Span) -> Option<Call> {
     let words = shlex::split(line)?;
     let (tool, mut rest) = words.split_first()?;
+    // One variant of `edit` rewrites the lines on display.
+    let names = if tool == "edit" && rest.len() == 1 { &["text"] } else { names };
     let is_flag = |word: &str| {
         word.strip_prefix("--").is_some_and(|name| name.bytes().all(|it| it.is_ascii_lowercase() || it == b'_'))
     };
@@ -92,6 +94,7 @@ mod tests {
             read("edit 3:4\n  x = 'a\nend_of_edit\n"),
             r#"edit start_line="3" end_line="4" new_text="  x = 'a\n""#
         );
+        assert_eq!(read("edit 'x = 1'"), r#"edit text="x = 1""#);
         assert_eq!(read("edit '--a' '' True"), r#"edit search="--a" replace="" replace_all="true""#);
         assert_eq!(
             read(r#"str_replace_editor str_replace a.py  --old_str '# it'"'"'s' --new_str '--b'"#),

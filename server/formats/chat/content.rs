@@ -1,7 +1,9 @@
 //! The parts of a message, as the OpenAI and Anthropic APIs and their imitators write them.
 
+use rustc_hash::FxHashSet;
 use trajlint_model::{Call, CallResult, Span, StepId, Text, ToolSpec, Usage};
 
+use super::shapes;
 use crate::builder::{self, RunBuilder};
 use crate::json::Node;
 
@@ -14,35 +16,42 @@ pub fn text(content: Node) -> Text {
         _ if part.is_string() => part.text(),
         "image" | "image_url" | "input_image" => "[image]".into(),
         "thinking" | "reasoning" => Text::default(),
+        "" if part.get("thought").is_true() => Text::default(),
         _ => part.get("text").text(),
     }))
 }
 
 /// Adds a model's reply to `step`: its thoughts, words and calls.
 pub fn add_reply(builder: &mut RunBuilder, step: StepId, message: Node, record: Span) {
-    let content = message.any(&["content", "value", "text"]);
-    let blocks = content.items().filter(|part| matches!(part.get("type").word(), "thinking" | "reasoning"));
-    let thoughts = blocks.map(|part| part.any(&["thinking", "reasoning", "text"]).text());
+    let content = shapes::body(message);
+    let thoughts = content.items().filter_map(shapes::thought_in);
     let stated = text(message.any(&["reasoning_content", "reasoning", "thinking"]));
     builder.step(step).thought.push_line(Text::lines(std::iter::once(stated).chain(thoughts)));
     // Claude Code writes this where the model said nothing.
     let said = Some(text(content)).filter(|said| said.size() > 12 || said.stored() != "(no content)");
     builder.step(step).message.push_line(said.unwrap_or_default());
-    let blocks =
-        content.items().filter(|part| matches!(part.get("type").word(), "tool_use" | "toolCall" | "tool-call"));
+    let blocks = content.items().filter_map(shapes::call_in);
     let legacy = Some(message.get("function_call")).filter(|call| call.is_object());
     // LangChain repeats a reply's blocks under `tool_calls`.
-    let listed = message.get("tool_calls").items().filter(|_| blocks.clone().next().is_none());
-    for node in blocks.clone().chain(listed).chain(legacy) {
-        builder.add_call(step, call(node, record));
+    let mut listed = message.get("tool_calls").items().peekable();
+    let repeated: FxHashSet<_> =
+        listed.peek().iter().flat_map(|_| blocks.clone()).map(|block| id_of(block).word()).collect();
+    for node in blocks.chain(listed.filter(|node| !repeated.contains(id_of(*node).word()))).chain(legacy) {
+        // Inspect AI keeps a call that ran at the provider together with its result.
+        let result = (node.has("tool_type"))
+            .then(|| builder::printed_or_failed(node.get("result").text(), node.get("error").text(), record));
+        builder.add_call(step, Call { result, ..call(node, record) });
     }
+}
+
+fn id_of(call: Node) -> Node {
+    call.any(&["call_id", "id", "toolCallId", "tool_call_id", "toolUseId"])
 }
 
 pub fn call(node: Node, record: Span) -> Call {
     let function = Some(node.get("function")).filter(|function| function.is_object()).unwrap_or(node);
-    let id = node.any(&["call_id", "id", "toolCallId", "tool_call_id"]);
     let tool = function.any(&["name", "function", "toolName", "function_name"]);
-    builder::call(id, tool, function.any(&["input", "arguments", "args"]), record)
+    builder::call(id_of(node), tool, function.any(&["input", "arguments", "args"]), record)
 }
 
 /// A `tool_result` block, a `tool` message or a `function_call_output` item.
@@ -64,7 +73,7 @@ pub fn result_text(content: Node) -> Text {
 
 /// The id of the call that a [`result`] answers; empty if it does not say.
 pub fn answered_id(node: Node) -> std::borrow::Cow<str> {
-    let id = node.any(&["tool_use_id", "tool_call_id", "call_id", "toolCallId"]);
+    let id = node.any(&["tool_use_id", "tool_call_id", "call_id", "toolCallId", "toolUseId"]);
     id.or(node.get("tool_call_ids").item(0)).string().unwrap_or_default()
 }
 
@@ -85,7 +94,8 @@ pub fn usage(usage: Node) -> Usage {
             "prompt_tokens_details" | "input_tokens_details" => {
                 counted.cached_tokens = count(value.get("cached_tokens"))
             }
-            "cost_usd" | "cost" => counted.cost_usd = value.number(),
+            "input_token_details" => counted.cached_tokens = count(value.get("cache_read")),
+            "cost_usd" | "cost" | "total_cost" => counted.cost_usd = value.number(),
             _ => {}
         }
     }

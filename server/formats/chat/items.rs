@@ -8,15 +8,33 @@ use crate::json::Node;
 
 /// Returns the step that took the item; `None` for an item of any other type.
 pub fn add(builder: &mut RunBuilder, item: Node, record: Span) -> Option<StepId> {
-    let call = match item.get("type").word() {
-        "reasoning" => {
-            let parts = item.get("summary").items().chain(item.get("content").items());
-            return Some(builder.think(Text::lines(parts.map(|part| part.get("text").text())), record));
+    if let Some(thought) = thought(item) {
+        return Some(builder.think(thought, record));
+    }
+    Some(builder.act(call(item, record)?).step)
+}
+
+/// Adds a whole response's `output` to `step`.
+pub fn add_output(builder: &mut RunBuilder, step: StepId, output: Node, record: Span) {
+    for item in output.items() {
+        match (thought(item), call(item, record)) {
+            (Some(thought), _) => builder.step(step).thought.push_line(thought),
+            (_, Some(call)) => _ = builder.add_call(step, call),
+            _ => content::add_reply(builder, step, item, record),
         }
-        "function_call" | "custom_tool_call" => content::call(item, record),
-        kind => built_in_call(kind.strip_suffix("_call")?, item, record),
-    };
-    Some(builder.act(call).step)
+    }
+}
+
+fn thought(item: Node) -> Option<Text> {
+    let parts = || item.get("summary").items().chain(item.get("content").items());
+    (item.get("type").word() == "reasoning").then(|| Text::lines(parts().map(|part| part.get("text").text())))
+}
+
+fn call(item: Node, record: Span) -> Option<Call> {
+    match item.get("type").word() {
+        "function_call" | "custom_tool_call" => Some(content::call(item, record)),
+        kind => Some(built_in_call(kind.strip_suffix("_call")?, item, record)),
+    }
 }
 
 /// A tool that runs at the provider has no `call_id`, and no output follows it.

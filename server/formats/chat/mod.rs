@@ -3,11 +3,13 @@
 pub mod actions;
 pub mod commands;
 pub mod content;
+pub mod harness;
 pub mod items;
+pub mod shapes;
 pub mod speakers;
 
 use speakers::{Role, role};
-use trajlint_model::{CallResult, PromptKind, Span, StepId, Text};
+use trajlint_model::{CallId, CallResult, PromptKind, Span, StepId, Text};
 
 use crate::builder::RunBuilder;
 use crate::json::Node;
@@ -18,6 +20,7 @@ pub struct Chat<'a> {
     /// Actions are written in the model's text, and their results come as the user's messages.
     pub acts_in_text: bool,
     users_are_agents: bool,
+    is_plain: bool,
     /// The last step, until something answers it.
     open: Option<StepId>,
 }
@@ -25,14 +28,21 @@ pub struct Chat<'a> {
 impl<'a> Chat<'a> {
     /// Looks over `messages` to see how the chat is conducted; it reads none of them yet.
     pub fn new(builder: &'a mut RunBuilder, messages: &[Node]) -> Self {
+        let messages = &messages.iter().copied().map(shapes::unwrapped).collect::<Vec<_>>();
         let users_are_agents = speakers::users_are_agents(messages, builder.run.task().is_some());
         let is_team = users_are_agents || messages.iter().any(|message| role(*message) == Role::Named);
-        Self { builder, acts_in_text: !is_team && acts_in_text(messages), users_are_agents, open: None }
+        Self {
+            builder,
+            acts_in_text: !is_team && acts_in_text(messages),
+            users_are_agents,
+            is_plain: false,
+            open: None,
+        }
     }
 
     /// For messages that are known to mean what they say: calls are calls, and users are users.
     pub fn plain(builder: &'a mut RunBuilder) -> Self {
-        Self { builder, acts_in_text: false, users_are_agents: false, open: None }
+        Self { builder, acts_in_text: false, users_are_agents: false, is_plain: true, open: None }
     }
 
     pub fn read(builder: &'a mut RunBuilder, messages: &[Node]) {
@@ -41,9 +51,13 @@ impl<'a> Chat<'a> {
     }
 
     pub fn add(&mut self, message: Node) {
-        let record = message.span();
+        let (record, message) = (message.span(), shapes::unwrapped(message));
         self.builder.cover(record);
         match role(message) {
+            // A simulated user can have tools of its own.
+            Role::Tool if message.get("requestor").word() == "user" => {
+                self.builder.prompt(PromptKind::Context, words(message), record)
+            }
             Role::System if self.builder.run.steps.is_empty() => {
                 self.builder.run.system_prompt.push_line(words(message))
             }
@@ -51,7 +65,7 @@ impl<'a> Chat<'a> {
             Role::User if self.users_are_agents && message.get("name").is_string() => {
                 _ = self.add_step(message, record)
             }
-            Role::User => self.add_user(message),
+            Role::User => self.add_user(message, record),
             Role::Model | Role::Named => _ = self.add_step(message, record),
             Role::Tool => self.answer(&content::answered_id(message), content::result(message, record)),
             Role::None => self.add_item(message),
@@ -63,7 +77,9 @@ impl<'a> Chat<'a> {
         let reasoned = self.open.filter(|_| message.get("type").word() == "message");
         let reasoned = reasoned.filter(|&id| self.builder.run.step(id).message.is_empty());
         let id = self.continue_or_begin(reasoned, record);
+        let known = self.builder.run.step(id).calls.len();
         content::add_reply(self.builder, id, message, record);
+        items::add_output(self.builder, id, message.get("output"), record);
         let step = self.builder.step(id);
         step.time = message.any(&["timestamp", "created_at"]).time();
         step.usage = content::usage(message.any(&["usage", "usage_metadata"]).or(message.at("extra.response.usage")));
@@ -79,6 +95,9 @@ impl<'a> Chat<'a> {
             let calls;
             (step.message, calls) = actions::split(&step.message, record);
             calls.into_iter().for_each(|call| _ = self.builder.add_call(id, call));
+        }
+        for index in (known..self.builder.run.step(id).calls.len()).filter(|_| !self.is_plain) {
+            harness::add_words_of_call(self.builder, CallId { step: id, index });
         }
         if self.builder.run.model.is_none() {
             self.builder.run.model = message.get("model").or(message.at("extra.response.model")).owned();
@@ -100,21 +119,23 @@ impl<'a> Chat<'a> {
         }
     }
 
-    fn add_user(&mut self, message: Node) {
-        let (record, text) = (message.span(), words(message));
-        let results = message.get("content").items().filter(|part| part.get("type").word() == "tool_result");
-        for block in results.clone() {
-            self.answer(&content::answered_id(block), content::result(block, record));
+    fn add_user(&mut self, message: Node, record: Span) {
+        let (text, mut has_results) = (words(message), false);
+        for (block, result) in shapes::body(message).items().filter_map(|part| shapes::result_in(part, record)) {
+            self.answer(&content::answered_id(block), result);
+            has_results = true;
         }
         match self.open.filter(|_| self.acts_in_text) {
             Some(_) if actions::is_complaint(&text) => self.refuse(text, record),
             Some(step) if !self.builder.run.step(step).calls.is_empty() || actions::is_result(&text) => {
                 self.answer("", actions::result(&text, record));
             }
-            _ if results.count() > 0 && text.head(20).starts_with('<') => {
+            _ if self.is_plain => self.builder.prompt(PromptKind::Request, text, record),
+            _ if has_results && text.head(20).starts_with('<') || harness::is_nudge(&text) => {
                 self.builder.prompt(PromptKind::Context, text, record)
             }
-            _ => self.builder.prompt(PromptKind::Request, text, record),
+            _ if text.is_empty() => {}
+            _ => self.builder.request(harness::without_example(text), record),
         }
         self.open = None;
     }
@@ -128,27 +149,28 @@ impl<'a> Chat<'a> {
     /// A result with no id answers the last step's first open call. One that answers nothing is kept as a reply.
     pub fn answer(&mut self, id: &str, result: CallResult) {
         self.open = None;
-        self.builder.answer_or_keep(id, result);
+        if let Some(call) = self.builder.answer_or_keep(id, result) {
+            harness::read_status(self.builder.call(call));
+        }
     }
 }
 
 pub fn words(message: Node) -> Text {
-    content::text(message.any(&["content", "value", "text"]))
+    content::text(shapes::body(message))
 }
 
 /// A helpful answer can show commands too, so the messages around them must show that they were run.
 fn acts_in_text(messages: &[Node]) -> bool {
     let of_role = |wanted: Role| messages.iter().filter(move |message| role(**message) == wanted);
     let has_calls = |reply: &Node| {
-        reply.get("tool_calls").item(0).exists() || reply.get("content").items().any(|part| part.has("input"))
+        reply.get("tool_calls").item(0).exists()
+            || shapes::body(*reply).items().any(|part| shapes::call_in(part).is_some())
     };
     if of_role(Role::Model).any(has_calls) {
         return false;
     }
     let replies = of_role(Role::Model).map(|reply| words(*reply));
-    let endings = ["```", "</function>", "</tool_call>"];
-    let acting =
-        replies.filter(|reply| endings.iter().any(|ending| reply.tail(24).trim_end().ends_with(ending))).count();
+    let acting = replies.filter(actions::ends_in_action).count();
     let answered = of_role(Role::User)
         .skip(1)
         .chain(of_role(Role::Tool))

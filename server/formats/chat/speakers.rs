@@ -16,10 +16,11 @@ pub enum Role {
     None,
 }
 
-/// Plain `role`, ShareGPT's `from` or LangChain's `type`.
+/// Plain `role`, ShareGPT's `from` or LangChain's `type`. A whole response of the Responses API is the model's.
 pub fn role(message: Node) -> Role {
     let stated = message.any(&["role", "from"]).word();
     match role_named(if stated.is_empty() { message.get("type").word() } else { stated }) {
+        Role::Named if stated.is_empty() && message.get("object").word() == "response" => Role::Model,
         Role::Named if stated.is_empty() => Role::None,
         role => role,
     }

@@ -1,11 +1,12 @@
 //! The Agent Trajectory Interchange Format, which Harbor and Terminus-2 write.
 
+use rustc_hash::FxHashMap;
 use trajlint_model::{CallId, CallResult, DamageKind, EventKind, PromptKind, Reply, Run, StepId, Text, Usage};
 
 use super::Format;
 use crate::NESTING_LIMIT;
 use crate::builder::RunBuilder;
-use crate::chat::{actions, content};
+use crate::chat::{actions, content, harness};
 use crate::json::{Document, Node};
 use crate::log::Log;
 use crate::notes;
@@ -23,7 +24,14 @@ fn read(log: &Log) -> Vec<Run> {
 
 fn read_run(log: &Log, trajectory: Node, depth: usize) -> Run {
     let note = trajectory.get("extra").get(notes::KEY);
-    let mut reader = Reader { log, builder: RunBuilder::default(), depth, is_plain: note.exists(), split_turn: None };
+    let mut reader = Reader {
+        log,
+        builder: RunBuilder::default(),
+        depth,
+        is_plain: note.exists(),
+        split_turn: None,
+        sidechains: FxHashMap::default(),
+    };
     reader.builder.cover(trajectory.span());
     let (run, agent) = (&mut reader.builder.run, trajectory.get("agent"));
     run.id = trajectory.any(&["session_id", "trajectory_id"]).owned();
@@ -48,6 +56,8 @@ struct Reader<'a> {
     is_plain: bool,
     /// The last step, if the next entry may be more of the same turn.
     split_turn: Option<StepId>,
+    /// The call that started each subagent whose entries stand among the main agent's.
+    sidechains: FxHashMap<String, CallId>,
 }
 
 impl Reader<'_> {
@@ -57,10 +67,14 @@ impl Reader<'_> {
         for entry in trajectory.get("steps").items() {
             let (message, record) = (content::text(entry.get("message")), entry.span());
             let is_copied = entry.get("is_copied_context").is_true();
+            let sidechain = entry.at("extra.is_sidechain").is_true().then(|| entry.at("extra.agent_id").word());
+            self.builder.parent = sidechain.and_then(|id| self.sidechains.get(id)).copied();
+            self.builder.agent = sidechain.map(|_| "subagent".into());
             match entry.get("source").word() {
                 // A part that is opened alone still needs its task.
                 source if is_copied && (is_continuation || source != "user" || self.builder.run.task().is_some()) => {}
                 "agent" => self.read_step(trajectory, entry),
+                _ if let Some(id) = sidechain => self.start_sidechain(id, &message),
                 "user" => {
                     let run = &self.builder.run;
                     let after_compaction = run.events.last().is_some_and(|event| event.steps_before == run.steps.len());
@@ -90,6 +104,21 @@ impl Reader<'_> {
         Some(next)
     }
 
+    /// A subagent's prompt is an argument of the call that started it.
+    fn start_sidechain(&mut self, id: &str, prompt: &Text) {
+        const MOST_SEARCHED: usize = 64;
+        let (prompt, steps) = (prompt.decode(), self.builder.run.numbered_steps().rev().take(MOST_SEARCHED));
+        let mut callers = steps.filter_map(|(step, it)| {
+            let index = it
+                .calls
+                .iter()
+                .take(MOST_SEARCHED)
+                .position(|call| call.arg("prompt").is_some_and(|it| it.decode() == prompt))?;
+            Some(CallId { step, index })
+        });
+        self.sidechains.extend(callers.next().map(|call| (id.to_owned(), call)));
+    }
+
     fn open(&self, reference: Node) -> Option<Document> {
         let name = reference.string()?;
         let source = self.log.open_named(&*name);
@@ -112,7 +141,8 @@ impl Reader<'_> {
         }
         let same_turn = self.split_turn.filter(|&id| {
             let step = self.builder.run.step(id);
-            step.calls.is_empty() || step.time == time
+            (&step.agent, step.parent) == (&self.builder.agent, self.builder.parent)
+                && (step.calls.is_empty() || step.time == time)
         });
         same_turn.inspect(|&id| self.builder.step(id).records.push(record));
         let id = same_turn.unwrap_or_else(|| self.builder.begin_step(record));
@@ -133,6 +163,7 @@ impl Reader<'_> {
         calls.into_iter().for_each(|call| _ = self.builder.add_call(id, call));
         for result in entry.at("observation.results").items() {
             let call = self.answer(id, entry, result);
+            call.inspect(|&call| harness::read_status(self.builder.call(call)));
             for reference in result.get("subagent_trajectory_ref").items() {
                 call.inspect(|&call| self.adopt(call, trajectory, reference));
             }
@@ -140,9 +171,12 @@ impl Reader<'_> {
     }
 
     fn answer(&mut self, step: StepId, entry: Node, node: Node) -> Option<CallId> {
-        let original = entry.at("extra.tool_result_metadata.raw_tool_result");
-        let mut result = content::result(original.or(node), node.span());
-        result.is_error |= entry.at("extra.tool_result_is_error").is_true();
+        // Harbor's converters note a failure on the result, each in its own way. Older ones noted it on the entry.
+        let noted = |path| node.get("extra").at(path).or(entry.get("extra").at(path));
+        let mut result = content::result(noted("tool_result_metadata.raw_tool_result").or(node), node.span());
+        result.is_error |= noted("tool_result_is_error").is_true()
+            || node.at("extra.is_error").is_true()
+            || node.at("extra.status").word() == "error";
         if let Some(id) = node.get("source_call_id").string() {
             return self.builder.answer(&id, result);
         }

@@ -1,26 +1,35 @@
-//! Inspect AI's JSON logs, in which each sample is a run.
+//! Inspect AI's logs, in which each sample is a run: one document, or a header and then its samples.
 
 use rustc_hash::FxHashMap;
-use trajlint_model::{EndingKind, Outcome, Run, Text, Verdict};
+use trajlint_model::{CallId, EndingKind, Outcome, Run, StepId, Text, Usage, Verdict};
 
 use super::Format;
-use crate::builder::RunBuilder;
-use crate::chat::{Chat, content};
-use crate::json::Node;
+use crate::builder::{RunBuilder, printed_or_failed};
+use crate::chat::{self, Chat, content};
+use crate::json::{Document, Node};
 use crate::log::Log;
 use crate::verdicts;
 
 pub const FORMAT: Format = Format { id: "inspect-ai", recognises, read };
 
 fn recognises(record: Node) -> bool {
-    record.at("eval.task").exists() && record.get("samples").is_array()
+    record.at("eval.task").exists() && record.any(&["samples", "plan"]).exists() || is_sample(record)
+}
+
+fn is_sample(record: Node) -> bool {
+    record.has("epoch") && record.has("target") && record.get("messages").is_array()
 }
 
 fn read(log: &Log) -> Vec<Run> {
-    let mut runs = Vec::new();
+    let (mut runs, mut header) = (Vec::new(), None::<Document>);
     for document in log.records() {
         let record = document.root();
-        runs.extend(record.get("samples").items().map(|sample| read_sample(sample, record.get("eval"))));
+        let eval = record.get("eval").or(header.as_ref().map_or(record, Document::root).get("eval"));
+        let samples = record.get("samples").items().chain(is_sample(record).then_some(record));
+        runs.extend(samples.map(|sample| read_sample(sample, eval)));
+        if record.has("eval") {
+            header = Some(document);
+        }
     }
     runs
 }
@@ -28,7 +37,13 @@ fn read(log: &Log) -> Vec<Run> {
 fn read_sample(sample: Node, eval: Node) -> Run {
     let mut builder = RunBuilder::default();
     builder.cover(sample.span());
-    Chat::read(&mut builder, &sample.get("messages").items().collect::<Vec<_>>());
+    Chat::read(&mut builder, &without_examples(sample.get("messages")));
+    add_subagents(&mut builder, sample.get("events"));
+    // A sample that fails while it is set up has no messages.
+    let input = sample.get("input");
+    verdicts::add_task(&mut builder.run, || {
+        Some((input.items().last().map_or(input.text(), chat::words), input.span()))
+    });
     let (error, limit) = (sample.at("error.message"), sample.at("limit.type"));
     match limit.word() {
         _ if error.is_set() => builder.fail(error.text(), error.span()),
@@ -42,21 +57,79 @@ fn read_sample(sample: Node, eval: Node) -> Run {
     run.id = Some(format!("{id}_epoch_{}", sample.get("epoch").raw()));
     run.task_id = eval.get("task").owned().map(|task| format!("{task}/{id}"));
     (run.producer, run.model) = (Some("Inspect AI".into()), eval.get("model").owned());
-    run.usage = sample.get("model_usage").members().map(|(_, usage)| content::usage(usage)).sum();
+    run.usage = sample.get("model_usage").members().map(|(_, counts)| usage(counts)).sum();
     run.duration_ms = sample.get("total_time").number::<f64>().map(|seconds| (seconds * 1e3) as u64);
     run.verdict = verdict(sample);
     resolve_attachments(run, sample.get("attachments"));
     builder.finish()
 }
 
+/// Replies that came with the sample's input are worked examples, and so are the questions before them.
+fn without_examples(messages: Node) -> Vec<Node> {
+    let all: Vec<_> = messages.items().collect();
+    let is_example =
+        |it: &Node| it.get("source").word() == "input" && matches!(it.get("role").word(), "assistant" | "tool");
+    let is_asked = |last: &usize| all.get(last + 1).is_some_and(|next| next.get("role").word() == "user");
+    let (examples, rest) = all.split_at(all.iter().rposition(is_example).filter(is_asked).map_or(0, |last| last + 1));
+    examples.iter().filter(|it| it.get("role").word() == "system").chain(rest).copied().collect()
+}
+
+/// An agent that runs as a tool shows only in the events. One that is handed the conversation adds to the messages.
+fn add_subagents(builder: &mut RunBuilder, events: Node) {
+    let mut calls: FxHashMap<_, _> =
+        (0..builder.run.steps.len()).flat_map(|step| calls_of(&builder.run, StepId(step))).collect();
+    let mut callers = FxHashMap::<&str, CallId>::default();
+    for event in events.items() {
+        let (record, caller) = (event.span(), callers.get(event.get("span_id").word()).copied());
+        let reply = event.at("output.choices").item(0).get("message");
+        match (event.get("event").word(), caller) {
+            ("model", Some(caller)) if reply.exists() => {
+                (builder.parent, builder.agent) = (Some(caller), Some(builder.run.call(caller).tool.as_str().into()));
+                let step = builder.begin_step(record);
+                content::add_reply(builder, step, reply, record);
+                calls.extend(calls_of(&builder.run, step));
+            }
+            ("tool", _) => {
+                let (id, agent) = (event.get("id").string().unwrap_or_default(), event.get("agent_span_id").word());
+                if caller.is_some() {
+                    let output = content::result_text(event.get("result"));
+                    builder.answer(&id, printed_or_failed(output, event.at("error.message").text(), record));
+                }
+                if !agent.is_empty() && !event.get("function").word().starts_with("transfer_to_") {
+                    callers.extend(calls.get(&*id).map(|&call| (agent, call)));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn calls_of(run: &Run, step: StepId) -> impl Iterator<Item = (String, CallId)> {
+    run.step(step)
+        .calls
+        .iter()
+        .enumerate()
+        .map(move |(index, call)| (call.id.decode().into_owned(), CallId { step, index }))
+}
+
+/// `input_tokens` leaves out cached tokens, except with some providers in older logs; the total tells which.
+fn usage(counts: Node) -> Usage {
+    let (mut usage, count) = (content::usage(counts), |key| counts.get(key).number::<u32>().map_or(0, u64::from));
+    let input_tokens = usage.input_tokens + usage.cached_tokens + count("input_tokens_cache_write");
+    if input_tokens + usage.output_tokens <= count("total_tokens") {
+        usage.input_tokens = input_tokens;
+    }
+    usage
+}
+
 /// The first scorer decides. Its letters stand for correct, partial, incorrect and no answer.
 fn verdict(sample: Node) -> Verdict {
     let Some((_, score)) = sample.get("scores").members().next() else { return Verdict::default() };
     let value = score.get("value");
-    let reward = match value.raw().trim_matches('"') {
-        "C" | "true" => Some(1.0),
-        "P" => Some(0.5),
-        "I" | "N" | "false" => Some(0.0),
+    let reward = match &*value.raw().trim_matches('"').to_ascii_lowercase() {
+        "c" | "true" | "yes" => Some(1.0),
+        "p" => Some(0.5),
+        "i" | "n" | "false" | "no" => Some(0.0),
         _ => value.number().filter(|reward| (0.0..=1.0).contains(reward)),
     };
     let verdict = reward.map(|reward| verdicts::rewarded(reward, value.span())).unwrap_or_default();

@@ -35,15 +35,7 @@ fn operation(observation: Node) -> Operation {
         if observation.get("level").word() == "ERROR" { stated.unwrap_or("error".into()) } else { Text::default() };
     let work = match observation.get("type").word() {
         "GENERATION" => {
-            let count = |key| observation.any(&["usageDetails", "usage"]).get(key).number::<u32>().map_or(0, u64::from);
-            let cached_tokens = count("input_cache_read") + count("input_cached_tokens");
-            let cost_usd = observation.at("costDetails.total").number();
-            let usage = Usage {
-                input_tokens: count("input") + cached_tokens,
-                cached_tokens,
-                output_tokens: count("output"),
-                cost_usd,
-            };
+            let usage = usage(observation);
             Work::model(
                 said::all_in(input, Role::User),
                 said::all_in(output, Role::Model),
@@ -70,4 +62,23 @@ fn operation(observation: Node) -> Operation {
     let [trace, id, parent] =
         ["traceId", "id", "parentObservationId"].map(|key| observation.get(key).owned().unwrap_or_default());
     Operation { trace, id, parent, record, start: (observation.get("startTime").time(), 0), error, work }
+}
+
+/// Each kind of token has a key of its own, such as `input_cache_read` or `output_reasoning`, and no token is counted twice.
+fn usage(observation: Node) -> Usage {
+    let counts = observation.any(&["usageDetails", "usage"]).members().filter(|(key, _)| !key.ends_with("Cost"));
+    let sum = |is_wanted: fn(&str) -> bool| {
+        counts
+            .clone()
+            .filter(|(key, _)| is_wanted(key))
+            .filter_map(|(_, count)| count.number::<u32>())
+            .map(u64::from)
+            .sum()
+    };
+    Usage {
+        input_tokens: sum(|key| key.contains("input")),
+        cached_tokens: sum(|key| key.contains("input") && (key.contains("cache_read") || key.contains("cached"))),
+        output_tokens: sum(|key| key.contains("output")),
+        cost_usd: observation.at("costDetails.total").number(),
+    }
 }

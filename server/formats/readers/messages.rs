@@ -1,19 +1,28 @@
 //! Plain OpenAI or Anthropic messages and multi-agent chats: a message to a record, or a whole run.
 
-use trajlint_model::{EndingKind, PromptKind, Run};
+use trajlint_model::{PromptKind, Run};
 
-use super::{Format, mini_swe_agent};
+use super::{Format, auto_code_rover, mini_swe_agent, tau_bench};
 use crate::builder::RunBuilder;
 use crate::chat::speakers::{Role, role};
-use crate::chat::{Chat, content};
+use crate::chat::{Chat, content, shapes};
 use crate::json::{Document, Node};
 use crate::log::Log;
 use crate::{notes, verdicts};
 
 pub const FORMAT: Format = Format { id: "messages", recognises, read };
 
-const MESSAGE_LISTS: &[&str] =
-    &["messages", "traj", "trajectory", "history", "conversations", "conversation", "chat_history", "input"];
+const MESSAGE_LISTS: &[&str] = &[
+    "messages",
+    "traj",
+    "trajectory",
+    "history",
+    "conversations",
+    "conversation",
+    "chat_history",
+    "contents",
+    "input",
+];
 const RUN_LISTS: &[&str] = &["simulations", "runs", "trajectories"];
 
 fn recognises(record: Node) -> bool {
@@ -23,15 +32,21 @@ fn recognises(record: Node) -> bool {
 
 /// Staff lists and web pages have roles too, so only a model's or a user's words count.
 fn is_message(node: Node) -> bool {
+    let node = shapes::unwrapped(node);
+    let has_parts = node.get("parts").item(0).is_object();
     let speaks = matches!(role(node), Role::User | Role::Model)
-        && (node.has("content") || node.has("role") && node.has("text") || node.has("from") && node.has("value"));
+        && (node.has("content")
+            || node.has("role") && (node.has("text") || has_parts)
+            || node.has("from") && node.has("value"));
     speaks || node.get("type").word() == "function_call" && node.has("call_id")
 }
 
 fn message_list(run: Node) -> Option<Node> {
     let is_turn = |node: Node| is_message(node) || role(node) == Role::Named && node.get("content").is_string();
     let lists = MESSAGE_LISTS.iter().flat_map(|key| [run.get(key), run.get("request").get(key)]);
-    std::iter::once(run).chain(lists).find(|list| list.items().any(is_turn) || list.is_array() && run.has(notes::KEY))
+    std::iter::once(run).chain(lists).find(|list| {
+        list.items().any(is_turn) || list.is_array() && (run.has(notes::KEY) || tau_bench::crash(run).is_set())
+    })
 }
 
 fn read(log: &Log) -> Vec<Run> {
@@ -40,7 +55,7 @@ fn read(log: &Log) -> Vec<Run> {
         let record = document.root();
         let held = std::iter::once(record).chain(record.any(RUN_LISTS).items());
         let before = runs.len();
-        runs.extend(held.filter_map(|run| Some(read_run(run, message_list(run)?))));
+        runs.extend(held.filter_map(|run| Some(read_run(run, message_list(run)?, record))));
         if runs.len() == before {
             loose.push(document);
         }
@@ -55,14 +70,16 @@ fn read(log: &Log) -> Vec<Run> {
     runs
 }
 
-fn read_run(run: Node, list: Node) -> Run {
+/// `record` is the run, or holds it among others.
+fn read_run(run: Node, list: Node, record: Node) -> Run {
     let mut builder = RunBuilder::default();
     builder.cover(run.span());
     let reply = run.at("response.choices").item(0).get("message");
-    let messages: Vec<_> = list.items().chain(reply.is_object().then_some(reply)).collect();
-    let opening = messages.iter().find(|message| role(**message) != Role::System);
+    let output = run.at("response.output").or(run.get("output")).items().filter(|item| item.has("type"));
+    let messages: Vec<_> = list.items().chain(reply.is_object().then_some(reply)).chain(output).collect();
+    let opening = messages.iter().copied().map(shapes::unwrapped).find(|message| role(*message) != Role::System);
     let task = run.any(&["question", "task", "instruction", "query", "problem_statement"]);
-    if task.is_string() && opening.is_none_or(|message| role(*message) != Role::User || message.has("name")) {
+    if task.is_string() && opening.is_none_or(|message| role(message) != Role::User || message.has("name")) {
         builder.prompt(PromptKind::Request, task.text(), task.span());
     }
     let system = run.any(&["system", "instructions"]);
@@ -82,20 +99,17 @@ fn read_run(run: Node, list: Node) -> Run {
     // A plain `patch` is as often the reference solution.
     facts.patch = Some(run.any(&["model_patch", "generated_patch"])).filter(|patch| patch.is_string()).map(Node::text);
     facts.verdict = verdicts::inline(run);
-    let stop = run.get("termination_reason");
-    match stop.word() {
-        "max_steps" => builder.end(EndingKind::BudgetLimit, stop.text(), stop.span()),
-        "user_stop" | "agent_stop" => builder.end(EndingKind::Finished, stop.text(), stop.span()),
-        _ => {}
-    }
+    tau_bench::add(&mut builder, run, record);
     notes::restore(&mut builder.run, note, messages.iter().map(|message| (message.span(), message.get(notes::KEY))));
     builder.finish()
 }
 
-/// mini-SWE-agent's messages are often saved without their wrapping.
+/// Some agents' messages are saved with no wrapping that names them.
 fn read_messages(builder: &mut RunBuilder, messages: &[Node]) {
     if mini_swe_agent::wrote(messages) {
         mini_swe_agent::read_messages(builder, messages)
+    } else if auto_code_rover::wrote(messages) {
+        auto_code_rover::read_messages(builder, messages)
     } else {
         Chat::read(builder, messages)
     }

@@ -1,9 +1,9 @@
 //! mini-SWE-agent's `.traj.json`: chat messages with one shell command a turn.
 
-use trajlint_model::{CallResult, EndingKind, Run, Text};
+use trajlint_model::{CallResult, EndingKind, PromptKind, Run, Text};
 
 use super::Format;
-use crate::builder::RunBuilder;
+use crate::builder::{RunBuilder, printed, shell_call};
 use crate::chat::{self, Chat, actions, content};
 use crate::json::Node;
 use crate::log::Log;
@@ -47,17 +47,21 @@ fn read_run(record: Node) -> Run {
 pub fn read_messages(builder: &mut RunBuilder, messages: &[Node]) {
     builder.run.producer = Some("mini-SWE-agent".into());
     let mut chat = Chat::new(builder, messages);
-    chat.acts_in_text |= !messages.iter().any(|message| message.get("tool_calls").is_array());
+    chat.acts_in_text |= !messages.iter().any(|message| message.any(&["tool_calls", "output"]).is_array());
     for &message in messages {
         let (extra, record) = (message.get("extra"), message.span());
         if message.get("role").word() == "exit" {
             end(chat.builder, extra);
         } else if extra.get("interrupt_type").word() == "FormatError" {
             // The malformed reply survives only inside the complaint about it.
-            let reply = extra.at("response.choices").item(0).get("message");
+            let reply = extra.at("response.choices").item(0).get("message").or(extra.get("response"));
             let step = chat.add_step(reply, record);
             chat.builder.step(step).usage = content::usage(extra.at("response.usage"));
             chat.refuse(chat::words(message), record);
+        } else if extra.has("interrupt_type") {
+            add_interruption(chat.builder, message);
+        } else if extra.get("exception_info").word() == "action was not executed" {
+            // This stands in for the result of a command that the user refused, or that submitted.
         } else if extra.has("returncode") {
             let exception = extra.get("exception_info").text();
             let is_error = !exception.is_empty();
@@ -66,7 +70,7 @@ pub fn read_messages(builder: &mut RunBuilder, messages: &[Node]) {
                 CallResult { output, record, is_error, exit_code: extra.get("returncode").number(), denied: false };
             chat.answer(&content::answered_id(message), result);
         } else {
-            chat.add(message);
+            add_message(&mut chat, message);
             if let Some(step) = chat.builder.run.steps.last_mut().filter(|step| step.span() == record) {
                 step.time = step.time.or(extra.get("timestamp").time());
                 step.usage.cost_usd = extra.get("cost").number().or(step.usage.cost_usd);
@@ -75,6 +79,32 @@ pub fn read_messages(builder: &mut RunBuilder, messages: &[Node]) {
     }
     if let Some(&last) = messages.last().filter(|last| last.get("role").word() == "user") {
         take_submission(builder, last);
+    }
+}
+
+/// The pattern that finds a command in a reply is a setting, so the commands that it found count.
+fn add_message(chat: &mut Chat, message: Node) {
+    let (found, record) = (message.at("extra.actions"), message.span());
+    if !(chat.acts_in_text && found.is_array() && message.get("role").word() == "assistant") {
+        return chat.add(message);
+    }
+    chat.acts_in_text = false;
+    let id = chat.add_step(message, record);
+    chat.acts_in_text = true;
+    let step = chat.builder.step(id);
+    step.message = actions::split(&step.message, record).0;
+    found.items().for_each(|action| _ = chat.builder.add_call(id, shell_call(action.get("command").text(), record)));
+}
+
+fn add_interruption(builder: &mut RunBuilder, message: Node) {
+    let (words, record) = (chat::words(message), message.span());
+    match message.at("extra.interrupt_type").word() {
+        "UserNewTask" => builder.request(words, record),
+        "UserRejection" => {
+            let refusal = CallResult { denied: true, ..printed(words, record) };
+            while builder.answer_or_next("", refusal.clone()).is_some() {}
+        }
+        _ => builder.prompt(PromptKind::Interruption, words, record),
     }
 }
 

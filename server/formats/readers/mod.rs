@@ -2,6 +2,7 @@
 
 mod agentdebugx;
 mod atif;
+mod auto_code_rover;
 mod claude_code;
 mod codex;
 mod copilot;
@@ -17,6 +18,7 @@ mod otel;
 mod pi;
 mod rootse;
 mod swe_agent;
+mod tau_bench;
 
 pub use codex::rollout_thread;
 pub use openhands::event_number;

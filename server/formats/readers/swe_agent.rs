@@ -4,7 +4,7 @@ use trajlint_model::{Call, EndingKind, Run, Text, Usage};
 
 use super::Format;
 use crate::builder::{RunBuilder, printed};
-use crate::chat::{self, actions, commands, content};
+use crate::chat::{self, actions, commands, content, harness};
 use crate::json::{Document, Node};
 use crate::log::Log;
 use crate::verdicts;
@@ -37,17 +37,20 @@ fn read_run(record: Node) -> Run {
         }
     }
     if steps.item(0).exists() {
-        steps.items().filter(|step| !is_notice_of_exit(*step)).for_each(|step| add_step(&mut builder, step));
+        let following = steps.items().skip(1).chain([steps.any(&[])]);
+        for (step, next) in steps.items().zip(following).filter(|(step, _)| !is_notice_of_exit(*step)) {
+            add_step(&mut builder, step, next);
+        }
     } else {
         messages.for_each(|message| add_message(&mut builder, message));
     }
     end(&mut builder, info);
-    let (run, totals, state) = (&mut builder.run, info.get("model_stats"), steps.item(0).get("state"));
-    let embedded = |node: Node| Document::embedded(&node.text());
+    let (run, totals) = (&mut builder.run, info.get("model_stats"));
     run.producer = Some("SWE-agent".into());
     run.task_id = record.get("instance_id").owned();
-    run.cwd = embedded(state).and_then(|state| state.root().get("working_dir").owned());
-    run.model = embedded(record.get("replay_config")).and_then(|config| config.root().at("agent.model.name").owned());
+    run.cwd = working_folder(steps);
+    run.model = Document::embedded(&record.get("replay_config").text())
+        .and_then(|config| config.root().at("agent.model.name").owned());
     run.verdict = verdicts::inline(record);
     run.usage = Usage {
         input_tokens: totals.get("tokens_sent").number().unwrap_or(0),
@@ -58,28 +61,50 @@ fn read_run(record: Node) -> Run {
     builder.finish()
 }
 
-/// The harness writes its own giving up as if it were a step.
-fn is_notice_of_exit(step: Node) -> bool {
-    let action = step.get("action").word();
-    (action.is_empty() || action.starts_with("exit")) && step.any(&["thought", "response"]).word().starts_with("Exit ")
+pub fn working_folder(steps: Node) -> Option<String> {
+    steps.items().find_map(|step| Document::embedded(&step.get("state").text())?.root().get("working_dir").owned())
 }
 
-fn add_step(builder: &mut RunBuilder, entry: Node) {
+/// The harness writes its own giving up as if it were a step.
+pub fn is_notice_of_exit(step: Node) -> bool {
+    let (action, words) = (step.get("action").word(), step.any(&["thought", "response"]).word());
+    (action.is_empty() || action.starts_with("exit"))
+        && (words.starts_with("Exit ") || words.starts_with("Exiting due to "))
+}
+
+/// What the harness said to a reply that was malformed, blocked or no valid shell, none of which it runs.
+/// Such a step has no time, state or observation, and the complaint survives only in the `next` step's query.
+pub fn complaint(step: Node, next: Node) -> Option<Text> {
+    let has_no_state = step.get("state").is_object() && step.get("state").members().next().is_none();
+    let never_ran =
+        has_no_state && step.get("execution_time").number() == Some(0.0) && step.get("observation").text().is_empty();
+    never_ran.then(|| next.get("query").items().last().map_or("[not run]".into(), chat::words))
+}
+
+fn add_step(builder: &mut RunBuilder, entry: Node, next: Node) {
     let observation = entry.get("observation");
     let call = begin(builder, entry, entry.get("response"));
     let result = printed(content::text(observation), observation.or(entry).span());
-    match call {
-        Some(call) => _ = builder.act(Call { result: observation.is_set().then_some(result), ..call }),
-        None if result.output.is_empty() => {}
-        None => builder.refuse(result.output, result.record),
+    match (call, complaint(entry, next)) {
+        (call, Some(complaint)) => {
+            call.into_iter().for_each(|call| _ = builder.act(call));
+            builder.refuse(complaint, result.record);
+        }
+        (Some(mut call), _) => {
+            call.result = observation.is_set().then_some(result);
+            harness::read_status(&mut call);
+            builder.act(call);
+        }
+        (None, _) if result.output.is_empty() => {}
+        (None, _) => builder.refuse(result.output, result.record),
     }
 }
 
 fn add_message(builder: &mut RunBuilder, message: Node) {
     if message.get("role").word() == "assistant" {
         begin(builder, message, message.get("content")).into_iter().for_each(|call| _ = builder.act(call));
-    } else {
-        builder.answer_or_keep("", actions::result(&chat::words(message), message.span()));
+    } else if let Some(call) = builder.answer_or_keep("", actions::result(&chat::words(message), message.span())) {
+        harness::read_status(builder.call(call));
     }
 }
 
@@ -97,7 +122,7 @@ fn end(builder: &mut RunBuilder, info: Node) {
     let status = info.get("exit_status");
     match status.word() {
         "" => return,
-        "submitted" | "exit_forfeit" | "exit_command" => {
+        "submitted" | "exit_forfeit" | "submitted (exit_forfeit)" | "exit_command" => {
             builder.end(EndingKind::Finished, status.text(), status.span())
         }
         _ => builder.fail(status.text(), status.span()),

@@ -3,8 +3,8 @@
 use trajlint_model::{Call, CallResult, Text};
 
 use crate::builder::printed;
-use crate::chat::content;
 use crate::chat::speakers::{Role, role};
+use crate::chat::{content, shapes};
 use crate::json::{Document, Node};
 
 pub struct Said {
@@ -36,7 +36,9 @@ pub fn all_in(value: Node, role: Role) -> Vec<Said> {
 fn collect(node: Node, unstated: Role, all: &mut Vec<Said>) {
     const WRAPPERS: &[&str] =
         &["messages", "contents", "generations", "choices", "candidates", "message", "kwargs", "prompts"];
-    let is_item = ["function_call", "function_call_output", "reasoning"].contains(&node.get("type").word());
+    let node = shapes::unwrapped(node);
+    let is_item = ["function_call", "function_call_output", "reasoning"].contains(&node.get("type").word())
+        || node.has("toolUse");
     if node.is_array() {
         node.items().for_each(|item| collect(item, unstated, all));
     } else if node.string().is_some() {
@@ -44,7 +46,7 @@ fn collect(node: Node, unstated: Role, all: &mut Vec<Said>) {
     } else if is_item {
         all.push(Said::new(if node.has("output") { Role::Tool } else { Role::Model }, Text::default()));
         all.last_mut().into_iter().for_each(|said| add_part(said, node));
-    } else if role(node) != Role::None || node.has("parts") {
+    } else if role(node) != Role::None && !node.get("output").is_array() || node.has("parts") {
         all.push(message(node, unstated));
     } else {
         let system = node.any(&["system", "instructions"]).or(node.at("config.system_instruction"));
@@ -84,28 +86,26 @@ fn message(node: Node, unstated: Role) -> Said {
 }
 
 fn add_part(said: &mut Said, part: Node) {
-    let (call, response) =
-        (part.any(&["function_call", "functionCall"]), part.any(&["function_response", "functionResponse"]));
-    let words = || content::text(part.any(&["text", "content", "thinking", "summary"]).or(part.item(0)));
+    if let Some(call) = shapes::call_in(part) {
+        return said.calls.push(content::call(call, part.span()));
+    }
+    if let Some((node, result)) = shapes::result_in(part, part.span()) {
+        return said.answers.push(answer(node, result));
+    }
+    if let Some(thought) = shapes::thought_in(part) {
+        return said.thought.push_line(thought);
+    }
     match part.get("type").word() {
         _ if part.is_string() => said.text.push_line(part.text()),
-        "tool_call" | "tool_use" | "tool-call" | "function_call" => said.calls.push(content::call(part, part.span())),
-        "tool_result" | "function_call_output" => said.answers.push(answer(part, content::result(part, part.span()))),
         "tool_call_response" => said
             .answers
             .push(answer(part, printed(content::result_text(part.any(&["response", "result"])), part.span()))),
-        "reasoning" | "thinking" => said.thought.push_line(words()),
         "blob" | "image" | "image_url" | "input_image" => said.text.push_line("[image]".into()),
-        _ if call.is_object() => said.calls.push(content::call(call, part.span())),
-        _ if response.is_object() => {
-            said.answers.push(answer(response, printed(response.get("response").text(), part.span())))
-        }
-        _ if part.get("thought").is_true() => said.thought.push_line(words()),
-        _ => said.text.push_line(words()),
+        _ => said.text.push_line(content::text(part.any(&["text", "content"]).or(part.item(0)))),
     }
 }
 
 fn answer(node: Node, result: CallResult) -> Call {
-    let id = node.any(&["tool_call_id", "tool_use_id", "call_id", "id"]).text();
+    let id = node.any(&["tool_call_id", "tool_use_id", "call_id", "toolUseId", "id"]).text();
     Call { id, tool: node.get("name").owned().unwrap_or_default(), result: Some(result), ..Call::default() }
 }

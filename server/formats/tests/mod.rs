@@ -5,6 +5,7 @@ mod detection;
 mod mappings;
 mod robustness;
 mod samples;
+mod verdicts;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};

@@ -49,7 +49,14 @@ pub fn add(log: &Log, run: &mut Run) -> Option<()> {
     let ending = match exception.get("exception_type").word() {
         "" => return Some(()),
         "AgentTimeoutError" => Some(EndingKind::TimeLimit),
-        name if name.contains("Verifier") || name.contains("Reward") => None,
+        name if name.starts_with("Context") => Some(EndingKind::ContextLimit),
+        name if name.starts_with("Output") => Some(EndingKind::BudgetLimit),
+        name if name.contains("Api") => Some(EndingKind::ApiError),
+        // An agent that stops at a limit exits with an error too, and its own log says which.
+        "NonZeroAgentExitCodeError" if !matches!(run.ending.kind, EndingKind::Open | EndingKind::Finished) => {
+            Some(run.ending.kind)
+        }
+        name if name.contains("AddTestsDir") || name.contains("Verifier") || name.contains("Reward") => None,
         _ => Some(EndingKind::Crashed),
     };
     match ending {

@@ -1,6 +1,6 @@
 //! A verdict that stands in the run's own object, under the names that harnesses give it.
 
-use trajlint_model::{ExpectedCall, Verdict};
+use trajlint_model::{ExpectedCall, TestResult, Verdict};
 
 use crate::chat::content;
 use crate::json::Node;
@@ -29,6 +29,20 @@ pub fn inline(run: Node) -> Verdict {
         });
         verdict.expected_calls = Some(calls.collect());
     }
-    verdict.expected_outputs = run.at("info.task.outputs").items().map(Node::text).collect();
+    let told = run.at("reward_info.communicate_checks").items().map(|check| check.get("info"));
+    verdict.expected_outputs = run.at("info.task.outputs").items().chain(told).map(Node::text).collect();
+    add_assertions(&mut verdict, run.get("reward_info"));
     verdict
+}
+
+/// tau2 checks the environment's state, and has a model judge statements about the conversation.
+fn add_assertions(verdict: &mut Verdict, grading: Node) {
+    for check in grading.get("env_assertions").items().chain(grading.get("nl_assertions").items()) {
+        let Some(name) = check.at("env_assertion.func_name").or(check.get("nl_assertion")).owned() else { continue };
+        let passed = check.get("met").is_true();
+        verdict.tests.push(TestResult { name, passed, passed_before: false, record: Some(check.span()) });
+        if !passed {
+            verdict.output.push_line(check.get("justification").text());
+        }
+    }
 }

@@ -9,7 +9,8 @@ mod terminal_bench;
 use std::path::Path;
 
 pub use inline::inline;
-pub use openhands::of_evaluation;
+pub use openhands::{of_evaluation, summary_of_evaluation};
+pub use swe_bench::Summary;
 use trajlint_model::{Outcome, Prompt, PromptKind, Run, Span, Text, Verdict};
 
 use crate::log::Log;

@@ -1,6 +1,9 @@
 //! SWE-bench's `report.json`, which its harness files under the instance's name, as agents do their `.traj`.
 
-use trajlint_model::{Run, TestResult, Verdict};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use trajlint_model::{Run, Span, TestResult, Verdict};
 
 use crate::json::Node;
 use crate::log::Log;
@@ -8,18 +11,58 @@ use crate::log::Log;
 pub fn add(log: &Log, run: &mut Run) -> Option<()> {
     let name = log.source().path().file_name()?.to_str()?;
     let instance = name.rfind(".traj").or(name.rfind(".json")).map(|end| &name[..end])?;
+    // SWE-agent's own evaluation leaves only a summary, above the instances' folders.
+    let summed = || {
+        let mut folders = log.folder().ancestors().take(2).filter(|_| name.contains(".traj"));
+        folders.find_map(|folder| Summary::open(log, &folder.join("results.json"))?.verdict(instance))
+    };
+    run.verdict = reported(log, run, instance).or_else(summed)?;
+    run.task_id.get_or_insert_with(|| instance.to_owned());
+    Some(())
+}
+
+fn reported(log: &Log, run: &Run, instance: &str) -> Option<Verdict> {
     let folder = log.folder();
     let own = (folder.file_name().is_some_and(|name| name == instance)).then(|| folder.join("report.json"));
     let filed = folder.ancestors().take(3).map(|root| root.join("logs").join(instance).join("report.json"));
-    let mut places = [folder.join(format!("{instance}.report.json"))].into_iter().chain(own).chain(filed);
+    let places = [folder.join(format!("{instance}.report.json"))].into_iter().chain(own).chain(filed);
+    let mut places = places.chain(std::iter::once_with(|| evaluated(log, run, instance)).flatten());
     let (document, path) = places.find_map(|path| Some((log.open_json(&path)?, path)))?;
-    let report = document.root().get(instance).or(document.root());
-    let verdict = of_report(report)?;
+    let verdict = of_report(document.root().get(instance).or(document.root()))?;
     let is_filed = path.ends_with("report.json");
     let output = if is_filed { log.open_text(&path.with_file_name("test_output.txt")) } else { Default::default() };
-    run.verdict = Verdict { output, ..verdict };
-    run.task_id.get_or_insert_with(|| instance.to_owned());
-    Some(())
+    Some(Verdict { output, ..verdict })
+}
+
+/// The harness files every evaluation under `logs/run_evaluation/<id>/<model>/`. This run's is the one of its patch.
+fn evaluated(log: &Log, run: &Run, instance: &str) -> Option<PathBuf> {
+    let patch = run.patch.as_ref()?.decode();
+    let evaluations =
+        log.folder().ancestors().take(5).flat_map(|root| log.files.list(&root.join("logs/run_evaluation")));
+    let mut folders = evaluations.flat_map(|evaluation| log.files.list(&evaluation)).map(|model| model.join(instance));
+    let is_own =
+        |folder: &PathBuf| log.files.read(&folder.join("patch.diff")).is_some_and(|it| it.trim() == patch.trim());
+    Some(folders.find(is_own)?.join("report.json"))
+}
+
+/// Whether each instance of an evaluation was resolved, and where that is said.
+#[derive(Default)]
+pub struct Summary(FxHashMap<String, (bool, Span)>);
+
+impl Summary {
+    pub fn open(log: &Log, path: &Path) -> Option<Self> {
+        let document = log.open_json(path)?;
+        let lists = [("unresolved_ids", false), ("empty_patch_ids", false), ("resolved_ids", true)];
+        let entries = lists.into_iter().flat_map(|(key, passed)| {
+            document.root().get(key).items().filter_map(move |id| Some((id.owned()?, (passed, id.span()))))
+        });
+        Some(Self(entries.collect()))
+    }
+
+    pub fn verdict(&self, instance: &str) -> Option<Verdict> {
+        let &(passed, record) = self.0.get(instance)?;
+        Some(Verdict { outcome: super::outcome(passed), record: Some(record), ..Verdict::default() })
+    }
 }
 
 pub fn of_report(report: Node) -> Option<Verdict> {

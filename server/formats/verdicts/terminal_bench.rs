@@ -27,6 +27,7 @@ pub fn add(log: &Log, run: &mut Run) -> Option<()> {
     match mode.word() {
         "agent_timeout" => run.ending = ending(EndingKind::TimeLimit),
         "context_length_exceeded" => run.ending = ending(EndingKind::ContextLimit),
+        "output_length_exceeded" | "fatal_llm_parse_error" => run.ending = ending(EndingKind::BudgetLimit),
         "unknown_agent_error" | "agent_installation_failed" => run.ending = ending(EndingKind::Crashed),
         "test_timeout" | "parse_error" => run.verdict.output.push_line(mode.text()),
         _ => {}

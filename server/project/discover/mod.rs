@@ -12,7 +12,7 @@ use trajlint_formats::json::Records;
 use trajlint_model::{FileId, Source};
 
 /// Agents save logs under these endings. Whether such a file is one, only its content tells.
-const ENDINGS: &[&str] = &["jsonl", "json", "ndjson", "traj", "txt", "log", "gz", "zst"];
+const ENDINGS: &[&str] = &["jsonl", "json", "ndjson", "traj", "eval", "txt", "log", "gz", "zst"];
 
 /// The files under `folder` that may be logs, sorted, with each run once.
 pub fn traces(folder: &Path) -> Vec<PathBuf> {

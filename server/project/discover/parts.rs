@@ -38,7 +38,12 @@ pub fn remove(paths: &mut Vec<PathBuf>) {
         let is_gemini_subagent = name(folder).get(..8).is_some_and(|id| chats.contains(&folder.with_file_name(id)));
         let is_codex_subagent =
             rollout_thread(path).is_some() && codex_parent(path).is_some_and(|parent| threads.contains(&parent));
-        !(is_later_event || is_gemini_subagent || is_codex_subagent || follows_another(path) || is_saved_twice(path))
+        !(is_later_event
+            || is_gemini_subagent
+            || is_codex_subagent
+            || follows_another(path)
+            || is_saved_twice(path)
+            || is_superseded(path))
     });
 }
 
@@ -66,4 +71,17 @@ fn is_saved_twice(path: &Path) -> bool {
     // The agent's own stream comes first: ATIF is converted from it, and drops some of it.
     let mut preferred = ["claude-code.txt", "trajectory.json", "codex.txt"].iter().map(|name| logs.join(name));
     is_trial && preferred.find(|log| log.metadata().is_ok_and(|it| it.len() > 0)).is_some_and(|log| log != path)
+}
+
+/// AutoCodeRover and the first Terminus save the whole conversation again in each round.
+fn is_superseded(path: &Path) -> bool {
+    let next = |name: &str, prefix: &str, suffix: &str| {
+        let round: u32 = name.strip_prefix(prefix)?.strip_suffix(suffix)?.parse().ok()?;
+        Some(format!("{prefix}{}{suffix}", u64::from(round) + 1))
+    };
+    let round = ["conversation_round_", "search_round_"].iter().find_map(|prefix| next(name(path), prefix, ".json"));
+    let episode = path.parent().filter(|_| name(path) == "debug.json");
+    let episode =
+        episode.and_then(|folder| Some(folder.with_file_name(next(name(folder), "episode-", "")?).join("debug.json")));
+    round.map(|round| path.with_file_name(round)).or(episode).is_some_and(|later| later.is_file())
 }

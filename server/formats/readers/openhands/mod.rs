@@ -1,8 +1,10 @@
 //! OpenHands' events of both generations: in a list, one to a file, or inside an evaluation's `output.jsonl`.
 
+mod skills;
 mod v0;
 mod v1;
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use trajlint_model::{PromptKind, Run, Span, Text, Usage};
@@ -10,7 +12,7 @@ pub use v0::call_of;
 
 use super::Format;
 use crate::builder::RunBuilder;
-use crate::chat::content;
+use crate::chat::{content, harness};
 use crate::json::{Document, Node};
 use crate::log::Log;
 use crate::verdicts;
@@ -45,13 +47,14 @@ fn read(log: &Log) -> Vec<Run> {
         return vec![read_folder(log, &own_path)];
     }
     let (mut runs, mut reader, mut list) = (Vec::new(), Reader::default(), 0);
+    let summary = LazyCell::new(|| verdicts::summary_of_evaluation(log));
     for document in log.records() {
         let record = document.root();
         if std::mem::replace(&mut list, document.list()) != list {
             runs.push(std::mem::take(&mut reader).builder.finish());
         }
         if record.has("history") {
-            runs.push(read_evaluation(log, record));
+            runs.push(read_evaluation(log, record, &summary));
         } else {
             reader.builder.cover(record.span());
             events_in(record).for_each(|event| reader.add(event));
@@ -76,13 +79,17 @@ fn read_folder(log: &Log, own_path: &Path) -> Run {
         };
         documents.iter().for_each(|document| reader.add(document.root()));
     }
+    // A conversation that ran locally keeps its totals and its status beside its events.
+    if let Some(state) = log.open_json(&log.folder().with_file_name("base_state.json")) {
+        state.root().members().for_each(|(key, value)| reader.update_state(key, value));
+    }
     reader.builder.run.id =
         log.folder().parent().and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned());
     reader.builder.finish()
 }
 
 /// `instance` holds the reference solution, so it is never read.
-fn read_evaluation(log: &Log, record: Node) -> Run {
+fn read_evaluation(log: &Log, record: Node, summary: &verdicts::Summary) -> Run {
     let mut reader = Reader::default();
     reader.builder.cover(record.span());
     events_in(record.get("history")).for_each(|event| reader.add(event));
@@ -97,7 +104,7 @@ fn read_evaluation(log: &Log, record: Node) -> Run {
     run.model = record.at("metadata.llm_config.model").or(record.at("metadata.llm.model")).owned().or(run.model.take());
     run.patch = Some(result.get("git_patch").or(record.get("git_patch"))).filter(|it| it.exists()).map(Node::text);
     run.usage = totals(record.get("metrics"));
-    run.verdict = verdicts::of_evaluation(log, record, run.task_id.as_deref());
+    run.verdict = verdicts::of_evaluation(log, record, run.task_id.as_deref(), summary);
     builder.finish()
 }
 
@@ -117,32 +124,11 @@ impl Reader {
         if event.has("kind") { self.add_v1(event) } else { self.add_v0(event) }
     }
 
-    /// An evaluation answers for the user whenever the agent stops to talk.
     fn add_prompt(&mut self, text: Text, record: Span) {
-        if ["Please continue working on the task", "The task appears incomplete"]
-            .iter()
-            .any(|it| text.head(40).starts_with(it))
-        {
+        if harness::is_nudge(&text) {
             self.builder.prompt(PromptKind::Context, text, record);
         } else {
             self.builder.request(text, record);
-        }
-    }
-
-    /// Thinking aloud and finishing are tools here, but what they hold is the agent's own words.
-    fn add_words_of_call(&mut self, id: trajlint_model::CallId) {
-        let step = self.builder.step(id.step);
-        let call = &step.calls[id.index];
-        let words =
-            ["thought", "message", "final_thought"].iter().find_map(|name| call.arg(name)).cloned().unwrap_or_default();
-        match &*call.tool {
-            "think" => step.thought.push_line(words),
-            "finish" => {
-                let record = call.record;
-                step.message.push_line(words);
-                self.builder.end(trajlint_model::EndingKind::Finished, Text::default(), record);
-            }
-            _ => {}
         }
     }
 }
@@ -151,12 +137,6 @@ fn totals(metrics: Node) -> Usage {
     let tokens = metrics.get("accumulated_token_usage");
     let cached_tokens = tokens.get("cache_read_tokens").number().unwrap_or(0);
     Usage { cached_tokens, cost_usd: metrics.get("accumulated_cost").number(), ..content::usage(tokens) }
-}
-
-/// The exit code in the note that OpenHands puts after a command's output.
-pub fn exit_code_in(output: &Text) -> Option<i32> {
-    let ending = output.tail(300);
-    ending.rsplit_once(" with exit code ")?.1.split([']', '.']).next()?.parse().ok().filter(|&code| code >= 0)
 }
 
 /// An exit code of -1 stands for a command that has not ended, and then the note after its output says why.

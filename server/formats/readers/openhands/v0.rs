@@ -2,9 +2,9 @@
 
 use trajlint_model::{Call, EventKind, PromptKind, Span, Text};
 
-use super::{Reader, command_result, totals};
+use super::{Reader, command_result, skills, totals};
 use crate::builder;
-use crate::chat::content;
+use crate::chat::{content, harness};
 use crate::json::Node;
 
 pub fn is_event(event: Node) -> bool {
@@ -61,7 +61,7 @@ impl Reader {
         }
         self.builder.run.model = self.builder.run.model.take().or_else(|| response.get("model").owned());
         let call = self.builder.add_call(id, call_of(event, record));
-        self.add_words_of_call(call);
+        harness::add_words_of_call(&mut self.builder, call);
     }
 
     fn add_observation(&mut self, event: Node) {
@@ -78,9 +78,10 @@ impl Reader {
                 result.denied = kind == "user_rejected";
                 result.is_error = kind == "error" || extras.get("error").is_true() || result.output.head(6) == "ERROR:";
                 let cause = event.get("cause").string().unwrap_or_default();
-                // A reply that could not be parsed leaves only the complaint about it.
-                if self.builder.answer_or_next(&cause, result.clone()).is_none() {
-                    self.builder.prompt(PromptKind::Context, result.output, record);
+                match self.builder.answer_or_next(&cause, result.clone()) {
+                    Some(call) => harness::read_status(self.builder.call(call)),
+                    // A reply that could not be parsed leaves only the complaint about it.
+                    None => self.builder.prompt(PromptKind::Context, result.output, record),
                 }
             }
         }
@@ -94,7 +95,8 @@ pub fn call_of(event: Node, record: Span) -> Call {
     let written = written.find(|call| call.get("id").raw() == metadata.get("tool_call_id").raw());
     let mut call = written.map_or_else(|| call_as_run(event, record), |call| content::call(call, record));
     call.args.retain(|arg| arg.is_string || arg.value.stored() != "null");
-    Call { id: event.get("id").text(), ..call }
+    let skill = call.arg("code").and_then(|cell| skills::call(cell, record));
+    Call { id: event.get("id").text(), ..skill.unwrap_or(call) }
 }
 
 fn call_as_run(event: Node, record: Span) -> Call {

@@ -4,7 +4,7 @@ use trajlint_model::{Call, CallResult, EndingKind, EventKind, PromptKind, Text};
 
 use super::{Reader, command_result, totals};
 use crate::builder::{self, printed};
-use crate::chat::content;
+use crate::chat::{content, harness};
 use crate::json::Node;
 
 pub fn is_event(event: Node) -> bool {
@@ -49,7 +49,9 @@ impl Reader {
                 self.builder.fail(Text::lines(["code", "detail"].map(|key| event.get(key).text())), record)
             }
             "Condensation" => self.builder.event(EventKind::Compaction, event.get("summary").text(), record),
-            "ConversationStateUpdateEvent" => self.update_state(event),
+            "ConversationStateUpdateEvent" => self.update_state(event.get("key").word(), event.get("value")),
+            "ACPToolCallEvent" => self.add_foreign_call(event),
+            "InterruptEvent" => self.builder.end(EndingKind::Interrupted, Text::default(), record),
             _ => {}
         }
         if event.has("parent_id") {
@@ -62,28 +64,46 @@ impl Reader {
         let is_same = std::mem::replace(&mut self.reply, reply.to_owned()) == reply;
         let is_waiting = |call: &Call| call.result.is_none();
         let id = self.builder.step_for(record, |step| is_same && step.calls.first().is_some_and(is_waiting));
-        self.builder.step(id).thought.push_line(event.get("reasoning_content").text());
+        let summary = content::text(event.at("responses_reasoning_item.summary"));
+        let thought = Some(event.get("reasoning_content").text()).filter(|it| !it.is_empty());
+        self.builder.step(id).thought.push_line(thought.unwrap_or(summary));
         self.builder.step(id).message.push_line(content::text(event.get("thought")));
         let written = event.at("tool_call.function").or(event.get("tool_call")).get("arguments");
         let mut call =
             builder::call(event.get("tool_call_id"), event.get("tool_name"), written.or(event.get("action")), record);
         call.args.retain(|arg| arg.is_string || arg.value.stored() != "null");
         let call = self.builder.add_call(id, call);
-        self.add_words_of_call(call);
+        harness::add_words_of_call(&mut self.builder, call);
+    }
+
+    /// A call of another agent that OpenHands drives. It is reported when it starts, and in full when it ends.
+    fn add_foreign_call(&mut self, event: Node) {
+        let (record, status) = (event.span(), event.get("status").word());
+        if matches!(status, "completed" | "failed") {
+            let is_error = status == "failed" || event.get("is_error").is_true();
+            let result = CallResult { is_error, ..printed(content::result_text(event.get("raw_output")), record) };
+            let call = builder::call(
+                event.get("tool_call_id"),
+                event.any(&["tool_kind", "title"]),
+                event.get("raw_input"),
+                record,
+            );
+            self.builder.act(Call { result: Some(result), ..call });
+        }
     }
 
     fn answer(&mut self, event: Node, result: CallResult) {
         self.builder.answer_or_keep(&content::answered_id(event), result);
     }
 
-    fn update_state(&mut self, event: Node) {
-        let value = event.get("value");
-        match (event.get("key").word(), value.word()) {
+    pub(super) fn update_state(&mut self, key: &str, value: Node) {
+        match (key, value.word()) {
+            ("agent", _) => self.builder.run.model = value.at("llm.model").owned(),
             ("stats", _) => {
                 self.builder.run.usage = value.get("usage_to_metrics").members().map(|(_, it)| totals(it)).sum()
             }
-            ("execution_status", "finished") => self.builder.end(EndingKind::Finished, Text::default(), event.span()),
-            ("execution_status", "stuck") => self.builder.fail(value.text(), event.span()),
+            ("execution_status", "finished") => self.builder.end(EndingKind::Finished, Text::default(), value.span()),
+            ("execution_status", "stuck") => self.builder.fail(value.text(), value.span()),
             _ => {}
         }
     }

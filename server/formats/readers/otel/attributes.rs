@@ -39,6 +39,9 @@ impl<'a> Attributes<'a> {
                 ("role", _) => fields.role = Some(speakers::role_named(value.word())),
                 ("content", _) => _ = fields.words.insert(0, value.text()),
                 ("contents", Some((index, "text"))) => _ = fields.words.insert(index.saturating_add(1), value.text()),
+                ("contents", Some((index, "type"))) if value.word() == "reasoning" => {
+                    fields.thoughts.push(index.saturating_add(1))
+                }
                 ("tool_call_id", _) => fields.answered = value.text(),
                 ("tool_calls", Some((index, name))) => {
                     let place = ["id", "name", "arguments"].iter().position(|known| *known == name);
@@ -62,13 +65,17 @@ fn numbered(path: &str) -> Option<(usize, &str)> {
 struct Fields<'a> {
     role: Option<Role>,
     words: BTreeMap<usize, Text>,
+    /// Which of the words are reasoning.
+    thoughts: Vec<usize>,
     answered: Text,
     calls: BTreeMap<usize, [Node<'a>; 3]>,
 }
 
 impl Fields<'_> {
-    fn into_said(self, unstated: Role) -> Said {
+    fn into_said(mut self, unstated: Role) -> Said {
+        let thought = Text::lines(self.thoughts.iter().filter_map(|index| self.words.remove(index)));
         let mut said = Said::new(self.role.unwrap_or(unstated), Text::lines(self.words.into_values()));
+        said.thought = thought;
         said.calls =
             self.calls.into_values().map(|[id, tool, input]| builder::call(id, tool, input, input.span())).collect();
         if said.role == Role::Tool {

@@ -7,8 +7,8 @@ use trajlint_model::{Call, Run, Text, Usage};
 
 use super::Format;
 use crate::builder::{self, printed_or_failed};
-use crate::chat::content;
 use crate::chat::speakers::Role;
+use crate::chat::{content, shapes};
 use crate::json::{Document, Node};
 use crate::log::Log;
 use crate::spans::{self, Operation, Work, said};
@@ -129,19 +129,29 @@ fn tool_call(span: Node, name: Node, attributes: &Attributes, error: &Text) -> C
         "output.value",
         "traceloop.entity.output",
     ]);
+    // Older instrumentation has both in events.
+    let in_event = |name: &str, key| {
+        events(span).find(|it| it.get("name").word() == name).map(|it| Attributes::of(it).any(&[key]))
+    };
+    let input = in_event("gen_ai.tool.message", "content").map_or(input, |it| input.or(it));
+    let output = in_event("gen_ai.choice", "message").map_or(output, |it| output.or(it));
     // A wrapped Python function records how it was called, and an MCP tool its whole response.
     let (python, response) = (Document::embedded(&input.text()), Document::embedded(&output.text()));
     let keywords = python.as_ref().map(|it| it.root().get("kwargs")).filter(|it| it.members().next().is_some());
+    let is_text =
+        |block: Node| block.get("text").is_string() && block.members().all(|(key, _)| matches!(key, "text" | "type"));
+    let blocks = response.as_ref().map(Document::root).filter(|it| it.item(0).exists() && it.items().all(is_text));
+    let output = blocks.map_or(output.text(), content::text);
     let response = response
         .as_ref()
-        .map(Document::root)
+        .map(|it| shapes::unwrapped(it.root()))
         .filter(|it| it.has("content") && (it.has("isError") || it.has("tool_call_id")));
     let mut result = printed_or_failed(
-        response.map_or(output.text(), |it| content::result_text(it.get("content"))),
+        response.map_or(output, |it| content::result_text(it.get("content"))),
         error.clone(),
         span.span(),
     );
-    result.is_error |= response.is_some_and(|it| it.get("isError").is_true());
+    result.is_error |= response.is_some_and(|it| it.get("isError").is_true() || it.get("status").word() == "error");
     Call { result: Some(result), ..builder::call(id, tool, keywords.unwrap_or(input), span.span()) }
 }
 
