@@ -37,6 +37,16 @@ return {
     editor.equal(vim.fn.glob('*.md'), '')
   end,
 
+  ['a repair applies to a buffer that was edited'] = function()
+    editor.open()
+    editor.press('onpm warn deprecated<Esc>')
+    editor.choose('^Repair')
+    editor.press('gra')
+    editor.await('the log as it was', function()
+      return editor.text() == table.concat(editor.fixture(), '\n')
+    end)
+  end,
+
   ['a fork is saved whatever its path holds'] = function()
     vim.fn.mkdir('é [1]')
     editor.open(nil, 'é [1]/run.jsonl')
