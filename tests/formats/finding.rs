@@ -91,8 +91,8 @@ fn of_a_conversation_that_is_saved_in_each_round_the_last_copy_counts() {
         )
     };
     for round in 0..2 {
-        sandbox.write(&format!("runs/a/search_round_{round}.json"), chat(round + 1));
-        sandbox.write(&format!("runs/b/episode-{round}/debug.json"), chat(round + 3));
+        sandbox.write(format!("runs/a/search_round_{round}.json"), chat(round + 1));
+        sandbox.write(format!("runs/b/episode-{round}/debug.json"), chat(round + 3));
     }
     assert_eq!(checked(&sandbox, &["runs"]), [("messages".to_owned(), 2), ("messages".to_owned(), 4)]);
 }

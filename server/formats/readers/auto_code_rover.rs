@@ -12,7 +12,9 @@ const RESULT: &str = "Result of ";
 /// Whether a list of messages is one of these.
 pub fn wrote(messages: &[Node]) -> bool {
     let opening = "You are a software developer maintaining a large project.";
-    messages.first().is_some_and(|first| chat::words(*first).head(80).starts_with(opening))
+    let opens_with = |message: &Node, words| chat::words(*message).head(80).starts_with(words);
+    let is_result = |message: &Node| role(*message) == Role::User && opens_with(message, "Result of search_");
+    (messages.first().is_some_and(|first| opens_with(first, opening)) || messages.iter().any(is_result))
         && !messages.iter().any(|message| message.get("tool_calls").item(0).exists())
 }
 
