@@ -66,9 +66,14 @@ impl<'a> Case<'a> {
             let changes = facts.calls_in(self.steps.clone()).any(|(_, call)| call.changes_service());
             !facts.has_workspace && (converses || changes || self.context.run.verdict.expected_calls.is_some())
         };
+        let inquires = || {
+            let looks_up = facts.calls_in(self.steps.clone()).any(|(_, call)| call.looks_up());
+            !facts.has_workspace && (looks_up || !self.context.run.verdict.expected_answer.is_empty())
+        };
         match (facts.uses_workspace(self.steps.clone()), is_team(steps)) {
             (false, true) => Shape::Team,
             (false, false) if serves_a_user() => Shape::Service,
+            (false, false) if inquires() => Shape::Inquiry,
             _ => Shape::Workspace,
         }
     }

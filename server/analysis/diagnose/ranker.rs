@@ -19,16 +19,19 @@ pub enum Shape {
     Team,
     /// An agent talks with a user and calls a service.
     Service,
+    /// An agent answers a question alone, with tools that only look things up.
+    Inquiry,
 }
 
 impl Shape {
-    pub const ALL: [Self; 3] = [Self::Workspace, Self::Team, Self::Service];
+    pub const ALL: [Self; 4] = [Self::Workspace, Self::Team, Self::Service, Self::Inquiry];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Workspace => "workspace",
             Self::Team => "team",
             Self::Service => "service",
+            Self::Inquiry => "inquiry",
         }
     }
 }

@@ -18,7 +18,7 @@ mod test_report;
 mod tools;
 
 pub use action::{Action, Edit, EditKind, Execution, Purpose};
-pub use answer::{final_answer, holds_answer};
+pub use answer::{final_answer, gives_the_answer, holds_answer};
 pub use episodes::Episode;
 pub use expectations::{Deviations, Difference, Unexpected, identifiers, strings};
 pub use failure::{Failure, FailureKind, Frame};
@@ -170,6 +170,11 @@ impl CallFacts {
         self.actions
             .iter()
             .filter_map(|action| if let Action::Run(execution) = action { Some(execution) } else { None })
+    }
+
+    /// Whether it asks a service, the web or another agent for something.
+    pub fn looks_up(&self) -> bool {
+        self.command.is_none() && matches!(self.actions[..], [Action::Lookup | Action::Fetch | Action::Delegate])
     }
 
     /// What the call ran to try the work out, preferring tests; `None` if it never ran.

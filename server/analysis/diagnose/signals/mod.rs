@@ -1,6 +1,7 @@
 //! What speaks for or against a step being the decisive one. One file for each family of signals.
 
 mod findings;
+mod inquiry;
 mod position;
 mod service;
 mod team;
@@ -113,6 +114,7 @@ pub fn gather<'a>(case: &'a Case<'a>) -> Vec<Cue> {
     workspace::gather(case, &mut cues);
     team::gather(case, &mut cues);
     service::gather(case, &mut cues);
+    inquiry::gather(case, &mut cues);
     cues.retain(|cue| case.steps.contains(&cue.step.0));
     cues
 }

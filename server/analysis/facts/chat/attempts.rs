@@ -1,6 +1,6 @@
 //! What came of the code that an agent posted for another participant to run, or of its own calls.
 
-use trajlint_model::{Run, StepId};
+use trajlint_model::{CallId, Run, StepId};
 
 use super::{Turn, TurnKind, said};
 use crate::facts::{Action, Facts, Failure, Status, ends_of};
@@ -26,13 +26,21 @@ pub enum Yield {
     Material,
 }
 
+impl Attempt {
+    /// `None` if the call has no result.
+    pub fn of_call(run: &Run, facts: &Facts, call: CallId) -> Option<Self> {
+        let output = ends_of(&run.call(call).result.as_ref()?.output);
+        Some(read(call.step, facts.call(call).status >= Status::Rejected, &output))
+    }
+}
+
 pub(super) fn attach(run: &Run, facts: &Facts, turns: &mut [Turn]) {
     let mut posted = None;
     for (id, step) in run.numbered_steps() {
         let only_organises = facts.step(id).actions().all(|action| matches!(action, Action::Delegate | Action::Plan));
-        if let Some(result) = step.calls.last().and_then(|call| call.result.as_ref()).filter(|_| !only_organises) {
-            let failed = facts.step(id).status() >= Status::Rejected;
-            turns[id.0].attempt = Some(read(id, failed, &ends_of(&result.output)));
+        let last_call = (!only_organises).then(|| CallId { step: id, index: step.calls.len() - 1 });
+        if let Some(attempt) = last_call.and_then(|call| Attempt::of_call(run, facts, call)) {
+            turns[id.0].attempt = Some(attempt);
         } else if turns[id.0].kind != TurnKind::Output {
             posted = posts_code(&said(step)).then_some(id).or(posted);
         } else if let Some(code) = exit_code(&step.message.head(200))

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 pub use attempts::{Attempt, Yield};
 use rustc_hash::FxHashMap;
-pub use statements::Statement;
+pub use statements::{ASSUMPTIONS, Known, Statement};
 use trajlint_model::{Run, Step, StepId};
 pub use vocabulary::Vocabulary;
 
@@ -61,7 +61,7 @@ impl Chat {
         }
         let (runners, coordinator) = (runners(run), coordinator(run));
         let task = run.task().map(|task| task.text.head(LONGEST_MESSAGE)).unwrap_or_default();
-        let mut known = statements::Known::default();
+        let mut known = Known::default();
         known.learn(&run.system_prompt.head(LONGEST_MESSAGE));
         let mut prompts = run.prompts.iter().peekable();
         let turns = run.numbered_steps().map(|(id, step)| {

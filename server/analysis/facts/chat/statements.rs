@@ -5,6 +5,8 @@ use rustc_hash::FxHashSet;
 use super::vocabulary::key;
 use crate::phrases::{Phrases, words};
 
+pub static ASSUMPTIONS: Phrases = Phrases::new(&["assume", "assuming", "assumed", "assumption", "suppose", "guess"]);
+
 #[derive(Clone, Debug)]
 pub struct Statement {
     /// The sentence with the most new values.
@@ -17,7 +19,7 @@ pub struct Statement {
 
 /// Every word that the chat has shown so far.
 #[derive(Default)]
-pub(super) struct Known(FxHashSet<u64>);
+pub struct Known(FxHashSet<u64>);
 
 impl Known {
     pub fn learn(&mut self, text: &str) {

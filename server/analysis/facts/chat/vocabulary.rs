@@ -28,6 +28,11 @@ impl Vocabulary {
         self.0.iter().filter(|key| other.0.binary_search(key).is_ok()).count() as f32 / self.0.len().max(1) as f32
     }
 
+    pub fn without(mut self, other: &Self) -> Self {
+        self.0.retain(|key| other.0.binary_search(key).is_err());
+        self
+    }
+
     /// 1 for the same words, 0 for none in common.
     pub fn likeness(&self, other: &Self) -> f32 {
         self.share_in(other).min(other.share_in(self))

@@ -3,7 +3,7 @@
 use trajlint_model::StepId;
 
 use super::{Cues, Team};
-use crate::facts::chat::TurnKind;
+use crate::facts::chat::{ASSUMPTIONS, TurnKind};
 use crate::facts::{final_answer, holds_answer};
 use crate::phrases::{Phrases, quoted};
 use crate::taxonomy::{self, Mode};
@@ -34,13 +34,12 @@ fn new_facts(team: &Team, cues: &mut Cues) {
 }
 
 fn turns_of_phrase(team: &Team, cues: &mut Cues) {
-    static ASSUMES: Phrases = Phrases::new(&["assume", "assuming", "assumed", "assumption", "suppose", "guess"]);
     static BY_HAND: Phrases = Phrases::new(&["manually", "by hand", "from memory", "my knowledge"]);
     static CONCLUDES: Phrases =
         Phrases::new(&["the answer is", "final answer", "therefore", "thus", "in conclusion", "conclude that"]);
     let kinds: [(&Phrases, &str, &'static Mode, &str, &str); 3] = [
         (
-            &ASSUMES,
+            &ASSUMPTIONS,
             "first-assumption",
             &taxonomy::INVENTED_FACT,
             "went on from an assumption",
