@@ -21,32 +21,52 @@ impl Phrases {
         while index < list.len() {
             let first = list[index].as_bytes()[0];
             assert!(is_word_byte(first) || first == b'\'' || first >= 0xE0, "no phrase is looked for at such a byte");
-            starting_with[opening(list[index].as_bytes(), 0)] |= 1 << (index % 64);
+            starting_with[opening(list[index].as_bytes(), 0) as usize] |= 1 << (index % 64);
             index += 1;
         }
         Self { list, starting_with }
     }
 
     pub fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-        let (bytes, mut end) = (text.as_bytes(), 0);
-        word_starts(bytes).filter_map(move |start| {
-            let candidates = self.starting_with[opening(bytes, start)];
-            end = start + (candidates != 0 && start >= end).then(|| self.longest(candidates, &bytes[start..]))??;
-            Some(start..end)
+        self.matches_among(text.as_bytes(), openings(text.as_bytes()))
+    }
+
+    #[inline]
+    fn matches_among<'a>(
+        &'a self,
+        bytes: &'a [u8],
+        mut openings: impl Iterator<Item = (u32, u8)> + 'a,
+    ) -> impl Iterator<Item = Range<usize>> + 'a {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            loop {
+                let (start, hash) = openings.find(|&(_, hash)| self.starting_with[usize::from(hash)] != 0)?;
+                let start = start as usize;
+                let length = if start < end { 0 } else { self.longest(hash, &bytes[start..]) };
+                if length > 0 {
+                    end = start + length;
+                    return Some(start..end);
+                }
+            }
         })
     }
 
-    fn longest(&self, candidates: u64, text: &[u8]) -> Option<usize> {
-        let phrases =
-            bits::ones(candidates).flat_map(|bit| self.list[bit..].iter().step_by(64)).map(|it| it.as_bytes());
-        let is_here = |phrase: &&[u8]| {
-            let splits_word = || {
-                text.get(phrase.len() - 1..=phrase.len())
-                    .is_some_and(|pair| pair.iter().all(|&byte| is_word_byte(byte)))
-            };
-            text.get(..phrase.len()).is_some_and(|it| it.eq_ignore_ascii_case(phrase)) && !splits_word()
-        };
-        phrases.filter(is_here).map(<[u8]>::len).max()
+    /// The length of the longest phrase that `text` starts with, or 0.
+    #[inline]
+    fn longest(&self, hash: u8, text: &[u8]) -> usize {
+        let mut longest = 0;
+        for mut index in bits::ones(self.starting_with[usize::from(hash)]) {
+            while let Some(phrase) = self.list.get(index).map(|it| it.as_bytes()) {
+                let last = phrase.len() - 1;
+                // Most candidates share only their first word with the text, which their last byte shows at once.
+                let is_here = text.get(last).is_some_and(|byte| byte.eq_ignore_ascii_case(&phrase[last]))
+                    && !(is_word_byte(phrase[last]) && text.get(last + 1).is_some_and(|&byte| is_word_byte(byte)))
+                    && text[..last].eq_ignore_ascii_case(&phrase[..last]);
+                longest = longest.max(if is_here { phrase.len() } else { 0 });
+                index += 64;
+            }
+        }
+        longest
     }
 
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
@@ -63,6 +83,32 @@ impl Phrases {
     }
 }
 
+/// A text whose words have been found once, to be searched for several lists.
+pub struct Indexed<'a> {
+    text: &'a str,
+    openings: Vec<(u32, u8)>,
+}
+
+impl<'a> Indexed<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut found = Vec::with_capacity(text.len() / 4);
+        found.extend(openings(text.as_bytes()));
+        Self { text, openings: found }
+    }
+
+    pub fn matches(&self, phrases: &'a Phrases) -> impl Iterator<Item = Range<usize>> {
+        phrases.matches_among(self.text.as_bytes(), self.openings.iter().copied())
+    }
+
+    pub fn has(&self, phrases: &'a Phrases) -> bool {
+        self.matches(phrases).next().is_some()
+    }
+
+    pub fn sentences(&self, phrases: &'a Phrases) -> impl Iterator<Item = &'a str> {
+        self.matches(phrases).map(|range| sentence_around(self.text, range))
+    }
+}
+
 #[inline]
 pub const fn is_word_byte(byte: u8) -> bool {
     // Without branches, so that a block of text is classified in a few vector instructions.
@@ -71,7 +117,7 @@ pub const fn is_word_byte(byte: u8) -> bool {
 
 /// A hash of the three bytes from `at`, blind to case, in which all that ends a word looks alike.
 #[inline]
-const fn opening(bytes: &[u8], at: usize) -> usize {
+const fn opening(bytes: &[u8], at: usize) -> u8 {
     const FOLDED: [u8; 256] = {
         let (mut folded, mut byte) = ([0; 256], 0);
         while byte < 256 {
@@ -85,18 +131,20 @@ const fn opening(bytes: &[u8], at: usize) -> usize {
         word = word << 8 | if index < bytes.len() { FOLDED[bytes[index] as usize] as u32 } else { 0 };
         index += 1;
     }
-    (word.wrapping_mul(0x9E37_79B1) >> 24) as usize
+    (word.wrapping_mul(0x9E37_79B1) >> 24) as u8
 }
 
-/// Where a phrase can start: at a word, an apostrophe, or a symbol outside ASCII.
-fn word_starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
+/// Each place where a phrase can start, with its hash: at a word, an apostrophe, or a symbol outside ASCII.
+#[inline]
+fn openings(bytes: &[u8]) -> impl Iterator<Item = (u32, u8)> {
     let mut carry = 0;
-    bits::offsets(bytes, move |block| {
+    let starts = bits::offsets(bytes, move |block| {
         let words = bits::mask(block, is_word_byte);
         let starts = words & !(words << 1 | carry);
         carry = words >> 63;
         starts | bits::mask(block, |byte| (byte == b'\'') | (byte >= 0xE0))
-    })
+    });
+    starts.map(|start| (start as u32, opening(bytes, start)))
 }
 
 /// The sentence or line that holds `range`, reaching no more than a few lines' worth to either side.

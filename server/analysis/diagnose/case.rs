@@ -1,7 +1,7 @@
 //! One failure to explain: a whole run with a failing verdict, or an episode that visibly failed.
 
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use trajlint_model::{Link, Outcome, StepId};
 
@@ -22,7 +22,7 @@ pub struct Case<'a> {
     pub sightings: &'a [Sighting],
     /// Where the failure shows, in order of time.
     pub symptoms: Vec<Link>,
-    lineage: OnceCell<Lineage>,
+    lineage: OnceLock<Lineage>,
 }
 
 impl<'a> Case<'a> {
@@ -33,7 +33,7 @@ impl<'a> Case<'a> {
         let steps = episode.map_or(0..context.run.steps.len(), |index| context.facts.episodes[index].steps.clone());
         let sightings = if episode.is_some() { within(all, steps.clone()) } else { all };
         let mut case =
-            Self { context, peers, episode, steps, sightings, symptoms: Vec::new(), lineage: OnceCell::new() };
+            Self { context, peers, episode, steps, sightings, symptoms: Vec::new(), lineage: OnceLock::new() };
         case.symptoms = symptoms::find(&case);
         case
     }

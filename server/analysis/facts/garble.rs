@@ -52,6 +52,7 @@ pub fn call_in_prose(message: &str) -> Option<&str> {
     let is_quoted = |at: usize| message[..at].ends_with(['`', '"']);
     let marked = marks
         .iter()
+        .take_while(|_| message.contains('<'))
         .find_map(|mark| message.find(mark).filter(|&at| !is_quoted(at)).map(|at| &message[at..at + mark.len()]));
     let bare = message.trim().trim_start_matches("json").trim_start();
     marked.or(bare.get(..9).filter(|opening| *opening == "{\"todos\":"))

@@ -31,6 +31,8 @@ pub use task::{Task, paths_in};
 pub use test_report::{TestReport, short_name};
 use trajlint_model::{Call, CallId, Run, Step, StepId, Text};
 
+use crate::parallel;
+
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
     /// Parallel to [`Run::steps`].
@@ -79,11 +81,14 @@ pub enum Status {
 impl Facts {
     pub fn new(run: &Run) -> Self {
         let mut reader = tools::Reader::new(run);
-        let steps: Vec<_> = run
+        let mut steps: Vec<_> = run
             .steps
             .iter()
             .map(|step| StepFacts { calls: step.calls.iter().map(|call| read_call(&mut reader, step, call)).collect() })
             .collect();
+        parallel::map(steps.len(), run.steps.iter().zip(&mut steps), |(step, facts)| {
+            step.calls.iter().zip(&mut facts.calls).for_each(|(call, facts)| read_result(call, facts));
+        });
         let task = Task::new(run);
         let mut calls = steps.iter().flat_map(|step| &step.calls);
         let uses_workspace =
@@ -195,17 +200,24 @@ fn read_call(reader: &mut tools::Reader, step: &Step, call: &Call) -> CallFacts 
     }
     match &call.result {
         Some(result) if result.denied => facts.status = Status::Rejected,
-        Some(result) => output::read(result, &mut facts),
+        Some(_) => {}
         None if step.reply.is_some() => facts.status = Status::Rejected,
         None => facts.status = Status::Pending,
     }
-    let applied = output::edits_took_effect(&facts);
+    reader.remember(&facts);
+    facts
+}
+
+/// Unlike a call, a result is understood without those before it.
+fn read_result(call: &Call, facts: &mut CallFacts) {
+    if let Some(result) = call.result.as_ref().filter(|result| !result.denied) {
+        output::read(result, facts);
+    }
+    let applied = output::edits_took_effect(facts);
     for action in &mut facts.actions {
         if let Action::Edit(edit) = action {
             // A program that fails may not have got as far as its output.
             edit.applied = applied && !(facts.status == Status::Failed && edit.kind == EditKind::Generated);
         }
     }
-    reader.remember(&facts);
-    facts
 }

@@ -72,6 +72,9 @@ pub fn paths_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(super) fn looks_like_path(word: &str) -> bool {
+    if !word.bytes().any(|byte| byte == b'.' || byte == b'/') {
+        return false;
+    }
     let has_extension = base_name(word).rsplit_once('.').is_some_and(|(stem, extension)| {
         // "e.g" and "i.e" are no files.
         !stem.is_empty()

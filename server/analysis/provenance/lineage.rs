@@ -11,6 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use trajlint_model::{Run, StepId, bits};
 
 use crate::facts::{Action, Edit, EditKind, Facts, FileKey, Role, hunks};
+use crate::parallel;
 use crate::phrases::is_word_byte;
 
 const MOST_LINES: usize = 2000;
@@ -55,8 +56,7 @@ impl Lineage {
         let mut sizes = vec![0; lines.len()];
         owners.values().for_each(|&line| sizes[line] += 1);
         let share = |count: usize| count as f32 / owners.len().max(1) as f32;
-        let (mut seen, mut written) = (FxHashSet::default(), FxHashSet::default());
-        let shares = steps.map(StepId).map(|id| {
+        let held = parallel::map(steps.len(), steps.map(StepId), |id| {
             let surviving = |found: &mut FxHashSet<u64>, text: &trajlint_model::Text| {
                 if !owners.is_empty() {
                     found.extend(pairs(&text.stored()).filter(|pair| owners.contains_key(pair)));
@@ -67,6 +67,10 @@ impl Lineage {
             for edit in facts.step(id).edits() {
                 surviving(if facts.is_source_edit(edit) { &mut edits } else { &mut scratch }, &edit.new);
             }
+            [prose, edits, scratch]
+        });
+        let (mut seen, mut written) = (FxHashSet::default(), FxHashSet::default());
+        let shares = held.into_iter().map(|[prose, edits, scratch]| {
             let mut per_line: FxHashMap<usize, usize> = FxHashMap::default();
             prose.union(&edits).for_each(|pair| *per_line.entry(owners[pair]).or_default() += 1);
             let mut with_scratch = per_line.clone();

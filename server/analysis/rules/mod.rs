@@ -17,6 +17,7 @@ use trajlint_model::Severity;
 pub(crate) use unexpected_action::describe as describe_unexpected;
 
 use crate::context::Context;
+use crate::parallel;
 use crate::taxonomy::Mode;
 
 macro_rules! rules {
@@ -66,11 +67,14 @@ rules! {
     verifier_fault,
     weakened_test,
     wrong_answer,
-    // These build on what the rules before them found.
+    // These are the `FOLLOWERS`.
     gave_up,
     network_fault,
     false_success_claim,
 }
+
+/// The rules that build on what those before them found. The others may run side by side.
+const FOLLOWERS: [&str; 3] = [gave_up::RULE.id, network_fault::RULE.id, false_success_claim::RULE.id];
 
 #[derive(Debug)]
 pub struct Rule {
@@ -92,12 +96,16 @@ pub fn rule(id: &str) -> Option<&'static Rule> {
 }
 
 pub(crate) fn check(context: &Context, rules: &[&Rule]) -> Vec<Sighting> {
-    let mut sightings = Vec::new();
-    for rule in rules {
+    let apply = |mut sightings: Vec<Sighting>, rule: &Rule| {
+        sightings.sort_by_key(|sighting| sighting.step);
         // A bug in one rule costs only its findings. The panic's message still reaches standard error.
         _ = catch_unwind(AssertUnwindSafe(|| (rule.check)(context, &mut sightings)));
-        sightings.sort_by_key(|sighting| sighting.step);
-    }
+        sightings
+    };
+    let (followers, others): (Vec<&Rule>, _) = rules.iter().partition(|rule| FOLLOWERS.contains(&rule.id));
+    let found = parallel::map(context.run.steps.len(), others, |rule| apply(Vec::new(), rule));
+    let mut sightings = followers.into_iter().fold(found.into_iter().flatten().collect(), apply);
+    sightings.sort_by_key(|sighting| sighting.step);
     sightings
 }
 

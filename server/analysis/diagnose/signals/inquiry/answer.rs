@@ -20,7 +20,12 @@ pub fn gather(inquiry: &Inquiry, cues: &mut Cues) {
     };
     let (headline, instead) =
         (format!("the agent answered {words}{sequel}"), format!("Check {words} against a source before answering"));
-    cues.tell(answer.step, name, prior, Story::new(mode, headline, instead, inquiry.context.said(answer.step, opening)));
+    cues.tell(
+        answer.step,
+        name,
+        prior,
+        Story::new(mode, headline, instead, inquiry.context.said(answer.step, opening)),
+    );
     figures_from_nowhere(inquiry, answer, cues);
     overlooked_reference(inquiry, answer, cues);
 }

@@ -46,9 +46,10 @@ fn setbacks(inquiry: &Inquiry, cues: &mut Cues) {
 /// Nothing here shows that a look-up was wrong, so these together stay below "decisive".
 fn source_of_the_answer(inquiry: &Inquiry, cues: &mut Cues) {
     const SUBSTANTIAL: f32 = 0.3;
-    let shares = inquiry.answer.iter().flat_map(|answer| {
-        inquiry.results().map(|result| (answer.news.share_in(&Vocabulary::of(&result.1)), result))
-    });
+    let shares = inquiry
+        .answer
+        .iter()
+        .flat_map(|answer| inquiry.results().map(|result| (answer.news.share_in(&Vocabulary::of(&result.1)), result)));
     let best = shares.filter(|(share, _)| *share >= SUBSTANTIAL).reduce(|a, b| if b.0 > a.0 { b } else { a });
     let found = [
         (best.map(|(_, result)| result), "source-of-the-answer", 0.7, "the answer was taken from that"),
@@ -56,7 +57,9 @@ fn source_of_the_answer(inquiry: &Inquiry, cues: &mut Cues) {
         (inquiry.results().next(), "first", 0.2, "the agent worked from that"),
     ];
     for (result, name, prior, sequel) in found {
-        result.into_iter().for_each(|(call, text)| cues.tell(call.step, name, prior, story(inquiry, call, &text, sequel)));
+        result
+            .into_iter()
+            .for_each(|(call, text)| cues.tell(call.step, name, prior, story(inquiry, call, &text, sequel)));
     }
 }
 

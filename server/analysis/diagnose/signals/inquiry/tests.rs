@@ -15,7 +15,10 @@ fn priced(output: &str) -> Script {
 
 #[test]
 fn the_lookup_that_the_answer_repeats_is_blamed() {
-    priced("18 euros").say("It costs 18 euros.").verdict(Outcome::Failed, "").blames(2, "`get_price day` gave `18 euros`");
+    priced("18 euros")
+        .say("It costs 18 euros.")
+        .verdict(Outcome::Failed, "")
+        .blames(2, "`get_price day` gave `18 euros`");
 }
 
 #[test]

@@ -4,26 +4,27 @@ mod actions;
 mod corruption;
 mod deliverables;
 mod errors;
-mod intent;
 mod lineage;
 mod peers;
 mod reasoning;
 mod site;
 mod verifier;
+mod wording;
 
-use intent::Intent;
 use trajlint_model::CallId;
+use wording::Wording;
 
 use super::{Case, Cue, Cues, Story};
 use crate::diagnose::ranker::Shape;
 use crate::facts::{Edit, EditKind, Role};
+use crate::parallel;
 
 /// What several families need, computed once.
 pub struct Work<'a> {
     case: &'a Case<'a>,
     /// What each step thought and said.
     prose: &'a [std::borrow::Cow<'a, str>],
-    intents: Vec<Intent<'a>>,
+    wordings: Vec<Wording<'a>>,
     /// Attempts to edit the work itself, applied or not.
     edits: Vec<(CallId, &'a Edit)>,
     /// It changes code that was there before, as opposed to building something new.
@@ -72,12 +73,18 @@ pub fn gather<'a>(case: &'a Case<'a>, cues: &mut Vec<Cue>) {
         // New files that come before the first real change are set-ups for reproducing the fault.
         edits.drain(..edits.iter().take_while(|(_, edit)| !is_mending(edit)).count());
     }
-    let prose: Vec<_> = case.step_ids().map(|step| case.context.prose(step)).collect();
-    let work =
-        Work { case, intents: prose.iter().map(|prose| Intent::new(prose)).collect(), prose: &prose, edits, mends };
-    for &(family, gather) in FAMILIES {
-        gather(&work, &mut Cues { family, cues });
-    }
+    let steps = case.steps.len();
+    let prose = parallel::map(steps, case.step_ids(), |step| case.context.prose(step));
+    let wordings = parallel::map(steps, &prose, |prose| Wording::new(prose));
+    // Traced here, so that no family's thread waits for another's to do it.
+    case.lineage();
+    let work = Work { case, wordings, prose: &prose, edits, mends };
+    let families = parallel::map(steps, FAMILIES, |&(family, gather)| {
+        let mut cues = Vec::new();
+        gather(&work, &mut Cues { family, cues: &mut cues });
+        cues
+    });
+    cues.extend(families.into_iter().flatten());
 }
 
 /// A line that prints a value to find the fault is part of the search, not of the fix.
@@ -94,8 +101,8 @@ impl Work<'_> {
         &self.prose[step.0 - self.case.steps.start]
     }
 
-    fn intent(&self, step: trajlint_model::StepId) -> &Intent<'_> {
-        &self.intents[step.0 - self.case.steps.start]
+    fn wording(&self, step: trajlint_model::StepId) -> &Wording<'_> {
+        &self.wordings[step.0 - self.case.steps.start]
     }
 
     fn edit_story(&self, call: CallId, edit: &Edit, headline: impl FnOnce(&str) -> String) -> Story {

@@ -2,83 +2,10 @@
 
 use trajlint_model::StepId;
 
-use super::{Cues, Intent, Story, Work};
+use super::{Cues, Story, Work};
 use crate::facts::Status;
-use crate::phrases::{Phrases, quoted};
+use crate::phrases::quoted;
 use crate::taxonomy;
-
-static GRASP: Phrases = Phrases::new(&[
-    "now i understand",
-    "now i see",
-    "now i can see",
-    "i now understand",
-    "i now see",
-    "i understand",
-    "i see the",
-    "aha",
-]);
-static INSIGHT: Phrases = Phrases::new(&[
-    "root cause",
-    "the issue is",
-    "the problem is",
-    "the bug is",
-    "see the issue",
-    "see the problem",
-    "understand the issue",
-    "understand the problem",
-    "found the issue",
-    "found the problem",
-    "the culprit",
-    "this confirms",
-    "confirms the issue",
-    "confirmed the issue",
-    "this explains",
-]);
-static RETREAT: Phrases = Phrases::new(&[
-    "different approach",
-    "alternative approach",
-    "another approach",
-    "simpler approach",
-    "simpler solution",
-    "simpler version",
-    "simple version",
-    "simplified version",
-    "workaround",
-    "work around",
-    "too complex",
-    "for now",
-    "out of scope",
-    "as a fallback",
-    "good enough",
-    "best guess",
-    "instead of trying",
-    "since we can't",
-    "since i can't",
-    "since we cannot",
-    "since i cannot",
-    "given the complexity",
-    "given the constraints",
-]);
-static SATISFACTION: Phrases = Phrases::new(&[
-    "the fix works",
-    "fix is working",
-    "tests pass",
-    "tests passed",
-    "looks correct",
-    "looks good",
-    "applied correctly",
-    "was applied",
-    "has been applied",
-    "working correctly",
-    "works correctly",
-    "works as expected",
-    "clean up",
-    "successfully",
-]);
-
-/// Reproducing the fault, and mending an edit's form, are not where an approach is chosen.
-static ERRANDS: Phrases =
-    Phrases::new(&["reproduce", "reproduction", "reproducing", "indentation", "syntax error", "messed up", "mistake"]);
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     length(work, cues);
@@ -87,17 +14,16 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     let (mut decided, mut retreated, mut has_failed) = (false, false, false);
     let mut last_insight = None;
     for id in case.step_ids() {
-        let prose = work.prose(id);
+        let wording = work.wording(id);
         let is_early = first_edit.is_none_or(|edit| id <= edit);
-        let Intent { decisions, supposes } = work.intent(id);
-        cues.mark(supposes.then_some(id), "supposes", 0.3);
-        if GRASP.occur_in(prose) {
+        let decisions = &wording.decisions;
+        cues.mark(wording.supposes.then_some(id), "supposes", 0.3);
+        if wording.understands {
             cues.mark(id, "understands", 0.4);
             cues.mark((is_early && work.mends && !decisions.is_empty()).then_some(id), "understands-and-decides", 0.5);
         }
         cues.measure(id, "decides", 0.5, (decisions.len() as f32).ln_1p());
         // The sentence that names most code says most.
-
         if let Some(sentence) = decisions.iter().max_by_key(|it| (it.matches('`').count().min(4), it.len().min(140))) {
             let next_edit = work.edits.get(work.edits.partition_point(|(call, _)| call.step < id));
             let story = next_edit.map(|(_, edit)| {
@@ -114,11 +40,11 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             }
             cues.explain(id, || story);
         }
-        if let Some(sentence) = INSIGHT.sentences(prose).next() {
+        if let Some(sentence) = wording.insight {
             cues.mark(id, "explains-the-fault", 0.3);
             last_insight = if is_early { Some((id, sentence)) } else { last_insight };
         }
-        if let Some(sentence) = RETREAT.sentences(prose).next().filter(|_| has_failed) {
+        if let Some(sentence) = wording.retreat.filter(|_| has_failed) {
             let instead = format!("Do not settle for {}: remove the obstacle, or report it", quoted(sentence));
             let story = Story::new(
                 &taxonomy::RETREAT,
@@ -129,9 +55,9 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             cues.tell(id, if retreated { "retreats-again" } else { "retreats" }, 0.7, story);
             retreated = true;
         }
-        cues.mark(ERRANDS.occur_in(prose).then_some(id), "runs-an-errand", -0.3);
-        cues.mark(SATISFACTION.occur_in(prose).then_some(id), "is-satisfied", -0.5);
-        cues.mark(prose.contains("```").then_some(id), "shows-code", 0.3);
+        cues.mark(wording.runs_an_errand.then_some(id), "runs-an-errand", -0.3);
+        cues.mark(wording.is_satisfied.then_some(id), "is-satisfied", -0.5);
+        cues.mark(wording.shows_code.then_some(id), "shows-code", 0.3);
         has_failed |= context.facts.step(id).status() == Status::Failed;
     }
     if let Some((id, sentence)) = last_insight {

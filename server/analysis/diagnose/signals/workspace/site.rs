@@ -47,7 +47,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         .filter_map(|line| line.split_once("def ").or(line.split_once("class "))?.1.split(['(', ':']).next());
     names.extend(defined.filter(|name| name.len() > 3 && !name.contains(' ')).take(MOST_NAMES));
     let deciding = case.step_ids().filter(|&id| {
-        work.intent(id).decisions.iter().any(|sentence| names.iter().any(|name| sentence.contains(name)))
+        work.wording(id).decisions.iter().any(|sentence| names.iter().any(|name| sentence.contains(name)))
     });
     for (index, id) in deciding.enumerate() {
         cues.mark(id, "decides-on-it", 0.2);

@@ -1,0 +1,18 @@
+//! Spreading a long run's work over the cores.
+
+use rayon::prelude::*;
+
+/// Below this many steps, starting threads takes longer than the work.
+const MANY_STEPS: usize = 400;
+
+/// `work` done on each of `items`, in their order, for a run or an episode of this many steps.
+pub fn map<T: Send, U: Send>(
+    steps: usize,
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> U + Send + Sync,
+) -> Vec<U> {
+    if steps < MANY_STEPS {
+        return items.into_iter().map(work).collect();
+    }
+    Vec::from_iter(items).into_par_iter().map(work).collect()
+}
