@@ -174,14 +174,6 @@ pub fn find_word(text: &str, word: &str) -> Option<usize> {
         .find(|&at| is_free(at.checked_sub(1)) && is_free(Some(at + word.len())))
 }
 
-/// The line of `text` that shares most words with `other`; of equals, the last.
-pub fn closest_line<'a>(text: &'a str, other: &str) -> Option<&'a str> {
-    let wanted: rustc_hash::FxHashSet<_> = words(other).collect();
-    let lines = text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric));
-    let best = lines.max_by_key(|line| words(line).filter(|word| wanted.contains(word)).count())?;
-    Some(&best[..best.floor_char_boundary(240)])
-}
-
 /// Trace text as code inside a sentence.
 pub fn code(text: &str) -> String {
     format!("`{}`", trajlint_model::one_line(text, 90).replace('`', "'"))

@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 use trajlint_model::CallId;
 
 use super::{Cues, Inquiry, Story};
-use crate::facts::Action;
+use crate::facts::{Action, FailureKind};
 use crate::facts::chat::{Vocabulary, Yield};
-use crate::phrases::{closest_line, code};
+use crate::phrases::code;
 use crate::taxonomy;
 
 pub fn gather(inquiry: &Inquiry, cues: &mut Cues) {
@@ -33,7 +33,10 @@ fn setbacks(inquiry: &Inquiry, cues: &mut Cues) {
     }
     let Some((call, attempt)) = first_lasting else { return };
     let (what, line) = (code(&context.call_text(call)), code(&attempt.line));
+    let failure = context.facts.call(call).failure.as_ref();
+    let is_outage = failure.is_some_and(|it| matches!(it.kind, FailureKind::Network | FailureKind::Timeout));
     let (mode, outcome) = match attempt.result {
+        Yield::Error if is_outage => (&taxonomy::ENVIRONMENT_FAULT, format!("failed with {line}")),
         Yield::Error => (&taxonomy::BOTCHED_CALL, format!("failed with {line}")),
         _ if attempt.line.is_empty() => (&taxonomy::WRONG_APPROACH, "returned nothing".to_owned()),
         _ => (&taxonomy::WRONG_APPROACH, format!("returned only {line}")),
@@ -52,8 +55,8 @@ fn source_of_the_answer(inquiry: &Inquiry, cues: &mut Cues) {
         .flat_map(|answer| inquiry.results().map(|result| (answer.news.share_in(&Vocabulary::of(&result.1)), result)));
     let best = shares.filter(|(share, _)| *share >= SUBSTANTIAL).reduce(|a, b| if b.0 > a.0 { b } else { a });
     let found = [
-        (best.map(|(_, result)| result), "source-of-the-answer", 0.7, "the answer was taken from that"),
-        (inquiry.results().next_back(), "last", 0.4, "the agent looked no further"),
+        (best.map(|(_, result)| result), "source-of-the-answer", 0.6, "the answer was taken from that"),
+        (inquiry.results().next_back(), "last", 0.35, "the agent looked no further"),
         (inquiry.results().next(), "first", 0.2, "the agent worked from that"),
     ];
     for (result, name, prior, sequel) in found {
@@ -64,8 +67,10 @@ fn source_of_the_answer(inquiry: &Inquiry, cues: &mut Cues) {
 }
 
 fn story(inquiry: &Inquiry, call: CallId, result: &str, sequel: &str) -> Story {
-    let (context, answer) = (inquiry.context, inquiry.answer.as_ref().map_or("", |answer| &answer.text));
-    let line = code(closest_line(result, answer).unwrap_or_default());
+    let context = inquiry.context;
+    let echo = |line: &str| inquiry.answer.as_ref().map_or(0.0, |answer| answer.news.share_in(&Vocabulary::of(line)));
+    let lines = result.lines().rev().filter(|line| line.contains(char::is_alphanumeric)).map(|line| (echo(line), line));
+    let line = code(lines.max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, line)| line));
     let what = code(&context.call_text(call));
     let instead = format!("Check that {what} asks for just what the task does, and confirm {line} in another way");
     Story::new(&taxonomy::WRONG_APPROACH, format!("{what} gave {line}, and {sequel}"), instead, context.did(call, ""))

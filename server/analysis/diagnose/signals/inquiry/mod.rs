@@ -53,10 +53,12 @@ pub fn gather(case: &Case, cues: &mut Vec<Cue>) {
 }
 
 fn answer(case: &Case) -> Option<Answer> {
-    let (context, last) = (case.context, case.step_ids().next_back()?);
+    let context = case.context;
     let marked = final_answer(context.run).filter(|(step, _)| case.steps.contains(&step.0));
-    let last_words = || (last, said(context.run.step(last)).into_owned());
-    let (step, text) = marked.or_else(|| context.run.step(last).calls.is_empty().then(last_words))?;
+    // A sign-off can follow the answer.
+    let closing = case.step_ids().rev().take(2).take_while(|&step| context.run.step(step).calls.is_empty());
+    let messages = closing.map(|step| (step, said(context.run.step(step)).into_owned()));
+    let (step, text) = marked.or_else(|| messages.max_by_key(|(_, text)| text.len()))?;
     let news = Vocabulary::of(&text).without(&Vocabulary::of(&context.request(context.episode_of(step))));
     (!text.trim().is_empty()).then_some(Answer { step, text, news })
 }

@@ -1,5 +1,5 @@
 use serde_json::json;
-use trajlint_model::Outcome;
+use trajlint_model::{Blame, Outcome};
 
 use crate::testing::Script;
 
@@ -32,6 +32,12 @@ fn a_tool_that_never_worked_is_blamed_and_one_that_did_later_is_not() {
     failed.clone().say("Sorry, there is no price.").verdict(Outcome::Failed, "").blames(2, "unknown item");
     let retried = failed.call("get_price", json!({ "item": "month" }), "40 euros");
     retried.say("It costs 40 euros.").verdict(Outcome::Failed, "").blames(3, "40 euros");
+}
+
+#[test]
+fn an_outage_is_not_the_agents_fault() {
+    let script = priced("Error: connection refused").errored().say("Sorry.").verdict(Outcome::Failed, "");
+    assert_eq!(script.analyse().diagnoses()[0].blame, Blame::Environment);
 }
 
 #[test]

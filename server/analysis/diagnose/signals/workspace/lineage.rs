@@ -3,7 +3,7 @@
 use trajlint_model::StepId;
 
 use super::{Cues, Story, Work};
-use crate::phrases::{closest_line, code};
+use crate::phrases::code;
 use crate::provenance::StepShare;
 use crate::taxonomy;
 
@@ -65,4 +65,14 @@ fn story(work: &Work, step: StepId, share: &StepShare) -> Option<Story> {
         instead,
         evidence,
     ))
+}
+
+/// The line of `prose` that shares most words with `line`.
+fn closest_line<'a>(prose: &'a str, line: &str) -> Option<&'a str> {
+    let wanted: rustc_hash::FxHashSet<_> = crate::phrases::words(line).collect();
+    let best = prose
+        .lines()
+        .map(str::trim)
+        .max_by_key(|line| crate::phrases::words(line).filter(|word| wanted.contains(word)).count())?;
+    Some(&best[..best.floor_char_boundary(240)])
 }
