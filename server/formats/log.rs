@@ -7,8 +7,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use trajlint_model::{Damage, DamageKind, FileId, Run, Source, Span, Text, Trace};
 
-use crate::json::{Document, Records};
+use crate::json::{Document, Records, scan_ahead};
 use crate::mapping::Mapping;
+
+/// From this many bytes on, a second thread for the scan saves more than it costs.
+const LARGE: usize = 1 << 20;
 
 /// The files around a log.
 pub trait Files {
@@ -90,7 +93,14 @@ impl<'a> Log<'a> {
 
     /// The main file's records. They can be taken once.
     pub fn records(&self) -> impl Iterator<Item = Document> {
-        self.sample.take().into_iter().chain(std::iter::from_fn(|| self.next_of(&mut self.rest.borrow_mut())))
+        let mut rest = self.rest.borrow_mut();
+        let batches = (rest.left() >= LARGE).then(|| scan_ahead(rest.split_off())).into_iter().flatten();
+        let ahead = batches.flat_map(|(documents, damage)| {
+            self.damage.borrow_mut().extend(damage);
+            documents
+        });
+        let here = std::iter::from_fn(|| self.next_of(&mut self.rest.borrow_mut()));
+        self.sample.take().into_iter().chain(ahead).chain(here)
     }
 
     /// The records of another file of the same run.

@@ -129,8 +129,9 @@ pub fn lsp(inputs: &Inputs) {
     ];
     println!();
     table(&COLUMNS);
-    let mut logs = KINDS.map(|kind| [100 * KB, 20 * MB].map(|size| Open::new(inputs, &inputs.get(kind, size))));
-    row("didOpen", logs.each_ref().map(|pair| pair.each_ref().map(|open| open.ms)));
+    let open = |kind, size| Open::new(inputs, &inputs.get(kind, size));
+    row("didOpen", KINDS.map(|kind| [100 * KB, 20 * MB].map(|size| least(|| open(kind, size).ms))));
+    let mut logs = KINDS.map(|kind| [100 * KB, 20 * MB].map(|size| open(kind, size)));
     // The first answer is timed, since later ones may be cached.
     REQUESTS
         .into_iter()

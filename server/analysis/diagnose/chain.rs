@@ -9,6 +9,8 @@ use crate::phrases::{code, quoted};
 use crate::provenance::Fate;
 
 const MOST_EFFECTS: usize = 4;
+/// Of many symptoms, this many of the first and of the last are told. The rest stay findings.
+const SYMPTOMS_AT_EACH_END: usize = 4;
 
 pub fn build(case: &Case, decisive: StepId, story: &Story) -> Vec<Link> {
     let context = case.context;
@@ -22,11 +24,15 @@ pub fn build(case: &Case, decisive: StepId, story: &Story) -> Vec<Link> {
         text: format!("at step {decisive} {}", story.headline),
         evidence: story.evidence.clone(),
     };
-    let symptoms = || case.symptoms.iter().filter(|link| link.step.is_none_or(|step| step > decisive));
+    let mut symptoms: Vec<_> =
+        case.symptoms.iter().filter(|link| link.step.is_none_or(|step| step > decisive)).collect();
+    if symptoms.len() > 2 * SYMPTOMS_AT_EACH_END {
+        symptoms.drain(SYMPTOMS_AT_EACH_END..symptoms.len() - SYMPTOMS_AT_EACH_END);
+    }
     let mut later = effects(case, decisive);
-    later.retain(|effect| symptoms().all(|symptom| symptom.step != effect.step));
+    later.retain(|effect| symptoms.iter().all(|symptom| symptom.step != effect.step));
     later.truncate(MOST_EFFECTS);
-    later.extend(symptoms().cloned());
+    later.extend(symptoms.into_iter().cloned());
     later.sort_by_key(|link| link.step.map_or(usize::MAX, |step| step.0));
     lead_up.chain([cause]).chain(later).collect()
 }

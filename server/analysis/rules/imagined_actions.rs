@@ -34,7 +34,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             instead: format!("Send one action, wait for its real result, and only then edit {file}"),
             evidence: vec![context.did(call, "")],
             shows_failure: true,
-            ..RULE.sighting(call.step, format!("a reply with {count} was rejected, and the agent took them as done"))
+            ..RULE.sighting(call.step, format!("a reply with {count} was rejected, and the agent took its work as done"))
         });
     }
 }

@@ -3,6 +3,7 @@
 //! serde_json cannot serve here: logs hold `NaN`, lone surrogates and documents that break off, and every value must
 //! know where it stands.
 
+mod ahead;
 mod node;
 mod records;
 mod scan;
@@ -12,6 +13,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use ahead::scan_ahead;
 pub use node::Node;
 pub use records::Records;
 pub use scan::DEPTH_LIMIT;

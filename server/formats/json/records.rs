@@ -28,6 +28,17 @@ impl Records {
         Self { source: source.clone(), at: 0, last_end: None, is_in_list: false, lists: 0, tokens, damage }
     }
 
+    /// How many bytes have yet to be scanned.
+    pub fn left(&self) -> usize {
+        self.source.text().len() - self.at
+    }
+
+    /// Moves the scan to the value that is returned, and leaves this one at the end.
+    pub fn split_off(&mut self) -> Self {
+        let ended = Self { at: self.source.text().len(), ..Self::new(&self.source) };
+        std::mem::replace(self, ended)
+    }
+
     fn record(&mut self, text: &str) -> Option<Document> {
         let start = self.at;
         self.tokens.clear();

@@ -44,6 +44,14 @@ fn a_call_is_unanswered_only_once_the_session_goes_on() {
 }
 
 #[test]
+fn a_file_that_is_scanned_on_another_thread_loses_no_record_and_no_report() {
+    let mut lines: Vec<_> = (1..=600).map(|number| record(number, "assistant", json!("x".repeat(3000)))).collect();
+    lines.insert(400, "a banner".into());
+    lines.push(r#"{"half"#.into());
+    check(&Vec::from_iter(lines.iter().map(String::as_str)), 600, &[(StrayText, "a banner"), (CutEnd, r#"{"half"#)]);
+}
+
+#[test]
 fn a_result_with_no_call() {
     check(&[&session()[0], &result(2, json!("denied"))], 0, &[(OrphanResult, r#"{"type":"tool_result""#)]);
 }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 use trajlint_model::CallId;
 
 use super::{Cues, Inquiry, Story};
-use crate::facts::{Action, FailureKind};
 use crate::facts::chat::{Vocabulary, Yield};
+use crate::facts::{Action, FailureKind};
 use crate::phrases::code;
 use crate::taxonomy;
 
