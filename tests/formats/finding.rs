@@ -8,8 +8,14 @@ use crate::support::{Sandbox, fixture};
 
 #[test]
 fn a_run_that_spans_files_counts_once() {
-    let cases: [(&str, &[u64]); 5] =
-        [("claude-code", &[6]), ("codex", &[6, 3]), ("gemini", &[5]), ("harbor", &[2]), ("openhands-v1", &[1])];
+    let cases: [(&str, &[u64]); 6] = [
+        ("claude-code", &[6]),
+        ("codex", &[6, 3]),
+        ("gemini", &[5]),
+        ("harbor", &[2]),
+        ("opencode", &[3]),
+        ("openhands-v1", &[1]),
+    ];
     for (folder, steps) in cases {
         let found = checked(&Sandbox::new(), &[fixture("formats").join(folder).to_str().unwrap()]);
         assert_eq!(found.iter().map(|(_, steps)| *steps).collect::<Vec<_>>(), steps, "{folder}");
@@ -56,6 +62,9 @@ fn last_is_the_newest_log_of_this_project_from_any_agent() {
     sandbox.write(sandbox.home().join(".gemini/tmp/project/.project_root"), cwd);
     let chat = "chats/session-2026-03-01T10-00-aaaaaaaa.jsonl";
     assert_eq!(save(&format!("gemini/{chat}"), &format!(".gemini/tmp/project/{chat}"), cwd).0, "gemini-cli");
+    assert_eq!(save("copilot-cli.jsonl", ".copilot/session-state/s1/events.jsonl", cwd).0, "copilot-cli");
+    assert_eq!(save("pi.jsonl", ".pi/agent/sessions/--elsewhere--/s1.jsonl", "/elsewhere").0, "copilot-cli");
+    assert_eq!(save("pi.jsonl", ".pi/agent/sessions/--project--/s1.jsonl", cwd).0, "pi");
 }
 
 #[test]

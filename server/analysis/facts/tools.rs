@@ -1,5 +1,7 @@
 //! From a call of any tool to actions, by the shape of its arguments and the words in its name.
 
+use std::ops::RangeInclusive;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use trajlint_model::{Call, Run, Text};
@@ -48,21 +50,26 @@ impl Reader {
         let name = name_words(&call.tool);
         let named = |words: &[&str]| name.iter().any(|word| words.contains(&word.as_str()));
         let path = first(call, PATH).filter(|path| path.size() < 4096);
-        let patch = first(call, &["patch", "input", "diff"]).unwrap_or(&call.input);
+        let patch = first(call, &["patch", "patchText", "input", "diff"]).unwrap_or(&call.input);
         if named(&["patch"]) && patch.stored().contains("*** ")
             || named(&["patch", "diff"]) && patch.stored().contains("+++ ")
         {
             self.apply_patch(&self.folder.clone(), patch, &mut facts.actions);
         } else if let Some(command) = shell_command(call, named(&["bash", "shell", "terminal", "exec"]))
             .or_else(|| python_cell(call, named(&["ipython", "python", "jupyter"])))
-            .filter(|_| path.is_none())
+            .filter(|_| path.is_none() && !named(&["task", "skill", "slash", "workflow"]))
         {
             let folder =
                 first(call, &["workdir", "cwd", "dir_path"]).map(|folder| join(&self.folder, &folder.decode()));
-            let background = first(call, &["run_in_background", "is_background", "background"])
-                .is_some_and(|flag| flag.stored() == "true");
+            let background = is_on(call, &["run_in_background", "is_background", "background"])
+                || call.arg("mode").is_some_and(|mode| mode.stored() == "async");
             let folder = folder.unwrap_or_else(|| self.folder.clone());
             CommandLine { reader: self, actions: &mut facts.actions, folder, background, depth: 0 }.read(&command);
+            for action in &mut facts.actions {
+                if let Action::Run(execution) = action {
+                    execution.detached |= is_on(call, &["detach"]);
+                }
+            }
             facts.command = Some(command);
         } else {
             let file = path.map(|path| self.files.key(self.files.root().to_owned().as_str(), &path.decode()));
@@ -71,14 +78,14 @@ impl Reader {
                 self.use_file(call, file, &named, &mut facts.actions);
             }
             if facts.actions.is_empty() {
-                facts.actions.push(action_by_name(&named));
+                facts.actions.push(action_by_shape(call, &named).unwrap_or_else(|| action_by_name(&named)));
             }
         }
         facts
     }
 
     fn use_file(&mut self, call: &Call, file: FileKey, named: &dyn Fn(&[&str]) -> bool, actions: &mut Vec<Action>) {
-        let number = |names| first(call, names).and_then(|value| value.stored().parse::<usize>().ok());
+        let number = |names| number(call, names);
         let verb = call.arg("command").map(Text::decode).unwrap_or_default();
         let (old, new) = (first(call, OLD).cloned(), first(call, NEW).or(first(call, CONTENT)).cloned());
         if let Some(edits) = call.arg("edits") {
@@ -94,9 +101,7 @@ impl Reader {
         } else if verb == "undo_edit" {
             actions.push(Action::Revert { files: vec![file], can_be_undone: false });
         } else if verb == "view" || named(&["read", "view", "open", "cat"]) {
-            let start = number(&["offset", "start_line"]).unwrap_or(1);
-            let lines = number(&["limit"]).map(|count| start..=start.saturating_add(count).saturating_sub(1));
-            actions.push(Action::Read { file, lines });
+            actions.push(Action::Read { file, lines: lines_read(call) });
         } else if let Some(new) =
             new.or_else(|| (old.is_some() || named(&["write", "create", "edit", "change"])).then(Text::default))
         {
@@ -105,9 +110,12 @@ impl Reader {
                 number(&["insert_line"]),
                 number(&["start_line", "start"]).zip(number(&["end_line", "end"])),
             ) {
-                (Some(_), ..) => {
-                    EditKind::Replace { all: call.arg("replace_all").is_some_and(|all| all.stored() == "true") }
-                }
+                // Replacing nothing is how an edit tool makes a file.
+                (Some(old), None, None) if old.is_empty() && !new.is_empty() && verb.is_empty() => EditKind::Write,
+                (Some(_), ..) => EditKind::Replace {
+                    all: is_on(call, &["replace_all", "replaceAll", "allow_multiple"])
+                        || number(&["expected_replacements"]) > Some(1),
+                },
                 (_, Some(after), _) => EditKind::Insert { after },
                 (.., Some((start, end))) => EditKind::Lines(start..=end),
                 _ if verb == "create" || named(&["write", "create"]) => EditKind::Write,
@@ -179,6 +187,23 @@ fn first<'a>(call: &'a Call, names: &[&str]) -> Option<&'a Text> {
     names.iter().find_map(|name| call.arg(name))
 }
 
+fn number(call: &Call, names: &[&str]) -> Option<usize> {
+    first(call, names)?.stored().parse().ok()
+}
+
+fn is_on(call: &Call, names: &[&str]) -> bool {
+    first(call, names).is_some_and(|flag| flag.stored() == "true")
+}
+
+/// The lines that a read asks for, unless it asks for all. A range with no end runs as far as a file can.
+fn lines_read(call: &Call) -> Option<RangeInclusive<usize>> {
+    let range = call.arg("view_range").and_then(|range| serde_json::from_str::<(usize, isize)>(&range.decode()).ok());
+    let start = range.map(|(start, _)| start).or(number(call, &["offset", "start_line"]));
+    let counted = number(call, &["limit"]).map(|count| start.unwrap_or(1).saturating_add(count).saturating_sub(1));
+    let end = range.and_then(|(_, end)| end.try_into().ok()).or(number(call, &["end_line"])).or(counted);
+    (start.is_some() || end.is_some()).then(|| start.unwrap_or(1)..=end.unwrap_or(u32::MAX as usize))
+}
+
 /// A notebook cell does what the same code would do as a script.
 fn python_cell(call: &Call, is_python_tool: bool) -> Option<Text> {
     let code = call.arg("code").filter(|_| is_python_tool)?;
@@ -230,14 +255,25 @@ pub(super) fn action_of_tool(tool: &str) -> Action {
     action_by_name(&|words| name.iter().any(|word| words.contains(&word.as_str())))
 }
 
+/// Tools whose names mislead: a task can be an item of a to-do list, and reading a shell is waiting for it.
+fn action_by_shape(call: &Call, named: &dyn Fn(&[&str]) -> bool) -> Option<Action> {
+    if named(&["task"]) && first(call, &["subject", "taskId"]).is_some() {
+        Some(Action::Plan)
+    } else if named(&["read", "write"]) && named(&["bash", "powershell", "shell"]) {
+        Some(Action::Wait)
+    } else {
+        (named(&["find"]) && call.arg("pattern").is_some()).then_some(Action::Explore)
+    }
+}
+
 fn action_by_name(named: &dyn Fn(&[&str]) -> bool) -> Action {
     let table: [(&[&str], Action); 10] = [
-        (&["todo", "todos", "todowrite", "plan", "think", "intent", "tracker", "topic"], Action::Plan),
+        (&["todo", "todos", "todowrite", "todoread", "plan", "think", "intent", "tracker", "topic"], Action::Plan),
         (&["kill", "stop"], Action::Kill),
         (&["submit", "finish", "complete"], Action::Submit),
         (&["output", "wait", "stdin", "poll", "sleep"], Action::Wait),
         (&["ask", "question"], Action::AskUser),
-        (&["web", "fetch", "webfetch", "browse", "browser", "url"], Action::Fetch),
+        (&["web", "fetch", "webfetch", "websearch", "browse", "browser", "url"], Action::Fetch),
         (
             &[
                 "grep",
@@ -285,4 +321,79 @@ fn action_by_name(named: &dyn Fn(&[&str]) -> bool) -> Action {
         ),
     ];
     table.into_iter().find(|(words, _)| named(words)).map_or(Action::Lookup, |(_, action)| action)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::Script;
+
+    fn action(tool: &str, arguments: Value) -> Action {
+        let run = Script::new("Fix it").call(tool, arguments, "ok").0;
+        let mut actions = Reader::new(&run).read(&run.steps[0].calls[0]).actions;
+        assert_eq!(actions.len(), 1, "{tool}");
+        actions.remove(0)
+    }
+
+    fn edit(tool: &str, arguments: Value) -> (EditKind, String, String) {
+        let Action::Edit(edit) = action(tool, arguments) else { panic!("{tool} is no edit") };
+        (edit.kind, edit.old.decode().trim().to_owned(), edit.new.decode().trim().to_owned())
+    }
+
+    #[test]
+    fn every_shape_of_an_edit_is_the_same_replacement() {
+        let patch = "*** Begin Patch\n*** Update File: a.py\n@@\n-a\n+b\n*** End Patch";
+        for (tool, arguments) in [
+            ("Edit", json!({"file_path": "a.py", "old_string": "a", "new_string": "b"})),
+            ("edit", json!({"path": "a.py", "old_str": "a", "new_str": "b"})),
+            ("edit", json!({"filePath": "a.py", "oldString": "a", "newString": "b"})),
+            ("edit", json!({"path": "a.py", "edits": [{"oldText": "a", "newText": "b"}]})),
+            ("apply_patch", json!({"input": patch})),
+            ("apply_patch", json!({"patchText": patch})),
+            ("shell", json!({"command": ["apply_patch", patch]})),
+        ] {
+            assert_eq!(edit(tool, arguments), (EditKind::Replace { all: false }, "a".into(), "b".into()), "{tool}");
+        }
+    }
+
+    #[test]
+    fn an_edit_can_replace_every_match_or_make_a_file() {
+        for (name, value) in
+            [("replaceAll", json!(true)), ("allow_multiple", json!(true)), ("expected_replacements", json!(2))]
+        {
+            let arguments = json!({"file_path": "a.py", "old_string": "a", "new_string": "b", name: value});
+            assert_eq!(edit("replace", arguments).0, EditKind::Replace { all: true }, "{name}");
+        }
+        assert_eq!(edit("Edit", json!({"file_path": "a.py", "old_string": "", "new_string": "b"})).0, EditKind::Write);
+    }
+
+    #[test]
+    fn every_shape_of_a_range_starts_at_its_first_line() {
+        for (arguments, end) in [
+            (json!({"path": "a.py", "offset": 4, "limit": 2}), 5),
+            (json!({"path": "a.py", "start_line": 4, "end_line": 5}), 5),
+            (json!({"path": "a.py", "view_range": [4, 5]}), 5),
+            (json!({"path": "a.py", "view_range": [4, -1]}), u32::MAX as usize),
+            (json!({"path": "a.py", "offset": 4}), u32::MAX as usize),
+        ] {
+            assert!(matches!(action("view", arguments), Action::Read { lines, .. } if lines == Some(4..=end)));
+        }
+    }
+
+    #[test]
+    fn a_shell_can_go_on_in_the_background_and_be_waited_for() {
+        let started = action("bash", json!({"command": "python serve.py", "mode": "async", "detach": true}));
+        assert!(matches!(started, Action::Run(run) if run.background && run.detached));
+        assert!(matches!(action("read_bash", json!({"shellId": "7"})), Action::Wait));
+    }
+
+    #[test]
+    fn tools_that_only_look_like_others_are_told_apart() {
+        assert!(matches!(action("task", json!({"prompt": "Review", "command": "/review"})), Action::Delegate));
+        assert!(matches!(action("Workflow", json!({"script": "a => b"})), Action::Lookup));
+        assert!(matches!(action("TaskCreate", json!({"subject": "Test"})), Action::Plan));
+        assert!(matches!(action("find", json!({"pattern": "*.py"})), Action::Explore));
+    }
 }

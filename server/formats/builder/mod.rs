@@ -23,6 +23,8 @@ pub struct RunBuilder {
     pub time: Option<i64>,
     /// The unanswered calls of each id, the latest last.
     pending: FxHashMap<String, Vec<CallId>>,
+    /// What the requests that are no steps used.
+    overhead: Usage,
 }
 
 impl RunBuilder {
@@ -67,6 +69,17 @@ impl RunBuilder {
         if self.run.ending.kind != EndingKind::ContextLimit {
             self.run.ending.kind = EndingKind::ApiError;
         }
+    }
+
+    /// As [`Self::fail_in_api`], with an event that stays if the run is taken up again.
+    pub fn stop_on_api_error(&mut self, error: Text, record: Span) {
+        self.event(EventKind::ApiError, error.clone(), record);
+        self.fail_in_api(error, record);
+    }
+
+    /// Counts a request that is no step, such as the one for a summary.
+    pub fn spend(&mut self, usage: Usage) {
+        self.overhead = [self.overhead, usage].into_iter().sum();
     }
 
     pub fn begin_step(&mut self, record: Span) -> StepId {
@@ -134,6 +147,16 @@ impl RunBuilder {
         call
     }
 
+    /// Adds what a later record tells of a command that outlasted its call.
+    pub fn follow(&mut self, command: CallId, output: Text, exit_code: Option<i32>) {
+        // These are the signals with which an agent stops a server that it no longer needs.
+        let was_stopped = matches!(exit_code, Some(..0 | 130 | 137 | 143 | 144));
+        if let Some(result) = self.call(command).result.as_mut().filter(|_| !was_stopped) {
+            result.output.push_line(output);
+            result.exit_code = exit_code.or(result.exit_code);
+        }
+    }
+
     /// The calls that have no result yet, in no order.
     pub fn unanswered(&self) -> impl Iterator<Item = CallId> {
         self.pending.values().flatten().copied()
@@ -155,7 +178,7 @@ impl RunBuilder {
         if run.steps.iter().any(|step| step.parent.is_some()) {
             nesting::nest_subagents(&mut run);
         }
-        let counted: Usage = run.steps.iter().map(|step| step.usage).sum();
+        let counted: Usage = run.steps.iter().map(|step| step.usage).chain([self.overhead]).sum();
         let cost_usd = run.usage.cost_usd.or(counted.cost_usd);
         run.usage = Usage { cost_usd, ..if run.usage.input_tokens == 0 { counted } else { run.usage } };
         let times = run.steps.iter().filter_map(|step| step.time);

@@ -1,7 +1,7 @@
 //! Pi's saved sessions, and the events that it prints in JSON mode.
 
 use rustc_hash::FxHashMap;
-use trajlint_model::{EndingKind, EventKind, PromptKind, Run, Span, Text, Usage};
+use trajlint_model::{CallResult, EndingKind, EventKind, PromptKind, Run, Span, Text, Usage};
 
 use super::Format;
 use crate::builder::RunBuilder;
@@ -36,14 +36,21 @@ impl Reader {
         let (record, builder) = (entry.span(), &mut self.builder);
         builder.cover(record);
         builder.run.producer.get_or_insert_with(|| "Pi".into());
-        if self.points.get(entry.get("parentId").word()).is_some_and(|&steps| steps < builder.run.steps.len()) {
+        let parent = entry.get("parentId");
+        let point = if parent.raw() == "null" { Some(0) } else { self.points.get(parent.word()).copied() };
+        if point.is_some_and(|steps| steps < builder.run.steps.len()) {
             builder.event(EventKind::Rewind, Text::default(), record);
         }
-        match entry.get("type").word() {
+        // Summaries and other requests beside the conversation have their usage on the entry.
+        let (kind, outcome) = (entry.get("type").word(), entry.get("result").or(entry));
+        if matches!(kind, "usage" | "compaction" | "compaction_end" | "branch_summary") {
+            builder.spend(usage(outcome.get("usage")));
+        }
+        match kind {
             "session" => (builder.run.id, builder.run.cwd) = (entry.get("id").owned(), entry.get("cwd").owned()),
             "message" | "message_end" => add_message(builder, entry.get("message"), record),
-            "compaction" | "auto_compaction_end" => {
-                builder.event(EventKind::Compaction, entry.get("result").or(entry).get("summary").text(), record);
+            "compaction" | "compaction_end" | "auto_compaction_end" if outcome.has("summary") => {
+                builder.event(EventKind::Compaction, outcome.get("summary").text(), record);
             }
             "auto_retry_start" => builder.event(EventKind::ApiError, entry.get("errorMessage").text(), record),
             "branch_summary" | "custom_message" => {
@@ -59,12 +66,13 @@ fn add_message(builder: &mut RunBuilder, message: Node, record: Span) {
     match message.get("role").word() {
         "user" => builder.request(chat::words(message), record),
         "assistant" => add_reply(builder, message, record),
-        "toolResult" => {
-            let mut result = content::result(message, record);
-            let note = result.output.tail(40).into_owned();
-            result.exit_code = note.rsplit_once("Command exited with code ").and_then(|(_, code)| code.parse().ok());
-            builder.answer_or_keep(&content::answered_id(message), result);
+        "toolResult" => _ = builder.answer_or_keep(&content::answered_id(message), result(message, record)),
+        "system" => {
+            let sections = message.get("sections").members().map(|(_, section)| section.text());
+            builder.run.system_prompt.push_line(Text::lines(std::iter::once(chat::words(message)).chain(sections)));
+            builder.run.tools.extend(content::tools(message.get("toolsAdded")));
         }
+        "custom" | "hookMessage" => builder.prompt(PromptKind::Context, chat::words(message), record),
         _ => builder.prompt(
             PromptKind::Context,
             Text::lines(["command", "output"].map(|key| message.get(key).text())),
@@ -73,18 +81,35 @@ fn add_message(builder: &mut RunBuilder, message: Node, record: Span) {
     }
 }
 
+/// How a call ended is in the last words of its error.
+fn result(message: Node, record: Span) -> CallResult {
+    const EXITED: &str = "Command exited with code ";
+    const REFUSALS: &[&str] = &["Command aborted", "Operation aborted", "Tool execution was blocked"];
+    let result = content::result(message, record);
+    let note = if result.is_error { result.output.tail(40).into_owned() } else { String::new() };
+    let code_note = note.rfind(EXITED).map_or("", |at| &note[at..]);
+    let exit_code = code_note.strip_prefix(EXITED).and_then(|code| code.parse().ok());
+    // Left in, it would make all the commands that fail in silence seem to fail alike.
+    let output = if exit_code.is_some() { result.output.strip(0, code_note) } else { result.output.clone() };
+    CallResult { output, exit_code, denied: REFUSALS.iter().any(|words| note.ends_with(words)), ..result }
+}
+
+fn usage(usage: Node) -> Usage {
+    let count = |key| usage.get(key).number::<u32>().map_or(0, u64::from);
+    Usage {
+        input_tokens: count("input") + count("cacheRead") + count("cacheWrite"),
+        cached_tokens: count("cacheRead"),
+        output_tokens: count("output"),
+        cost_usd: usage.at("cost.total").number(),
+    }
+}
+
 fn add_reply(builder: &mut RunBuilder, message: Node, record: Span) {
     if message.get("content").item(0).exists() {
         builder.time = message.get("timestamp").time();
-        let (id, usage) = (builder.begin_step(record), message.get("usage"));
+        let id = builder.begin_step(record);
         content::add_reply(builder, id, message, record);
-        let count = |key| usage.get(key).number::<u32>().map_or(0, u64::from);
-        builder.step(id).usage = Usage {
-            input_tokens: count("input") + count("cacheRead") + count("cacheWrite"),
-            cached_tokens: count("cacheRead"),
-            output_tokens: count("output"),
-            cost_usd: usage.at("cost.total").number(),
-        };
+        builder.step(id).usage = usage(message.get("usage"));
         builder.run.model = builder.run.model.take().or_else(|| message.get("model").owned());
     }
     let error = message.get("errorMessage").text();
@@ -94,10 +119,8 @@ fn add_reply(builder: &mut RunBuilder, message: Node, record: Span) {
             builder.prompt(PromptKind::Interruption, error.clone(), record);
             builder.end(EndingKind::Interrupted, error, record);
         }
-        "error" => {
-            builder.event(EventKind::ApiError, error.clone(), record);
-            builder.fail_in_api(error, record);
-        }
+        "length" => builder.end(EndingKind::BudgetLimit, message.get("stopReason").text(), record),
+        "error" => builder.stop_on_api_error(error, record),
         _ => builder.run.ending = Default::default(),
     }
 }

@@ -55,12 +55,14 @@ fn name(path: &Path) -> &str {
     path.file_name().and_then(OsStr::to_str).unwrap_or_default()
 }
 
-/// ATIF's continuations and summaries, and the subagents that Claude Code 2.0 keeps beside their session.
+/// ATIF's continuations and summaries, and the subagents that lie beside a session of Claude Code 2.0 or OpenCode.
 fn follows_another(path: &Path) -> bool {
     let stem = [".cont-", ".summarization-"].iter().find_map(|mark| name(path).split_once(mark));
     let session = || opening_field(path, "sessionId").filter(|_| opening_field(path, "isSidechain").is_some());
     let main = stem.map(|(stem, _)| format!("{stem}.json"));
     let main = main.or_else(|| Some(format!("{}.jsonl", name(path).starts_with("agent-").then(session)??)));
+    let parent = || opening_field(path, "info.parentID");
+    let main = main.or_else(|| Some(format!("{}.json", name(path).starts_with("ses_").then(parent)??)));
     main.is_some_and(|main| main != name(path) && path.with_file_name(main).is_file())
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use trajlint_model::{CallResult, DamageKind, EndingKind, EventKind, PromptKind, Run, StepId, Text, Usage};
 
+use super::background::Background;
 use super::chain::Chain;
 use super::subagents::{Subagents, Thread};
 use super::unresumable::Obstacles;
@@ -20,6 +21,7 @@ pub struct Conversation<'a> {
     is_saved: bool,
     chain: Chain,
     subagents: Subagents,
+    background: Background,
     obstacles: Obstacles,
     /// The message id and step of each agent's latest turn. A turn has a record for each of its blocks.
     turns: FxHashMap<Option<Thread>, (String, StepId)>,
@@ -29,8 +31,8 @@ impl<'a> Conversation<'a> {
     pub fn new(log: &'a Log<'a>, is_saved: bool) -> Self {
         let mut builder = RunBuilder::default();
         builder.run.producer = Some("Claude Code".into());
-        let (chain, subagents, obstacles, turns) = Default::default();
-        Self { builder, log, is_saved, chain, subagents, obstacles, turns }
+        let (chain, subagents, background, obstacles, turns) = Default::default();
+        Self { builder, log, is_saved, chain, subagents, background, obstacles, turns }
     }
 
     pub fn add(&mut self, record: Node) {
@@ -41,6 +43,13 @@ impl<'a> Conversation<'a> {
         }
         match kind {
             "assistant" | "user" => self.add_message(record, kind),
+            // What is typed, or comes to an end, while the agent works reaches it in the middle of its turn.
+            "attachment"
+                if record.at("attachment.type").word() == "queued_command"
+                    && self.subagents.thread_of(record, &self.builder).is_none() =>
+            {
+                self.add_prompt(record, content::text(record.at("attachment.prompt")));
+            }
             "system" => self.add_notice(record),
             "result" => self.add_totals(record),
             "cost-state" => self.builder.run.usage.cost_usd = record.get("totalCostUSD").number(),
@@ -163,7 +172,10 @@ impl<'a> Conversation<'a> {
         }
         let output = self.persisted_output(details).unwrap_or(result.output);
         match self.builder.answer(&content::answered_id(block), CallResult { output, ..result }) {
-            Some(call) => self.subagents.note_result(call, details),
+            Some(call) => {
+                self.subagents.note_result(call, details);
+                self.background.note_result(call, details);
+            }
             None if self.is_saved => {
                 let message = "a tool result answers no call, so the session cannot be resumed";
                 self.log.report(DamageKind::OrphanResult, block.span(), message);
@@ -189,7 +201,12 @@ impl<'a> Conversation<'a> {
             "Caveat:",
         ];
         let (span, opening) = (record.span(), text.head(32));
-        let is_flagged = ["isMeta", "isCompactSummary", "isSynthetic"].iter().any(|flag| record.get(flag).is_true());
+        let is_flagged = ["isMeta", "isCompactSummary", "isSynthetic", "attachment.isMeta"]
+            .iter()
+            .any(|flag| record.at(flag).is_true());
+        if opening.starts_with("<task-notification>") {
+            self.background.note_tagged(&mut self.builder, &text);
+        }
         let kind = if opening.starts_with("[Request interrupted") {
             self.builder.end(EndingKind::Interrupted, text.clone(), span);
             PromptKind::Interruption
@@ -221,6 +238,10 @@ impl<'a> Conversation<'a> {
                 (run.id, run.cwd) = (record.get("session_id").owned(), record.get("cwd").owned());
                 (run.model, run.tools) = (record.get("model").owned(), content::tools(record.get("tools")));
             }
+            "task_notification" => {
+                let (task, summary) = (record.get("task_id").word(), record.get("summary").text());
+                self.background.note_summary(&mut self.builder, task, summary);
+            }
             "compact_boundary" => self.builder.event(EventKind::Compaction, record.get("content").text(), span),
             "api_error" | "api_retry" | "model_fallback" => {
                 self.builder.event(EventKind::ApiError, record.any(&["content", "error"]).text(), span);
@@ -245,6 +266,10 @@ impl<'a> Conversation<'a> {
             "success" if run.ending.kind == EndingKind::ContextLimit => return,
             "success" => (EndingKind::ApiError, record.get("result")),
             limit if limit.starts_with("error_max_") => (EndingKind::BudgetLimit, subtype),
+            _ if record.get("terminal_reason").word().starts_with("aborted") => {
+                (EndingKind::Interrupted, record.get("terminal_reason"))
+            }
+            _ if run.ending.kind == EndingKind::Interrupted => return,
             _ => (EndingKind::Crashed, subtype),
         };
         self.builder.end(kind, detail.text(), record.span());

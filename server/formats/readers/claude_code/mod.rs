@@ -1,5 +1,6 @@
 //! Claude Code's saved sessions, and the stream that `claude -p --output-format stream-json` prints.
 
+mod background;
 mod chain;
 mod conversation;
 mod images;

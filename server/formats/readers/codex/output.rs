@@ -15,6 +15,13 @@ const FAILURES: &[&str] = &[
     "unsupported call",
     "error: ",
 ];
+const REFUSALS: &[&str] = &[
+    "rejected by user",
+    "rejected by configuration",
+    "patch rejected",
+    "approval request failed",
+    "automatic approval review denied",
+];
 
 /// The result in an output item, with the session id of a command that is still running.
 pub fn read(item: Node, record: Span) -> (CallResult, Option<String>) {
@@ -38,9 +45,13 @@ pub fn read(item: Node, record: Span) -> (CallResult, Option<String>) {
             // A script's header is a part of its own, and parts are joined by a line feed.
             let joint = usize::from(output.is_array() && rest.starts_with('\n'));
             result.output = text.strip(head.len() - rest.len() + joint, "");
+        } else {
+            result.denied = head.ends_with("\naborted by user");
         }
     } else {
-        result.denied = opening.contains("rejected by user") || opening.starts_with("aborted");
+        let head = text.head(160);
+        let first_line = head.lines().next().unwrap_or_default();
+        result.denied = opening.starts_with("aborted") || REFUSALS.iter().any(|words| first_line.contains(words));
         let tool_failed =
             opening.split_once(" failed").is_some_and(|(tool, _)| tool.contains('_') && !tool.contains(' '));
         result.is_error = result.denied || tool_failed || FAILURES.iter().any(|words| opening.starts_with(words));

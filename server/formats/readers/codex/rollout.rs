@@ -107,11 +107,17 @@ impl Rollout {
         }
     }
 
-    /// Codex adds its own notes in the user's role, each wrapped in a tag.
+    /// Codex adds its own notes in the user's role, most of them wrapped in a tag.
     fn add_prompt(&mut self, record: Node, text: Text) {
+        const NOTES: &[&str] = &[
+            "# AGENTS.md instructions",
+            "Warning: apply_patch was requested",
+            "Warning: The maximum number of unified exec",
+            "Warning: Your account was flagged",
+        ];
         let (opening, ending) = (text.head(400), text.tail(64));
         let is_wrapped = opening.starts_with('<') && ending.trim_end().ends_with('>') && ending.contains("</");
-        if is_wrapped || opening.starts_with("# AGENTS.md instructions") {
+        if is_wrapped || NOTES.iter().any(|note| opening.starts_with(note)) {
             let cwd = opening.split_once("<cwd>").and_then(|(_, rest)| rest.split_once("</cwd>"));
             self.builder.run.cwd = self.builder.run.cwd.take().or(cwd.map(|(cwd, _)| cwd.to_owned()));
             let kind =
@@ -151,8 +157,7 @@ impl Rollout {
             "token_count" => self.count_tokens(event.get("info")),
             "error" | "stream_error" => self.builder.event(EventKind::ApiError, event.get("message").text(), span),
             "task_complete" | "turn_complete" if event.get("error").is_set() => {
-                self.builder.event(EventKind::ApiError, event.at("error.message").text(), span);
-                self.builder.fail_in_api(event.at("error.message").text(), span);
+                self.builder.stop_on_api_error(event.at("error.message").text(), span);
             }
             "task_complete" | "turn_complete" => self.builder.end(EndingKind::Finished, Text::default(), span),
             "turn_aborted" => self.builder.end(EndingKind::Interrupted, event.get("reason").text(), span),

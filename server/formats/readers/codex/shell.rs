@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use trajlint_model::{Call, CallId, CallResult, Span, StepId};
 
 use super::{output, script};
@@ -18,6 +18,8 @@ pub struct Shell {
     commands: FxHashMap<String, VecDeque<CallId>>,
     /// The commands that are still running, by the session id with which the agent polls them.
     running: FxHashMap<String, CallId>,
+    /// The session ids that it has polled or typed to.
+    polled: FxHashSet<String>,
     spawners: FxHashMap<String, CallId>,
 }
 
@@ -43,11 +45,19 @@ impl Shell {
         self.spawners.get(id).copied()
     }
 
-    /// A script need not print how its commands went, but an event tells of each.
+    /// A script need not print how its commands went, nor the agent wait for one, but an event tells of each.
     pub fn note_execution(&mut self, builder: &mut RunBuilder, event: Node, record: Span) {
         let line = event.get("command").items().last().and_then(Node::string).unwrap_or_default();
         if let Some(call) = self.commands.get_mut(&*line).and_then(VecDeque::pop_front) {
             builder.call(call).result = Some(output::execution(event, record));
+        } else if let Some(session) = event.get("process_id").string().filter(|it| !self.polled.contains(&**it))
+            && let Some(command) = self.running.remove(&*session)
+        {
+            // The event repeats what the call had already printed.
+            let whole = output::execution(event, record);
+            let seen = builder.run.call(command).result.as_ref().map_or(0, |it| it.output.decode().len());
+            let rest = whole.output.slice(seen..whole.output.decode().len().max(seen));
+            builder.follow(command, rest, whole.exit_code);
         }
     }
 
@@ -59,13 +69,13 @@ impl Shell {
         };
         let call = builder.run.call(id);
         let only_waits = call.arg("chars").is_none_or(|chars| chars.is_empty());
-        match call.arg("session_id").map(|polled| self.running.get(&*polled.decode())) {
-            Some(Some(&command)) if only_waits => {
-                let whole = builder.call(command).result.as_mut()?;
-                whole.output.push_line(result.output);
-                whole.exit_code = result.exit_code;
+        match call.arg("session_id").map(|polled| polled.decode().into_owned()) {
+            Some(polled) => {
+                if let Some(&command) = self.running.get(&polled).filter(|_| only_waits) {
+                    builder.follow(command, result.output, result.exit_code);
+                }
+                self.polled.insert(polled);
             }
-            Some(_) => {}
             None => self.running.extend(session.map(|session| (session, id))),
         }
         Some(id)
