@@ -36,7 +36,7 @@ impl Project {
         ensure!(!run.steps.is_empty(), "the run has no steps to investigate");
         let question = format!(
             "{} {method:?} {} {}",
-            model.name(),
+            blake3::hash(model.identity().as_bytes()),
             run.verdict.outcome.name(),
             answers::verdict_hash(&run.verdict)
         );

@@ -46,6 +46,7 @@ fn retries_end() {
     gives_up(busy(500).insert_header("retry-after", "0"), "openai", 3, "answered 500: busy");
     gives_up(busy(500).insert_header("x-should-retry", "false"), "openai", 1, "busy");
     gives_up(busy(429).insert_header("retry-after", "121"), "openai", 1, "busy");
+    gives_up(error(429, json!({"message": "busy", "details": [{}, {"retryDelay": "121s"}]})), "openai", 1, "busy");
     gives_up(busy(429).insert_header("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT"), "openai", 1, "busy");
 }
 
@@ -69,7 +70,9 @@ fn lasting_faults_are_not_retried() {
 
 #[test]
 fn the_stop_reason_counts_even_when_the_answer_parses() {
-    for (reason, complaint) in [("length", "cut off"), ("content_filter", "refused")] {
+    for (reason, complaint) in
+        [("length", "cut off"), ("content_filter", "refused"), ("content_filter: RECITATION", "refused")]
+    {
         let mut body = completion(answer());
         body["choices"][0]["finish_reason"] = reason.into();
         gives_up(ok(body), "openai", 1, complaint);
@@ -97,6 +100,48 @@ fn a_field_that_is_turned_down_is_changed_once() {
 }
 
 #[test]
+fn an_output_limit_that_is_too_high_is_lowered() {
+    for complaint in [
+        "max_tokens: N > 4096, which is the maximum allowed number of output tokens",
+        "max_tokens=N cannot be greater than max_model_len=8192",
+        "This model's maximum context length is 8192 tokens. However, you requested N output tokens",
+    ] {
+        let bench = Bench::new(move |asked| match asked.body["max_tokens"].as_u64().unwrap() {
+            ..=4096 => says(answer()),
+            limit => error(400, json!({"message": complaint.replace('N', &limit.to_string())})),
+        });
+        assert!(is_the_models(&bench.investigate(&[])), "{complaint}");
+        let limits: Vec<_> = bench.asked().iter().map(|asked| asked.body["max_tokens"].clone()).collect();
+        assert_eq!(limits, [16000, 8000, 4000, 4000, 4000]);
+    }
+}
+
+#[test]
+fn a_complaint_that_a_router_passes_on_is_read() {
+    let passed_on = |message: &str| {
+        let raw = json!({"error": {"message": message}}).to_string();
+        error(400, json!({"message": "Provider returned error", "metadata": {"raw": raw}}))
+    };
+    gives_up(passed_on("no such region"), "openai", 1, "Provider returned error: no such region");
+    gives_up(passed_on("response_format is not supported"), "openai", 2, "not supported");
+}
+
+#[test]
+fn a_batch_stops_at_a_wrong_key_or_an_empty_account_but_not_at_one_flagged_run() {
+    let flagged = json!({"message": "flagged", "metadata": {"reasons": ["violence"], "flagged_input": "kill"}});
+    for (response, requests) in [
+        (error(400, json!({"message": "Please pass a valid API key"})), 1),
+        (error(400, json!({"message": "Your credit balance is too low to access the Anthropic API."})), 1),
+        (error(403, flagged), 2),
+    ] {
+        let bench = Bench::new(move |_| response.clone());
+        bench.sandbox.write("other.json", long_run(1));
+        let output = bench.investigate(&["other.json", "--jobs", "1"]);
+        assert_eq!((output.status, bench.requests().len()), (2, requests), "{}", output.stderr);
+    }
+}
+
+#[test]
 fn an_overflow_or_a_silent_cut_shrinks_the_prompt() {
     const WINDOW_BYTES: usize = 12_000;
     let mut cut_short = completion(answer_with(json!({"step": 1, "quote": "cat limits.py"})));
@@ -109,6 +154,9 @@ fn an_overflow_or_a_silent_cut_shrinks_the_prompt() {
         error(400, json!({"message": "This model's maximum context length is 4096 tokens"})),
         error(400, json!({"message": "The input token count (9) exceeds the maximum number of tokens allowed (8)"})),
         error(400, json!({"type": "exceed_context_size_error", "n_prompt_tokens": 9, "n_ctx": 8})),
+        error(500, json!({"message": "Context size has been exceeded."})),
+        error(400, json!("prompt too long; exceeded max context length by 9 tokens")),
+        error(400, json!({"message": "The decoder prompt (length 9) is longer than the maximum model length of 8"})),
         ok(cut_short),
     ] {
         let bench =

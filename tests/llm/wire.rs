@@ -79,3 +79,15 @@ fn a_command_that_fails_hangs_or_is_missing() {
         assert!(output.status == 2 && output.stderr.contains(complaint), "{}", output.stderr);
     }
 }
+
+#[test]
+fn a_stored_answer_is_not_taken_for_that_of_a_namesake() {
+    let bench = Bench::agreeable();
+    let is_reused = |path: &str, window: &str| {
+        let url = bench.url() + path;
+        let flags = ["investigate", "run.json", "--base-url", &url, "--model", "mock", "--context-tokens", window];
+        bench.run(&flags).stderr.contains("reused 1")
+    };
+    let asked = [("/a", "9000"), ("/a", "9000"), ("/b", "9000"), ("/b", "90000")];
+    assert_eq!(asked.map(|(path, window)| is_reused(path, window)), [false, true, false, false]);
+}

@@ -3,8 +3,8 @@
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
-use super::http::{Endpoint, Quirks, Wire, variable};
-use super::{Error, Reply, Request};
+use super::http::{Endpoint, Wire, variable};
+use super::{Error, Quirks, Reply, Request};
 
 /// What gateways take in place of a key.
 pub const TOKEN_VARIABLE: &str = "ANTHROPIC_AUTH_TOKEN";

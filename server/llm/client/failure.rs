@@ -11,7 +11,7 @@ use super::Error;
 use super::error::Retry;
 
 /// Overflow has no common code, so these are the words of each server.
-const OVERFLOW: [&str; 7] = [
+const OVERFLOW: &[&str] = &[
     "context_length_exceeded",
     "exceeds the context window",
     "prompt is too long",
@@ -19,10 +19,18 @@ const OVERFLOW: [&str; 7] = [
     "maximum context length",
     "input token count",
     "exceed_context_size_error",
+    "context size has been exceeded",
+    "exceeded max context length",
+    "exceeds the context length",
+    "maximum model length",
+    "max_model_len",
 ];
 
 /// A 429 that waiting does not cure.
 const OUT_OF_MONEY: [&str; 2] = ["insufficient_quota", "enforced_spend_limit_reached"];
+
+/// Gemini's wrong key and Anthropic's empty account come as a 400, like a fault of one request.
+const LOCKED_OUT: [&str; 3] = ["valid API key", "API_KEY_INVALID", "credit balance is too low"];
 
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
@@ -39,8 +47,12 @@ pub fn error_in(body: &Value) -> Option<&Value> {
         .find(|error| !error.is_null())
 }
 
-pub fn message(error: Option<&Value>) -> Option<String> {
-    error.and_then(|error| error["message"].as_str().or(error.as_str())).map(str::to_owned)
+/// OpenRouter says only "Provider returned error", and keeps the provider's own words in `raw`.
+pub fn message(error: &Value) -> Option<String> {
+    let own = error["message"].as_str().or(error.as_str())?;
+    let Some(raw) = error["metadata"]["raw"].as_str() else { return Some(own.to_owned()) };
+    let inner = serde_json::from_str(raw).ok().and_then(|body| message(error_in(&body)?));
+    Some(format!("{own}: {}", inner.as_deref().unwrap_or(raw)))
 }
 
 pub fn classify(status: u16, headers: &HeaderMap, error: Option<&Value>, message: &str) -> Error {
@@ -51,6 +63,13 @@ pub fn classify(status: u16, headers: &HeaderMap, error: Option<&Value>, message
     if status == 413 || (status != 429 && is_overflow(&all)) {
         return Error::Overflow(message);
     }
+    if status == 400 && LOCKED_OUT.iter().any(|words| all.contains(words)) {
+        return Error::Settings(format!("the model's server answered {status}: {message}"));
+    }
+    // OpenRouter's moderation answers 403, which otherwise says that no run will get through.
+    if error.is_some_and(|error| error["metadata"].get("flagged_input").is_some()) {
+        return Error::Refused(message);
+    }
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let is_passing = match header("x-should-retry") {
         Some(advice) => advice == "true",
@@ -58,7 +77,8 @@ pub fn classify(status: u16, headers: &HeaderMap, error: Option<&Value>, message
     };
     let seconds = header("retry-after-ms")
         .and_then(|milliseconds| Some(milliseconds.parse::<f64>().ok()? / 1000.0))
-        .or_else(|| seconds_until(header("retry-after")?));
+        .or_else(|| seconds_until(header("retry-after")?))
+        .or_else(|| retry_delay(error?));
     let retry = match seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
         _ if !is_passing => Retry::Never,
         Some(wait) if wait > LONGEST_WAIT => Retry::Never,
@@ -67,6 +87,14 @@ pub fn classify(status: u16, headers: &HeaderMap, error: Option<&Value>, message
     };
     let message = if status == 200 && error.is_none() { format!("not a model's reply: {message}") } else { message };
     Error::Api { status, message, retry }
+}
+
+/// Gemini names the wait among the error's details, as `"13s"`.
+fn retry_delay(error: &Value) -> Option<f64> {
+    error["details"]
+        .as_array()?
+        .iter()
+        .find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok())
 }
 
 /// `Retry-After` holds seconds or a date.

@@ -1,4 +1,4 @@
-//! What the two wire formats share: the address, the key, retries, and fields that a server turns down.
+//! What the two wire formats share: the address, the key and retries.
 
 use std::sync::Mutex;
 use std::time::Duration;
@@ -7,8 +7,9 @@ use backon::{ExponentialBuilder, Retryable};
 use reqwest::{RequestBuilder, Url};
 use serde_json::Value;
 
+use super::anthropic::TOKEN_VARIABLE;
 use super::error::Retry;
-use super::{Error, ModelConfig, Reply, Request, failure};
+use super::{Error, ModelConfig, Quirks, Reply, Request, failure};
 
 pub trait Wire: Sync {
     /// The variable that can name another base URL, and the provider's own.
@@ -21,17 +22,10 @@ pub trait Wire: Sync {
     fn reply(&self, body: &Value) -> Option<Reply>;
 }
 
-/// What a server's complaints have taught us.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Quirks {
-    pub wants_other_limit_field: bool,
-    pub rejects_schema: bool,
-}
-
 pub struct Endpoint {
     pub model: String,
     wire: &'static dyn Wire,
-    url: Url,
+    pub url: Url,
     key: Option<String>,
     client: reqwest::Client,
     quirks: Mutex<Quirks>,
@@ -57,7 +51,7 @@ impl Endpoint {
         let host = url.host_str().unwrap_or_default();
         let key_variable = config.api_key_env.as_deref().unwrap_or(wire.key_variable(host));
         let key = key.filter(|key| !key.is_empty()).or_else(|| variable(key_variable));
-        let has_token = key_variable.starts_with("ANTHROPIC") && variable(super::anthropic::TOKEN_VARIABLE).is_some();
+        let has_token = key_variable.starts_with("ANTHROPIC") && variable(TOKEN_VARIABLE).is_some();
         if key.is_none() && !has_token && (base == own_base || config.api_key_env.is_some()) {
             return Err(Error::Settings(format!("there is no API key; set {key_variable}")));
         }
@@ -81,7 +75,8 @@ impl Endpoint {
         let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(500)).with_max_times(2);
         let mut quirks = *self.quirks.lock().expect("nothing panics while holding the lock");
         loop {
-            let body = self.wire.body(self, request, output_limit, quirks);
+            let limit = quirks.output_limit(output_limit);
+            let body = self.wire.body(self, request, limit, quirks);
             let reply = (|| self.post(&body, timeout))
                 .retry(backoff.with_jitter())
                 .adjust(|error, backoff| match error.retry() {
@@ -90,15 +85,8 @@ impl Endpoint {
                     Retry::After(wait) => backoff.and(Some(wait)),
                 })
                 .await;
-            let Err(Error::Api { status: 400 | 422, message, .. }) = &reply else { return reply };
-            let names = |fields: &[&str]| fields.iter().any(|field| message.contains(field));
-            if !quirks.wants_other_limit_field && names(&["max_tokens", "max_completion_tokens"]) {
-                quirks.wants_other_limit_field = true;
-            } else if !quirks.rejects_schema && names(&["response_format", "output_config", "schema"]) {
-                quirks.rejects_schema = true;
-            } else {
-                return reply;
-            }
+            let Some(next) = reply.as_ref().err().and_then(|error| quirks.after(error, limit)) else { return reply };
+            quirks = next;
             *self.quirks.lock().expect("nothing panics while holding the lock") = quirks;
         }
     }
@@ -117,10 +105,10 @@ impl Endpoint {
         if let Some(reply) = self.wire.reply(&body).filter(|_| status.is_success() && error.is_none()) {
             return Ok(reply);
         }
-        text = failure::message(error).unwrap_or(text);
+        text = error.and_then(failure::message).unwrap_or(text);
         // Servers quote a wrong key back.
-        if let Some(key) = self.key.as_deref().filter(|key| key.len() >= 8) {
-            text = text.replace(key, "[redacted API key]");
+        if let Some(key) = self.key.clone().or_else(|| variable(TOKEN_VARIABLE)).filter(|key| key.len() >= 8) {
+            text = text.replace(&key, "[redacted API key]");
         }
         Err(failure::classify(status.as_u16(), &headers, error, &text))
     }

@@ -9,6 +9,7 @@ mod failure;
 mod http;
 mod openai;
 mod prompt;
+mod quirks;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -22,6 +23,7 @@ pub use config::{ModelConfig, Provider};
 pub use error::Error;
 pub use prompt::Prompt;
 use prompt::Request;
+use quirks::Quirks;
 
 pub struct Model {
     config: ModelConfig,
@@ -94,6 +96,15 @@ impl Model {
             Backend::Http(endpoint) => &endpoint.model,
             Backend::Command(program) => self.config.name.as_deref().unwrap_or(&program.name),
         }
+    }
+
+    /// All that tells it from another model of the same name. It may hold a key, so it is only for hashing.
+    pub fn identity(&self) -> String {
+        let place = match &*self.backend {
+            Backend::Http(endpoint) => endpoint.url.to_string(),
+            Backend::Command(_) => format!("{:?}", self.config.command),
+        };
+        format!("{} {place} {}", self.name(), self.config.context_tokens)
     }
 
     pub fn spent(&self) -> Spent {

@@ -4,8 +4,8 @@ use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 use trajlint_model::one_line;
 
-use super::http::{Endpoint, Quirks, Wire, variable};
-use super::{Error, Reply, Request};
+use super::http::{Endpoint, Wire, variable};
+use super::{Error, Quirks, Reply, Request};
 
 const OPENROUTER: &str = "openrouter.ai";
 
@@ -59,7 +59,9 @@ impl Wire for ChatCompletions {
         let refusal = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty());
         let text = match (choice["finish_reason"].as_str(), refusal) {
             (Some("length"), _) => Err(Error::CutOff),
-            (Some(reason @ "content_filter"), _) | (_, Some(reason)) => Err(Error::Refused(one_line(reason, 200))),
+            // Gemini adds why, as in `content_filter: RECITATION`.
+            (Some(reason), _) if reason.starts_with("content_filter") => Err(Error::Refused(one_line(reason, 200))),
+            (_, Some(reason)) => Err(Error::Refused(one_line(reason, 200))),
             _ => Ok(choice["message"]["content"].as_str().unwrap_or_default().to_owned()),
         };
         let count = |name: &str| Some(body["usage"][name].as_u64()? as usize);

@@ -76,7 +76,9 @@ fn make_portable(schema: &mut Schema) {
 /// Models that are not held to a schema wrap their JSON in fences, prose or their reasoning.
 pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     const MOST_STARTS: usize = 50;
-    let text = text.strip_prefix("<think>").and_then(|rest| Some(rest.split_once("</think>")?.1)).unwrap_or(text);
+    // Some chat templates put the opening tag in the prompt. A bare answer may quote the closing one.
+    let after_reasoning = text.split_once("</think>").filter(|_| !text.trim_start().starts_with(['{', '`']));
+    let text = after_reasoning.map_or(text, |(_, answer)| answer);
     let mut problem = None;
     for (start, _) in text.match_indices('{').take(MOST_STARTS) {
         match T::deserialize(&mut serde_json::Deserializer::from_str(&text[start..])) {
@@ -119,6 +121,8 @@ mod tests {
     fn json_is_found_among_prose() {
         let text = "<think>{\"step\": 1}</think>Since {x} failed:\n```json\n{\"step\": 2}\n``` Done.";
         assert_eq!(parse(text), Ok(Inner { step: 2 }));
+        assert_eq!(parse("Maybe {\"step\": 1}? No.</think>{\"step\": 2}"), Ok(Inner { step: 2 }));
+        assert_eq!(parse("{\"step\": 2, \"quote\": \"</think>\"}"), Ok(Inner { step: 2 }));
         assert!(parse::<Inner>("{\"step\": -1}").unwrap_err().contains("does not fit"));
     }
 }
