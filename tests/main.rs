@@ -4,11 +4,15 @@ mod cases;
 mod check;
 mod completions;
 mod eval;
+#[cfg(unix)]
+mod files;
 mod fixing;
 mod formats;
 mod limits;
 mod llm;
 mod lsp;
+mod naming;
 mod report;
 mod rule;
+mod secrets;
 mod support;

@@ -75,6 +75,14 @@ impl Sandbox {
         command
     }
 
+    /// A shell script in which `$0` is the binary.
+    pub fn shell(&self, script: &str) -> Command {
+        let (trajlint, mut shell) = (self.command(), Command::new("sh"));
+        shell.current_dir(self.project()).envs(trajlint.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        shell.args(["-c", script]).arg(trajlint.get_program());
+        shell
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Output {
         self.command().args(arguments).output().unwrap().into()
     }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use trajlint_analysis::Analysis;
 use trajlint_model::Trace;
 use trajlint_project::{Overrides, Project};
+use trajlint_report::record::Record;
 
 use crate::across::Evidence;
 use crate::input::{Input, ManyRuns, choose_run};
@@ -33,6 +34,11 @@ impl<'a> Batch<'a> {
 
     pub fn analyse(&self, trace: &Trace, index: usize) -> Analysis {
         self.evidence.analyse(self, trace, index)
+    }
+
+    pub fn record(&self, trace: &Trace, index: usize, analysis: &Analysis) -> Record {
+        let (verdict_flags, across_runs) = (self.runs.verdict.flags(), self.runs.across_runs);
+        Record { verdict_flags, across_runs, ..Record::new(trace, index, analysis) }
     }
 
     pub fn read(&self, input: &Input) -> Result<Trace> {

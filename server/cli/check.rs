@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
+use trajlint_analysis::secrets::Redactor;
 use trajlint_model::Trace;
 use trajlint_report::output::{Format, Writer, text};
-use trajlint_report::record::Record;
 
 use crate::batch::Batch;
 use crate::input::ManyRuns;
@@ -71,9 +71,9 @@ pub fn print(batch: &Batch, args: &Printing, prepare: impl Fn(&Trace, usize) + S
     let record = |trace: &Trace, index| {
         prepare(trace, index);
         let analysis = batch.analyse(trace, index);
-        let record = Record::new(trace, index, &analysis);
+        let record = batch.record(trace, index, &analysis);
         let record = if format == Format::Jsonl { record.with_details(&analysis) } else { record };
-        if args.no_redact { record } else { record.redacted() }
+        if args.no_redact { record } else { record.redacted(&Redactor::sampling(analysis.run())) }
     };
     let mut status = 0;
     batch.each(

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
-use trajlint_analysis::secrets;
+use trajlint_analysis::secrets::{self, Redactor};
 use trajlint_formats::write;
+use trajlint_project::write::{Access, create};
 
 use crate::input::{self, ManyRuns};
 
@@ -59,7 +60,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 rename(&mut converted, lines.len());
             }
             if !args.keep_secrets {
-                redact(&mut converted);
+                redact(&mut converted, &Redactor::of(run));
             }
             lines.push(converted.to_string());
         }
@@ -69,10 +70,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         [line] => serde_json::from_str::<Value>(line).map_or_else(|_| line.clone(), |run| format!("{run:#}")),
         _ => lines.join("\n"),
     } + "\n";
-    match args.output {
+    match args.output.filter(|path| path.as_os_str() != "-") {
         Some(path) => {
             ensure!(!path.exists(), "{} already exists; name a new file", path.display());
-            trajlint_project::write::create(&path, text.as_bytes())
+            create(&path, text.as_bytes(), if args.keep_secrets { Access::Private } else { Access::Shared })
                 .with_context(|| format!("cannot write {}", path.display()))?
         }
         None => io::stdout().write_all(text.as_bytes())?,
@@ -86,23 +87,23 @@ fn rename(trajectory: &mut Value, number: usize) {
     trajectory["trace_id"] = id;
 }
 
-fn redact(value: &mut Value) {
+fn redact(value: &mut Value, redactor: &Redactor) {
     match value {
-        Value::String(text) => *text = secrets::redact(text).into_owned(),
-        Value::Array(items) => items.iter_mut().for_each(redact),
-        Value::Object(members) => members.iter_mut().for_each(|(name, value)| redact_member(name, value)),
+        Value::String(text) => *text = redactor.redact(text).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(|item| redact(item, redactor)),
+        Value::Object(members) => members.iter_mut().for_each(|(name, value)| redact_member(name, value, redactor)),
         _ => {}
     }
 }
 
-fn redact_member(name: &str, value: &mut Value) {
-    let Value::String(text) = value else { return redact(value) };
+fn redact_member(name: &str, value: &mut Value, redactor: &Redactor) {
+    let Value::String(text) = value else { return redact(value, redactor) };
     // Arguments that are JSON in a string must stay JSON.
     if let Some(mut arguments) = (name == "arguments").then(|| serde_json::from_str::<Value>(text).ok()).flatten() {
-        redact(&mut arguments);
+        redact(&mut arguments, redactor);
         return *text = arguments.to_string();
     }
-    *text = secrets::redact(text).into_owned();
+    *text = redactor.redact(text).into_owned();
     // Some values are known for secrets only by their name, as a `password` is.
     let label = format!("\"{name}\": \"");
     if text.len() < 256

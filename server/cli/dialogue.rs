@@ -17,6 +17,11 @@ pub fn print(text: &str) -> io::Result<()> {
     io::stdout().write_all(shown.as_bytes())
 }
 
+/// One line on standard error. Unlike `eprintln!`, it does not panic on a closed pipe.
+pub fn note(message: &str) {
+    _ = writeln!(io::stderr(), "{}", message.replace(trajlint_model::steers_display, " "));
+}
+
 /// Only a `y` or `yes` agrees. Where nobody answers, the error says how a script agrees.
 pub fn confirm(question: &str) -> Result<bool> {
     write!(io::stderr(), "{question} [y/N] ")?;

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use trajlint_analysis::ranker::Weights;
 use trajlint_eval::{Example, Method, Tally, predict};
-use trajlint_project::{Project, write};
+use trajlint_project::write;
 
 /// Measure accuracy on labelled runs, or train the ranker on them
 #[derive(clap::Args)]
@@ -36,14 +36,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let project = Project::open(&std::env::current_dir()?)?;
+    let project = crate::input::project()?;
     let examples = trajlint_eval::load(&project, &args.labels)?;
     let mut out = std::io::stdout().lock();
     if let Some(file) = &args.train {
         let weights = trajlint_eval::train(&examples.iter().collect::<Vec<_>>(), None);
         let is_weights = |text: String| text.parse::<Weights>().is_ok();
         let save = if std::fs::read_to_string(file).is_ok_and(is_weights) { write::replace } else { write::create };
-        save(file, weights.to_string().as_bytes())
+        save(file, weights.to_string().as_bytes(), write::Access::Shared)
             .with_context(|| format!("cannot write the weights to {}", file.display()))?;
     } else if args.ablate {
         ablate(&examples, &mut out)?;

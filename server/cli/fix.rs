@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use trajlint_analysis::secrets::Redactor;
 use trajlint_fixes::{Change, Fix, Fixer, Kind, Plan};
-use trajlint_model::{FileId, StepId};
+use trajlint_model::StepId;
 
 use crate::dialogue::{confirm, print};
 use crate::input::OneRun;
@@ -71,7 +72,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let opened = args.run.open()?;
     let fixer = Fixer { trace: &opened.trace, analysis: &opened.analysis, workspace: &opened.project };
     let Some(kind) = args.apply.or(args.diff.then_some(Kind::Repair)) else {
-        print(&listing(fixer, args.fork.step())?)?;
+        print(&listing(fixer, args.fork.step(), &opened.arguments)?)?;
         return Ok(ExitCode::SUCCESS);
     };
     let plan = plan(fixer, kind, &args.fork)?;
@@ -114,7 +115,7 @@ fn plan(fixer: Fixer, kind: Kind, point: &ForkPoint) -> Result<Plan> {
     Ok(fixer.plan(&Fix { kind, title: String::new(), step })?)
 }
 
-fn listing(fixer: Fixer, step: Option<StepId>) -> Result<String> {
+fn listing(fixer: Fixer, step: Option<StepId>, run: &str) -> Result<String> {
     let (steps, mut offers) = (fixer.analysis.run().steps.len(), fixer.offers());
     if let Some(step) = step {
         ensure!(step.0 < steps, "there is no step {step}: the run has {steps}");
@@ -133,10 +134,9 @@ fn listing(fixer: Fixer, step: Option<StepId>) -> Result<String> {
             );
         }
     }
-    let path = fixer.trace.source(FileId::MAIN).path().to_string_lossy();
-    let path = shlex::try_quote(&path)?;
-    text += &format!("\nApply one with: trajlint fix {path} --apply {}\n", offers[0].kind.name());
-    Ok(trajlint_analysis::secrets::redact(text.trim_start()).into_owned())
+    let text = Redactor::of(fixer.analysis.run()).redact_cut(text.trim_start());
+    let at = step.map(|step| format!(" --step {step}")).unwrap_or_default();
+    Ok(format!("{text}\nApply one with: trajlint fix {run}{at} --apply {}\n", offers[0].kind.name()))
 }
 
 fn unified_diff(change: &Change) -> String {

@@ -75,7 +75,7 @@ fn list() -> Result<()> {
 
 fn learn(args: Learn) -> Result<()> {
     let (project, file) = (input::project()?, args.path.display());
-    let text = trajlint_project::read_file(&args.path).with_context(|| file.to_string())?;
+    let text = input::read(&args.path)?;
     // Plain messages are tried after mappings, so a mapping can still read such a file better.
     let known = project.load_text(&args.path, text.clone()).ok().map(|trace| trace.format);
     if let Some(known) =
@@ -99,6 +99,7 @@ fn learn(args: Learn) -> Result<()> {
     }
     let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
     let stem = args.path.file_prefix().unwrap_or_default().to_string_lossy().replace(|c| !is_plain(c), "-");
+    ensure!(args.name.is_some() || stem != "-", "name the format with --name");
     let name = args.name.unwrap_or(stem);
     ensure!(
         !name.is_empty() && name.chars().all(is_plain),
@@ -116,8 +117,11 @@ fn learn(args: Learn) -> Result<()> {
         path.display()
     );
     // A link in a stranger's repository must not lead the write elsewhere.
-    ensure!(!path.is_symlink(), "{} is a link; remove it or choose another --name", path.display());
-    write::replace(&path, toml.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
+    if let Some(link) = path.ancestors().take(if args.user { 1 } else { 3 }).find(|part| part.is_symlink()) {
+        bail!("{} is a link, so nothing was saved through it", link.display());
+    }
+    write::replace(&path, toml.as_bytes(), write::Access::Shared)
+        .with_context(|| format!("cannot write {}", path.display()))?;
     let saved = format!(
         "Saved {}\nSuch files now open as `{name}`. Edit the mapping if a step above is wrong.\n",
         path.display()

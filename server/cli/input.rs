@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use trajlint_analysis::Analysis;
 use trajlint_model::{Outcome, Trace};
 use trajlint_project::{LoadError, Overrides, Project, discover, read_all, read_file};
@@ -47,8 +47,8 @@ pub struct Verdict {
     /// Replace the recorded verdict; `unknown` also ignores all verifier output
     #[arg(long)]
     outcome: Option<OutcomeName>,
-    /// Judge the run by this test log
-    #[arg(long, value_name = "FILE")]
+    /// Judge the run by this test log, or `-` for standard input
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
     test_output: Option<PathBuf>,
 }
 
@@ -76,6 +76,8 @@ pub struct Opened {
     pub analysis: Analysis,
     /// `None` for standard input.
     pub path: Option<PathBuf>,
+    /// The words that name it to another command.
+    pub arguments: String,
 }
 
 /// One file to read.
@@ -102,12 +104,14 @@ impl OneRun {
             (None, 1) => 0,
             (None, runs) => bail!(
                 "{} holds {runs} runs; choose one with --run, from 0 to {}",
-                input.path.display(),
+                input.name().display(),
                 runs.saturating_sub(1)
             ),
         };
         let analysis = project.analyse(&trace, index);
-        Ok(Opened { project, trace, analysis, path: (!input.is_stdin()).then_some(input.path) })
+        let run = (trace.runs.len() > 1).then_some(index);
+        let arguments = trajlint_report::arguments(&input.name().to_string_lossy(), run, &self.verdict.flags());
+        Ok(Opened { project, trace, analysis, arguments, path: (!input.is_stdin()).then_some(input.path) })
     }
 }
 
@@ -132,7 +136,7 @@ impl ManyRuns {
             }
         }
         let mut seen = std::collections::HashSet::new();
-        inputs.retain(|input| seen.insert(input.path.clone()));
+        inputs.retain(|input| seen.insert(std::path::absolute(&input.path).unwrap_or_else(|_| input.path.clone())));
         Ok(inputs)
     }
 
@@ -149,9 +153,15 @@ impl ManyRuns {
 impl Verdict {
     pub fn overrides(&self) -> Result<Overrides> {
         let outcome = self.outcome.map(Outcome::from);
-        let read =
-            |path: &PathBuf| anyhow::Ok((path.clone(), read_file(path).with_context(|| path.display().to_string())?));
-        Ok(Overrides { outcome, test_output: self.test_output.as_ref().map(read).transpose()? })
+        let named = |path: &PathBuf| anyhow::Ok((name(path).to_owned(), read(path)?));
+        Ok(Overrides { outcome, test_output: self.test_output.as_ref().map(named).transpose()? })
+    }
+
+    /// As they were given.
+    pub fn flags(&self) -> Vec<String> {
+        let outcome = self.outcome.map(|outcome| ["--outcome".to_owned(), Outcome::from(outcome).name().to_owned()]);
+        let log = self.test_output.as_ref().map(|path| ["--test-output".to_owned(), path.display().to_string()]);
+        outcome.into_iter().chain(log).flatten().collect()
     }
 }
 
@@ -161,10 +171,12 @@ impl Input {
     }
 
     pub fn name(&self) -> &Path {
-        if self.is_stdin() { Path::new(STDIN_NAME) } else { &self.path }
+        name(&self.path)
     }
 
     pub fn read(&self, project: &Project, overrides: &Overrides) -> Result<Trace> {
+        let is_taken = overrides.test_output.as_ref().is_some_and(|(path, _)| path == Path::new(STDIN_NAME));
+        ensure!(!(is_taken && self.is_stdin()), "standard input cannot be both the log and the test output");
         let trace = match self.is_stdin() {
             true => project.load_text(self.name(), stdin()?.to_owned()),
             false => project.load(&self.path),
@@ -180,6 +192,19 @@ impl Input {
     }
 }
 
+fn name(path: &Path) -> &Path {
+    if path == Path::new("-") { Path::new(STDIN_NAME) } else { path }
+}
+
+/// The text of a file, or of standard input for `-`.
+pub fn read(path: &Path) -> Result<String> {
+    if path == Path::new("-") {
+        Ok(stdin()?.to_owned())
+    } else {
+        read_file(path).with_context(|| path.display().to_string())
+    }
+}
+
 /// All of standard input, however often it is asked for.
 pub fn stdin() -> Result<&'static str> {
     static TEXT: LazyLock<Result<String, LoadError>> = LazyLock::new(|| read_all(std::io::stdin(), 0));
@@ -187,12 +212,16 @@ pub fn stdin() -> Result<&'static str> {
 }
 
 pub fn choose_run(trace: &Trace, name: &str) -> Result<usize> {
-    let by_index = name.parse().ok().filter(|&index| index < trace.runs.len());
-    let index = by_index.or_else(|| trace.runs.iter().position(|run| run.id.as_deref() == Some(name)));
-    index.with_context(|| {
-        let (path, last) = (trace.sources[0].path().display(), trace.runs.len().saturating_sub(1));
-        format!("{path} has no run {name:?}; its runs are numbered from 0 to {last}")
-    })
+    if let Some(index) = name.parse().ok().filter(|&index| index < trace.runs.len()) {
+        return Ok(index);
+    }
+    let (path, last) = (trace.sources[0].path().display(), trace.runs.len().saturating_sub(1));
+    let mut named = (0..trace.runs.len()).filter(|&index| trace.runs[index].id.as_deref() == Some(name));
+    match (named.next(), named.next()) {
+        (Some(index), None) => Ok(index),
+        (Some(one), Some(other)) => bail!("in {path}, runs {one} and {other} are both {name:?}; choose by number"),
+        (None, _) => bail!("{path} has no run {name:?}; its runs are numbered from 0 to {last}"),
+    }
 }
 
 fn newest_log(project: &Project) -> Result<PathBuf> {

@@ -14,6 +14,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    tokio::runtime::Runtime::new()?.block_on(trajlint_mcp::serve(crate::input::project()?, &args.folders))?;
-    Ok(ExitCode::SUCCESS)
+    let runtime = tokio::runtime::Runtime::new()?;
+    let served = runtime.block_on(trajlint_mcp::serve(&crate::input::project()?.root, &args.folders));
+    // Nobody is left to read what a tool is still working on.
+    runtime.shutdown_background();
+    served.map(|()| ExitCode::SUCCESS)
 }

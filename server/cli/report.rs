@@ -6,12 +6,14 @@ use std::process::ExitCode;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use trajlint_analysis::{Analysis, secrets};
+use trajlint_analysis::Analysis;
+use trajlint_analysis::secrets::Redactor;
 use trajlint_fixes::Fixer;
 use trajlint_llm::Model;
 use trajlint_llm::narrative::narrate;
 use trajlint_model::Trace;
-use trajlint_project::{Project, read_all, read_file, write};
+use trajlint_project::write::{self, Access};
+use trajlint_project::{Project, read_all, read_file};
 use trajlint_report::document::Document;
 use trajlint_report::pages::{self, Log, Narrative};
 use trajlint_report::record::{Record, is_saved, read_saved};
@@ -51,16 +53,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let model =
         args.narrative.then(|| anyhow::Ok(Model::new(&args.model.over(&project.config.model)?, None)?)).transpose()?;
     let batch = Batch::new(&args.runs, &project)?;
+    if let Some(output) = args.output.as_ref().and_then(|path| path.canonicalize().ok()) {
+        let same = batch.inputs.iter().find(|input| input.path.canonicalize().is_ok_and(|path| path == output));
+        same.map_or(Ok(()), |input| {
+            Err(anyhow!("the report would overwrite {}, its own input", input.path.display()))
+        })?;
+    }
     // Only a report on a single run shows its transcript, so only one log is kept.
     let first_log = OnceLock::new();
-    let clean = |record: Record| if args.no_redact { record } else { record.redacted() };
+    let clean = |record: Record, redactor: &Redactor| if args.no_redact { record } else { record.redacted(redactor) };
     let from_log = |trace: &Trace, index| {
         let analysis = batch.analyse(trace, index);
-        let record = Record::new(trace, index, &analysis).with_details(&analysis);
+        let record = batch.record(trace, index, &analysis).with_details(&analysis);
+        let record = clean(record, &Redactor::sampling(analysis.run()));
         if !record.waiting_fork {
             first_log.get_or_init(|| (trace.clone(), analysis));
         }
-        clean(record)
+        record
     };
     let (mut records, mut status) = (Vec::new(), 0);
     batch.each(
@@ -70,7 +79,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
             Some(text) => {
                 let named = |problem| anyhow!("{}: {problem}", input.name().display());
-                read_saved(&text).map(|record| record.map(clean).map_err(named)).collect()
+                read_saved(&text)
+                    .map(|record| record.map(|it| clean(it, &Redactor::default())).map_err(named))
+                    .collect()
             }
             None => batch.runs_of(input, from_log),
         },
@@ -104,9 +115,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     match &args.output {
         Some(path) => {
-            write::replace(path, render(&document).as_bytes())
+            let access = if args.no_redact { Access::Private } else { Access::Shared };
+            write::replace(path, render(&document).as_bytes(), access)
                 .with_context(|| format!("cannot write {}", path.display()))?;
-            eprintln!("Wrote {}", path.display());
+            crate::dialogue::note(&format!("Wrote {}", path.display()));
         }
         None => std::io::stdout().write_all(render(&document).as_bytes())?,
     }
@@ -115,7 +127,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// Checked before any work is done.
 fn renderer(path: &Path, force: bool) -> Result<fn(&Document) -> String> {
-    let is_free = !path.exists() || std::fs::read_to_string(path).is_ok_and(|old| Document::is_report(&old));
+    let is_free = !path.is_file() || std::fs::read_to_string(path).is_ok_and(|old| Document::is_report(&old));
     ensure!(is_free || force, "{} exists and is no report of trajlint; --force overwrites it", path.display());
     match path.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
         Some("html" | "htm") => Ok(Document::html),
@@ -132,7 +144,9 @@ fn saved(input: &Input) -> Option<String> {
     // A look into a pipe would take the start of its log away.
     let mut head = Vec::new();
     input.path.is_file().then(|| std::fs::File::open(&input.path)?.take(256).read_to_end(&mut head))?.ok()?;
-    is_saved(&read_all(&head[..], 0).ok()?).then(|| read_file(&input.path).ok())?
+    // The start of a compressed file cannot be unpacked by itself.
+    let may_be_saved = read_all(&head[..], 0).map_or(true, |head| is_saved(&head));
+    may_be_saved.then(|| read_file(&input.path).ok())?.filter(|text| is_saved(text))
 }
 
 fn narrative(model: &Model, document: &Document) -> Result<Narrative> {
@@ -142,6 +156,7 @@ fn narrative(model: &Model, document: &Document) -> Result<Narrative> {
 
 fn log<'a>(project: &Project, (trace, analysis): &'a (Trace, Analysis), is_redacted: bool) -> Log<'a> {
     let offers = Fixer { trace, analysis, workspace: project }.offers().into_iter();
-    let title = |title: String| if is_redacted { secrets::redact(&title).into_owned() } else { title };
+    let redactor = Redactor::of(analysis.run());
+    let title = |title: String| if is_redacted { redactor.redact_cut(&title) } else { title };
     Log { trace, analysis, fixes: offers.map(|fix| (fix.kind.name(), title(fix.title))).collect() }
 }

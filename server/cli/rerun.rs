@@ -1,6 +1,5 @@
 //! `trajlint rerun`: continues a fork with the real agent in a copy of the workspace, and runs the user's check.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -13,7 +12,7 @@ use trajlint_project::{Overrides, Project, cases};
 use trajlint_report::comparison::Comparison;
 use trajlint_rerun::{Interrupted, Options, Report, Rerun};
 
-use crate::dialogue::{confirm, print};
+use crate::dialogue::{confirm, note, print};
 use crate::fix::ForkPoint;
 use crate::input::{OneRun, Opened};
 
@@ -102,7 +101,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if !args.yes && !confirm("Go ahead?")? {
         return Ok(ExitCode::FAILURE);
     }
-    let mut report = match rerun.execute(&|doing| _ = writeln!(std::io::stderr(), "{doing}…")) {
+    let mut report = match rerun.execute(&|doing| note(&format!("{doing}…"))) {
         Err(error) if error.is::<Interrupted>() => {
             crate::report_error(&error.context("the rerun was stopped"));
             return Ok(ExitCode::from(INTERRUPTED));

@@ -70,7 +70,7 @@ impl Fixer<'_> {
         }
         let item = format!("- {lesson} {mark}\n");
         let change = match files.into_iter().next() {
-            None => Change::Create { path: paths[0].clone(), text: format!("{HEADING}\n\n{item}") },
+            None => Change::Create { path: paths[0].clone(), text: format!("{HEADING}\n\n{item}"), original: None },
             Some((path, text)) => {
                 let replacements = vec![insertion(&text, &item)];
                 Change::Edit { source: Source::new(FileId::MAIN, path, text), replacements }

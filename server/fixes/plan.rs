@@ -16,8 +16,8 @@ pub struct Plan {
 
 #[derive(Clone, Debug)]
 pub enum Change {
-    /// A new file, which must not replace one.
-    Create { path: PathBuf, text: String },
+    /// A new file, which must not replace one. Only those who can read the `original` that its text comes from may read it.
+    Create { path: PathBuf, text: String, original: Option<PathBuf> },
     /// Holds only while the file's text is still that of `source`.
     Edit { source: Arc<Source>, replacements: Vec<Replacement> },
 }

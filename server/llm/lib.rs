@@ -15,4 +15,4 @@ pub use answer::{Answer, Report};
 pub use client::{Error, Model, ModelConfig, Prompt, Provider, Spent};
 pub use investigation::{Investigation, Method, Progress, Stage};
 pub use layout::propose_mapping;
-pub use view::{Inspector, Scope};
+pub use view::{Inspector, Redacted, Scope};

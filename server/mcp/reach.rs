@@ -2,21 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use trajlint_model::Trace;
-use trajlint_project::{Project, discover};
+use trajlint_project::discover;
 
 pub struct Reach {
-    pub project: Project,
+    /// The project's.
+    pub root: PathBuf,
     /// With links resolved; the project's comes first.
     folders: Vec<PathBuf>,
 }
 
 impl Reach {
-    pub fn new(project: Project, named: &[PathBuf]) -> Result<Self> {
+    pub fn new(root: &Path, named: &[PathBuf]) -> Result<Self> {
         let resolve =
             |folder: &PathBuf| folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()));
-        Ok(Self { folders: [&project.root].into_iter().chain(named).map(resolve).collect::<Result<_>>()?, project })
+        let root = root.to_owned();
+        Ok(Self { folders: [&root].into_iter().chain(named).map(resolve).collect::<Result<_>>()?, root })
     }
 
     /// The files that may be logs: the agent logs, newest first, and then each folder's.
@@ -24,24 +26,36 @@ impl Reach {
         let in_folders = self.folders.iter().rev().flat_map(|folder| discover::traces(folder));
         let in_folders = in_folders.filter(|path| path.canonicalize().is_ok_and(|path| self.is_in_a_folder(&path)));
         let mut seen = std::collections::HashSet::new();
-        discover::recent(&self.project.root).into_iter().chain(in_folders).filter(move |path| seen.insert(path.clone()))
+        discover::recent(&self.root).into_iter().chain(in_folders).filter(move |path| seen.insert(path.clone()))
     }
 
-    /// `path` may be relative to the project.
-    pub fn load(&self, path: &Path) -> Result<Trace> {
+    /// The file that `path`, which may be relative to the project, leads to.
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
         let is_agent_log = |path: &PathBuf| {
-            discover::recent(&self.project.root).iter().any(|log| log.canonicalize().is_ok_and(|log| log == *path))
+            discover::recent(&self.root).iter().any(|log| log.canonicalize().is_ok_and(|log| log == *path))
         };
-        let resolved = self.project.root.join(path).canonicalize().ok();
+        let resolved = self.root.join(path).canonicalize().ok();
         let allowed = resolved.filter(|path| path.is_file() && (self.is_in_a_folder(path) || is_agent_log(path)));
         // One message for both cases, so that it does not tell which files exist elsewhere.
-        let allowed = allowed.with_context(|| {
+        allowed.with_context(|| {
             format!("{} is no file in this project, its agent logs or a folder given to `trajlint mcp`", path.display())
-        })?;
-        self.project.load(&allowed).with_context(|| path.display().to_string())
+        })
     }
 
-    /// As short as [`Reach::load`] takes it.
+    /// A verdict file beside a resolved log may lie outside the folders, but no link may lead there.
+    pub fn admit(&self, trace: Trace) -> Result<Trace> {
+        for path in trace.sources.iter().map(|source| source.path()) {
+            let is_inside = || path.canonicalize().is_ok_and(|path| self.is_in_a_folder(&path));
+            ensure!(
+                !path.ancestors().any(Path::is_symlink) || is_inside(),
+                "{} is a link that leads out of this project and the folders given to `trajlint mcp`",
+                path.display()
+            );
+        }
+        Ok(trace)
+    }
+
+    /// As short as [`Reach::resolve`] takes it.
     pub fn shorten<'a>(&self, path: &'a Path) -> &'a Path {
         path.strip_prefix(&self.folders[0]).unwrap_or(path)
     }

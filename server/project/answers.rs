@@ -10,7 +10,8 @@ use trajlint_analysis::Analysis;
 use trajlint_llm::{Answer, Scope};
 use trajlint_model::{Outcome, Run, Step, Text, Verdict};
 
-use crate::{config, write};
+use crate::config;
+use crate::write::{self, Access};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -50,7 +51,7 @@ pub(crate) fn find(run: &Run, scope: &Scope) -> Option<Entry> {
 pub fn store(run: &Run, scope: &Scope, question: String, answer: Answer) -> Result<()> {
     let entry = serde_json::to_vec_pretty(&Entry { version: FORMAT_VERSION, question, answer })?;
     for (path, bytes) in [(marker(run)?, &[][..]), (path(run, scope)?, &entry)] {
-        write::replace(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        write::replace(&path, bytes, Access::Private).with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use trajlint_fixes::{Change, Plan};
 use trajlint_model::Source;
 
-use crate::write;
+use crate::write::{self, Access};
 
 /// Makes the plan's changes, each atomically, and returns the backups that it made of edited files if `backs_up`.
 pub fn apply(plan: &Plan, backs_up: bool) -> Result<Vec<PathBuf>> {
@@ -20,7 +20,9 @@ pub fn apply(plan: &Plan, backs_up: bool) -> Result<Vec<PathBuf>> {
     for change in &plan.changes {
         let (path, text) = (change.path(), change.new_text());
         let written = match change {
-            Change::Create { .. } => write::create(path, text.as_bytes()),
+            Change::Create { original, .. } => {
+                write::create(path, text.as_bytes(), original.as_deref().map_or(Access::Shared, Access::Like))
+            }
             Change::Edit { source, .. } => {
                 let bytes = unchanged(source)?;
                 if backs_up {
@@ -50,7 +52,7 @@ fn unchanged(source: &Source) -> Result<Vec<u8>> {
 fn back_up(path: &Path, bytes: &[u8]) -> std::io::Result<PathBuf> {
     let mut backup = path.with_added_extension("bak");
     for number in 2.. {
-        match write::create(&backup, bytes) {
+        match write::create(&backup, bytes, Access::Like(path)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 backup = path.with_added_extension(format!("{number}.bak"));
             }

@@ -13,6 +13,7 @@ mod noting;
 mod overrides;
 mod parts;
 mod project;
+mod stamps;
 mod workspace;
 pub mod write;
 
@@ -20,3 +21,4 @@ pub use apply::apply;
 pub use load::{LoadError, read_all, read_file};
 pub use overrides::Overrides;
 pub use project::Project;
+pub use stamps::Stamps;

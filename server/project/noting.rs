@@ -42,6 +42,7 @@ impl Files for Noting<'_> {
 
     fn mappings(&self) -> Vec<Result<Mapping, String>> {
         (self.note)(&crate::mappings::project_folder(self.disk.root));
+        crate::mappings::user_folder().iter().for_each(|folder| (self.note)(folder));
         let all = crate::mappings::all(self.disk.root).into_iter();
         all.inspect(|(path, _)| (self.note)(path)).map(|(_, mapping)| mapping).collect()
     }

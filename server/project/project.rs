@@ -32,6 +32,11 @@ impl Project {
 
     /// The analysis that every view shows for the run at `index`.
     pub fn analyse(&self, trace: &Trace, index: usize) -> Analysis {
-        self.cases().recall(crate::answers::apply(self.analyse_offline(trace, index)))
+        self.with_stored_verdicts(self.analyse_offline(trace, index))
+    }
+
+    /// Puts models' answers in the place of the offline verdicts, and confirmed ones before those.
+    pub fn with_stored_verdicts(&self, offline: Analysis) -> Analysis {
+        self.cases().recall(crate::answers::apply(offline))
     }
 }

@@ -1,28 +1,47 @@
 //! Atomic writes: a kill or a full disk leaves the old file or the new one, never a part.
 
+use std::fs::{DirBuilder, Metadata};
 use std::io::{self, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+/// Who may read a new file. One that is replaced keeps its permissions.
+#[derive(Clone, Copy, Debug)]
+pub enum Access<'a> {
+    /// Only the user, who also has any new folder around it to themselves.
+    Private,
+    /// As the umask allows.
+    Shared,
+    /// Nobody who cannot read this file, whose text it holds.
+    Like(&'a Path),
+}
+
 /// Fails with [`io::ErrorKind::AlreadyExists`] and leaves the file alone if there is one.
-pub fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    staged(path, bytes)?.persist_noclobber(path)?;
+pub fn create(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
+    staged(path, bytes, access)?.persist_noclobber(path)?;
     Ok(())
 }
 
-/// Writes through a symbolic link, and keeps the permissions of the file that it replaces.
-pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace_if(path, bytes, || Ok(true))
+/// Writes through a symbolic link.
+pub fn replace(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
+    if path.symlink_metadata().is_ok() {
+        return replace_if(path, bytes, || Ok(true));
+    }
+    staged(path, bytes, access)?.persist(path)?;
+    Ok(())
 }
 
-/// As [`replace`], asking at the last moment whether the old file is still the one that was meant.
+/// Replaces a file that exists, asking at the last moment whether it is still the one that was meant.
 pub fn replace_if(path: &Path, bytes: &[u8], is_unchanged: impl FnOnce() -> io::Result<bool>) -> io::Result<()> {
-    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let file = staged(path, bytes)?;
-    if let Ok(old) = path.metadata() {
-        file.as_file().set_permissions(old.permissions())?;
+    // The rename would put a file in the place of a device, a pipe or a link to nothing.
+    if !path.is_file() {
+        return Err(io::Error::other("it is neither a file nor a link to one"));
     }
+    let (path, old) = (&path.canonicalize()?, path.metadata()?);
+    let file = staged(path, bytes, Access::Private)?;
+    adopt_owner(&file, &old);
+    file.as_file().set_permissions(old.permissions())?;
     if !is_unchanged()? {
         return Err(io::Error::other("it has changed since it was read"));
     }
@@ -30,14 +49,64 @@ pub fn replace_if(path: &Path, bytes: &[u8], is_unchanged: impl FnOnce() -> io::
     Ok(())
 }
 
-fn staged(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::with_prefix_in(".trajlint-", folder)?;
+/// Makes the folders that are missing.
+pub fn folder(path: &Path, access: Access) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    if let Access::Private = access {
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    }
+    builder.recursive(true).create(path)
+}
+
+/// `new` with the line ends of the `old` text that it takes the place of.
+pub(crate) fn with_line_ends_of(old: &str, new: String) -> String {
+    if old.contains("\r\n") { new.replace("\r\n", "\n").replace('\n', "\r\n") } else { new }
+}
+
+fn staged(path: &Path, bytes: &[u8], access: Access) -> io::Result<NamedTempFile> {
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    folder(parent, access)?;
+    let mut file = empty_file(parent, access)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     Ok(file)
 }
+
+const PREFIX: &str = ".trajlint-";
+
+#[cfg(unix)]
+fn empty_file(folder: &Path, access: Access) -> io::Result<NamedTempFile> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    let with_mode =
+        |mode| tempfile::Builder::new().prefix(PREFIX).permissions(PermissionsExt::from_mode(mode)).tempfile_in(folder);
+    match access {
+        Access::Private => with_mode(0o600),
+        Access::Shared => with_mode(0o666),
+        Access::Like(original) => {
+            let original = original.metadata()?;
+            let file = with_mode(original.mode() & 0o666 | 0o600)?;
+            // Under another group, the same bits would let other people in.
+            let is_same_group = file.as_file().metadata()?.gid() == original.gid();
+            if is_same_group || original.mode() & 0o004 != 0 { Ok(file) } else { with_mode(0o600) }
+        }
+    }
+}
+
+#[cfg(not(unix))]
+fn empty_file(folder: &Path, _: Access) -> io::Result<NamedTempFile> {
+    NamedTempFile::with_prefix_in(PREFIX, folder)
+}
+
+/// As far as the user may: only root can give a file away.
+#[cfg(unix)]
+fn adopt_owner(file: &NamedTempFile, old: &Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
+}
+
+#[cfg(not(unix))]
+fn adopt_owner(_: &NamedTempFile, _: &Metadata) {}
 
 #[cfg(test)]
 mod tests {
@@ -47,10 +116,10 @@ mod tests {
     fn only_replace_overwrites_and_neither_leaves_litter() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a");
-        create(&path, b"old").unwrap();
-        assert_eq!(create(&path, b"new").unwrap_err().kind(), io::ErrorKind::AlreadyExists);
+        create(&path, b"old", Access::Shared).unwrap();
+        assert_eq!(create(&path, b"new", Access::Shared).unwrap_err().kind(), io::ErrorKind::AlreadyExists);
         assert_eq!(std::fs::read(&path).unwrap(), b"old");
-        replace(&path, b"new").unwrap();
+        replace(&path, b"new", Access::Shared).unwrap();
         assert_eq!(std::fs::read(&path).unwrap(), b"new");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }

@@ -1,5 +1,6 @@
 //! Views of an analysis: terminal, JSON, SARIF, transcript, pages and the flow picture.
 
+mod arguments;
 pub mod comparison;
 pub mod document;
 pub mod flow;
@@ -11,5 +12,6 @@ pub mod survey;
 pub mod transcript;
 mod words;
 
+pub use arguments::arguments;
 pub use words::chance;
 pub use words::counted;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tokio::process::Command;
-use trajlint_project::write;
+use trajlint_project::write::{self, Access};
 
 use crate::process::Supervisor;
 use crate::restore::{Replay, change};
@@ -50,10 +50,10 @@ impl Rerun<'_> {
         let (folder, Rerun { agent, .. }) = (&self.paths.working_folder, self);
         let mut warnings = self.replay(&mut supervisor, progress).await?;
 
-        write::create(&agent.fork, self.fork_text.as_bytes())
+        write::create(&agent.fork, self.fork_text.as_bytes(), Access::Private)
             .with_context(|| format!("cannot write {}", agent.fork.display()))?;
         for (path, text) in &self.companions {
-            write::create(&self.folder.path().join(path), self.paths.in_json(text).as_bytes())?;
+            write::create(&self.folder.path().join(path), self.paths.in_json(text).as_bytes(), Access::Private)?;
         }
         progress(&format!("running {}", agent.command[0]));
         let mut command = Command::new(&agent.command[0]);

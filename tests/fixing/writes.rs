@@ -4,7 +4,7 @@
 use std::fs::{Permissions, set_permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use serde_json::json;
 
@@ -27,11 +27,7 @@ fn project() -> (Sandbox, usize) {
 
 /// Applies a fix under the shell command `wrapper`.
 fn apply(sandbox: &Sandbox, wrapper: &str, kind: &str) -> Output {
-    let trajlint = sandbox.command();
-    let mut shell = Command::new("sh");
-    shell.current_dir(sandbox.project()).envs(trajlint.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    shell.args(["-c", &format!("{wrapper} \"$0\" fix run.jsonl --yes --apply {kind}")]).arg(trajlint.get_program());
-    shell.output().unwrap()
+    sandbox.shell(&format!("{wrapper} \"$0\" fix run.jsonl --yes --apply {kind}")).output().unwrap()
 }
 
 /// Each kind stopped early, and a repair stopped after its backup.

@@ -46,6 +46,9 @@ async fn an_agent_finds_reads_and_diagnoses_a_run() {
         tools.iter().all(|tool| tool.input_schema["type"] == "object" && tool.description.as_ref().unwrap().len() > 40)
     );
 
+    assert!(!json!(tools).to_string().contains("\"format\""), "only formats of JSON Schema would do");
+    assert_eq!(tools[6].annotations.as_ref().unwrap().destructive_hint, Some(true));
+
     let path = "logs/run.json";
     for (tool, arguments, expected) in [
         ("find_runs", json!({"failed_only": true}), "run.json\", run 0: 4 steps"),
@@ -66,6 +69,7 @@ async fn an_agent_finds_reads_and_diagnoses_a_run() {
     assert!(!sandbox.run(&["check", path]).stdout.contains("the timeout became"));
     client.call("submit_diagnosis", answer_with(json!({"path": path}))).await.unwrap();
     assert!(sandbox.run(&["check", path]).stdout.contains("the timeout became `6` (code-generation, 69% sure, says"));
+    assert!(client.call("verdict", json!({"path": path})).await.unwrap().contains("the timeout became"));
 }
 
 #[tokio::test]
@@ -103,4 +107,43 @@ async fn only_the_project_and_named_folders_are_seen() {
     }
     client.call("verdict", json!({"path": named})).await.unwrap();
     assert_eq!(client.call("find_runs", json!({})).await.unwrap().matches("4 steps").count(), 1);
+}
+
+/// A run of a benchmark, whose verdict is in other files. All was written long ago, so the server may keep it.
+#[cfg(unix)]
+fn old_trial(sandbox: &Sandbox) {
+    sandbox.write("a/b/c/trial/agent/trajectory.json", run_with(&[]));
+    sandbox.write("a/b/c/trial/verifier/reward.txt", "0");
+    assert!(sandbox.shell("find .. -exec touch -t 200001010000 {} +").status().unwrap().success());
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_kept_run_shows_what_has_changed_around_it() {
+    let (sandbox, path) = (Sandbox::new(), "a/b/c/trial/agent/trajectory.json");
+    old_trial(&sandbox);
+    let client = Client::start(&sandbox, &[]).await;
+    let verdict = async || client.call("verdict", json!({"path": path})).await.unwrap();
+    assert!(!verdict().await.contains("No failure was seen"));
+    sandbox.run(&["cases", "confirm", path, "--reason", "it dropped a zero"]);
+    assert!(verdict().await.contains("it dropped a zero"));
+    sandbox.write("a/b/c/trial/verifier/reward.txt", "1");
+    assert!(verdict().await.contains("No failure was seen"));
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_verdict_file_cannot_be_a_link_to_a_file_elsewhere() {
+    let (sandbox, path) = (Sandbox::new(), "a/b/c/trial/agent/trajectory.json");
+    old_trial(&sandbox);
+    let private = sandbox.write("../private.txt", "dear diary");
+    std::os::unix::fs::symlink(private, sandbox.project().join("a/b/c/trial/verifier/test-stdout.txt")).unwrap();
+    let client = Client::start(&sandbox, &[]).await;
+    assert!(client.call("verdict", json!({"path": path})).await.unwrap_err().contains("is a link that leads out"));
+}
+
+#[test]
+fn a_client_that_leaves_before_its_first_call_is_no_error() {
+    let output = Sandbox::new().run(&["mcp"]);
+    assert_eq!((output.status, &*output.stderr), (0, ""));
 }

@@ -5,60 +5,139 @@ use std::ops::Range;
 use super::{Kind, Secret, glimpse, has_letters_and_digits, is_placeholder, leading};
 
 /// How the names end.
-pub const CUES: [&str; 9] =
-    ["password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "key", "credentials"];
+#[rustfmt::skip]
+pub const CUES: &[&str] = &[
+    "password", "passwd", "passphrase", "pass", "pwd", "identified by", "secret", "token", "key", "credentials", "auth", "_pat",
+];
 
 /// Most things called a key are no secret. These words before it say that this one is.
-const SECRET_KEYS: [&str; 11] =
-    ["api", "access", "secret", "private", "auth", "signing", "encryption", "master", "account", "license", "app"];
+#[rustfmt::skip]
+const SECRET_KEYS: &[&str] = &[
+    "api", "access", "secret", "private", "auth", "signing", "encryption", "master", "account", "license", "app", "client",
+    "subscription",
+];
+
+/// What can follow such a name, like a number, and leave it a secret's. `_FILE` or `_ID` would not.
+const QUALIFIERS: &[&str] =
+    &["prod", "production", "staging", "dev", "test", "live", "old", "new", "base", "data", "value", "confirmation"];
+
+/// What stands between a name and its value.
+#[derive(Clone, Copy, PartialEq)]
+enum Bond {
+    /// A `=` with no space around it, or the space after a flag.
+    Tight,
+    Assigned,
+    /// Such as a space or "is". Prose has these too, so the value itself must look like a secret.
+    Loose,
+}
 
 pub fn named_value(text: &str, cue: Range<usize>) -> Option<Secret> {
     let (before, after) = (&text[..cue.start], glimpse(&text[cue.end..]));
-    if !after.starts_with(['=', ':', ' ', '"', '\'', '\\']) {
+    let rest = without_qualifier(after);
+    if !rest.starts_with(['=', ':', ' ', '\t', '"', '\'', '\\', '>', '\n']) {
         return None;
     }
     let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
     let stem = &before[before.len() - before.bytes().rev().take(64).take_while(is_name).count()..];
     let (word, is_flag) = (&text[cue.clone()], stem.starts_with("--"));
-    let (value, is_tight) = after_separator(after, is_flag)?;
+    let is_capitals = !word.contains(char::is_lowercase);
+    let (value, bond) =
+        after_separator(rest, is_flag).or_else(|| Some((after_gap(rest, is_capitals)?, Bond::Loose)))?;
     // In a shell or a `.env` file a bare word is a literal; in code it is a variable.
-    let is_shell = is_flag || (is_tight && !word.contains(char::is_lowercase));
+    let is_shell = bond == Bond::Tight && (is_flag || is_capitals);
 
-    let quote = ["\"", "'", "\\\"", "\\\\\\\"", "`"].into_iter().find(|quote| value.starts_with(quote));
+    let quote = opening_quote(value);
     let start = cue.end + after.len() - value.len() + quote.map_or(0, str::len);
-    let value = literal(glimpse(&text[start..]), quote);
-    if is_placeholder(value) || is_path(value) {
+    let extent = |text| match literal(text, quote) {
+        bare if quote.is_none() && is_shell => rest_of_line(text).unwrap_or(bare),
+        bare if quote.is_none() && bond == Bond::Loose => {
+            leading(bare, |byte| byte != b'<').trim_end_matches(['.', ':'])
+        }
+        value => value,
+    };
+    let value = extent(glimpse(&text[start..]));
+    let is_markup = quote.is_none() && value.starts_with('<');
+    if is_placeholder(value) || is_path(value) || is_markup {
         return None;
     }
     let is_literal = quote.is_some() || is_shell || !is_code(value, &text[start + value.len()..]);
     let is_noise = |shortest| value.len() >= shortest && has_letters_and_digits(value) && !value.contains(' ');
     let is_long = value.len() >= 20 && !value.contains([' ', '_', '.']);
+    let is_random = is_long && is_noise(24) && value.contains(char::is_uppercase) && value.contains(char::is_lowercase);
+    let is_plain_noise = |shortest| is_noise(shortest) && !value.contains(['.', '=', ':', '_']);
     let stem = stem.trim_end_matches(['_', '-']).to_ascii_lowercase();
+    let is_secret_key = SECRET_KEYS.iter().any(|kind| stem.ends_with(kind)) || before.ends_with("API ");
     let (kind, is_secret) = match word.to_ascii_lowercase().as_str() {
-        "key" if SECRET_KEYS.iter().any(|kind| stem.ends_with(kind)) => (Kind::Token, is_noise(8) || is_long),
-        "key" => (Kind::Token, is_shell && !stem.is_empty() && is_noise(16)),
+        "password" | "passwd" | "passphrase" | "identified by" if bond == Bond::Loose => {
+            let is_sql = is_capitals && quote.is_some() && value.len() >= 4 && !value.contains(' ');
+            (Kind::Password, is_sql || is_plain_noise(8))
+        }
+        "key" if bond == Bond::Loose => (Kind::Token, is_secret_key && is_plain_noise(16)),
+        "secret" | "token" if bond == Bond::Loose => (Kind::Token, is_plain_noise(20)),
+        _ if bond == Bond::Loose => return None,
+        "key" if is_secret_key => (Kind::Token, is_noise(8) || is_long),
+        "key" => (Kind::Token, !stem.is_empty() && (is_shell && is_noise(16) || is_random && !stem.contains("pub"))),
         "secret" => (Kind::Token, is_noise(6) || is_long || (is_shell && value.len() >= 6)),
         "token" | "credentials" => (Kind::Token, is_noise(12) || (is_shell && is_long)),
-        "pass" | "pwd" if !before.ends_with('_') || stem.ends_with("_to") => return None,
-        "pass" | "pwd" => (Kind::Password, is_noise(6) || (is_shell && value.len() >= 6)),
+        "auth" | "_pat" => (Kind::Token, is_noise(16) && !value.contains('.')),
+        "pass" | "pwd" if stem.ends_with("_to") => return None,
+        "pass" | "pwd" if before.ends_with('_') => (Kind::Password, is_noise(6) || (is_shell && value.len() >= 6)),
+        // Not `bypass`, nor a test runner's `PASS: name`.
+        "pass" | "pwd" => {
+            let is_own_word = stem.is_empty() || word.starts_with('P');
+            (Kind::Password, is_own_word && (bond == Bond::Tight || quote.is_some()) && is_plain_noise(6))
+        }
         _ => (Kind::Password, value.len() >= 4 && !value.starts_with([' ', ',', ')', '}'])),
     };
-    (is_literal && is_secret).then(|| Secret { range: start..start + literal(&text[start..], quote).len(), kind })
+    (is_literal && is_secret).then(|| Secret { range: start..start + extent(&text[start..]).len(), kind })
 }
 
-/// What follows the `=` or `:` after a name, and whether it was a `=` with no space around it.
-fn after_separator(text: &str, is_flag: bool) -> Option<(&str, bool)> {
-    let rest = text.trim_start_matches(['\\', '"', '\'', ']']).trim_start_matches(' ');
+fn without_qualifier(text: &str) -> &str {
+    let Some(rest) = text.strip_prefix(['_', '-']) else { return text };
+    let word = leading(rest, |byte| byte.is_ascii_alphanumeric());
+    let is_qualifier = word.parse::<u8>().is_ok() || QUALIFIERS.iter().any(|known| known.eq_ignore_ascii_case(word));
+    if is_qualifier { &rest[word.len()..] } else { text }
+}
+
+/// What follows the `=` or `:` after a name.
+fn after_separator(text: &str, is_flag: bool) -> Option<(&str, Bond)> {
+    let rest = text.trim_start_matches(['\\', '"', '\'', ']']).trim_start_matches([' ', '\t']);
     if rest.starts_with("==") || rest.starts_with("::") {
         return None;
     }
     match [": str =", ": string =", ":=", "=>", "=", ":"].iter().find_map(|separator| rest.strip_prefix(separator)) {
         // The quote in `input("Password:")` closes a string.
-        Some(value) if text.starts_with(':') && value.starts_with(['"', '\'', '\\']) => None,
+        Some(value) if text.starts_with(':') && opening_quote(value).is_some_and(|quote| quote != "`") => None,
         Some(value) if text.starts_with('=') && value.starts_with(' ') => None,
-        Some(value) => Some((value.trim_start_matches(' '), text.starts_with('='))),
-        None => text.strip_prefix(' ').filter(|value| is_flag && !value.starts_with('-')).map(|value| (value, true)),
+        Some(value) => {
+            let value = value.trim_start_matches("\\t").trim_start_matches([' ', '\t']);
+            Some((value, if text.starts_with('=') { Bond::Tight } else { Bond::Assigned }))
+        }
+        None => text.strip_prefix(' ').filter(|value| is_flag && !value.starts_with('-')).map(|it| (it, Bond::Tight)),
     }
+}
+
+/// The value in `<password>…`, `password is …`, `ENV TOKEN …`, `getenv('TOKEN', …)`, or a `value` beside a name.
+fn after_gap(text: &str, is_capitals: bool) -> Option<&str> {
+    let closed = &text[opening_quote(text).map_or(0, str::len)..];
+    let next = closed.trim_start_matches("\\n").trim_start();
+    let value = ["value:", "value="].iter().find_map(|field| next.strip_prefix(field));
+    let value = value.or_else(|| closed.strip_prefix(',').filter(|_| is_capitals && closed.len() < text.len()));
+    let value = value.or_else(|| [">", " is ", " "].iter().find_map(|gap| text.strip_prefix(gap)));
+    Some(value?.trim_start_matches(' '))
+}
+
+pub fn opening_quote(value: &str) -> Option<&'static str> {
+    ["\"", "'", "\\\"", "\\\\\\\"", "`"].into_iter().find(|quote| value.starts_with(quote))
+}
+
+/// In a `.env` file a value runs to the end of its line, whatever punctuation it holds.
+fn rest_of_line(text: &str) -> Option<&str> {
+    let value = leading(text, |byte| byte > b' ' && !b"\"'`\\;".contains(&byte));
+    let ends_line = ["\n", "\r", "\\n", "\\r", "\""].iter().any(|end| text[value.len()..].starts_with(end));
+    // A long text is only a glimpse, whose end is not the line's.
+    let ends_line = ends_line || (value.len() == text.len() && text.len() < 100);
+    (ends_line && !value.ends_with([',', ')', ']', '(', '[', '=']) && !value.contains("&&")).then_some(value)
 }
 
 /// The value at the start of `text`, which follows its opening `quote` if it has one.

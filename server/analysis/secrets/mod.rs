@@ -4,6 +4,8 @@
 //! Works on plain text and on text with JSON escapes, in one pass.
 
 mod assignment;
+mod flags;
+mod redactor;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -13,6 +15,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+pub use redactor::Redactor;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secret {
@@ -49,7 +52,8 @@ type Matcher = fn(&str, Range<usize>) -> Option<Secret>;
 static CUES: LazyLock<(AhoCorasick, Vec<Matcher>)> = LazyLock::new(|| {
     let issuers = shapes::ISSUERS.iter().map(|&(prefix, _)| (prefix, shapes::issued_key as Matcher));
     let names = assignment::CUES.iter().map(|&name| (name, assignment::named_value as Matcher));
-    let (cues, matchers): (Vec<_>, _) = issuers.chain(names).chain(shapes::CUES).unzip();
+    let flags = flags::CUES.iter().map(|&flag| (flag, flags::password as Matcher));
+    let (cues, matchers): (Vec<_>, _) = issuers.chain(names).chain(flags).chain(shapes::CUES.iter().copied()).unzip();
     let mut builder = AhoCorasick::builder();
     builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::DFA));
     (builder.build(cues).expect("the cues are few and short"), matchers)
@@ -60,9 +64,10 @@ pub fn find(text: &str) -> Vec<Secret> {
     let (cues, matchers) = &*CUES;
     let (mut secrets, mut at) = (Vec::<Secret>::new(), 0);
     while let Some(cue) = cues.find(aho_corasick::Input::new(text).range(at..)) {
-        at = cue.end();
+        // Cues overlap, as in ` -password`.
+        at = cue.start() + 1;
         if let Some(secret) = matchers[cue.pattern()](text, cue.range()) {
-            at = at.max(secret.range.end);
+            at = secret.range.end;
             secrets.push(secret);
         }
     }
@@ -92,6 +97,11 @@ fn leading(text: &str, wanted: impl Fn(u8) -> bool) -> &str {
 /// The start of `text`. Judging no more than this keeps the scan linear, however many cues a text holds.
 fn glimpse(text: &str) -> &str {
     &text[..text.floor_char_boundary(200)]
+}
+
+/// The end of `text`, for the same reason.
+fn glimpse_back(text: &str) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(200))..]
 }
 
 /// Whether `value` only stands for a secret: `$TOKEN`, `<password>`, `****`, `your-key-here`, or our own marker.

@@ -52,6 +52,62 @@ fn named_values() {
 }
 
 #[test]
+fn headers_and_addresses() {
+    for shape in [
+        "{\"Authorization\": \"Basic «N==»\"}",
+        "Authorization: «N»\nAuthorization: ApiKey «N»",
+        "Cookie: «theme=dark; session=N»\n",
+        "https://«N»@example.com/a.git https://example.com/?key=«N»&sv=1&sig=«N%3D»",
+        "«SG.N.N». «hvs.N» https://api.telegram.org/bot«12345:N/getMe»",
+    ] {
+        check(&shape.replace('N', &noise(32)));
+    }
+}
+
+#[test]
+fn flags_of_well_known_programs() {
+    check("curl -s \\\n -u ann:«tiger» -H 'X: y' db; curl --user 'ann:«two words»' db");
+    check("ls\nmysql -u root -p«tiger» app; sshpass -p «tiger» ssh -p 22 db");
+    check("docker login -u ann -p \"«tiger»\" && redis-cli -a «tiger» ping; app -password=«tiger1»");
+}
+
+#[test]
+fn names_with_more_after_them_or_no_sign() {
+    for shape in [
+        "API_KEY_PROD=«N» SECRET_KEY_BASE=«N» GITHUB_PAT=«N» DB_PASSWORD_2=«tiger»",
+        "client-key-data: «N»\n{\"auth\": \"«N»\"} openai_key = '«N»'",
+        "ENV API_TOKEN «N»\nmy API key is «N». <add key=\"ApiKey\" value=\"«N»\"/>",
+        "machine db login ann password «hunter2x»\n<password>«hunter2x»</password> password:\t«hunter2x»",
+        "- name: DB_PASSWORD\n  value: «hunter2x»\ngetenv('DB_PASSWORD', '«tiger»')",
+        "WITH PASSWORD '«tiger»'; IDENTIFIED BY '«tiger»'; Uid=ann;Pwd=«hunter2x»; dbPass = '«hunter2x»'",
+        "PASSWORD=«a,b&c(d)e»\nPASSWORD=«a,b&c(d)e»",
+    ] {
+        check(&shape.replace("«N»", &format!("«{}»", noise(32))));
+    }
+}
+
+#[test]
+fn a_known_secret_is_hidden_without_its_name_and_when_cut() {
+    let redactor = Redactor::new(["A_PASSWORD=postgres-9x! B_PASSWORD=test_login C_PASSWORD=secret".into()]);
+    assert_eq!(
+        redactor.redact_cut("postgres-9x! `postgres-9…` postgresql test_login test_login_page secret"),
+        "[redacted secret] `[redacted secret]…` postgresql [redacted secret] test_login_page secret"
+    );
+}
+
+#[test]
+fn half_an_unknown_secret_goes_too() {
+    let redact = |text| Redactor::default().redact_cut(text);
+    assert_eq!(redact("`gh auth ghp_a1B2c3…` ran"), "`gh auth [redacted secret]…` ran");
+    assert_eq!(redact("psql postgres://ann:hunt…"), "psql postgres://ann:[redacted secret]…");
+    for text in
+        ["`cat src/token_cache…` ran", "curl https://exam…", "the password is wro…", "curl http://localhost:80…"]
+    {
+        assert_eq!(redact(text), text);
+    }
+}
+
+#[test]
 fn paths_hashes_ids_and_code_stay() {
     for text in [
         "commit 3f786850e387550fdab836ed7e6dc881de23001b, id 550e8400-e29b-41d4-a716-446655440000",
@@ -61,7 +117,10 @@ fn paths_hashes_ids_and_code_stay() {
         "PASSWORD=$DB_PASSWORD TOKEN=${TOKEN} API_KEY=<your key> password='****' OLD_PWD=/home/ann",
         "\"max_tokens\": 4096, \"token\": \"identifier\", if password == 'abc123': input(\"Password: \") or x(\"y\")",
         "FAIL_TO_PASS=test_close2 PRIVATE_KEY=~/.ssh/id_ed25519 http://localhost:8080/a@b git@host:a/b",
-        "Enter password: the bearer of bad news",
+        "Enter password: the bearer of bad news. Password: <input type=password>",
+        "--- PASS: TestClose2\nbypass=level2x PASSWORD_FILE=db2.txt KEY_ID=a1B2c3D4e5F6g7H8a1 fields = ('password', 'address2')",
+        "docker run -u 1000:1000 --name mysql -p3306:3306 db; find /var/lib/mysql -print; mysql -p app; ls -a src",
+        "the password is wrong, see password reset2.py; Authorization: self.header_for_this_request; auth=HTTPBasicAuth2x(a)",
     ] {
         check(text);
     }
@@ -77,7 +136,7 @@ proptest! {
 
     #[test]
     fn ranges_are_ordered_whole_characters(
-        text in r#"(password|KEY|sk-|eyJ|\.|://|@|bearer |=|:|"|\\| |é|a1B2c3D4e5F6|-----|BEGIN PRIVATE KEY){0,40}"#,
+        text in r#"(password|KEY|curl -u|mysql -p|cookie|authorization|\n|_2|>|sk-|eyJ|\.|://|@|bearer |=|:|"|\\| |é|a1B2c3D4e5F6|-----|BEGIN PRIVATE KEY){0,40}"#,
     ) {
         let mut at = 0;
         for Secret { range, .. } in find(&text) {

@@ -7,6 +7,7 @@ use trajlint_model::one_line;
 use trajlint_project::cases::Case;
 
 use super::{Scope, Trouble, say};
+use crate::dialogue::note;
 use crate::input::{OneRun, Opened, project};
 
 /// List this project's cases, the latest first
@@ -49,7 +50,7 @@ impl List {
             self.scope.cases(&project).all()?.filter_map(|it| it.map_err(&mut *trouble).ok()).collect();
         cases.sort_by(|a, b| b.confirmed.cmp(&a.confirmed));
         if cases.is_empty() {
-            eprintln!("No cases here yet; `trajlint cases confirm FILE` stores one.");
+            note("No cases here yet; `trajlint cases confirm FILE` stores one.");
         }
         cases.iter().try_for_each(|case| {
             let day: String = case.confirmed.iter().flat_map(|time| time.chars().take(10)).collect();
@@ -103,7 +104,7 @@ impl Similar {
         let diagnosis = diagnosis.context("this run shows no failure; if it failed, add --outcome failed")?;
         let similar = self.scope.cases(&project).similar(&analysis, diagnosis, self.limit);
         if similar.is_empty() {
-            eprintln!("No confirmed case is like this failure.");
+            note("No confirmed case is like this failure.");
         }
         similar.iter().try_for_each(|similar| say(out, format_args!("{:.2}  {similar}", similar.score)))
     }

@@ -11,6 +11,7 @@ use trajlint_project::Project;
 
 use super::{Scope, Trouble};
 use crate::batch::Batch;
+use crate::dialogue::note;
 use crate::input::{ManyRuns, project};
 
 /// Print confirmed verdicts as a label file for `trajlint eval`
@@ -46,7 +47,7 @@ impl Args {
             let case = case?;
             match case.log().filter(|log| log.file.is_file()) {
                 Some(log) => _ = files.insert(log.file.clone()),
-                None => eprintln!("warning: the log of case {} was not found; name its folder", case.id.short()),
+                None => note(&format!("warning: the log of case {} was not found; name its folder", case.id.short())),
             }
         }
         Ok(files.into_iter().collect())

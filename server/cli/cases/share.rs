@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use trajlint_cases::Bundle;
 use trajlint_project::cases::Imported;
-use trajlint_project::read_file;
 use trajlint_report::counted;
 
 use super::{Scope, say};
-use crate::input::{project, stdin};
+use crate::input::{project, read};
 
 /// Write this project's cases and accepted modes as a bundle, to keep in Git
 #[derive(clap::Args)]
@@ -47,11 +46,8 @@ impl Export {
 
 impl Import {
     pub fn run(self, out: &mut impl Write) -> Result<()> {
-        let read = || {
-            let text = if self.file == Path::new("-") { stdin()?.to_owned() } else { read_file(&self.file)? };
-            anyhow::Ok(Bundle::parse(&text)?)
-        };
-        let bundle = read().with_context(|| format!("imported nothing from {}", self.file.display()))?;
+        let bundle = Bundle::parse(&read(&self.file)?)
+            .with_context(|| format!("imported nothing from {}", self.file.display()))?;
         let Imported { added, updated, unchanged, kept, modes } = project()?.cases().import(bundle, self.overwrite)?;
         say(out, format_args!("Added {}; {updated} updated, {unchanged} unchanged.", counted(added, "case")))?;
         for id in kept.iter().map(|case| case.id.short()) {

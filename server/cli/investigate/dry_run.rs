@@ -54,7 +54,7 @@ pub fn print(
             Ok(())
         },
     )?;
-    super::session::note(
+    crate::dialogue::note(
         "Nothing was sent. Later requests depend on the answers, and show more of the same redacted run.",
     );
     Ok(ExitCode::from(status))

@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             (project.analyse_offline(trace, index), trace.runs.len() == 1 || args.runs.run.is_some());
         let chosen = has_failed(&analysis, is_one_file && is_singled_out);
         if !chosen && is_one_file && is_singled_out {
-            session::note("note: nothing failed that a step could explain, so the model is not asked");
+            crate::dialogue::note("note: nothing failed that a step could explain, so the model is not asked");
         }
         chosen.then_some(analysis)
     };

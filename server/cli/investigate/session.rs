@@ -1,6 +1,5 @@
 //! Asking about run after run, and telling the user how it goes.
 
-use std::io::Write;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -8,8 +7,10 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 use trajlint_analysis::Analysis;
 use trajlint_llm::{Error, Method, Model, Progress, Spent};
-use trajlint_model::{Trace, one_line};
+use trajlint_model::{Trace, counted};
 use trajlint_project::Project;
+
+use crate::dialogue::note;
 
 pub struct Session<'a> {
     project: &'a Project,
@@ -28,10 +29,6 @@ struct Tally {
     status: u8,
     /// An error that every other run would meet too.
     fatal: Option<anyhow::Error>,
-}
-
-pub fn note(message: &str) {
-    _ = writeln!(std::io::stderr(), "{}", one_line(message, 2000));
 }
 
 impl<'a> Session<'a> {
@@ -79,15 +76,12 @@ impl<'a> Session<'a> {
     /// Reports what was spent, and returns the exit status.
     pub fn finish(&self) -> u8 {
         let Tally { spent: Spent { requests, input_tokens, output_tokens }, reused, status, fatal } = &*self.tally();
-        let (model, plural) = (self.model.name(), |count: usize| if count == 1 { "" } else { "s" });
+        let model = self.model.name();
         if *requests > 0 {
-            note(&format!(
-                "{model}: {requests} request{}, {input_tokens} tokens in, {output_tokens} out",
-                plural(*requests)
-            ));
+            note(&format!("{model}: {}, {input_tokens} tokens in, {output_tokens} out", counted(*requests, "request")));
         }
         if *reused > 0 {
-            note(&format!("{model}: reused {reused} stored answer{}; --forget removes them", plural(*reused)));
+            note(&format!("{model}: reused {}; --forget removes them", counted(*reused, "stored answer")));
         }
         // Last, so that a batch's results do not scroll it away.
         fatal.iter().for_each(crate::report_error);

@@ -51,7 +51,9 @@ impl Fixer<'_> {
         let companions =
             fork.companions.into_iter().map(|(path, text)| (fork.path.with_file_name("").join(path), text));
         let files = [(fork.path.clone(), fork.text)].into_iter().chain(companions);
-        Ok(Plan { changes: files.map(|(path, text)| Change::Create { path, text }).collect(), note: fork.note })
+        let original = self.trace.source(FileId::MAIN).path();
+        let create = |(path, text)| Change::Create { path, text, original: Some(original.to_owned()) };
+        Ok(Plan { changes: files.map(create).collect(), note: fork.note })
     }
 
     pub fn forked_log(&self, step: StepId, directive: &str) -> Result<ForkedLog, Error> {

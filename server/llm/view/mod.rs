@@ -10,6 +10,8 @@ mod render;
 mod saliency;
 mod scope;
 
+use std::sync::Arc;
+
 use trajlint_analysis::Analysis;
 
 use parts::Part;
@@ -20,15 +22,21 @@ pub use scope::Scope;
 pub struct Inspector<'a> {
     pub analysis: &'a Analysis,
     pub scope: Scope,
-    redactor: Redactor,
+    redactor: Arc<Redactor>,
     /// Each step's parts, redacted.
-    steps: Vec<Vec<Part>>,
+    steps: Arc<[Vec<Part>]>,
     /// How much each step deserves to be unfolded.
     saliency: Vec<f64>,
 }
 
-impl<'a> Inspector<'a> {
-    pub fn new(analysis: &'a Analysis) -> Self {
+/// A run's text without its secrets. It is most of the work of an [`Inspector`], and holds whatever the diagnosis.
+pub struct Redacted {
+    redactor: Arc<Redactor>,
+    steps: Arc<[Vec<Part>]>,
+}
+
+impl Redacted {
+    pub fn new(analysis: &Analysis) -> Self {
         let run = analysis.run();
         let mut steps: Vec<_> = run.numbered_steps().map(|(id, _)| parts::of(analysis, id)).collect();
         let around = run.prompts.iter().map(|prompt| &prompt.text).chain([&run.system_prompt, &run.verdict.output]);
@@ -37,7 +45,18 @@ impl<'a> Inspector<'a> {
         for part in steps.iter_mut().flatten() {
             part.text = redactor.clean(&part.text);
         }
-        let scope = Scope::of(analysis);
+        Self { redactor: redactor.into(), steps: steps.into() }
+    }
+}
+
+impl<'a> Inspector<'a> {
+    pub fn new(analysis: &'a Analysis) -> Self {
+        Self::over(analysis, &Redacted::new(analysis))
+    }
+
+    /// `text` is that of the run which `analysis` is about.
+    pub fn over(analysis: &'a Analysis, text: &Redacted) -> Self {
+        let (scope, redactor, steps) = (Scope::of(analysis), text.redactor.clone(), text.steps.clone());
         Self { saliency: saliency::of_steps(analysis, &scope), analysis, scope, redactor, steps }
     }
 

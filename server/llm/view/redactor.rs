@@ -1,9 +1,7 @@
 //! Making trace text safe to send: no secrets, no escape codes, and none of the tags that fence it.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use trajlint_analysis::secrets;
 
 /// Every tag that a prompt uses.
@@ -12,29 +10,16 @@ const TAGS: [&str; 7] = ["trace", "step", "task", "verifier", "user", "notes", "
 /// Stands for the `<` of one of [`TAGS`] inside trace text.
 pub const DEFUSED_BRACKET: char = '‹';
 
-/// Knows a run's secrets, so that one is also hidden where it is repeated without its name.
-pub struct Redactor(AhoCorasick);
+pub struct Redactor(secrets::Redactor);
 
 impl Redactor {
     pub fn new<'a>(texts: impl Iterator<Item = Cow<'a, str>>) -> Self {
-        let mut known = BTreeSet::new();
-        for text in texts {
-            let values = secrets::find(&text).into_iter().map(|secret| &text[secret.range]);
-            // A password such as `secret` is also a word, and hiding that everywhere would garble the run.
-            let is_word = |value: &str| value.len() < 12 && value.chars().all(char::is_alphabetic);
-            known.extend(values.filter(|value| (6..500).contains(&value.len()) && !is_word(value)).map(str::to_owned));
-        }
-        Self(AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(known).expect("the values are short"))
+        Self(secrets::Redactor::new(texts))
     }
 
     pub fn clean(&self, text: &str) -> String {
         let text = text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t' | '\u{1b}'), "");
-        let text = secrets::redact(&text);
-        let mut hidden = String::with_capacity(text.len());
-        self.0.replace_all_with(&text, &mut hidden, |_, _, hidden| {
-            hidden.push_str("[redacted secret]");
-            true
-        });
+        let hidden = self.0.redact(&text);
         let mut clean = String::with_capacity(hidden.len());
         for (at, character) in hidden.char_indices() {
             match character {

@@ -65,7 +65,7 @@ fn plan(view: View, fix: &Fix) -> Result<(Option<WorkspaceEdit>, Rest)> {
     let plan = fixer(view).plan(fix)?;
     let snapshot = view.snapshot();
     let (in_editor, to_write): (Vec<_>, _) = plan.changes.into_iter().partition(|change| match change {
-        Change::Create { path, text } => workspace_edit::can_create(&view.document.options, path, text),
+        Change::Create { path, text, .. } => workspace_edit::can_create(&view.document.options, path, text),
         // A log that the editor does not have open may be too large for it, or compressed.
         Change::Edit { .. } => {
             fix.kind != Kind::Repair || (change.path() == snapshot.path && snapshot.version.is_some())

@@ -35,7 +35,7 @@ pub fn rule_page(options: &Options, id: &str) -> Option<Url> {
     }
     let path = config::user_folder().ok()?.join("rules").join(env!("CARGO_PKG_VERSION")).join(format!("{id}.md"));
     if !path.exists() {
-        write::replace(&path, rule_text(id)?.as_bytes()).ok()?;
+        write::replace(&path, rule_text(id)?.as_bytes(), write::Access::Private).ok()?;
     }
     uri::of_file(&path)
 }

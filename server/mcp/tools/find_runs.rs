@@ -1,15 +1,18 @@
 //! `find_runs`
 
+use std::path::Path;
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use trajlint_llm::Inspector;
+use trajlint_project::Project;
 
 use super::{Caller, Tool};
 
 const PAGE: usize = 20;
 
-/// Lists agent runs, each with its task and its verdict: first this project's Claude Code and Codex logs, newest first
+/// Lists agent runs, each with its task and its verdict: first this project's Claude Code, Codex and Gemini logs, newest first
 /// (the newest may be your own), then the logs in its folders.
 #[derive(Deserialize, JsonSchema)]
 pub struct FindRuns {
@@ -27,11 +30,16 @@ pub struct FindRuns {
 impl Tool for FindRuns {
     const NAME: &str = "find_runs";
 
-    fn call(self, Caller { reach, .. }: &Caller) -> Result<String> {
-        let paths = reach.candidates().filter(|path| path.to_string_lossy().contains(&self.path_contains));
-        let traces = paths.filter_map(|path| Some((reach.project.load(&path).ok()?, path)));
+    fn call(self, Caller { reach, is_cancelled, .. }: &Caller) -> Result<String> {
+        let project = &Project::open(&reach.root)?;
+        let load = |path: &Path| reach.admit(project.load(&path.canonicalize()?)?);
+        let paths = reach
+            .candidates()
+            .take_while(|_| !is_cancelled())
+            .filter(|path| path.to_string_lossy().contains(&self.path_contains));
+        let traces = paths.filter_map(|path| Some((load(&path).ok()?, path)));
         let runs = traces.flat_map(|(trace, path)| {
-            (0..trace.runs.len()).map(move |index| (path.clone(), index, reach.project.analyse(&trace, index)))
+            (0..trace.runs.len()).map(move |index| (path.clone(), index, project.analyse(&trace, index)))
         });
         let mut runs =
             runs.filter(|(.., analysis)| !self.failed_only || !analysis.diagnoses().is_empty()).skip(self.skip);

@@ -7,16 +7,16 @@ mod submit;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rmcp::model::ToolAnnotations;
-use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use trajlint_analysis::Analysis;
-use trajlint_model::Trace;
 
+use crate::opened::{LastOpened, Opened};
 use crate::reach::Reach;
 
 /// The tokens in one result. Agents turn down results of 25,000 and more.
@@ -40,8 +40,10 @@ pub struct Entry {
 
 pub struct Caller {
     pub reach: Arc<Reach>,
+    pub last: Arc<LastOpened>,
     /// What the client calls itself.
     pub name: String,
+    pub is_cancelled: Box<dyn Fn() -> bool + Send>,
 }
 
 trait Tool: DeserializeOwned + JsonSchema {
@@ -62,12 +64,20 @@ const fn entry<T: Tool>() -> Entry {
 }
 
 fn describe<T: Tool>() -> rmcp::model::Tool {
-    let generator = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator();
+    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    // Formats such as `uint` are not JSON Schema's, and strict validators refuse them.
+    let generator =
+        settings.with_transform(RecursiveTransform(|schema: &mut Schema| _ = schema.remove("format"))).into_generator();
     let mut schema = std::mem::take(generator.into_root_schema_for::<T>().ensure_object());
     schema.shift_remove("title");
     let summary = schema.shift_remove("description").unwrap_or_default();
     let description = format!("{} {}", summary.as_str().unwrap_or_default(), T::GUIDE).trim().replace('\n', " ");
-    let hints = ToolAnnotations::new().read_only(T::IS_READ_ONLY).destructive(false).open_world(false);
+    // What is written takes the place of an earlier answer.
+    let hints = ToolAnnotations::new()
+        .read_only(T::IS_READ_ONLY)
+        .destructive(!T::IS_READ_ONLY)
+        .idempotent(true)
+        .open_world(false);
     rmcp::model::Tool::new(T::NAME, description, schema).with_annotations(hints)
 }
 
@@ -81,13 +91,7 @@ struct Target {
 }
 
 impl Target {
-    fn load(&self, caller: &Caller) -> Result<Trace> {
-        let trace = caller.reach.load(&self.path)?;
-        ensure!(self.run < trace.runs.len(), "there is no run {}; the file holds {}", self.run, trace.runs.len());
-        Ok(trace)
-    }
-
-    fn analyse(&self, caller: &Caller) -> Result<Analysis> {
-        Ok(caller.reach.project.analyse(&self.load(caller)?, self.run))
+    fn open(&self, caller: &Caller) -> Result<Arc<Opened>> {
+        caller.last.open(&caller.reach, &self.path, self.run)
     }
 }

@@ -4,6 +4,7 @@ use anyhow::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use trajlint_llm::Inspector;
+use trajlint_project::Project;
 
 use super::{BUDGET, Caller, Target, Tool};
 
@@ -19,21 +20,23 @@ impl Tool for Verdict {
     const NAME: &str = "verdict";
 
     fn call(self, caller: &Caller) -> Result<String> {
-        let analysis = self.target.analyse(caller)?;
-        let (inspector, steps) = (Inspector::new(&analysis), analysis.run().steps.len());
-        let mut lines = Vec::new();
-        for diagnosis in analysis.diagnoses().iter().take(3) {
-            lines.extend([diagnosis.title(steps), diagnosis.explanation.cause.clone()]);
-            lines.extend(diagnosis.chain.iter().map(|link| format!("- {}", link.text)));
-        }
-        let diagnoses = if lines.is_empty() { "No failure was seen.".to_owned() } else { lines.join("\n") };
-        let (brief, leads) = (inspector.brief(BUDGET / 2), inspector.leads(BUDGET / 4));
-        let diagnoses = inspector.notes(&diagnoses, BUDGET / 4);
-        let precedents = inspector.precedents(&caller.reach.project.cases().precedents(&analysis), BUDGET / 8);
-        Ok(format!(
-            "The run has {steps} steps.\n{brief}Diagnosis:\n{diagnoses}Candidates and findings:\n{leads}{precedents}"
-        ))
+        let opened = self.target.open(caller)?;
+        Ok(opened.inspect(|inspector| verdict(inspector, &opened.project)))
     }
+}
+
+fn verdict(inspector: &Inspector, project: &Project) -> String {
+    let (analysis, steps) = (inspector.analysis, inspector.analysis.run().steps.len());
+    let mut lines = Vec::new();
+    for diagnosis in analysis.diagnoses().iter().take(3) {
+        lines.extend([diagnosis.title(steps), diagnosis.explanation.cause.clone()]);
+        lines.extend(diagnosis.chain.iter().map(|link| format!("- {}", link.text)));
+    }
+    let diagnoses = if lines.is_empty() { "No failure was seen.".to_owned() } else { lines.join("\n") };
+    let (brief, leads) = (inspector.brief(BUDGET / 2), inspector.leads(BUDGET / 4));
+    let diagnoses = inspector.notes(&diagnoses, BUDGET / 4);
+    let precedents = inspector.precedents(&project.cases().precedents(analysis), BUDGET / 8);
+    format!("The run has {steps} steps.\n{brief}Diagnosis:\n{diagnoses}Candidates and findings:\n{leads}{precedents}")
 }
 
 /// Shows a run's steps in a few thousand tokens. Likely causes are unfolded, and most tool output is left out.
@@ -51,10 +54,11 @@ impl Tool for FoldedTrace {
     const NAME: &str = "folded_trace";
 
     fn call(self, caller: &Caller) -> Result<String> {
-        let analysis = self.target.analyse(caller)?;
-        let inspector = Inspector::new(&analysis);
-        let steps = self.steps.map_or(Ok(0..analysis.run().steps.len()), |steps| inspector.step_range(&steps));
-        Ok(inspector.fold(steps.map_err(Error::msg)?, self.tokens.unwrap_or(BUDGET).clamp(500, 15_000)))
+        self.target.open(caller)?.inspect(|inspector| {
+            let steps =
+                self.steps.map_or(Ok(0..inspector.analysis.run().steps.len()), |steps| inspector.step_range(&steps));
+            Ok(inspector.fold(steps.map_err(Error::msg)?, self.tokens.unwrap_or(BUDGET).clamp(500, 15_000)))
+        })
     }
 }
 
@@ -73,9 +77,9 @@ impl Tool for Step {
     const NAME: &str = "step";
 
     fn call(self, caller: &Caller) -> Result<String> {
-        let analysis = self.target.analyse(caller)?;
-        let inspector = Inspector::new(&analysis);
-        Ok(inspector.step(inspector.step_id(self.step).map_err(Error::msg)?, self.page.unwrap_or(1), BUDGET))
+        self.target.open(caller)?.inspect(|inspector| {
+            Ok(inspector.step(inspector.step_id(self.step).map_err(Error::msg)?, self.page.unwrap_or(1), BUDGET))
+        })
     }
 }
 
@@ -92,7 +96,7 @@ impl Tool for Search {
     const NAME: &str = "search";
 
     fn call(self, caller: &Caller) -> Result<String> {
-        Ok(Inspector::new(&self.target.analyse(caller)?).search(&self.text, BUDGET / 2))
+        Ok(self.target.open(caller)?.inspect(|inspector| inspector.search(&self.text, BUDGET / 2)))
     }
 }
 
@@ -110,6 +114,6 @@ impl Tool for Provenance {
     const NAME: &str = "provenance";
 
     fn call(self, caller: &Caller) -> Result<String> {
-        Ok(Inspector::new(&self.target.analyse(caller)?).provenance(&self.subject, BUDGET / 2))
+        Ok(self.target.open(caller)?.inspect(|inspector| inspector.provenance(&self.subject, BUDGET / 2)))
     }
 }

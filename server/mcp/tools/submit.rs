@@ -3,7 +3,7 @@
 use anyhow::{Error, Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use trajlint_llm::{Answer, Inspector, Report};
+use trajlint_llm::{Answer, Report};
 use trajlint_model::Outcome;
 use trajlint_project::answers;
 
@@ -25,12 +25,12 @@ impl Tool for SubmitDiagnosis {
     const GUIDE: &str = Report::GUIDE;
 
     fn call(self, caller: &Caller) -> Result<String> {
-        let offline = caller.reach.project.analyse_offline(&self.target.load(caller)?, self.target.run);
-        let (run, scope) = (offline.run(), self.report.scope(&offline));
+        let opened = self.target.open(caller)?;
+        let (run, scope) = (opened.offline.run(), self.report.scope(&opened.offline));
         ensure!(run.verdict.outcome != Outcome::Passed, "the run passed, so it takes no diagnosis");
         let answer = Answer { model: caller.name.clone(), corroborated: false, report: self.report };
-        let diagnosis = answer.diagnosis(&offline, &scope).map_err(Error::msg)?;
+        let diagnosis = answer.diagnosis(&opened.offline, &scope).map_err(Error::msg)?;
         answers::store(run, &scope, Self::NAME.to_owned(), answer)?;
-        Ok(format!("Stored: {}", Inspector::new(&offline).remark(&diagnosis.title(run.steps.len()))))
+        Ok(format!("Stored: {}", opened.inspect(|inspector| inspector.remark(&diagnosis.title(run.steps.len())))))
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use trajlint_cases::{Bundle, Case, Local};
 
 use super::{Cases, Store};
-use crate::{LoadError, read_file, write};
+use crate::write::{self, Access};
 
 /// What an import did.
 #[derive(Debug, Default)]
@@ -34,13 +34,14 @@ impl Cases<'_> {
     pub fn export(&self, path: &Path) -> Result<Bundle> {
         let store = Store::open()?;
         let _turn = store.writer()?;
-        let existing = match read_file(path) {
-            Err(LoadError::Missing) => String::new(),
-            text => text.with_context(|| path.display().to_string())?,
-        };
-        let existing = Bundle::parse(&existing).with_context(|| format!("cannot add to {}", path.display()))?;
-        let bundle = self.bundle(existing)?;
-        write::replace(path, bundle.text()?.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
+        // Not `read_file`, which would unpack a compressed bundle, and wait for ever on a pipe.
+        let old = path.is_file().then(|| std::fs::read_to_string(path)).transpose();
+        let cannot_add = || format!("cannot add to {}", path.display());
+        let old = old.with_context(cannot_add)?.unwrap_or_default();
+        let bundle = self.bundle(Bundle::parse(&old).with_context(cannot_add)?)?;
+        let text = write::with_line_ends_of(&old, bundle.text()?);
+        write::replace(path, text.as_bytes(), Access::Shared)
+            .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(bundle)
     }
 

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail};
 use trajlint_cases::format::Entry;
 use trajlint_cases::{Case, Hash, Mode};
 
-use crate::write;
+use crate::load::list;
+use crate::write::{self, Access};
 
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -37,7 +38,7 @@ impl Store {
     }
 
     pub fn cases(&self) -> impl Iterator<Item = Result<Case>> + use<> {
-        children(&self.folder).into_iter().flat_map(|folder| cases_in(&folder))
+        list(&self.folder).into_iter().flat_map(|folder| cases_in(&folder))
     }
 
     /// What is stored under the id of `case`.
@@ -56,7 +57,7 @@ impl Store {
     /// Waits for any other process that is writing.
     pub fn writer(&self) -> Result<Writer<'_>> {
         let lock = || {
-            std::fs::create_dir_all(&self.folder)?;
+            write::folder(&self.folder, Access::Private)?;
             let file = File::options().create(true).truncate(false).write(true).open(self.folder.join("lock"))?;
             file.lock().map(|()| file)
         };
@@ -95,7 +96,8 @@ impl Writer<'_> {
 }
 
 fn save(path: &Path, entry: &Entry) -> Result<()> {
-    write::replace(path, entry.line()?.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+    write::replace(path, entry.line()?.as_bytes(), Access::Private)
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn remove(path: &Path) -> Result<()> {
@@ -119,11 +121,5 @@ fn cases_in(folder: &Path) -> impl Iterator<Item = Result<Case>> + use<> {
 }
 
 fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    children(folder).into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "json"))
-}
-
-fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
+    list(folder).into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "json"))
 }

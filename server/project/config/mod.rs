@@ -58,7 +58,8 @@ pub enum Level {
 
 /// Where the user's own settings and data live: `TRAJLINT_HOME`, or `trajlint` in the system's config folder.
 pub fn user_folder() -> Result<PathBuf> {
-    match std::env::var_os("TRAJLINT_HOME") {
+    // An empty path would be the current folder, which may be a stranger's.
+    match std::env::var_os("TRAJLINT_HOME").filter(|folder| !folder.is_empty()) {
         Some(folder) => Ok(folder.into()),
         None => Ok(etcetera::choose_base_strategy()?.config_dir().join("trajlint")),
     }

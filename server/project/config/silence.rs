@@ -7,7 +7,8 @@ use toml_edit::DocumentMut;
 use trajlint_analysis::rules;
 
 use super::FILE_NAME;
-use crate::{Project, write};
+use crate::Project;
+use crate::write::{self, Access};
 
 impl Project {
     /// Returns the path of the settings.
@@ -19,7 +20,7 @@ impl Project {
         let text = if path.exists() { std::fs::read_to_string(&path)? } else { String::new() };
         let mut settings: DocumentMut = text.parse()?;
         settings.entry("rules").or_insert_with(toml_edit::table)[rule] = toml_edit::value("off");
-        write::replace(&path, settings.to_string().as_bytes())
+        write::replace(&path, write::with_line_ends_of(&text, settings.to_string()).as_bytes(), Access::Shared)
             .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     }

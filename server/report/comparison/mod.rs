@@ -5,7 +5,7 @@ mod text;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use trajlint_analysis::secrets::redact;
+use trajlint_analysis::secrets::Redactor;
 use trajlint_analysis::{Alignment, Analysis, Pair, Peers};
 use trajlint_model::{Finding, Origin, Outcome, Severity, StepId, Usage};
 
@@ -64,6 +64,7 @@ impl Comparison {
         let is_same_task = is_same_task(&a, &b);
         let (a, b) = if is_same_task { (in_light_of(a.clone(), &b), in_light_of(b, &a)) } else { (a, b) };
         let alignment = Alignment::new(&a, &b);
+        let redactors = [&a, &b].map(|analysis| Redactor::of(analysis.run()));
         let row = |pair: &Pair| {
             let kind = match pair {
                 Pair::Same(..) => "same",
@@ -72,13 +73,17 @@ impl Comparison {
                 Pair::OnlySecond(_) => "only-b",
             };
             let (ours, theirs) = pair.steps();
-            Row { kind, a: ours.map(|step| Cell::new(&a, step)), b: theirs.map(|step| Cell::new(&b, step)) }
+            Row {
+                kind,
+                a: ours.map(|step| Cell::new(&a, step, &redactors[0])),
+                b: theirs.map(|step| Cell::new(&b, step, &redactors[1])),
+            }
         };
         let (shared_steps, steps) = (alignment.shared_steps(), alignment.0.iter().map(row).collect());
         Self {
             schema: 1,
-            a: Side::new(names[0], &a, &b),
-            b: Side::new(names[1], &b, &a),
+            a: Side::new(names[0], &a, &b, &redactors[0]),
+            b: Side::new(names[1], &b, &a, &redactors[1]),
             is_same_task,
             shared_steps,
             steps,
@@ -108,7 +113,7 @@ fn in_light_of(run: Analysis, other: &Analysis) -> Analysis {
 }
 
 impl Side {
-    fn new(file: &str, analysis: &Analysis, other: &Analysis) -> Self {
+    fn new(file: &str, analysis: &Analysis, other: &Analysis, redactor: &Redactor) -> Self {
         let (run, diagnosis) = (analysis.run(), analysis.diagnoses().first());
         let matters = |finding: &&Finding| finding.severity > Severity::Hint;
         // Messages name steps, which differ between runs, so findings are matched by their rule, earliest first.
@@ -127,18 +132,18 @@ impl Side {
             // A fork's times span the wait until it was resumed.
             duration_ms: run.duration_ms.filter(|_| run.fork.is_none()),
             decisive_step: diagnosis.and_then(|diagnosis| diagnosis.decisive()),
-            diagnosis: diagnosis.map(|diagnosis| redact(&diagnosis.title(run.steps.len())).into_owned()),
+            diagnosis: diagnosis.map(|diagnosis| redactor.redact_cut(&diagnosis.title(run.steps.len()))),
             own_findings: own
-                .map(|it| OwnFinding { rule: it.rule, step: it.step, message: redact(&it.message).into_owned() })
+                .map(|it| OwnFinding { rule: it.rule, step: it.step, message: redactor.redact_cut(&it.message) })
                 .collect(),
         }
     }
 }
 
 impl Cell {
-    fn new(analysis: &Analysis, step: StepId) -> Self {
+    fn new(analysis: &Analysis, step: StepId, redactor: &Redactor) -> Self {
         let mut summary = analysis.summary(step);
-        summary.subject = redact(&summary.subject).into_owned();
+        summary.subject = redactor.redact_cut(&summary.subject);
         Self { step, summary: summary.label(SUMMARY_WIDTH) }
     }
 }

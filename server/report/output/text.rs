@@ -77,7 +77,9 @@ fn next_moves(record: &Record, diagnosis: &Diagnosis) -> Vec<String> {
             vec![format!("ask a model to look deeper: trajlint investigate {run}")]
         }
         Some(step) if diagnosis.blame == Blame::Agent => {
-            let fork = format!("fork before step {step}: trajlint fix {run} --apply fork");
+            let is_default = !record.across_runs && record.diagnoses.iter().find_map(Diagnosis::decisive) == Some(step);
+            let at = if is_default { String::new() } else { format!(" --step {step}") };
+            let fork = format!("fork before step {step}: trajlint fix {run}{at} --apply fork");
             fix.into_iter().chain([fork]).collect()
         }
         _ => fix.into_iter().chain(advice(&diagnosis.long_term_fix)).collect(),

@@ -63,10 +63,10 @@ fn roles(analysis: &Analysis) -> HashMap<StepId, (&'static str, Tone)> {
 
 /// `None` if the run holds no secret.
 fn redacted(run: &Run) -> Option<Run> {
-    let (mut run, mut changed) = (run.clone(), false);
+    let (redactor, mut run, mut changed) = (secrets::Redactor::of(run), run.clone(), false);
     let mut redact = |text: &mut Text| {
         let original = text.clone();
-        if let Cow::Owned(clean) = secrets::redact(&original.decode()) {
+        if let Cow::Owned(clean) = redactor.redact(&original.decode()) {
             (*text, changed) = (Text::derived(clean, original.span()), true);
         }
     };

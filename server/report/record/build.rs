@@ -31,7 +31,7 @@ impl Record {
             usage: run.usage,
             duration_ms: run.duration_ms,
             waiting_fork: run.fork.is_some_and(|fork| !fork.has_run(run)),
-            details: Default::default(),
+            ..Self::default()
         }
     }
 }

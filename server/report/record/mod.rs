@@ -46,6 +46,12 @@ pub struct Record {
     pub duration_ms: Option<u64>,
     /// A fork that has taken no step of its own. Reports leave it out.
     pub waiting_fork: bool,
+    /// The flags that replaced the recorded verdict. Another command needs them to reach the same diagnosis.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub verdict_flags: Vec<String>,
+    /// Other runs had a say in the diagnosis.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub across_runs: bool,
     /// Empty until [`Record::with_details`].
     #[serde(flatten)]
     pub details: Details,
@@ -131,8 +137,7 @@ impl Record {
 
     /// The words that name this run to another command.
     pub fn arguments(&self) -> String {
-        let file = shlex::try_quote(&self.file).ok().filter(|_| self.file != STDIN_NAME).unwrap_or("FILE".into());
-        if self.shares_file { format!("{file} --run {}", self.run) } else { file.into_owned() }
+        crate::arguments(&self.file, self.shares_file.then_some(self.run), &self.verdict_flags)
     }
 
     pub fn file_of<'a>(&'a self, location: &'a Location) -> &'a str {

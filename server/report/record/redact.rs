@@ -1,51 +1,36 @@
 //! Hiding secrets in a record.
 
 use serde_json::Value;
-use trajlint_analysis::secrets;
+use trajlint_analysis::secrets::Redactor;
 
 use super::Record;
 
+/// The fields that hold our own words or the user's paths, which a weak password may happen to match.
+const NOT_FROM_THE_LOG: [&str; 6] = ["file", "verdict_flags", "format", "rule", "mode", "category"];
+
 impl Record {
     /// Goes through the record as JSON, so that no field, present or future, can be forgotten.
-    pub fn redacted(self) -> Self {
+    pub fn redacted(self, redactor: &Redactor) -> Self {
         let mut json = serde_json::to_value(&self).expect("a record is JSON");
-        if redact(&mut json) { serde_json::from_value(json).expect("only free text changed") } else { self }
+        if redact(&mut json, redactor) { serde_json::from_value(json).expect("only free text changed") } else { self }
     }
 }
 
 /// Whether anything changed.
-fn redact(json: &mut Value) -> bool {
+fn redact(json: &mut Value, redactor: &Redactor) -> bool {
+    let any_of = |values: &mut dyn Iterator<Item = &mut Value>| {
+        values.map(|value| redact(value, redactor)).filter(|&changed| changed).count() > 0
+    };
     match json {
         Value::String(text) => {
-            let redacted = without_cut_secrets(&secrets::redact(text));
+            let redacted = redactor.redact_cut(text);
             std::mem::replace(text, redacted) != *text
         }
-        Value::Array(items) => items.iter_mut().map(redact).filter(|&changed| changed).count() > 0,
-        Value::Object(fields) => fields.values_mut().map(redact).filter(|&changed| changed).count() > 0,
+        Value::Array(items) => any_of(&mut items.iter_mut()),
+        Value::Object(fields) => {
+            let from_the_log = fields.iter_mut().filter(|(name, _)| !NOT_FROM_THE_LOG.contains(&name.as_str()));
+            any_of(&mut from_the_log.map(|(_, value)| value))
+        }
         _ => false,
-    }
-}
-
-/// A record's text was cut short before it came here, and half a secret is not recognised. So each cut is given a
-/// likely continuation, to see whether a secret runs across it.
-fn without_cut_secrets(text: &str) -> String {
-    const CONTINUATION: &str = "A1B2C3D4E5F6G7H8I9J0K1L2M3N4O5P6Q7R8S9T0";
-    let clean = |piece: &str| {
-        let start = piece.strip_suffix('…')?;
-        let secret = secrets::find(&format!("{start}{CONTINUATION}")).pop()?;
-        (secret.range.start < start.len() && start.len() < secret.range.end)
-            .then(|| format!("{}[redacted {}]…", &start[..secret.range.start], secret.kind.name()))
-    };
-    text.split_inclusive('…').map(|piece| clean(piece).unwrap_or_else(|| piece.to_owned())).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn half_a_secret_goes_too() {
-        assert_eq!(without_cut_secrets("`gh auth ghp_a1B2c3…` ran"), "`gh auth [redacted API key]…` ran");
-        assert_eq!(without_cut_secrets("`cat src/token_cache…` ran"), "`cat src/token_cache…` ran");
     }
 }

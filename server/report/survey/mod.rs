@@ -51,9 +51,9 @@ pub enum Standing {
 
 impl Survey {
     pub fn new(mut records: Vec<Record>) -> Self {
-        records.sort_by(|a, b| (&a.file, a.run, &a.id).cmp(&(&b.file, b.run, &b.id)));
-        // Shards may overlap.
-        records.dedup();
+        records.sort_by(|a, b| identity(a).cmp(&identity(b)));
+        // Shards may overlap, and saved results may lie among their logs.
+        records.dedup_by(|a, b| identity(a) == identity(b));
         let all = records.len();
         records.retain(|record| !record.waiting_fork);
         let (folder, waiting_forks) = (common_folder(&records), all - records.len());
@@ -101,6 +101,12 @@ impl Run {
             None => Standing::Unjudged,
         }
     }
+}
+
+/// Not the whole record: a saved fraction may read back a hair off. The path alone may be that of another machine's log.
+fn identity(record: &Record) -> impl Ord {
+    let Record { file, run, id, task, request, model, steps, tool_calls, duration_ms, outcome, .. } = record;
+    (file, run, id, task, request, model, steps, tool_calls, duration_ms, outcome.name())
 }
 
 pub fn gathered<K: Ord, V>(pairs: impl IntoIterator<Item = (K, V)>) -> BTreeMap<K, Vec<V>> {

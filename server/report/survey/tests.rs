@@ -99,3 +99,12 @@ fn groups_are_also_compared_on_the_tasks_that_they_share() {
     let (low, high) = best.interval();
     assert_eq!(format!("{low:.3} {high:.3}"), "0.061 0.792");
 }
+
+#[test]
+fn a_run_counts_once_even_if_its_saved_cost_differs() {
+    let costing = |file, cost| {
+        let record = run(file, "task", "failed", json!({}));
+        Record { usage: trajlint_model::Usage { cost_usd: Some(cost), ..record.usage }, ..record }
+    };
+    assert_eq!(Survey::new(vec![costing("a", 0.1 + 0.2), costing("b", 0.3), costing("a", 0.3)]).runs.len(), 2);
+}
