@@ -47,6 +47,9 @@ fn a_printed_command_keeps_the_run_the_verdict_and_the_step() {
         }
     }
     assert!(follow(&sandbox, &sandbox.run(&["fix", "runs.jsonl", "--run", "0", "--step", "3"])).contains("fork-3-"));
+    // `fix` sees no other runs, so it may choose another step.
+    let across = sandbox.run(&["check", "runs.jsonl", "--outcome", "failed", "--across-runs"]);
+    assert!(across.stdout.contains("--step 2 --apply fork"), "{}", across.stdout);
 }
 
 #[test]

@@ -25,3 +25,16 @@ impl Project {
         Ok(path)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_line_ends_stay() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(FILE_NAME), "# Ours\r\n[rules]\r\n").unwrap();
+        let path = Project::with_defaults(folder.path()).silence("loop").unwrap();
+        assert_eq!(std::fs::read_to_string(path).unwrap(), "# Ours\r\n[rules]\r\nloop = \"off\"\r\n");
+    }
+}
