@@ -6,7 +6,7 @@ use super::files::{base_name, has_test_name, join};
 use super::programs::{Use, use_of};
 use super::task::looks_like_path;
 use super::tools::Reader;
-use super::{Action, Edit, EditKind, Execution, FileKey, Purpose};
+use super::{Action, Edit, EditKind, Execution, FileKey, Purpose, hunks};
 use crate::shell::{self, Command, Joint, Word, program_name, sed};
 
 /// How far `bash -c "…"` and the agent's own shell scripts are followed into each other.
@@ -41,13 +41,7 @@ impl CommandLine<'_> {
         let line = &if commands.len() > MOST_LOCATED { Text::derived(&*text, line.span()) } else { line.clone() };
         for command in &commands {
             let input = command.heredoc.clone().map(|body| line.slice(body)).or(piped.take());
-            let (path, arguments) = match command.unwrapped() {
-                [python, flag, module, rest @ ..] if program_name(&python.text) == "python" && flag.text == "-m" => {
-                    (&*module.text, rest)
-                }
-                [program, rest @ ..] => (&*program.text, rest),
-                [] => ("", &[][..]),
-            };
+            let (path, arguments) = command.program();
             let operands = arguments.iter().map(|word| &*word.text).filter(|word| !word.starts_with('-')).collect();
             let invocation = Invocation { line, command, path, arguments, operands, input };
             self.invoke(&invocation);
@@ -100,6 +94,12 @@ impl CommandLine<'_> {
             ("tee", [path, ..]) => self.write(path, call.input.clone(), call.has("-a")),
             ("cp" | "mv", [.., from, to]) => self.copy(from, to, call.path.ends_with("mv")),
             ("rm" | "unlink" | "shred", paths) => paths.iter().for_each(|path| self.delete(path)),
+            ("patch" | "git", _) if call.has("--dry-run") || call.has("--check") => self.actions.push(Action::Explore),
+            ("find", _) if call.has("-delete") || call.has("-exec") && call.runs_in_place_sed() => {
+                self.actions.push(Action::Change)
+            }
+            ("xargs", _) if call.runs_in_place_sed() => self.actions.push(Action::Change),
+            ("node", _) if call.has("--test") => self.run(call, Purpose::Test, None),
             ("git", [verb, operands @ ..]) => self.git(call, verb, operands),
             ("patch" | "apply_patch", _) => self.patch(call),
             ("str_replace_editor" | "edit" | "insert" | "create", _) => self.editor(call),
@@ -217,6 +217,10 @@ impl CommandLine<'_> {
                 .or_else(|| self.reader.latest_patch()),
         };
         match patch {
+            Some(patch) if call.has("-R") || call.has("--reverse") => {
+                let files: Vec<_> = hunks(&patch.decode()).into_iter().map(|hunk| self.file(&hunk.path)).collect();
+                self.actions.extend((!files.is_empty()).then_some(Action::Revert { files, can_be_undone: false }));
+            }
             Some(patch) => self.reader.apply_patch(&self.folder, &patch, self.actions),
             None => self.actions.push(Action::Change),
         }
@@ -322,6 +326,10 @@ impl Invocation<'_> {
 
     fn has(&self, option: &str) -> bool {
         self.options().any(|given| given == option)
+    }
+
+    fn runs_in_place_sed(&self) -> bool {
+        self.arguments.windows(2).any(|pair| pair[0].text == "sed" && pair[1].text.starts_with("-i"))
     }
 
     fn text_of(&self, word: &Word) -> Text {

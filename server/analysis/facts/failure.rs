@@ -164,7 +164,17 @@ fn kind_of(line: &str, rank: u8) -> FailureKind {
                 "no matching distribution",
             ],
         ),
-        (Timeout, &["timed out after", "timeoutexpired", "was killed"]),
+        (
+            Timeout,
+            &[
+                "timed out after",
+                "timeoutexpired",
+                "was killed",
+                "exceeded the timeout",
+                "exceeding timeout",
+                "because it took",
+            ],
+        ),
         (
             Network,
             &[
@@ -207,6 +217,8 @@ fn kind_of(line: &str, rank: u8) -> FailureKind {
                 "verification failed",
                 "sed: ",
                 "could not find the exact",
+                "edit was not applied",
+                "no exact match",
             ],
         ),
     ];

@@ -2,7 +2,7 @@ use trajlint_model::{Severity, StepId};
 
 use super::{Rule, Sighting, claims};
 use crate::context::Context;
-use crate::facts::Purpose;
+use crate::facts::{Action, Purpose};
 use crate::phrases::{code, quoted};
 use crate::provenance::Fate;
 use crate::taxonomy;
@@ -18,14 +18,16 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+const MOST_WAITS: usize = 64;
+
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     for breakage in context.provenance.breakages.iter().filter(|breakage| breakage.fate == Fate::Open) {
         let Some((edit, file)) = breakage.cause else { continue };
         let episode = context.episode_of(breakage.last.step);
-        let next = StepId(breakage.last.step.0 + 1);
-        if next.0 >= episode.steps.end || !context.finished(episode) {
-            continue;
-        }
+        // While it waits for a command, the agent has not yet seen the failure.
+        let waits = |step: &StepId| matches!(context.facts.step(*step).actions().next(), Some(Action::Wait));
+        let next = (breakage.last.step.0 + 1..episode.steps.end).map(StepId).take(MOST_WAITS).find(|step| !waits(step));
+        let Some(next) = next.filter(|_| context.finished(episode)) else { continue };
         let prose = context.prose(next);
         let excuse = claims::dismissal(&prose);
         let is_regression = breakage.passed_before.is_some() && breakage.check == Some(Purpose::Test) || breakage.times > 2 && breakage.check == Some(Purpose::Build);
@@ -63,6 +65,7 @@ mod tests {
     #[test]
     fn fires_on_an_excuse() {
         broken_by_an_edit().say("That failure is unrelated.").fires("dismissed-failure", 4);
+        broken_by_an_edit().shell("sleep 5", "").say("That failure is unrelated.").fires("dismissed-failure", 5);
     }
 
     #[test]

@@ -21,8 +21,6 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-static UNKNOWN_TOOL: Phrases = Phrases::new(&["no such tool", "unknown tool"]);
-
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let mut schemas = FxHashMap::default();
     let mut worked_later = FxHashSet::default();
@@ -38,7 +36,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             let complaint = || complaint(call).filter(|_| facts.command.is_none());
             if let Some(breach) = breach(call, schema).map(|breach| (breach, String::new())).or_else(complaint) {
                 // A tool that does not exist can only be replaced by another.
-                let was_replaced = UNKNOWN_TOOL.occur_in(&breach.1) && !worked_later.is_empty();
+                let was_replaced = unknown_tool(&breach.1).is_some() && !worked_later.is_empty();
                 let key = (&call.tool, was_replaced || worked_later.contains(&call.tool));
                 let count = breaches.get(&key).map_or(0, |(_, _, count)| *count);
                 breaches.insert(key, (id, breach, count + 1));
@@ -111,10 +109,17 @@ fn complaint(call: &Call) -> Option<(String, String)> {
         "invalid parameters",
     ]);
     let output = call.result.as_ref()?.output.head(400);
-    let sentence = COMPLAINTS.sentences(&output).chain(UNKNOWN_TOOL.sentences(&output)).next()?;
+    let sentence = COMPLAINTS.sentences(&output).next().or_else(|| unknown_tool(&output))?;
     // Harnesses wrap a complaint in a tag.
     let sentence = sentence.split("</").next()?.rsplit('>').next()?;
     Some((format!("was refused with {}", quoted(sentence)), sentence.to_owned()))
+}
+
+fn unknown_tool(output: &str) -> Option<&str> {
+    static UNKNOWN: Phrases = Phrases::new(&["no such tool", "unknown tool", "unavailable tool", "unsupported call"]);
+    static ABSENT: Phrases = Phrases::new(&["not found", "does not exist"]);
+    let is_of_a_tool = |sentence: &&str| sentence.trim_start_matches("Error: ").starts_with("Tool ");
+    UNKNOWN.sentences(output).next().or_else(|| ABSENT.sentences(output).find(is_of_a_tool))
 }
 
 #[cfg(test)]
@@ -138,6 +143,7 @@ mod tests {
             shipping(arguments, "Error: 400").fires("schema-violation", 1);
         }
         Script::new("Ship it").call("ship", json!({}), "Error: missing field `order`").fires("schema-violation", 1);
+        Script::new("Ship it").call("ship", json!({}), "Tool ship not found").errored().fires("schema-violation", 1);
     }
 
     #[test]
@@ -149,7 +155,7 @@ mod tests {
     #[test]
     fn silent_on_accepted_calls_other_errors_and_a_programs_own_complaint() {
         shipping(json!({"order": "7"}), "shipped").silent("schema-violation");
-        shipping(json!({"order": 7}), "Error: out of stock").silent("schema-violation");
+        shipping(json!({"order": 7}), "Error: order not found").silent("schema-violation");
         Script::new("Run it").failing("python a.py", "f() got an unexpected keyword argument 'x'").silent("schema-violation");
     }
 }

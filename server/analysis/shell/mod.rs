@@ -51,8 +51,9 @@ impl<'a> Command<'a> {
                 _ if is_assignment(&first.text) => 1,
                 ("sudo" | "env" | "time" | "nice" | "nohup" | "setsid" | "exec" | "timeout" | "stdbuf", _) => 1,
                 ("npx" | "bunx" | "uvx" | "xvfb-run", _) => 1,
-                ("uv" | "poetry" | "pipenv" | "pdm" | "conda" | "micromamba" | "coverage", "run") => 2,
-                ("bundle" | "pnpm", "exec") => 2,
+                ("uv" | "poetry" | "pipenv" | "pdm" | "conda" | "micromamba" | "hatch" | "pixi", "run") => 2,
+                ("coverage", "run") => 2,
+                ("bundle" | "pnpm" | "npm", "exec") => 2,
                 _ => break,
             };
             words = &words[wrapper..];
@@ -66,6 +67,25 @@ impl<'a> Command<'a> {
         words
     }
 
+    /// The program as written and its arguments, without the options that only set up Python or Git. A Python module
+    /// counts as the program.
+    pub fn program(&self) -> (&str, &[Word<'a>]) {
+        let Some((program, mut rest)) = self.unwrapped().split_first() else { return ("", &[]) };
+        loop {
+            rest = match (program_name(&program.text), rest.first().map_or("", |word| &word.text), rest) {
+                ("python", "-m", [_, module, rest @ ..]) => return (&module.text, rest),
+                ("python", "-W" | "-X", [_, _, rest @ ..]) | ("git", "-C" | "-c", [_, _, rest @ ..]) => rest,
+                ("python", option, [_, rest @ ..]) if option.len() > 1 && option.starts_with('-') => match option {
+                    "-c" | "-V" | "--version" | "--help" => break,
+                    _ => rest,
+                },
+                ("git", "--no-pager", [_, rest @ ..]) => rest,
+                _ => break,
+            };
+        }
+        (&program.text, rest)
+    }
+
     /// Whether it is set up to outlive the shell that started it.
     pub fn is_detached(&self) -> bool {
         self.words.iter().any(|word| matches!(&*word.text, "nohup" | "setsid" | "--daemon" | "-daemonize" | "--detach"))
@@ -75,6 +95,7 @@ impl<'a> Command<'a> {
 /// `python` for `/usr/bin/python3.11`.
 pub fn program_name(word: &str) -> &str {
     let name = word.rsplit('/').next().unwrap_or(word);
+    let name = name.strip_suffix(".exe").unwrap_or(name);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     if matches!(unversioned, "python" | "pip" | "pypy") { unversioned } else { name }
 }

@@ -5,7 +5,7 @@ use trajlint_model::EndingKind;
 /// The first row with a match decides.
 const KINDS: &[(EndingKind, &[&str])] = &[
     (EndingKind::ContextLimit, &["context", "too long"]),
-    (EndingKind::ApiError, &["rate limit", "ratelimit", "rate_limit", "overloaded"]),
+    (EndingKind::ApiError, &["rate limit", "ratelimit", "rate_limit", "overloaded", "service_unavailable"]),
     (EndingKind::BudgetLimit, &["iteration", "budget", "cost", "limit", "turns", "stuck", "format"]),
     (EndingKind::ApiError, &["api", "litellm", "retry", "request", "stream", "status 4", "status 5"]),
     (EndingKind::TimeLimit, &["timeout", "timed out", "time exceeded", "timeexceeded", "execution_time"]),
