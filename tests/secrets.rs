@@ -34,6 +34,14 @@ fn a_password_that_is_used_again_without_its_name() {
 }
 
 #[test]
+fn a_password_that_is_named_only_deep_in_a_long_output() {
+    let mut steps =
+        vec![("./start".to_owned(), format!("{}DB_PASSWORD=hunter2xyz\n", "starting up\n".repeat(100_000)))];
+    steps.extend(vec![("./login hunter2xyz".to_owned(), "Error: hunter2xyz was refused".to_owned()); 4]);
+    assert_hidden(&steps);
+}
+
+#[test]
 fn a_password_in_an_address_that_a_quote_cuts_short() {
     let command = format!("psql postgres://ann:hunter2{}@db/app", "Zq7Xw2".repeat(50));
     assert_hidden(&vec![(command, "Error: refused".to_owned()); 4]);

@@ -73,7 +73,7 @@ pub fn print(batch: &Batch, args: &Printing, prepare: impl Fn(&Trace, usize) + S
         let analysis = batch.analyse(trace, index);
         let record = batch.record(trace, index, &analysis);
         let record = if format == Format::Jsonl { record.with_details(&analysis) } else { record };
-        if args.no_redact { record } else { record.redacted(&Redactor::sampling(analysis.run())) }
+        if args.no_redact { record } else { record.redacted(&Redactor::of(analysis.run())) }
     };
     let mut status = 0;
     batch.each(

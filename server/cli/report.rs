@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let from_log = |trace: &Trace, index| {
         let analysis = batch.analyse(trace, index);
         let record = batch.record(trace, index, &analysis).with_details(&analysis);
-        let record = clean(record, &Redactor::sampling(analysis.run()));
+        let record = clean(record, &Redactor::of(analysis.run()));
         if !record.waiting_fork {
             first_log.get_or_init(|| (trace.clone(), analysis));
         }

@@ -1,7 +1,7 @@
 //! Finding and hiding keys, tokens and passwords. Paths, hashes and ids are left alone: a secret is known by its
 //! issuer's prefix or by the name it is given, never by looking random.
 //!
-//! Works on plain text and on text with JSON escapes, in one pass.
+//! Works on plain text and on text with JSON escapes, in linear time.
 
 mod assignment;
 mod flags;
@@ -49,26 +49,53 @@ impl Kind {
 /// Decides whether the cue at this range of the text belongs to a secret.
 type Matcher = fn(&str, Range<usize>) -> Option<Secret>;
 
-static CUES: LazyLock<(AhoCorasick, Vec<Matcher>)> = LazyLock::new(|| {
-    let issuers = shapes::ISSUERS.iter().map(|&(prefix, _)| (prefix, shapes::issued_key as Matcher));
+struct Cues {
+    finder: AhoCorasick,
+    matchers: Vec<Matcher>,
+}
+
+impl Cues {
+    fn new(cues: impl Iterator<Item = (String, Matcher)>) -> Self {
+        let (cues, matchers): (Vec<_>, _) = cues.unzip();
+        let mut builder = AhoCorasick::builder();
+        builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::NoncontiguousNFA));
+        Self { finder: builder.build(cues).expect("the cues are few and short"), matchers }
+    }
+
+    fn next(&self, text: &str, from: usize) -> Option<(Range<usize>, Matcher)> {
+        let cue = self.finder.find(aho_corasick::Input::new(text).range(from..))?;
+        Some((cue.range(), self.matchers[cue.pattern()]))
+    }
+}
+
+// The library searches with vector instructions only for 64 patterns or fewer, and only in exact case. So there are two
+// sets, and the second is looked for in a lower-case copy.
+static ISSUERS: LazyLock<Cues> = LazyLock::new(|| {
+    Cues::new(shapes::ISSUERS.iter().map(|&(prefix, _)| (prefix.to_owned(), shapes::issued_key as Matcher)))
+});
+static WORDS: LazyLock<Cues> = LazyLock::new(|| {
     let names = assignment::CUES.iter().map(|&name| (name, assignment::named_value as Matcher));
     let flags = flags::CUES.iter().map(|&flag| (flag, flags::password as Matcher));
-    let (cues, matchers): (Vec<_>, _) = issuers.chain(names).chain(flags).chain(shapes::CUES.iter().copied()).unzip();
-    let mut builder = AhoCorasick::builder();
-    builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::DFA));
-    (builder.build(cues).expect("the cues are few and short"), matchers)
+    let cues = names.chain(flags).chain(shapes::CUES.iter().copied());
+    Cues::new(cues.map(|(cue, matcher)| (cue.to_ascii_lowercase(), matcher)))
 });
 
 /// The secrets in `text`, in order and without overlap.
 pub fn find(text: &str) -> Vec<Secret> {
-    let (cues, matchers) = &*CUES;
-    let (mut secrets, mut at) = (Vec::<Secret>::new(), 0);
-    while let Some(cue) = cues.find(aho_corasick::Input::new(text).range(at..)) {
+    let (lower, mut secrets) = (text.to_ascii_lowercase(), Vec::new());
+    let searches = [(&*ISSUERS, text), (&*WORDS, &lower)];
+    let mut ahead = searches.map(|(cues, text)| cues.next(text, 0));
+    while let Some((cue, matcher)) = ahead.iter().flatten().min_by_key(|(cue, _)| cue.start).cloned() {
         // Cues overlap, as in ` -password`.
-        at = cue.start() + 1;
-        if let Some(secret) = matchers[cue.pattern()](text, cue.range()) {
+        let mut at = cue.start + 1;
+        if let Some(secret) = matcher(text, cue) {
             at = secret.range.end;
             secrets.push(secret);
+        }
+        for (found, (cues, text)) in ahead.iter_mut().zip(searches) {
+            if found.as_ref().is_some_and(|(cue, _)| cue.start < at) {
+                *found = cues.next(text, at);
+            }
         }
     }
     secrets

@@ -5,17 +5,16 @@ use std::collections::BTreeSet;
 use std::ops::Bound;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use trajlint_model::{Run, Text, unescape};
+use trajlint_model::{Run, Step, Text, unescape};
 
-use super::{find, redact};
+use super::{Secret, find, redact};
+use crate::parallel;
 
 const MARKER: &str = "[redacted secret]";
 /// Less than this, in bytes, would be found everywhere by chance.
 const SHORTEST: usize = 6;
 /// No quote of a log is longer.
 const LONGEST_CUT: usize = 2000;
-/// How many bytes of a run [`Redactor::sampling`] reads.
-const SAMPLE: usize = 1 << 20;
 
 /// By default it knows no secret, and hides only what shows itself to be one.
 #[derive(Default)]
@@ -27,37 +26,23 @@ pub struct Redactor {
 impl Redactor {
     /// Knows the secrets in `texts`, except for plain words: hiding `secret` everywhere would garble a run.
     pub fn new<'a>(texts: impl IntoIterator<Item = Cow<'a, str>>) -> Self {
-        Self::knowing(texts, |value| value.len() >= 12 || !value.chars().all(char::is_alphabetic))
+        Self::knowing(values(texts).filter(|value| is_distinctive(value)))
     }
 
     /// Knows plain words too. For short excerpts that will be published.
     pub fn strict<'a>(texts: impl IntoIterator<Item = Cow<'a, str>>) -> Self {
-        Self::knowing(texts, |_| true)
+        Self::knowing(values(texts))
     }
 
     pub fn of(run: &Run) -> Self {
-        Self::new(texts(run).map(Text::decode))
+        let around = run.prompts.iter().map(|prompt| &prompt.text).chain([&run.system_prompt, &run.verdict.output]);
+        let in_steps = parallel::map(run.steps.len(), &run.steps, |step| Vec::from_iter(values(texts(step))));
+        let all = values(around.map(Text::decode)).chain(in_steps.into_iter().flatten());
+        Self::knowing(all.filter(|value| is_distinctive(value)))
     }
 
-    /// Passes over the longest texts of a large run, since reading all of it takes longer than diagnosing it.
-    pub fn sampling(run: &Run) -> Self {
-        let mut texts: Vec<_> = texts(run).map(|text| (text.size(), text)).collect();
-        texts.sort_by_key(|(size, _)| *size);
-        let mut left = SAMPLE;
-        Self::new(texts.into_iter().map_while(|(size, text)| {
-            left = left.checked_sub(size)?;
-            Some(text.decode())
-        }))
-    }
-
-    fn knowing<'a>(texts: impl IntoIterator<Item = Cow<'a, str>>, is_kept: fn(&str) -> bool) -> Self {
-        let mut known = BTreeSet::new();
-        for text in texts {
-            let values = find(&text).into_iter().map(|secret| &text[secret.range]);
-            // The text may be JSON.
-            let values = values.flat_map(|value| [value.into(), unescape(value)]);
-            known.extend(values.filter(|value| value.len() >= SHORTEST && is_kept(value)).map(Cow::into_owned));
-        }
+    fn knowing(values: impl Iterator<Item = String>) -> Self {
+        let known = BTreeSet::from_iter(values);
         let mut builder = AhoCorasick::builder();
         builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::NoncontiguousNFA));
         Self {
@@ -119,10 +104,22 @@ fn likely_at_end(kept: &str) -> Option<usize> {
     (secret.range.end > kept.len() && !is_harmless).then_some(secret.range.start)
 }
 
-fn texts(run: &Run) -> impl Iterator<Item = &Text> {
-    let around = run.prompts.iter().map(|prompt| &prompt.text).chain([&run.system_prompt, &run.verdict.output]);
+fn is_distinctive(value: &str) -> bool {
+    value.len() >= 12 || !value.chars().all(char::is_alphabetic)
+}
+
+fn values<'a>(texts: impl IntoIterator<Item = Cow<'a, str>>) -> impl Iterator<Item = String> {
+    let values = texts.into_iter().filter(|text| text.len() > SHORTEST).flat_map(|text| {
+        find(&text).into_iter().flat_map(move |Secret { range, .. }| {
+            // The text may be JSON.
+            [text[range.clone()].to_owned(), unescape(&text[range]).into_owned()]
+        })
+    });
+    values.filter(|value| value.len() >= SHORTEST)
+}
+
+fn texts(step: &Step) -> impl Iterator<Item = Cow<'_, str>> {
     // An argument can be a secret by its name, which only the call's whole input shows.
-    let calls = run.steps.iter().flat_map(|step| &step.calls).filter(|call| !call.args.is_empty());
-    let steps = run.steps.iter().flat_map(|step| step.texts().chain(step.reply.as_ref().map(|reply| &reply.text)));
-    steps.chain(calls.map(|call| &call.input)).chain(around)
+    let inputs = step.calls.iter().filter(|call| !call.args.is_empty()).map(|call| call.input.decode());
+    step.texts().chain(step.reply.as_ref().map(|reply| &reply.text)).map(Text::decode).chain(inputs)
 }
