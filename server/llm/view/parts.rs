@@ -25,7 +25,7 @@ pub fn of(analysis: &Analysis, id: StepId) -> Vec<Part> {
     let mut parts = Vec::new();
     let mut add = |role, label: &str, text: &str| {
         if !text.trim().is_empty() || !matches!(label, "thought" | "says") {
-            parts.push(Part { role, label: label.to_owned(), text: text.trim().to_owned() });
+            parts.push(Part { role, label: label.to_owned(), text: without_padding(text.trim()) });
         }
     };
     let role = |is_all_it_did: bool| if is_all_it_did && step.calls.is_empty() { Role::Action } else { Role::Prose };
@@ -48,6 +48,20 @@ pub fn of(analysis: &Analysis, id: StepId) -> Vec<Part> {
     parts
 }
 
+/// A model that has lost its way can write thousands of blank lines. Their number says as much.
+fn without_padding(text: &str) -> String {
+    const MOST_BLANK: usize = 8;
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    let stretches = lines.chunk_by(|a, b| a.trim().is_empty() && b.trim().is_empty());
+    stretches.fold(String::with_capacity(text.len()), |mut kept, stretch| {
+        match stretch.len() {
+            ..=MOST_BLANK => kept.extend(stretch.iter().copied()),
+            count => kept += &format!("[… {count} blank lines …]\n"),
+        }
+        kept
+    })
+}
+
 fn input(call: &Call, facts: &CallFacts) -> String {
     match &facts.command {
         Some(command) if facts.garbled.is_none() => command.decode().into_owned(),
@@ -67,4 +81,14 @@ fn input(call: &Call, facts: &CallFacts) -> String {
 /// A tool's or an agent's name, fit to stand inside a tag or a label.
 pub fn name(name: &str) -> String {
     one_line(&trajlint_analysis::secrets::redact(name), 60).replace("->", "→").replace(['"', '<', '>', '[', ']'], "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_long_stretch_of_blank_lines_is_counted() {
+        assert_eq!(without_padding(&format!("a\n\nb\n{}c", " \n\n".repeat(50))), "a\n\nb\n[… 100 blank lines …]\nc");
+    }
 }
