@@ -110,3 +110,23 @@ fn a_bundle_keeps_its_link_its_mode_and_its_line_ends() {
     assert_eq!(sandbox.run(&["cases", "export", "link.jsonl"]).status, 0);
     assert_eq!((link.is_symlink(), mode(&bundle), read_to_string(&bundle).unwrap()), (true, 0o660, text));
 }
+
+#[test]
+fn a_verdict_file_may_link_into_the_logs_own_store_but_not_elsewhere() {
+    let sandbox = Sandbox::new();
+    let report = r#"{"resolved": false}"#;
+    sandbox.write("runs/keep", "");
+    let [log, verdict] = ["runs/a.json", "runs/a.report.json"].map(|path| sandbox.project().join(path));
+    symlink(sandbox.write("store/1/log", run_with(&[])), log).unwrap();
+    symlink(sandbox.write("store/2/report", report), &verdict).unwrap();
+    assert_eq!(sandbox.run(&["check", "runs/a.json", "--output-format", "jsonl"]).json_lines()[0]["outcome"], "failed");
+
+    std::fs::remove_file(&verdict).unwrap();
+    symlink(sandbox.write("private.json", report), &verdict).unwrap();
+    let output = sandbox.run(&["check", "runs/a.json"]);
+    assert!(
+        output.status == 2 && output.stderr.contains("a.report.json is a link that leads out"),
+        "{}",
+        output.stderr
+    );
+}

@@ -18,6 +18,8 @@ pub enum LoadError {
     Missing,
     #[error("it cannot be read: {0}")]
     Io(io::Error),
+    #[error("{} is a link that leads out of the run's folder; put a copy in its place if you trust it", .0.display())]
+    StrayLink(PathBuf),
     #[error(transparent)]
     Content(#[from] ReadError),
 }
@@ -46,7 +48,7 @@ impl Project {
     }
 
     pub(crate) fn read(&self, source: Arc<Source>) -> Result<Trace, LoadError> {
-        Ok(trajlint_formats::read(source, &Disk { root: &self.root })?)
+        crate::links::admit(trajlint_formats::read(source, &Disk { root: &self.root })?)
     }
 }
 

@@ -49,6 +49,12 @@ pub fn replace_if(path: &Path, bytes: &[u8], is_unchanged: impl FnOnce() -> io::
     Ok(())
 }
 
+/// Takes from a file that an editor has just made the permissions that `original` does not give.
+pub fn restrict(path: &Path, original: &Path) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    std::fs::set_permissions(path, empty_file(folder, Access::Like(original))?.as_file().metadata()?.permissions())
+}
+
 /// Makes the folders that are missing.
 pub fn folder(path: &Path, access: Access) -> io::Result<()> {
     let mut builder = DirBuilder::new();

@@ -40,6 +40,20 @@ fn the_quick_fix_at_a_symptom_creates_the_fork_and_says_how_to_resume() {
 }
 
 #[test]
+fn the_fork_of_a_private_log_is_private() {
+    use std::os::unix::fs::PermissionsExt;
+    let (sandbox, mut client, log) = demo();
+    std::fs::set_permissions(sandbox.project().join(DEMO), PermissionsExt::from_mode(0o600)).unwrap();
+    let fork = action(&mut client, &log, &log.find("is gone"), "Fork before step");
+    let resolved = client.request("codeAction/resolve", fork);
+    let created = url::Url::parse(text(&created_fork(&sandbox, &resolved["edit"]))).unwrap().to_file_path().unwrap();
+    std::fs::write(&created, "").unwrap();
+    std::fs::set_permissions(&created, PermissionsExt::from_mode(0o644)).unwrap();
+    client.execute(&resolved["command"]);
+    assert_eq!(created.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
 fn a_lens_sends_the_same_edit() {
     let (sandbox, mut client, log) = demo();
     let lenses = client.whole("codeLens", &log);

@@ -110,7 +110,7 @@ impl Cut<'_> {
     /// `run.fork-14-1a2b3c4d.traj.json` for `run.traj.json`.
     fn path_beside(&self, extension: &str) -> PathBuf {
         let name = self.original().file_name().unwrap_or_default().to_string_lossy();
-        let endings = [".gz", ".zst", ".jsonl", ".json", ".txt", ".traj"];
+        let endings = [".gz", ".zst", ".jsonl", ".json", ".txt", ".traj", ".eval"];
         let stem = endings.iter().fold(&*name, |name, ending| name.strip_suffix(ending).unwrap_or(name));
         self.original().with_file_name(format!("{stem}.fork-{}-{}.{extension}", self.step, &self.id[..8]))
     }

@@ -3,6 +3,7 @@
 //! A code action's edit is applied first and its command second, so the command does only what is left.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -39,6 +40,8 @@ struct Rest {
     to_write: Plan,
     /// New files whose text is only in the editor so far.
     to_save: Vec<Url>,
+    /// Those of them that hold a log's text, each with that log.
+    to_restrict: Vec<(PathBuf, PathBuf)>,
     to_show: Option<Location>,
 }
 
@@ -72,7 +75,12 @@ fn plan(view: View, fix: &Fix) -> Result<(Option<WorkspaceEdit>, Rest)> {
         }
     });
     let created = in_editor.iter().filter(|change| matches!(change, Change::Create { .. }));
+    let copies = in_editor.iter().filter_map(|change| match change {
+        Change::Create { path, original, .. } => Some((path.clone(), original.clone()?)),
+        Change::Edit { .. } => None,
+    });
     let rest = Rest {
+        to_restrict: copies.collect(),
         to_save: created.filter_map(|change| uri::of_file(change.path())).collect(),
         to_show: in_editor.first().and_then(|change| workspace_edit::location(view, change)),
         to_write: Plan { changes: to_write, note: plan.note },
@@ -107,7 +115,10 @@ pub async fn apply(server: &Arc<Server>, Params { target, fix, ticket }: Params)
     finish(server, rest).await
 }
 
-async fn finish(server: &Server, Rest { to_write, to_save, to_show }: Rest) -> Result<()> {
+async fn finish(server: &Server, Rest { to_write, to_save, to_restrict, to_show }: Rest) -> Result<()> {
+    for (path, original) in to_restrict.iter().filter(|(path, _)| path.exists()) {
+        trajlint_project::write::restrict(path, original)?;
+    }
     let mut note = to_write.note.clone();
     for backup in off_thread(move || trajlint_project::apply(&to_write, true)).await? {
         note += &format!("\nThe original is kept as {}.", backup.display());
