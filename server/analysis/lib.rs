@@ -6,7 +6,7 @@ mod alignment;
 mod context;
 mod diagnose;
 pub mod facts;
-mod parallel;
+pub mod parallel;
 mod phrases;
 pub mod provenance;
 mod query;

@@ -16,3 +16,8 @@ pub fn map<T: Send, U: Send>(
     }
     Vec::from_iter(items).into_par_iter().map(work).collect()
 }
+
+/// Both results, for a run of this many steps.
+pub fn join<A: Send, B: Send>(steps: usize, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    if steps < MANY_STEPS { (a(), b()) } else { rayon::join(a, b) }
+}

@@ -6,7 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
-use trajlint_analysis::Analysis;
+use trajlint_analysis::secrets::Redactor;
+use trajlint_analysis::{Analysis, parallel};
 use trajlint_model::Trace;
 use trajlint_project::{Overrides, Project};
 use trajlint_report::record::Record;
@@ -34,6 +35,12 @@ impl<'a> Batch<'a> {
 
     pub fn analyse(&self, trace: &Trace, index: usize) -> Analysis {
         self.evidence.analyse(self, trace, index)
+    }
+
+    /// The analysis, with what hides the run's secrets in anything that is made of it.
+    pub fn analyse_for_export(&self, trace: &Trace, index: usize) -> (Analysis, Redactor) {
+        let run = &trace.runs[index];
+        parallel::join(run.steps.len(), || self.analyse(trace, index), || Redactor::of(run))
     }
 
     pub fn record(&self, trace: &Trace, index: usize, analysis: &Analysis) -> Record {

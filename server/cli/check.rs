@@ -4,7 +4,6 @@ use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
-use trajlint_analysis::secrets::Redactor;
 use trajlint_model::Trace;
 use trajlint_report::output::{Format, Writer, text};
 
@@ -70,10 +69,10 @@ pub fn print(batch: &Batch, args: &Printing, prepare: impl Fn(&Trace, usize) + S
 
     let record = |trace: &Trace, index| {
         prepare(trace, index);
-        let analysis = batch.analyse(trace, index);
+        let (analysis, redactor) = batch.analyse_for_export(trace, index);
         let record = batch.record(trace, index, &analysis);
         let record = if format == Format::Jsonl { record.with_details(&analysis) } else { record };
-        if args.no_redact { record } else { record.redacted(&Redactor::of(analysis.run())) }
+        if args.no_redact { record } else { record.redacted(&redactor) }
     };
     let mut status = 0;
     batch.each(

@@ -63,9 +63,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let first_log = OnceLock::new();
     let clean = |record: Record, redactor: &Redactor| if args.no_redact { record } else { record.redacted(redactor) };
     let from_log = |trace: &Trace, index| {
-        let analysis = batch.analyse(trace, index);
+        let (analysis, redactor) = batch.analyse_for_export(trace, index);
         let record = batch.record(trace, index, &analysis).with_details(&analysis);
-        let record = clean(record, &Redactor::of(analysis.run()));
+        let record = clean(record, &redactor);
         if !record.waiting_fork {
             first_log.get_or_init(|| (trace.clone(), analysis));
         }

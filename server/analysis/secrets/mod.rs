@@ -101,6 +101,10 @@ pub fn find(text: &str) -> Vec<Secret> {
     secrets
 }
 
+fn has_cue(name: &str) -> bool {
+    WORDS.next(&name.to_ascii_lowercase(), 0).is_some()
+}
+
 /// `text` with each secret replaced by a marker such as `[redacted password]`. Redact before cutting text short,
 /// since half a secret is no longer recognised.
 pub fn redact(text: &str) -> Cow<'_, str> {

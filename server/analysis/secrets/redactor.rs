@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::ops::Bound;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use trajlint_model::{Run, Step, Text, unescape};
+use trajlint_model::{Call, Run, Step, Text, unescape};
 
-use super::{Secret, find, redact};
+use super::{Secret, find, has_cue, redact};
 use crate::parallel;
 
 const MARKER: &str = "[redacted secret]";
@@ -120,6 +120,7 @@ fn values<'a>(texts: impl IntoIterator<Item = Cow<'a, str>>) -> impl Iterator<It
 
 fn texts(step: &Step) -> impl Iterator<Item = Cow<'_, str>> {
     // An argument can be a secret by its name, which only the call's whole input shows.
-    let inputs = step.calls.iter().filter(|call| !call.args.is_empty()).map(|call| call.input.decode());
-    step.texts().chain(step.reply.as_ref().map(|reply| &reply.text)).map(Text::decode).chain(inputs)
+    let may_name_one = |call: &&Call| call.args.iter().any(|arg| has_cue(&arg.name) || arg.name == "value");
+    let inputs = step.calls.iter().filter(may_name_one).map(|call| &call.input);
+    step.texts().chain(step.reply.as_ref().map(|reply| &reply.text)).chain(inputs).map(Text::decode)
 }

@@ -96,6 +96,12 @@ fn a_known_secret_is_hidden_without_its_name_and_when_cut() {
 }
 
 #[test]
+fn an_argument_is_a_secret_by_its_name() {
+    let run = crate::testing::Script::new("Log in").call("login", serde_json::json!({"db_password": "hunter2x"}), "").0;
+    assert_eq!(Redactor::of(&run).redact("refused hunter2x"), "refused [redacted secret]");
+}
+
+#[test]
 fn half_an_unknown_secret_goes_too() {
     let redact = |text| Redactor::default().redact_cut(text);
     assert_eq!(redact("`gh auth ghp_a1B2c3…` ran"), "`gh auth [redacted secret]…` ran");
