@@ -96,7 +96,9 @@ fn json_tags(reply: &Text, text: &str, record: Span) -> Actions {
 
 /// ReAct's `Action:` and `{"name": …, "arguments": …}`, in which speaking to the user is an action too.
 fn labelled_action(reply: &Text, text: &str, record: Span) -> Option<(Text, Vec<Call>)> {
-    let label = text.rfind("Action:").filter(|_| text.trim_end().ends_with('}'))?;
+    // The arguments can hold the label too, but not at the start of a line.
+    let label = text.rfind("\nAction:").map(|at| at + 1).or_else(|| text.find("Action:"));
+    let label = label.filter(|_| text.trim_end().ends_with('}'))?;
     let action = Document::embedded(&reply.slice(trimmed(text, label + "Action:".len()..text.len())))?;
     let action = Some(action.root()).filter(|action| action.has("name") && action.has("arguments"))?;
     let prose = reply.slice(trimmed(text, 0..label));
@@ -183,7 +185,8 @@ fn fences(reply: &Text, text: &str, record: Span) -> Actions {
     blocks.into_iter().map(|(_, whole, body)| (whole, call(slicer.slice(trimmed(text, body))))).collect()
 }
 
-const LABELS: &[&str] = &["OBSERVATION:", "Observation:", "EXECUTION RESULT", "New Terminal Output:", "API output:"];
+pub const API_LABEL: &str = "API output:";
+const LABELS: &[&str] = &["OBSERVATION:", "Observation:", "EXECUTION RESULT", "New Terminal Output:", API_LABEL];
 const TAGS: &[&str] = &["<returncode>", "<tool_response>", "<tool_result", "<observation>"];
 
 /// Whether a user's message opens as harnesses open a result.
@@ -194,10 +197,12 @@ pub fn is_result(message: &Text) -> bool {
 
 /// Whether the harness refused a reply for its form, so that none of its actions ran.
 pub fn is_complaint(message: &Text) -> bool {
-    const COMPLAINTS: &[&str] =
-        &["exactly one action", "not formatted correctly", "had parsing errors", "tool call error", "format error"];
+    const COMPLAINTS: &[&str] = &["exactly one action", "output was not formatted correctly", "had parsing errors"];
+    // Programs say these too, as in `Exec format error`, but not as their first words.
+    const HEADINGS: &[&str] = &["tool call error", "format error"];
     let opening = message.head(100).to_lowercase();
-    !is_result(message) && COMPLAINTS.iter().any(|complaint| opening.contains(complaint))
+    HEADINGS.iter().any(|heading| opening.trim_start().starts_with(heading))
+        || !is_result(message) && COMPLAINTS.iter().any(|complaint| opening.contains(complaint))
 }
 
 /// The result in a user's message, without the harness's wrapping.

@@ -81,20 +81,21 @@ pub fn answered_id(node: Node) -> std::borrow::Cow<str> {
 pub fn usage(usage: Node) -> Usage {
     let mut counted = Usage::default();
     for (name, value) in usage.members() {
-        let count = |value: Node| value.number::<u32>().map_or(0, u64::from);
         match name {
-            "input_tokens" | "prompt_tokens" | "cache_creation_input_tokens" => counted.input_tokens += count(value),
-            "output_tokens" | "completion_tokens" => counted.output_tokens += count(value),
+            "input_tokens" | "prompt_tokens" | "cache_creation_input_tokens" => counted.input_tokens += value.count(),
+            "output_tokens" | "completion_tokens" => counted.output_tokens += value.count(),
             // Anthropic leaves these out of `input_tokens`.
             "cache_read_input_tokens" if !usage.has("prompt_tokens") => {
-                counted.input_tokens += count(value);
-                counted.cached_tokens = count(value);
+                counted.input_tokens += value.count();
+                counted.cached_tokens = value.count();
             }
-            "cached_tokens" | "cached_input_tokens" | "input_tokens_cache_read" => counted.cached_tokens = count(value),
+            "cached_tokens" | "cached_input_tokens" | "input_tokens_cache_read" => {
+                counted.cached_tokens = value.count()
+            }
             "prompt_tokens_details" | "input_tokens_details" => {
-                counted.cached_tokens = count(value.get("cached_tokens"))
+                counted.cached_tokens = value.get("cached_tokens").count()
             }
-            "input_token_details" => counted.cached_tokens = count(value.get("cache_read")),
+            "input_token_details" => counted.cached_tokens = value.get("cache_read").count(),
             "cost_usd" | "cost" | "total_cost" => counted.cost_usd = value.number(),
             _ => {}
         }

@@ -7,6 +7,7 @@ pub mod harness;
 pub mod items;
 pub mod shapes;
 pub mod speakers;
+pub mod status;
 
 use speakers::{Role, role};
 use trajlint_model::{CallId, CallResult, PromptKind, Span, StepId, Text};
@@ -149,8 +150,8 @@ impl<'a> Chat<'a> {
     /// A result with no id answers the last step's first open call. One that answers nothing is kept as a reply.
     pub fn answer(&mut self, id: &str, result: CallResult) {
         self.open = None;
-        if let Some(call) = self.builder.answer_or_keep(id, result) {
-            harness::read_status(self.builder.call(call));
+        if let Some(call) = self.builder.answer_or_keep(id, result).filter(|_| !self.is_plain) {
+            status::read(self.builder.call(call));
         }
     }
 }
@@ -162,11 +163,7 @@ pub fn words(message: Node) -> Text {
 /// A helpful answer can show commands too, so the messages around them must show that they were run.
 fn acts_in_text(messages: &[Node]) -> bool {
     let of_role = |wanted: Role| messages.iter().filter(move |message| role(**message) == wanted);
-    let has_calls = |reply: &Node| {
-        reply.get("tool_calls").item(0).exists()
-            || shapes::body(*reply).items().any(|part| shapes::call_in(part).is_some())
-    };
-    if of_role(Role::Model).any(has_calls) {
+    if of_role(Role::Model).any(|reply| shapes::has_calls(*reply)) {
         return false;
     }
     let replies = of_role(Role::Model).map(|reply| words(*reply));
@@ -175,6 +172,8 @@ fn acts_in_text(messages: &[Node]) -> bool {
         .skip(1)
         .chain(of_role(Role::Tool))
         .map(|it| words(*it))
+        // People paste this label too.
+        .filter(|it| acting > 0 || !it.head(16).contains(actions::API_LABEL))
         .any(|it| actions::is_result(&it) || actions::is_complaint(&it) && it.stored().contains("action"));
     answered || acting >= 3 && acting * 5 >= of_role(Role::Model).count() * 4
 }

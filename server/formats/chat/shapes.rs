@@ -26,6 +26,10 @@ pub fn call_in(part: Node) -> Option<Node> {
     }
 }
 
+pub fn has_calls(message: Node) -> bool {
+    message.get("tool_calls").item(0).exists() || body(message).items().any(|part| call_in(part).is_some())
+}
+
 pub fn thought_in(part: Node) -> Option<Text> {
     match part.get("type").word() {
         // Redacted reasoning is ciphertext.
@@ -44,7 +48,7 @@ pub fn result_in(part: Node, record: Span) -> Option<(Node, CallResult)> {
     let (gemini, bedrock) = (part.any(&["functionResponse", "function_response"]), part.get("toolResult"));
     if gemini.is_object() {
         let response = gemini.get("response");
-        let error = Some(response.get("error")).filter(|error| error.is_string() || error.is_object());
+        let error = Some(response.get("error")).filter(|error| !error.word().is_empty() || error.is_object());
         let result = match error {
             Some(error) => printed_or_failed(response.get("output").text(), error.text(), record),
             None => printed(response.text(), record),

@@ -161,6 +161,11 @@ impl<'a> Node<'a> {
         digits.strip_suffix(".0").unwrap_or(digits).parse().ok()
     }
 
+    /// A count of tokens; 0 if it is missing, or so large that a sum of such could overflow.
+    pub fn count(self) -> u64 {
+        self.number::<u32>().map_or(0, u64::from)
+    }
+
     /// A string's content, nothing for `null`, and the JSON of any other value.
     pub fn text(self) -> Text {
         let (source, range) = (&self.document.source, self.range());

@@ -6,7 +6,7 @@ use trajlint_model::{CallId, CallResult, DamageKind, EventKind, PromptKind, Repl
 use super::Format;
 use crate::NESTING_LIMIT;
 use crate::builder::RunBuilder;
-use crate::chat::{actions, content, harness};
+use crate::chat::{actions, content, status};
 use crate::json::{Document, Node};
 use crate::log::Log;
 use crate::notes;
@@ -163,7 +163,7 @@ impl Reader<'_> {
         calls.into_iter().for_each(|call| _ = self.builder.add_call(id, call));
         for result in entry.at("observation.results").items() {
             let call = self.answer(id, entry, result);
-            call.inspect(|&call| harness::read_status(self.builder.call(call)));
+            call.filter(|_| !self.is_plain).inspect(|&call| status::read(self.builder.call(call)));
             for reference in result.get("subagent_trajectory_ref").items() {
                 call.inspect(|&call| self.adopt(call, trajectory, reference));
             }

@@ -4,7 +4,7 @@ use trajlint_model::{Call, CallResult, PromptKind, Span, Text};
 
 use crate::builder::{RunBuilder, printed, spelled_call};
 use crate::chat::speakers::{Role, role};
-use crate::chat::{self, actions, harness};
+use crate::chat::{self, actions, shapes, status};
 use crate::json::Node;
 
 const RESULT: &str = "Result of ";
@@ -12,10 +12,11 @@ const RESULT: &str = "Result of ";
 /// Whether a list of messages is one of these.
 pub fn wrote(messages: &[Node]) -> bool {
     let opening = "You are a software developer maintaining a large project.";
-    let opens_with = |message: &Node, words| chat::words(*message).head(80).starts_with(words);
-    let is_result = |message: &Node| role(*message) == Role::User && opens_with(message, "Result of search_");
+    let opens_with = |message: &Node, words: &str| chat::words(*message).head(80).starts_with(words);
+    let searches = ["Result of search_class", "Result of search_method", "Result of search_code"];
+    let is_result = |message: &Node| role(*message) == Role::User && searches.iter().any(|it| opens_with(message, it));
     (messages.first().is_some_and(|first| opens_with(first, opening)) || messages.iter().any(is_result))
-        && !messages.iter().any(|message| message.get("tool_calls").item(0).exists())
+        && !messages.iter().any(|message| shapes::has_calls(*message))
 }
 
 /// After the issue, all that comes in the user's role is the harness's.
@@ -50,7 +51,7 @@ fn add_answer(builder: &mut RunBuilder, words: Text, record: Span) {
         Some(step) if opening.starts_with("Your edit could not be applied") && step.calls.iter().any(is_unanswered) => {
             for call in &mut step.calls {
                 call.result = Some(printed(words.clone(), record));
-                harness::read_status(call);
+                status::read(call);
             }
         }
         _ => builder.prompt(PromptKind::Context, words, record),

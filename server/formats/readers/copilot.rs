@@ -96,10 +96,12 @@ impl Reader {
         let tail = result.output.tail(400).into_owned();
         let note = tail.strip_suffix('>').and_then(|it| it.rsplit_once('<')).map_or("", |(_, note)| note);
         let noted_code = note.rsplit_once(" with exit code ").and_then(|(_, code)| code.parse().ok());
-        let (output, exit_code) = (result.output.clone(), data.at("shellExecution.exitCode").number().or(noted_code));
-        result.exit_code = exit_code;
+        let output = result.output.clone();
         let Some(id) = self.builder.answer_or_keep(&content::answered_id(data), result) else { return };
-        let call = self.builder.run.call(id);
+        let call = self.builder.call(id);
+        let is_shell = call.tool.ends_with("bash") || call.tool.ends_with("shell");
+        let exit_code = data.at("shellExecution.exitCode").number().or(noted_code.filter(|_| is_shell));
+        call.result.iter_mut().for_each(|result| result.exit_code = exit_code);
         if call.arg("command").is_some() {
             let shell = note.split_once("shellId: ").and_then(|(_, rest)| rest.split(' ').next());
             self.running.extend(shell.filter(|_| exit_code.is_none()).map(|shell| (shell.to_owned(), id)));
@@ -154,7 +156,7 @@ fn add_session_event(builder: &mut RunBuilder, event: Node) {
 
 /// The input count includes what was cached.
 fn usage(counts: Node) -> Usage {
-    let count = |key| counts.get(key).number::<u32>().map_or(0, u64::from);
+    let count = |key| counts.get(key).count();
     let (input_tokens, cached_tokens) = (count("inputTokens"), count("cacheReadTokens"));
     Usage { input_tokens, cached_tokens, output_tokens: count("outputTokens"), cost_usd: None }
 }

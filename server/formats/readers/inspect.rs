@@ -114,7 +114,7 @@ fn calls_of(run: &Run, step: StepId) -> impl Iterator<Item = (String, CallId)> {
 
 /// `input_tokens` leaves out cached tokens, except with some providers in older logs; the total tells which.
 fn usage(counts: Node) -> Usage {
-    let (mut usage, count) = (content::usage(counts), |key| counts.get(key).number::<u32>().map_or(0, u64::from));
+    let (mut usage, count) = (content::usage(counts), |key| counts.get(key).count());
     let input_tokens = usage.input_tokens + usage.cached_tokens + count("input_tokens_cache_write");
     if input_tokens + usage.output_tokens <= count("total_tokens") {
         usage.input_tokens = input_tokens;

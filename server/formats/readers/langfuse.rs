@@ -68,12 +68,7 @@ fn operation(observation: Node) -> Operation {
 fn usage(observation: Node) -> Usage {
     let counts = observation.any(&["usageDetails", "usage"]).members().filter(|(key, _)| !key.ends_with("Cost"));
     let sum = |is_wanted: fn(&str) -> bool| {
-        counts
-            .clone()
-            .filter(|(key, _)| is_wanted(key))
-            .filter_map(|(_, count)| count.number::<u32>())
-            .map(u64::from)
-            .sum()
+        counts.clone().filter(|(key, _)| is_wanted(key)).map(|(_, tokens)| tokens.count()).sum()
     };
     Usage {
         input_tokens: sum(|key| key.contains("input")),

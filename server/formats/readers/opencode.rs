@@ -134,7 +134,7 @@ fn take_back_summary(builder: &mut RunBuilder) {
 }
 
 fn usage(spent: Node) -> Usage {
-    let count = |path| spent.get("tokens").at(path).number::<u32>().map_or(0, u64::from);
+    let count = |path| spent.get("tokens").at(path).count();
     Usage {
         input_tokens: count("input") + count("cache.read") + count("cache.write"),
         cached_tokens: count("cache.read"),

@@ -95,7 +95,7 @@ fn result(message: Node, record: Span) -> CallResult {
 }
 
 fn usage(usage: Node) -> Usage {
-    let count = |key| usage.get(key).number::<u32>().map_or(0, u64::from);
+    let count = |key| usage.get(key).count();
     Usage {
         input_tokens: count("input") + count("cacheRead") + count("cacheWrite"),
         cached_tokens: count("cacheRead"),

@@ -4,7 +4,7 @@ use trajlint_model::{Call, CallResult, EndingKind, Outcome, Run, Span, TestResul
 
 use super::{Format, auto_code_rover, openhands, swe_agent};
 use crate::builder::{self, RunBuilder};
-use crate::chat::{actions, commands, content, harness};
+use crate::chat::{actions, commands, content, harness, status};
 use crate::json::{Document, Node};
 use crate::log::Log;
 
@@ -64,7 +64,7 @@ fn add_step(builder: &mut RunBuilder, entry: Node) {
         let is_error = call.result.as_ref().is_some_and(|result| result.is_error);
         let result = actions::result(&outputs.next().unwrap_or_default(), place);
         call.result = Some(CallResult { is_error: is_error || result.is_error, ..result });
-        harness::read_status(&mut call);
+        status::read(&mut call);
         let call = builder.add_call(id, call);
         harness::add_words_of_call(builder, call);
     }

@@ -4,7 +4,7 @@ use trajlint_model::{Call, EndingKind, Run, Text, Usage};
 
 use super::Format;
 use crate::builder::{RunBuilder, printed};
-use crate::chat::{self, actions, commands, content, harness};
+use crate::chat::{self, actions, commands, content, status};
 use crate::json::{Document, Node};
 use crate::log::Log;
 use crate::verdicts;
@@ -92,7 +92,7 @@ fn add_step(builder: &mut RunBuilder, entry: Node, next: Node) {
         }
         (Some(mut call), _) => {
             call.result = observation.is_set().then_some(result);
-            harness::read_status(&mut call);
+            status::read(&mut call);
             builder.act(call);
         }
         (None, _) if result.output.is_empty() => {}
@@ -104,7 +104,7 @@ fn add_message(builder: &mut RunBuilder, message: Node) {
     if message.get("role").word() == "assistant" {
         begin(builder, message, message.get("content")).into_iter().for_each(|call| _ = builder.act(call));
     } else if let Some(call) = builder.answer_or_keep("", actions::result(&chat::words(message), message.span())) {
-        harness::read_status(builder.call(call));
+        status::read(builder.call(call));
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod damage;
 mod detection;
+mod lookalikes;
 mod mappings;
 mod robustness;
 mod samples;

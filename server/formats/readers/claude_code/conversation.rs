@@ -254,7 +254,7 @@ impl<'a> Conversation<'a> {
     fn add_totals(&mut self, record: Node) {
         let (subtype, run) = (record.get("subtype"), &mut self.builder.run);
         let by_model = record.get("modelUsage").members().map(|(_, usage)| {
-            let count = |key| usage.get(key).number::<u32>().map_or(0, u64::from);
+            let count = |key| usage.get(key).count();
             let cached_tokens = count("cacheReadInputTokens");
             let input_tokens = count("inputTokens") + count("cacheCreationInputTokens") + cached_tokens;
             Usage { input_tokens, cached_tokens, output_tokens: count("outputTokens"), cost_usd: None }

@@ -51,10 +51,14 @@ pub fn read(item: Node, record: Span) -> (CallResult, Option<String>) {
     } else {
         let head = text.head(160);
         let first_line = head.lines().next().unwrap_or_default();
-        result.denied = opening.starts_with("aborted") || REFUSALS.iter().any(|words| first_line.contains(words));
         let tool_failed =
             opening.split_once(" failed").is_some_and(|(tool, _)| tool.contains('_') && !tool.contains(' '));
-        result.is_error = result.denied || tool_failed || FAILURES.iter().any(|words| opening.starts_with(words));
+        let has_failed = tool_failed || FAILURES.iter().any(|words| opening.starts_with(words));
+        // Elsewhere in the line, these words are part of what a tool returned.
+        let mut leads = REFUSALS.iter().filter_map(|words| Some(first_line.split_once(words)?.0));
+        result.denied =
+            opening.starts_with("aborted") || leads.any(|lead| has_failed || matches!(lead, "" | "exec command "));
+        result.is_error = result.denied || has_failed;
     }
     if result.exit_code.is_none() {
         session = session.or(unwrap_json(&mut result));

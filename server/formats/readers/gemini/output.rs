@@ -8,7 +8,8 @@ use crate::json::Node;
 /// The result of a call that has ended. `call` has its `status`, and in a saved session its `name`.
 pub fn result(call: Node, output: Node, error: Node, record: Span) -> CallResult {
     let (status, mut result) = (call.get("status").word(), printed_or_failed(unwrap(output), error.text(), record));
-    if call.get("name").word() == "run_shell_command" {
+    // A command that was cancelled has a preface and its bare output, with no notes.
+    if call.get("name").word() == "run_shell_command" && result.output.head(12) != "Command was " {
         read_shell_notes(&mut result);
     }
     let opening = result.output.head(120).into_owned();
@@ -40,17 +41,24 @@ fn unwrap(output: Node) -> Text {
 
 /// A command that failed is still a `success`; only a line after its output tells.
 fn read_shell_notes(result: &mut CallResult) {
-    const NOTES: &[&str] = &["Error: (none)", "Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: "];
     let text = result.output.decode().into_owned();
     let start = if text.starts_with("Output: ") { Some(0) } else { text.find("\nOutput: ").map(|at| at + 1) };
     let start = start.map_or(0, |at| at + "Output: ".len());
     let mut kept = text[start..].trim_end_matches('\n');
-    while let Some((rest, line)) =
-        kept.rsplit_once('\n').filter(|(_, line)| NOTES.iter().any(|note| line.starts_with(note)))
-    {
+    while let Some((rest, line)) = kept.rsplit_once('\n').filter(|(_, line)| is_note(line)) {
         result.exit_code = result.exit_code.or(line.strip_prefix("Exit Code: ").and_then(|code| code.parse().ok()));
         result.is_error |= line.strip_prefix("Signal: ").is_some_and(|signal| !matches!(signal, "(none)" | "0"));
         kept = rest;
     }
     result.output = result.output.slice(start..start + if kept == "(empty)" { 0 } else { kept.len() });
+}
+
+/// The output's own last line can open with the same word, so the value must fit too.
+fn is_note(line: &str) -> bool {
+    match line.split_once(": ") {
+        Some(("Error" | "Exit Code" | "Signal", "(none)") | ("Background PIDs" | "Process Group PGID", _)) => true,
+        Some(("Exit Code", code)) => code.parse::<i64>().is_ok(),
+        Some(("Signal", signal)) => signal.starts_with("SIG") || signal.parse::<u8>().is_ok(),
+        _ => false,
+    }
 }

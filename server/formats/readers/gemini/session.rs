@@ -86,7 +86,8 @@ fn read_session(log: &Log, documents: &[Document], depth: usize) -> Run {
 }
 
 fn add_prompt(builder: &mut RunBuilder, message: Node, words: Text) {
-    const INJECTED: &[&str] = &["<session_context>", "<hook_context>", "System: ", "[System: "];
+    const INJECTED: &[&str] =
+        &["<session_context>", "<hook_context>", "System: Please continue", "System: Potential loop", "[System: "];
     let opening = words.head(1024).into_owned();
     let carries_results = message.get("content").items().any(|part| part.has("functionResponse"));
     if carries_results || opening == "Please continue." || INJECTED.iter().any(|mark| opening.starts_with(mark)) {
@@ -101,7 +102,7 @@ fn add_prompt(builder: &mut RunBuilder, message: Node, words: Text) {
 
 fn add_step(log: &Log, builder: &mut RunBuilder, message: Node, depth: usize) {
     let (record, id) = (message.span(), builder.begin_step(message.span()));
-    let count = |key| message.get("tokens").get(key).number::<u32>().map_or(0, u64::from);
+    let count = |key| message.get("tokens").get(key).count();
     let thoughts =
         message.get("thoughts").items().flat_map(|it| ["subject", "description"].map(|key| it.get(key).text()));
     let step = builder.step(id);

@@ -58,7 +58,7 @@ fn add(builder: &mut RunBuilder, event: Node) {
             builder.event(EventKind::ApiError, event.get("message").text(), record);
         }
         "result" => {
-            let cached_tokens = event.at("stats.cached").number::<u32>().map_or(0, u64::from);
+            let cached_tokens = event.at("stats.cached").count();
             let usage = Usage { cached_tokens, ..content::usage(event.get("stats")) };
             builder.run.usage = [builder.run.usage, usage].into_iter().sum();
             if error.is_set() {

@@ -4,7 +4,7 @@ use trajlint_model::{Call, EventKind, PromptKind, Span, Text};
 
 use super::{Reader, command_result, skills, totals};
 use crate::builder;
-use crate::chat::{content, harness};
+use crate::chat::{content, harness, status};
 use crate::json::Node;
 
 pub fn is_event(event: Node) -> bool {
@@ -79,7 +79,7 @@ impl Reader {
                 result.is_error = kind == "error" || extras.get("error").is_true() || result.output.head(6) == "ERROR:";
                 let cause = event.get("cause").string().unwrap_or_default();
                 match self.builder.answer_or_next(&cause, result.clone()) {
-                    Some(call) => harness::read_status(self.builder.call(call)),
+                    Some(call) => status::read(self.builder.call(call)),
                     // A reply that could not be parsed leaves only the complaint about it.
                     None => self.builder.prompt(PromptKind::Context, result.output, record),
                 }
