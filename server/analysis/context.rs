@@ -95,22 +95,24 @@ impl<'a> Context<'a> {
 
     /// "put `x = 1` in `a.py`", or "wrote `a.py`" where one line would not stand for it.
     pub fn change(&self, edit: &Edit) -> String {
-        let (file, old, new) = (self.file_name(edit.file), edit.old.head(4096), edit.new.head(4096));
-        let mut added = new
-            .lines()
-            .map(str::trim)
-            .filter(|line| line.len() > 1 && !old.contains(line) && !line.starts_with(['#', '/']));
+        let (file, added) = (self.file_name(edit.file), added_lines(edit));
         let [wrote, changed, put] = if edit.applied {
             ["wrote", "changed", "put"]
         } else {
             ["tried to write", "tried to change", "tried to put"]
         };
-        match (&edit.kind, added.next()) {
-            (EditKind::Write, Some(line)) if added.next().is_none() => format!("{wrote} {} to {file}", code(line)),
+        match (&edit.kind, added.first()) {
+            (EditKind::Write, Some(line)) if added.len() == 1 => format!("{wrote} {} to {file}", code(line)),
             (EditKind::Write | EditKind::Generated, _) => format!("{wrote} {file}"),
             (EditKind::Script, _) | (_, None) => format!("{changed} {file}"),
             (_, Some(line)) => format!("{put} {} in {file}", code(line)),
         }
+    }
+
+    /// Evidence from an edit: the line that [`Self::change`] names.
+    pub fn wrote(&self, call: CallId, edit: &Edit) -> Evidence {
+        let added = added_lines(edit);
+        self.did(call, added.first().filter(|_| edit.kind != EditKind::Script).map_or("", String::as_str))
     }
 
     /// The last applied edit to the work itself among `steps`.
@@ -130,11 +132,11 @@ impl<'a> Context<'a> {
         Evidence { step: Some(id), quote: quote.to_owned(), span: span.unwrap_or(step.span()) }
     }
 
-    /// Evidence from the call's arguments: `quote` if they hold it, otherwise the start of the command or the first argument.
+    /// Evidence from the call's arguments: `quote` if they hold it, otherwise the start of the command or of its first string.
     pub fn did(&self, id: CallId, quote: &str) -> Evidence {
         let call = self.run.call(id);
-        let texts =
-            || self.facts.call(id).command.iter().chain(call.args.iter().map(|arg| &arg.value)).chain([&call.input]);
+        let strings = || call.args.iter().filter(|arg| arg.is_string).map(|arg| &arg.value);
+        let texts = || self.facts.call(id).command.iter().chain(strings()).chain([&call.input]);
         let found = texts().find_map(|text| Some((quote.to_owned(), text.find(quote).filter(|_| !quote.is_empty())?)));
         let (quote, span) = found.or_else(|| texts().find_map(opening)).unwrap_or((call.tool.clone(), call.record));
         Evidence { step: Some(id.step), quote, span }
@@ -147,6 +149,16 @@ impl<'a> Context<'a> {
         let (quote, span) = found.or_else(|| opening(&result.output)).unwrap_or((String::new(), result.record));
         Evidence { step: Some(id.step), quote, span }
     }
+}
+
+/// The first two new lines of an edit, taking those that only set something up last.
+fn added_lines(edit: &Edit) -> Vec<String> {
+    const SET_UPS: [&str; 6] = ["import ", "from ", "use ", "package ", "'use ", "\"use "];
+    let (old, new) = (edit.old.head(4096), edit.new.head(4096));
+    let is_new = |line: &&str| line.len() > 1 && !line.starts_with(['#', '/']) && !old.contains(line);
+    let is_set_up = |line: &&str| SET_UPS.iter().any(|start| line.starts_with(start));
+    let added = new.lines().map(str::trim).filter(is_new);
+    added.clone().filter(|line| !is_set_up(line)).chain(added.filter(is_set_up)).take(2).map(str::to_owned).collect()
 }
 
 /// The first line of `text` that says something, and where it stands.

@@ -1,4 +1,4 @@
-use trajlint_model::{LinkRole, Outcome, StepId};
+use trajlint_model::{Arg, LinkRole, Outcome, Span, StepId, Text};
 
 use crate::testing::{FAILING, PASSING, Script};
 
@@ -48,6 +48,19 @@ fn a_run_of_many_failing_episodes_gets_a_short_chain() {
     assert_eq!(analysis.findings().iter().filter(|finding| finding.rule == "imagined-actions").count(), 500);
     let chain = &analysis.diagnoses()[0].chain;
     assert!(chain.len() < 16 && chain[chain.len() - 1].text == "the run was judged a failure", "{chain:?}");
+}
+
+#[test]
+fn an_edit_is_quoted_by_its_first_line_of_substance() {
+    let arguments =
+        serde_json::json!({"all": false, "path": "a.py", "old_str": "x", "new_str": "import os\nos.sync()"});
+    let place = |arg: &mut Arg| arg.value = Text::derived(arg.value.decode(), Some(Span::default()));
+    let script = Script::new("Fix it").call("edit", arguments, "ok");
+    let analysis = script.last(|step| step.calls[0].args.iter_mut().for_each(place)).analyse();
+    let (call, edit) = analysis.facts().edits_in(0..1).next().unwrap();
+    assert_eq!(analysis.context().change(edit), "put `os.sync()` in `a.py`");
+    assert_eq!(analysis.context().did(call, "").quote, "a.py");
+    assert_eq!(analysis.context().wrote(call, edit).quote, "os.sync()");
 }
 
 #[test]

@@ -48,7 +48,7 @@ pub fn causes(case: &Case, cues: &mut Cues) {
             "unverified" => format!("the agent {}, and never tried it", context.change(edit)),
             _ => format!("the agent {}, after which {}", context.change(edit), sighting.headline),
         };
-        let story = Story::new(&taxonomy::WRONG_CODE, headline, sighting.instead.clone(), context.did(call, ""));
+        let story = Story::new(&taxonomy::WRONG_CODE, headline, sighting.instead.clone(), context.wrote(call, edit));
         cues.tell(step, sighting.rule.id, 1.0, story);
     }
 }

@@ -44,7 +44,7 @@ impl Story {
         let instead = format!(
             "Check what this step writes to {file} against the task's exact words, and try it on an example before going on"
         );
-        Self::new(&taxonomy::WRONG_APPROACH, headline(&file), instead, context.did(call, ""))
+        Self::new(&taxonomy::WRONG_APPROACH, headline(&file), instead, context.wrote(call, edit))
     }
 
     pub fn new(mode: &'static Mode, headline: String, instead: String, evidence: Evidence) -> Self {
