@@ -4,11 +4,13 @@ use std::io;
 
 use rawzip::{CompressionMethod, ZipArchive};
 use rustc_hash::FxHashSet;
+use trajlint_formats::{ReadError, SIZE_LIMIT};
 
-use crate::load::{read_on, read_zstd};
+use crate::LoadError;
+use crate::load::{damaged, read_on, read_zstd};
 
 /// The log's header and then its samples, a line each. `None` for an archive of anything else.
-pub(crate) fn inspect_log(bytes: &[u8]) -> Option<io::Result<Vec<u8>>> {
+pub(crate) fn inspect_log(bytes: &[u8]) -> Option<Result<Vec<u8>, LoadError>> {
     let archive = ZipArchive::from_slice(bytes).ok()?;
     let (mut entries, mut members) = (archive.entries(), Vec::new());
     while let Some(entry) = entries.next_entry().ok()? {
@@ -21,6 +23,11 @@ pub(crate) fn inspect_log(bytes: &[u8]) -> Option<io::Result<Vec<u8>>> {
     // An evaluation that is still running has only the journal's header.
     let header = named("header.json").or_else(|| named("_journal/start.json"))?;
     let samples: Vec<_> = newest_first.filter(|(name, ..)| is_sample(name) && seen.insert(name)).collect();
+    // The stated sizes spare unpacking gigabytes in vain. If they are false, `read_on` still stops at the limit.
+    let stated = samples.iter().map(|(_, place, _)| place.uncompressed_size_hint()).fold(0, u64::saturating_add);
+    if stated > SIZE_LIMIT as u64 {
+        return Some(Err(ReadError::TooLarge.into()));
+    }
     let mut text = Vec::new();
     let read = std::iter::once(header).chain(samples.into_iter().rev()).try_for_each(|&(_, place, method)| {
         let packed = archive.get_entry(place).map_err(io::Error::other)?.data();
@@ -33,7 +40,7 @@ pub(crate) fn inspect_log(bytes: &[u8]) -> Option<io::Result<Vec<u8>>> {
         text.push(b'\n');
         Ok(())
     });
-    Some(read.map(|()| text))
+    Some(read.map(|()| text).map_err(|error| damaged(error).into()))
 }
 
 fn is_sample(name: &str) -> bool {
@@ -80,6 +87,17 @@ mod tests {
             ("header.json", CompressionMethod::STORE, "header"),
         ]);
         assert_eq!(crate::read_all(&bytes[..], 0).unwrap(), "header\ntwo\none\n");
+    }
+
+    #[test]
+    fn a_log_whose_samples_state_too_much_text_is_refused_packed() {
+        let names = ["header.json", "samples/1_epoch_1.json", "samples/2_epoch_1.json"];
+        let mut bytes = archive(&names.map(|name| (name, CompressionMethod::STORE, "{}")));
+        let listed: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(b"PK\x01\x02")).collect();
+        for size in listed.into_iter().map(|entry| entry + 24) {
+            bytes[size..size + 4].copy_from_slice(&3_000_000_000_u32.to_le_bytes());
+        }
+        assert!(matches!(inspect_log(&bytes), Some(Err(LoadError::Content(ReadError::TooLarge)))));
     }
 
     #[test]

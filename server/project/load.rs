@@ -69,7 +69,7 @@ pub fn read_all(reader: impl Read, expected_size: usize) -> Result<String, LoadE
     let bytes = match bytes[..] {
         [0x1F, 0x8B, ..] => unpack(|text| read_on(flate2::read::MultiGzDecoder::new(&bytes[..]), text))?,
         [0x28, 0xB5, 0x2F, 0xFD, ..] => unpack(|text| read_zstd(&bytes, text))?,
-        [b'P', b'K', 3, 4, ..] => crate::archive::inspect_log(&bytes).transpose().map_err(damaged)?.unwrap_or(bytes),
+        [b'P', b'K', 3, 4, ..] => crate::archive::inspect_log(&bytes).transpose()?.unwrap_or(bytes),
         _ => bytes,
     };
     if bytes.len() > SIZE_LIMIT {
@@ -95,7 +95,7 @@ fn unpack(fill: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<Vec<u
     Ok(text)
 }
 
-fn damaged(error: io::Error) -> io::Error {
+pub(crate) fn damaged(error: io::Error) -> io::Error {
     io::Error::other(format!("the compressed data is damaged or cut short ({error})"))
 }
 

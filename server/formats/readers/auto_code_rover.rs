@@ -48,7 +48,10 @@ fn add_answer(builder: &mut RunBuilder, words: Text, record: Span) {
             step.calls.extend(searches(&words, record).into_iter().map(|call| Call { record: asked, ..call }));
         }
         // A patch applies whole or not at all.
-        Some(step) if opening.starts_with("Your edit could not be applied") && step.calls.iter().any(is_unanswered) => {
+        Some(step)
+            if opening.starts_with("Your edit could not be applied")
+                && step.calls.first().is_some_and(is_unanswered) =>
+        {
             for call in &mut step.calls {
                 call.result = Some(printed(words.clone(), record));
                 status::read(call);

@@ -1,7 +1,7 @@
 //! Inspect AI's logs, in which each sample is a run: one document, or a header and then its samples.
 
 use rustc_hash::FxHashMap;
-use trajlint_model::{CallId, EndingKind, Outcome, Run, StepId, Text, Usage, Verdict};
+use trajlint_model::{CallId, EndingKind, Outcome, PromptKind, Run, StepId, Text, Usage, Verdict};
 
 use super::Format;
 use crate::builder::{RunBuilder, printed_or_failed};
@@ -37,7 +37,7 @@ fn read(log: &Log) -> Vec<Run> {
 fn read_sample(sample: Node, eval: Node) -> Run {
     let mut builder = RunBuilder::default();
     builder.cover(sample.span());
-    Chat::read(&mut builder, &without_examples(sample.get("messages")));
+    add_messages(&mut builder, sample.get("messages"));
     add_subagents(&mut builder, sample.get("events"));
     // A sample that fails while it is set up has no messages.
     let input = sample.get("input");
@@ -64,14 +64,16 @@ fn read_sample(sample: Node, eval: Node) -> Run {
     builder.finish()
 }
 
-/// Replies that came with the sample's input are worked examples, and so are the questions before them.
-fn without_examples(messages: Node) -> Vec<Node> {
+/// Turns that came answered with the sample's input are worked examples or an earlier talk, so they are context.
+fn add_messages(builder: &mut RunBuilder, messages: Node) {
     let all: Vec<_> = messages.items().collect();
     let is_example =
         |it: &Node| it.get("source").word() == "input" && matches!(it.get("role").word(), "assistant" | "tool");
     let is_asked = |last: &usize| all.get(last + 1).is_some_and(|next| next.get("role").word() == "user");
     let (examples, rest) = all.split_at(all.iter().rposition(is_example).filter(is_asked).map_or(0, |last| last + 1));
-    examples.iter().filter(|it| it.get("role").word() == "system").chain(rest).copied().collect()
+    let (system, given): (Vec<Node>, Vec<Node>) = examples.iter().partition(|it| it.get("role").word() == "system");
+    given.into_iter().for_each(|turn| builder.prompt(PromptKind::Context, chat::words(turn), turn.span()));
+    Chat::read(builder, &[&system, rest].concat());
 }
 
 /// An agent that runs as a tool shows only in the events. One that is handed the conversation adds to the messages.
