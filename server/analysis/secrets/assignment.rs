@@ -33,7 +33,7 @@ enum Bond {
 
 pub fn named_value(text: &str, cue: Range<usize>) -> Option<Secret> {
     let (before, after) = (&text[..cue.start], glimpse(&text[cue.end..]));
-    let rest = without_qualifier(after);
+    let rest = without_qualifier(without_colour(after));
     if !rest.starts_with(['=', ':', ' ', '\t', '"', '\'', '\\', '>', '\n']) {
         return None;
     }
@@ -84,12 +84,23 @@ pub fn named_value(text: &str, cue: Range<usize>) -> Option<Secret> {
         "pass" | "pwd" if before.ends_with('_') => (Kind::Password, is_noise(6) || (is_shell && value.len() >= 6)),
         // Not `bypass`, nor a test runner's `PASS: name`.
         "pass" | "pwd" => {
-            let is_own_word = stem.is_empty() || word.starts_with('P');
-            (Kind::Password, is_own_word && (bond == Bond::Tight || quote.is_some()) && is_plain_noise(6))
+            let is_own_word = stem.is_empty() || before.ends_with("\\n") || word.starts_with('P');
+            (
+                Kind::Password,
+                is_own_word && (bond == Bond::Tight || quote.is_some() || word == "pass") && is_plain_noise(6),
+            )
         }
         _ => (Kind::Password, value.len() >= 4 && !value.starts_with([' ', ',', ')', '}'])),
     };
     (is_literal && is_secret).then(|| Secret { range: start..start + extent(&text[start..]).len(), kind })
+}
+
+/// `grep` colours the name that it found.
+fn without_colour(mut text: &str) -> &str {
+    while let Some(code) = ["\u{1b}[", "\\u001b["].iter().find_map(|escape| text.strip_prefix(escape)) {
+        text = code.split_once(['m', 'K']).map_or("", |(_, rest)| rest);
+    }
+    text
 }
 
 fn without_qualifier(text: &str) -> &str {
@@ -142,9 +153,19 @@ fn rest_of_line(text: &str) -> Option<&str> {
 
 /// The value at the start of `text`, which follows its opening `quote` if it has one.
 fn literal<'a>(text: &'a str, quote: Option<&str>) -> &'a str {
-    match quote.and_then(|quote| quote.bytes().last()) {
-        Some(quote) => leading(text, |byte| byte >= b' ' && byte != quote && byte != b'\\'),
-        None => leading(text, |byte| byte > b' ' && !b"\"'`\\,;&()[]".contains(&byte)),
+    let Some(quote) = quote else { return leading(text, |byte| byte > b' ' && !b"\"'`\\,;&()[]".contains(&byte)) };
+    let escaped: &[&str] = match quote {
+        "\"" => &["\\\""],
+        "\\\"" => &["\\\\\\\""],
+        _ => &["\\'", "\\\\'"],
+    };
+    let mut end = 0;
+    loop {
+        end += leading(&text[end..], |byte| byte >= b' ' && !quote.ends_with(char::from(byte)) && byte != b'\\').len();
+        match escaped.iter().find(|escaped| text[end..].starts_with(**escaped)) {
+            Some(escaped) => end += escaped.len(),
+            None => return &text[..end],
+        }
     }
 }
 

@@ -40,3 +40,13 @@ pub fn password(text: &str, cue: Range<usize>) -> Option<Secret> {
     (!is_number && !is_placeholder(value))
         .then(|| Secret { range: start..start + leading(&text[start..], is_part).len(), kind: Kind::Password })
 }
+
+/// The one secret that stands before its cue: `echo … | sudo -S`.
+pub fn piped_password(text: &str, cue: Range<usize>) -> Option<Secret> {
+    let before = glimpse_back(&text[..cue.start]).trim_end_matches(' ').strip_suffix('|')?;
+    let printed = before.rsplit_once("echo ").filter(|_| text[cue.clone()].ends_with('S'))?.1;
+    let value = printed.trim_matches([' ', '"', '\'', '\\']);
+    let start = value.as_ptr().addr() - text.as_ptr().addr();
+    (!value.contains([';', '&', '|', '\n']) && !is_placeholder(value))
+        .then(|| Secret { range: start..start + value.len(), kind: Kind::Password })
+}

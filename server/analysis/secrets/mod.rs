@@ -77,6 +77,7 @@ static WORDS: LazyLock<Cues> = LazyLock::new(|| {
     let names = assignment::CUES.iter().map(|&name| (name, assignment::named_value as Matcher));
     let flags = flags::CUES.iter().map(|&flag| (flag, flags::password as Matcher));
     let cues = names.chain(flags).chain(shapes::CUES.iter().copied());
+    let cues = cues.chain([("sudo -S", flags::piped_password as Matcher)]);
     Cues::new(cues.map(|(cue, matcher)| (cue.to_ascii_lowercase(), matcher)))
 });
 
@@ -88,8 +89,9 @@ pub fn find(text: &str) -> Vec<Secret> {
     while let Some((cue, matcher)) = ahead.iter().flatten().min_by_key(|(cue, _)| cue.start).cloned() {
         // Cues overlap, as in ` -password`.
         let mut at = cue.start + 1;
-        if let Some(secret) = matcher(text, cue) {
-            at = secret.range.end;
+        let is_new = |secret: &Secret| secrets.last().is_none_or(|last: &Secret| last.range.end <= secret.range.start);
+        if let Some(secret) = matcher(text, cue).filter(is_new) {
+            at = at.max(secret.range.end);
             secrets.push(secret);
         }
         for (found, (cues, text)) in ahead.iter_mut().zip(searches) {

@@ -122,7 +122,13 @@ fn web_token(text: &str, cue: Range<usize>) -> Option<Secret> {
 /// The password in `scheme://user:password@host`, or the token in `scheme://token@host`.
 fn url_password(text: &str, cue: Range<usize>) -> Option<Secret> {
     let authority = leading(&text[cue.end..], |byte| byte > b' ' && !b"/\\\"'`".contains(&byte));
-    let login = authority.rsplit_once('@')?.0;
+    // What is no port after a colon is a password, and may go on past a slash.
+    let with_slash = || {
+        let is_port = |port: &str| port.bytes().all(|byte| byte.is_ascii_digit());
+        authority.split_once(':').filter(|(_, port)| port.bytes().all(is_key_byte) && !is_port(port))?;
+        leading(glimpse(&text[cue.end..]), |byte| byte > b' ' && !b"\\\"'`".contains(&byte)).split_once('@')
+    };
+    let login = authority.rsplit_once('@').or_else(with_slash)?.0;
     let Some((user, password)) = login.split_once(':') else {
         let is_token = login.len() >= 20 && login.bytes().all(is_key_byte) && has_letters_and_digits(login);
         return is_token.then(|| Secret { range: cue.end..cue.end + login.len(), kind: Kind::Token });

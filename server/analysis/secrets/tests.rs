@@ -43,6 +43,9 @@ fn private_keys_whole_numbered_or_cut() {
 fn named_values() {
     check("export DB_PASSWORD=«hunter» PGPASSWORD='«two words»'");
     check("{\"password\": \"«s3cret!»\", \"user\": \"ann\"}");
+    check("DB_\u{1b}[01;31m\u{1b}[KPASSWORD\u{1b}[m\u{1b}[K=«hunter»\npass: «hunter2x»\nPASS: case12");
+    check(r#"password = "«ti\"ger»"; password = '«ti\'ger»'"#);
+    check("postgres://ann:«ti/ger»@db/app http://db:80/a@b file://C:/a@b");
     check("db:\n  password: «opensesame»\n");
     check("connect(password=\"«tiger»\"); password: str = '«tiger»'");
     check("mysql --password «tiger» --token=«0123456789abcdef»");
@@ -67,6 +70,7 @@ fn headers_and_addresses() {
 #[test]
 fn flags_of_well_known_programs() {
     check("curl -s \\\n -u ann:«tiger» -H 'X: y' db; curl --user 'ann:«two words»' db");
+    check("echo '«tiger»' | sudo -S ls; echo $PW | sudo -S ls; echo ls | sudo -s");
     check("ls\nmysql -u root -p«tiger» app; sshpass -p «tiger» ssh -p 22 db");
     check("docker login -u ann -p \"«tiger»\" && redis-cli -a «tiger» ping; app -password=«tiger1»");
 }
