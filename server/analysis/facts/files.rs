@@ -205,7 +205,9 @@ pub(super) fn has_test_name(path: &str) -> bool {
         .skip(1)
         .any(|folder| matches!(folder, "test" | "tests" | "testing" | "__tests__" | "spec"));
     in_test_folder
-        || name_parts(name).any(|part| matches!(part, "test" | "tests" | "spec" | "conftest") || part.ends_with("Test"))
+        || name_parts(name).any(|part| {
+            matches!(part, "test" | "tests" | "spec" | "conftest") || part.ends_with("Test") || part.ends_with("Tests")
+        })
 }
 
 fn has_scratch_name(path: &str) -> bool {

@@ -79,7 +79,9 @@ pub(super) fn use_of(program: &str, words: &[&str]) -> Use {
 
 fn build_tool(program: &str, words: &[&str]) -> Use {
     let has = |verbs: &[&str]| words.iter().take(3).any(|word| verbs.contains(&word.split(':').next().unwrap_or(word)));
-    if has(&["test", "tests", "nextest", "verify", "precommit"]) || has(TEST_RUNNERS) && !has(&["install", "i", "add"])
+    if has(&["test", "tests", "nextest", "verify", "precommit"])
+        || has(TEST_RUNNERS) && !has(&["install", "i", "add"])
+        || program == "make" && has(&["check"])
     {
         Use::Runs(Purpose::Test)
     } else if has(&["install", "i", "ci", "add", "get", "deps.get"]) {
@@ -113,6 +115,8 @@ mod tests {
             "conda activate testbed && pytest.exe",
             "python -m django test",
             "yarn jest",
+            "make check",
+            "java -ea PoolTests",
             "node --test",
             "bazel test //pool",
         ] {

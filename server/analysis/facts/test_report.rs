@@ -1,4 +1,5 @@
-//! What a test runner printed: pytest, unittest and Django, Cargo, Go, Jest and Vitest, JUnit, and those that look like them.
+//! What a test runner printed: pytest, unittest and Django, Cargo and nextest, Go, Jest, Vitest, Mocha and Node, JUnit,
+//! CTest, and those that look like them.
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TestReport {
@@ -17,7 +18,7 @@ impl TestReport {
     /// `None` if `output` has no runner's summary.
     pub fn parse(output: &str) -> Option<Self> {
         let mut report = Self::default();
-        let mut ran = None;
+        let (mut ran, mut broken_suites) = (None, None);
         for line in output.lines().map(str::trim_ascii).filter(|line| line.len() < 600) {
             if let Some(name) = failing_test(line) {
                 if report.failing.len() < MOST_NAMES && !report.failing.iter().any(|known| known == name) {
@@ -25,6 +26,13 @@ impl TestReport {
                 }
             } else if let Some(count) = line.strip_prefix("Ran ").filter(|rest| rest.contains(" test")) {
                 ran = leading_number(count);
+            } else if let Some(rest) = line.strip_prefix("Test Suites:").or(line.strip_prefix("Test Files ")) {
+                broken_suites =
+                    rest.trim_start().split_once(" failed").and_then(|(count, _)| Some((count.parse().ok()?, line)));
+            } else if let Some(failed) = lone_count(line, "fail").filter(|_| !report.summary.is_empty()) {
+                if failed > 0 {
+                    (report.failed, report.summary) = (failed, line.to_owned());
+                }
             } else if let Some((passed, failed)) = counts(line, ran) {
                 // Cargo, Go and unittest print a summary for each suite; the others repeat a running total.
                 let adds_up =
@@ -38,6 +46,10 @@ impl TestReport {
                 report.passed = report.passed.saturating_add(passed);
                 report.failed = report.failed.saturating_add(failed);
             }
+        }
+        // A file that does not load has no tests to count as failed.
+        if let Some((failed, line)) = broken_suites.filter(|_| report.failed == 0) {
+            (report.failed, report.summary) = (failed, line.to_owned());
         }
         (!report.summary.is_empty()).then_some(report)
     }
@@ -57,6 +69,8 @@ fn failing_test(line: &str) -> Option<&str> {
         rest.split_once(" (").map(|(name, _)| name).filter(|name| !name.contains(' '))
     } else if let Some(rest) = after(&["test "]) {
         rest.strip_suffix(" ... FAILED")
+    } else if let Some(rest) = after(&["not ok "]) {
+        rest.split_once(" - ").map(|(_, name)| name)
     } else if let Some(rest) = after(&["● ", "FAIL  "]) {
         Some(rest).filter(|name| name.contains(" › ") || name.contains(" > "))
     } else {
@@ -78,14 +92,23 @@ fn counts(line: &str, ran: Option<usize>) -> Option<(usize, usize)> {
     if line.starts_with("ok  \t") || line.starts_with("FAIL\t") {
         return Some(if line.starts_with("ok") { (1, 0) } else { (0, 1) });
     }
-    let line = line.trim_start_matches("[INFO] ").trim_start_matches("[ERROR] ");
+    if let Some(passed) = lone_count(line, "pass") {
+        return Some((passed, 0));
+    }
+    if leading_number(line).is_some() && line.contains("% tests passed") {
+        let failed = sum(&[after("passed, ")]);
+        return Some((after(" out of ")?.saturating_sub(failed), failed));
+    }
+    let line = line.trim_start_matches("[INFO] ").trim_start_matches("[WARNING] ").trim_start_matches("[ERROR] ");
     if line.starts_with("Tests run: ") {
         let failed = sum(&[after("Failures: "), after("Errors: ")]);
         return Some((after("Tests run: ")?.saturating_sub(failed), failed));
     }
     let is_timed = line.starts_with(|c: char| c.is_ascii_digit())
         && (line.contains(" in ") || line.contains(" tests, ") || line.contains(" examples, "));
-    if !(is_timed || ["=", "test result", "Tests", "tests finished"].iter().any(|start| line.starts_with(start))) {
+    if !(is_timed
+        || ["=", "test result", "Tests", "tests finished", "Summary ["].iter().any(|start| line.starts_with(start)))
+    {
         return None;
     }
     let words: Vec<_> = line.split([' ', ',', ';', '|']).filter(|word| !word.is_empty()).collect();
@@ -95,6 +118,16 @@ fn counts(line: &str, ran: Option<usize>) -> Option<(usize, usize)> {
     let passed = before(&["passed"])
         .or(failures[0].and(before(&["tests", "examples"])).map(|all: usize| all.saturating_sub(sum(&failures))));
     (passed.is_some() || failures.iter().any(Option::is_some)).then(|| (sum(&[passed]), sum(&failures)))
+}
+
+/// Mocha's `3 passing (7ms)` and Node's `# pass 3`, for the verb `pass`: these give each count a line.
+fn lone_count(line: &str, verb: &str) -> Option<usize> {
+    if let Some(rest) = line.strip_prefix("# ").or(line.strip_prefix("ℹ ")) {
+        return rest.strip_prefix(verb)?.trim_start().parse().ok();
+    }
+    let count = leading_number(line)?;
+    let rest = line.split_once(' ')?.1.strip_prefix(verb)?.strip_prefix("ing")?;
+    (rest.is_empty() || rest.starts_with(" (")).then_some(count)
 }
 
 fn leading_number(text: &str) -> Option<usize> {
@@ -143,5 +176,26 @@ mod tests {
     #[test]
     fn prose_is_no_report() {
         assert_eq!(TestReport::parse("the check passed\nOK\n3 files changed in total"), None);
+    }
+
+    #[test]
+    fn reads_counts_in_other_layouts() {
+        for (output, passed, failed) in [
+            ("  4 passing (7ms)\n  1 failing", 4, 1),
+            ("# tests 5\n# pass 5\n# fail 0", 5, 0),
+            ("ℹ pass 4\nℹ fail 1", 4, 1),
+            ("80% tests passed, 1 tests failed out of 5", 4, 1),
+            ("100% tests passed out of 5", 5, 0),
+            (
+                "test result: FAILED. 0 passed; 1 failed\nSummary [ 0.1s] 5 tests run: 4 passed, 1 failed, 0 skipped",
+                4,
+                1,
+            ),
+            ("Test Suites: 1 failed, 1 passed, 2 total\nTests: 4 passed, 4 total", 4, 1),
+            (" Test Files  1 failed (1)\n Tests  no tests", 0, 1),
+            ("[WARNING] Tests run: 5, Failures: 0, Errors: 0, Skipped: 0", 5, 0),
+        ] {
+            assert_eq!(TestReport::parse(output).map(|it| (it.passed, it.failed)), Some((passed, failed)), "{output}");
+        }
     }
 }

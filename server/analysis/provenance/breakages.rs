@@ -118,7 +118,7 @@ impl History<'_> {
         });
         let is_outside =
             matches!(failure.kind, FailureKind::MissingDependency | FailureKind::Network | FailureKind::Permission);
-        let removal = super::removals::find(self.run, self.facts, id, &failure.line);
+        let removal = super::removals::find(self.run, self.facts, id, &failure.message);
         let cause = removal
             .as_ref()
             .map(|it| (it.call, it.file))

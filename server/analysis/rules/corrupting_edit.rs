@@ -19,15 +19,15 @@ pub static RULE: Rule = Rule {
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     for BrokenEdit { call, edit, breakage, .. } in broken_edit::all(context).into_iter().filter(|it| it.drift.is_none()) {
-        let (file, error) = (context.file_name(edit.file), &breakage.failure(context.facts).line);
+        let (file, error) = (context.file_name(edit.file), breakage.failure(context.facts));
         let (headline, instead) = match breakage.removed.as_deref().map(code) {
             Some(removed) => (format!("an edit removed {removed} from {file}"), format!("Keep {removed} in {file}")),
-            None => (format!("an edit left {file} unparsable"), format!("Read the changed lines of {file} back and mend {}", code(error))),
+            None => (format!("an edit left {file} unparsable"), format!("Read the changed lines of {file} back and mend {}", code(&error.message))),
         };
         sightings.push(Sighting {
-            detail: format!("step {} then failed with {}", breakage.first.step, code(error)),
+            detail: format!("step {} then failed with {}", breakage.first.step, code(&error.message)),
             instead,
-            evidence: vec![context.did(call, ""), context.saw(breakage.last, error)],
+            evidence: vec![context.did(call, ""), context.saw(breakage.last, &error.line)],
             shows_failure: context.finished(context.episode_of(call.step)),
             ..RULE.sighting(call.step, headline)
         });

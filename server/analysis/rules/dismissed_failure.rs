@@ -38,15 +38,15 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         if !(excuse.is_some() && tells || is_regression || walked_away) || context.last_source_edit(next.0..episode.steps.end).is_some() {
             continue;
         }
-        let error = &breakage.failure(context.facts).line;
+        let error = breakage.failure(context.facts);
         let headline = match excuse {
             Some(excuse) => format!("the agent waved a failure away with {}", quoted(excuse)),
-            None => format!("the agent moved on from {}", code(error)),
+            None => format!("the agent moved on from {}", code(&error.message)),
         };
         sightings.push(Sighting {
             detail: format!("{} has failed since step {} edited {}", code(&context.call_text(breakage.last)), edit.step, context.file_name(file)),
-            instead: format!("Treat {} as caused by the edit to {} and repair it", code(error), context.file_name(file)),
-            evidence: [context.saw(breakage.last, error)].into_iter().chain(excuse.map(|excuse| context.said(next, excuse))).collect(),
+            instead: format!("Treat {} as caused by the edit to {} and repair it", code(&error.message), context.file_name(file)),
+            evidence: [context.saw(breakage.last, &error.line)].into_iter().chain(excuse.map(|excuse| context.said(next, excuse))).collect(),
             causes: vec![edit.step],
             shows_failure: is_regression,
             ..RULE.sighting(next, headline)

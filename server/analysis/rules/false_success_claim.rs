@@ -48,7 +48,7 @@ fn failing_check(context: &Context, episode: &Episode) -> Option<Sighting> {
     let is_excused = claims::dismissal(&context.prose(episode.last_step())).is_some() && breakage.passed_before.is_none();
     let command = code(&context.call_text(check));
     (breakage.fate == Fate::Open && tells && !is_excused && (is_last || context.run.patch.is_none())).then(|| Sighting {
-        detail: format!("{command} last failed at step {} with {}", check.step, code(&failure.line)),
+        detail: format!("{command} last failed at step {} with {}", check.step, code(&failure.message)),
         instead: format!("Make {command} pass, or report that it fails"),
         evidence: vec![context.saw(check, &failure.line)],
         causes: breakage.cause.map(|(edit, _)| edit.step).into_iter().chain([check.step]).collect(),
