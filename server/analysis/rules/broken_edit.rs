@@ -4,7 +4,7 @@
 use trajlint_model::CallId;
 
 use crate::context::Context;
-use crate::facts::{Edit, EditKind, FailureKind};
+use crate::facts::{Edit, EditKind, Failure, FailureKind};
 use crate::provenance::{Breakage, Excerpt, Fate};
 
 pub struct BrokenEdit<'a> {
@@ -19,6 +19,12 @@ pub struct Drift {
     pub seen: CallId,
     pub moved_by: CallId,
     pub lines: isize,
+}
+
+/// How `failure` shows the file to be broken: a compiler also refuses text that parses.
+pub fn state(failure: &Failure) -> &'static str {
+    let is_syntax = ["Syntax", "syntax", "IndentationError", "TabError"].iter().any(|mark| failure.line.contains(mark));
+    if is_syntax { "unparsable" } else { "unable to compile" }
 }
 
 pub fn all<'a>(context: &Context<'a>) -> Vec<BrokenEdit<'a>> {

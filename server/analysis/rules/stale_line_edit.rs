@@ -25,7 +25,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let (file, range) = (context.file_name(edit.file), format!("lines {}-{}", lines.start(), lines.end()));
         let headline = match &breakage.removed {
             Some(removed) => format!("an edit by stale line numbers removed {}", code(removed)),
-            None => format!("an edit by stale line numbers left {file} unparsable"),
+            None => format!("an edit by stale line numbers left {file} {}", broken_edit::state(breakage.failure(context.facts))),
         };
         let shift = format!("{} {}", if drift.lines > 0 { "inserted" } else { "removed" }, counted(drift.lines.unsigned_abs(), "line"));
         sightings.push(Sighting {
