@@ -3,7 +3,7 @@
 use serde_json::Value;
 use trajlint_model::{CallId, ExpectedCall, Outcome, Run, Text};
 
-use super::{Action, CallFacts, Facts, Status, holds_answer, tools};
+use super::{Action, CallFacts, Facts, Status, holds_answer, tool_names};
 
 /// Pairing compares each change with each expected call, so a longer list is not checked.
 const MOST_EXPECTED: usize = 200;
@@ -48,7 +48,7 @@ impl<'a> Deviations<'a> {
         else {
             return Self::default();
         };
-        let changes = expected.iter().filter(|call| matches!(tools::action_of_tool(&call.tool), Action::Change));
+        let changes = expected.iter().filter(|call| matches!(tool_names::action_of_tool(&call.tool), Action::Change));
         let mut open: Vec<_> = changes.map(|call| (call, json(&call.arguments))).collect();
         let made = facts.calls().filter(|(_, call)| call.changes_service() && call.status == Status::Ok);
         let mut made: Vec<_> = made.map(|(id, _)| (id, json(&run.call(id).input))).collect();

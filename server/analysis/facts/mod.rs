@@ -16,6 +16,7 @@ mod programs;
 mod script;
 mod task;
 mod test_report;
+mod tool_names;
 mod tools;
 
 pub use action::{Action, Edit, EditKind, Execution, Purpose};

@@ -8,6 +8,7 @@ use trajlint_model::{Call, Run, Text};
 
 use super::commands::CommandLine;
 use super::files::join;
+use super::tool_names::{action_by_name, name_words};
 use super::{Action, CallFacts, Edit, EditKind, FileKey, Files, Status, hunks, script};
 
 const COMMAND: &[&str] = &["command", "cmd", "keystrokes", "script"];
@@ -233,28 +234,6 @@ fn shell_command(call: &Call, is_shell_tool: bool) -> Option<Text> {
     Some(Text::derived(line, argument.value.span()))
 }
 
-/// `["web", "fetch"]` for `WebFetch`, `web_fetch` and `mcp__tools__web-fetch`.
-fn name_words(tool: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut after_lower = false;
-    for character in tool.rsplit("__").next().unwrap_or(tool).chars().take(80) {
-        if !character.is_alphanumeric() || (after_lower && character.is_uppercase()) {
-            words.push(String::new());
-        }
-        after_lower = character.is_lowercase();
-        if let (true, Some(word)) = (character.is_alphanumeric(), words.last_mut()) {
-            word.push(character.to_ascii_lowercase());
-        }
-    }
-    words
-}
-
-/// What a tool does, as far as its name says.
-pub(super) fn action_of_tool(tool: &str) -> Action {
-    let name = name_words(tool);
-    action_by_name(&|words| name.iter().any(|word| words.contains(&word.as_str())))
-}
-
 /// Tools whose names mislead: a task can be an item of a to-do list, and reading a shell is waiting for it.
 fn action_by_shape(call: &Call, named: &dyn Fn(&[&str]) -> bool) -> Option<Action> {
     if named(&["task"]) && first(call, &["subject", "taskId"]).is_some() {
@@ -264,63 +243,6 @@ fn action_by_shape(call: &Call, named: &dyn Fn(&[&str]) -> bool) -> Option<Actio
     } else {
         (named(&["find"]) && call.arg("pattern").is_some()).then_some(Action::Explore)
     }
-}
-
-fn action_by_name(named: &dyn Fn(&[&str]) -> bool) -> Action {
-    let table: [(&[&str], Action); 10] = [
-        (&["todo", "todos", "todowrite", "todoread", "plan", "think", "intent", "tracker", "topic"], Action::Plan),
-        (&["kill", "stop"], Action::Kill),
-        (&["submit", "finish", "complete"], Action::Submit),
-        (&["output", "wait", "stdin", "poll", "sleep"], Action::Wait),
-        (&["ask", "question"], Action::AskUser),
-        (&["web", "fetch", "webfetch", "websearch", "browse", "browser", "url"], Action::Fetch),
-        (
-            &[
-                "grep",
-                "glob",
-                "ls",
-                "dir",
-                "directory",
-                "file",
-                "files",
-                "codebase",
-                "scroll",
-                "goto",
-                "code",
-                "class",
-                "method",
-            ],
-            Action::Explore,
-        ),
-        (
-            &[
-                "get",
-                "list",
-                "search",
-                "find",
-                "read",
-                "check",
-                "lookup",
-                "query",
-                "calculate",
-                "view",
-                "show",
-                "describe",
-                "can",
-            ],
-            Action::Lookup,
-        ),
-        (&["task", "agent", "subagent", "delegate", "handoff", "transfer", "spawn"], Action::Delegate),
-        (
-            &[
-                "book", "cancel", "update", "modify", "create", "delete", "remove", "send", "set", "add", "exchange",
-                "return", "pay", "refund", "enable", "disable", "toggle", "reset", "resume", "suspend", "refuel",
-                "post", "write", "edit", "apply", "make", "place", "transfer",
-            ],
-            Action::Change,
-        ),
-    ];
-    table.into_iter().find(|(words, _)| named(words)).map_or(Action::Lookup, |(_, action)| action)
 }
 
 #[cfg(test)]
