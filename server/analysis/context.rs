@@ -151,12 +151,12 @@ impl<'a> Context<'a> {
     }
 }
 
-/// The first two new lines of an edit, taking those that only set something up last.
+/// The first two new lines of an edit, taking scraps and imports last.
 fn added_lines(edit: &Edit) -> Vec<String> {
     const SET_UPS: [&str; 6] = ["import ", "from ", "use ", "package ", "'use ", "\"use "];
     let (old, new) = (edit.old.head(4096), edit.new.head(4096));
     let is_new = |line: &&str| line.len() > 1 && !line.starts_with(['#', '/']) && !old.contains(line);
-    let is_set_up = |line: &&str| SET_UPS.iter().any(|start| line.starts_with(start));
+    let is_set_up = |line: &&str| line.len() < 9 || SET_UPS.iter().any(|start| line.starts_with(start));
     let added = new.lines().map(str::trim).filter(is_new);
     added.clone().filter(|line| !is_set_up(line)).chain(added.filter(is_set_up)).take(2).map(str::to_owned).collect()
 }

@@ -12,6 +12,8 @@ use crate::experiment::folds;
 const PULL_TO_PRIOR: f64 = 4.0;
 /// The part of a run's target that goes to the other defensible steps.
 const SHARE_OF_ALSO: f64 = 0.15;
+/// With fewer labelled runs of a shape than this, its weights stay at their priors.
+const FEWEST_RUNS: usize = 5;
 const ROUNDS: usize = 120;
 const CALIBRATION_FOLDS: usize = 4;
 
@@ -33,6 +35,9 @@ pub fn train(examples: &[&Example], without: Option<&str>) -> Weights {
                 Some((*example, example.features.as_ref().filter(|features| features.shape == shape)?))
             })
             .unzip();
+        if examples.len() < FEWEST_RUNS {
+            continue;
+        }
         let choices: Vec<_> =
             examples.iter().zip(&features).map(|(example, features)| choice_of_step(example, features)).collect();
         fit(choices.iter(), shape, without, &mut weights);

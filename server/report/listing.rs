@@ -131,7 +131,11 @@ impl Listing<'_> {
             _ if result.output.is_empty() => "(no output)".to_owned(),
             _ => String::new(),
         };
-        self.cell("observation", &Text::lines([state.as_str().into(), result.output.clone()]));
+        // The error may stand among the lines that are folded away.
+        let is_folded = || !self.is_full && result.output.decode().lines().count() > MOST_LINES;
+        let error = facts.failure.as_ref().filter(|_| is_folded()).map(|it| one_line(&it.message, MOST_CHARACTERS));
+        let state = format!("{state} {}", error.unwrap_or_default());
+        self.cell("observation", &Text::lines([state.trim().into(), result.output.clone()]));
     }
 
     /// Every line is indented, so that no trace text can pass for a heading.

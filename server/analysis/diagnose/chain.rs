@@ -57,9 +57,14 @@ fn effects(case: &Case, decisive: StepId) -> Vec<Link> {
     }
     for breakage in context.provenance.breakages_in(decisive.0..case.steps.end) {
         if breakage.fate == Fate::Open && breakage.cause.is_some_and(|(edit, _)| roots.contains(&Some(edit.step))) {
-            let (call, error) = (breakage.first, &breakage.failure(context.facts).line);
-            let text = format!("at step {} {} failed with {}", call.step, code(&context.call_text(call)), code(error));
-            effects.push(effect(call.step, text, Some(context.saw(breakage.last, error))));
+            let (call, error) = (breakage.first, breakage.failure(context.facts));
+            let text = format!(
+                "at step {} {} failed with {}",
+                call.step,
+                code(&context.call_text(call)),
+                code(&error.message)
+            );
+            effects.push(effect(call.step, text, Some(context.saw(breakage.last, &error.line))));
         }
     }
     effects.retain(|link| link.step > Some(decisive));

@@ -40,7 +40,7 @@ fn last_check(case: &Case) -> Option<Link> {
     let stands = breakage.fate == Fate::Open && context.last_source_edit(call.step.0 + 1..case.steps.end).is_none();
     (is_own && is_over && stands && breakage.check != Some(Purpose::Probe)).then(|| {
         let text =
-            format!("at step {} {} failed with {}", call.step, code(&context.call_text(call)), code(&failure.line));
+            format!("at step {} {} failed with {}", call.step, code(&context.call_text(call)), code(&failure.message));
         symptom(Some(call.step), text, Some(context.saw(call, &failure.line)))
     })
 }
@@ -111,7 +111,7 @@ fn verifier(case: &Case) -> Link {
     if names.is_empty() {
         names = TestReport::parse(&output).map(|report| report.failing).unwrap_or_default();
     }
-    let error = Failure::find(&output).map(|failure| failure.line);
+    let error = Failure::find(&output);
     let mut text = match names.as_slice() {
         [] if !verdict.expected_answer.is_empty() => {
             format!("the expected answer was {}", quoted(&verdict.expected_answer.head(200)))
@@ -122,9 +122,9 @@ fn verifier(case: &Case) -> Link {
             format!("the verifier failed {} and {}", code(short_name(name)), counted(others.len(), "other test"))
         }
     };
-    text.extend(error.iter().map(|line| format!(" with {}", code(line))));
+    text.extend(error.iter().map(|error| format!(" with {}", code(&error.message))));
     let evidence = error
-        .and_then(|line| Some((verdict.output.find(&line)?, line)))
+        .and_then(|Failure { line, .. }| Some((verdict.output.find(&line)?, line)))
         .or_else(|| failed.iter().find_map(|test| Some((test.record?, test.name.clone()))));
     symptom(None, text, evidence.map(|(span, quote)| Evidence { step: None, quote, span }))
 }

@@ -48,6 +48,7 @@ pub(super) fn trace(run: &Run, facts: &Facts) -> Vec<Breakage> {
         passes: FxHashMap::default(),
         edits: FxHashMap::default(),
         last_edit: None,
+        last_build: None,
     };
     for (id, call) in facts.calls() {
         history.note_edits(id, call);
@@ -81,6 +82,8 @@ struct History<'a> {
     passes: FxHashMap<String, StepId>,
     edits: FxHashMap<FileKey, CallId>,
     last_edit: Option<(CallId, FileKey)>,
+    /// The last build that passed.
+    last_build: Option<CallId>,
 }
 
 impl History<'_> {
@@ -119,11 +122,14 @@ impl History<'_> {
         let is_outside =
             matches!(failure.kind, FailureKind::MissingDependency | FailureKind::Network | FailureKind::Permission);
         let removal = super::removals::find(self.run, self.facts, id, &failure.message);
+        // An edit that has compiled since is not why the code no longer does.
+        let is_suspect =
+            |(edit, _): &(CallId, FileKey)| failure.kind != FailureKind::Syntax || Some(*edit) > self.last_build;
         let cause = removal
             .as_ref()
             .map(|it| (it.call, it.file))
-            .or(in_stack)
-            .or(self.last_edit)
+            .or(in_stack.filter(is_suspect))
+            .or(self.last_edit.filter(is_suspect))
             .filter(|_| check.is_some() && !is_outside);
         let passed_before = self.passes.get(&attempt).copied().filter(|_| check.is_some());
         if self.open.len() == MOST_OPEN {
@@ -159,8 +165,26 @@ impl History<'_> {
             }
             !is_repaired
         });
+        if check == Some(Purpose::Build) {
+            self.last_build = Some(id);
+        }
         if check.is_some() {
             self.passes.insert(attempt, id.step);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Script;
+
+    #[test]
+    fn an_edit_that_compiled_is_not_the_cause_of_a_later_compile_error() {
+        let cause = |script: Script| {
+            let analysis = script.failing("make all", "pool.c:3:1: error: unknown type name 'lock'").analyse();
+            analysis.provenance().breakages[0].cause.map(|(edit, _)| edit.step.number())
+        };
+        let edited = Script::new("Fix it").edit("pool.c", "a", "b");
+        assert_eq!((cause(edited.clone()), cause(edited.shell("make", ""))), (Some(1), None));
     }
 }

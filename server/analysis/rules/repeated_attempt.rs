@@ -2,6 +2,7 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
+use crate::facts::{Action, Status};
 use crate::taxonomy;
 use super::streaks::{PATTERNS, command, streaks};
 
@@ -32,12 +33,16 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             if is_slight && sightings.iter().rev().take(8).any(|seen| seen.rule.id == RULE.id && seen.step == Some(streak.first.step)) {
                 continue;
             }
+            // Searches that find nothing may only confirm that something is gone.
+            let may_have_checked = context.facts.call(streak.last).status == Status::Ok
+                && context.last_source_edit(episode.steps.start..streak.first.step.0).is_some()
+                && context.facts.call(streak.last).actions.iter().all(|action| matches!(action, Action::Explore));
             sightings.push(Sighting {
                 severity: if is_slight { Severity::Hint } else { RULE.severity },
                 detail: format!("the last was step {}", streak.last.step),
                 instead: format!("Find out why {} gets nowhere before trying it again", command(context, streak.first)),
                 evidence: vec![context.did(streak.first, ""), context.saw(streak.last, "")],
-                shows_failure: !got_out && streak.last.step.0 + 3 >= episode.steps.end && context.is_over(episode),
+                shows_failure: !got_out && !may_have_checked && streak.last.step.0 + 3 >= episode.steps.end && context.is_over(episode),
                 ..RULE.sighting(streak.first.step, (pattern.headline)(context, streak.first, streak.times))
             });
         }
@@ -56,6 +61,13 @@ mod tests {
     fn fires_once_however_the_thoughts_vary() {
         repeated(20, |script, n| script.failing("pytest", FAILING).thinking(&n.to_string())).fires("loop", 1);
         repeated(4, |script, n| script.shell(&format!("grep -r name{n} ."), "")).fires("loop", 1);
+    }
+
+    #[test]
+    fn empty_searches_after_an_edit_do_not_fail_the_episode() {
+        let edited = Script::new("Remove the logging").edit("pool.py", "log()", "");
+        let script = (0..4).fold(edited, |script, n| script.shell(&format!("grep -r log{n} ."), "")).say("It is gone.");
+        assert_eq!(script.analyse().diagnoses(), []);
     }
 
     #[test]

@@ -18,7 +18,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         else {
             continue;
         };
-        let (file, error) = (context.file_name(file), code(&breakage.failure(context.facts).line));
+        let (file, error) = (context.file_name(file), code(&breakage.failure(context.facts).message));
         let headline = format!(
             "the agent {change}, and {} has failed with {error} since",
             code(&context.call_text(breakage.first))
