@@ -97,6 +97,19 @@ impl Text {
         self.window(|length| length.saturating_sub(size)..length)
     }
 
+    /// Decodes all of the text, about `size` stored bytes at a time and `overlap` more.
+    pub fn windows(&self, size: usize, overlap: usize) -> impl Iterator<Item = Cow<'_, str>> {
+        let parts = match &self.0 {
+            Repr::Lines(parts) if self.size() > size => parts.as_slice(),
+            _ => std::slice::from_ref(self),
+        };
+        parts.iter().flat_map(move |part| {
+            // Joined text is decoded whole for any window of it.
+            let size = if let Repr::Lines(_) = part.0 { part.size().max(1) } else { size };
+            (0..part.size()).step_by(size).map(move |start| part.window(|_| start..start + size + overlap))
+        })
+    }
+
     fn window(&self, of_length: impl Fn(usize) -> Range<usize>) -> Cow<'_, str> {
         if let Repr::Escaped(source, range) = &self.0 {
             let (raw, window) = (&source.text()[range.clone()], of_length(range.len()));
@@ -257,6 +270,12 @@ mod tests {
         let text = escaped(r"ab\u00e9cd");
         assert_eq!((&*text.head(4), &*text.tail(4)), ("abé", "cd"));
         assert_eq!(text.slice(2..5).decode(), "éc");
+    }
+
+    #[test]
+    fn windows_cover_every_part() {
+        let text = Text::lines([escaped(r"ab\ncdef"), "gh".into()]);
+        assert_eq!(Vec::from_iter(text.windows(4, 1)), ["ab\nc", "cdef", "gh"]);
     }
 
     #[test]

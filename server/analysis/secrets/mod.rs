@@ -55,8 +55,9 @@ struct Cues {
 }
 
 impl Cues {
-    fn new(cues: impl Iterator<Item = (String, Matcher)>) -> Self {
-        let (cues, matchers): (Vec<_>, _) = cues.unzip();
+    fn new(cues: &[(&str, Matcher)]) -> Self {
+        let (cues, matchers): (Vec<_>, _) =
+            cues.iter().map(|(cue, matcher)| (cue.to_ascii_lowercase(), matcher)).unzip();
         let mut builder = AhoCorasick::builder();
         builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::NoncontiguousNFA));
         Self { finder: builder.build(cues).expect("the cues are few and short"), matchers }
@@ -68,24 +69,21 @@ impl Cues {
     }
 }
 
-// The library searches with vector instructions only for 64 patterns or fewer, and only in exact case. So there are two
-// sets, and the second is looked for in a lower-case copy.
-static ISSUERS: LazyLock<Cues> = LazyLock::new(|| {
-    Cues::new(shapes::ISSUERS.iter().map(|&(prefix, _)| (prefix.to_owned(), shapes::issued_key as Matcher)))
-});
-static WORDS: LazyLock<Cues> = LazyLock::new(|| {
+/// The library searches with vector instructions only in exact case, and fastest for 33 to 64 patterns. So the cues are
+/// in lower case, and in two halves, of which the first has all the names.
+static CUES: LazyLock<[Cues; 2]> = LazyLock::new(|| {
     let names = assignment::CUES.iter().map(|&name| (name, assignment::named_value as Matcher));
     let flags = flags::CUES.iter().map(|&flag| (flag, flags::password as Matcher));
-    let cues = names.chain(flags).chain(shapes::CUES.iter().copied());
-    let cues = cues.chain([("sudo -S", flags::piped_password as Matcher)]);
-    Cues::new(cues.map(|(cue, matcher)| (cue.to_ascii_lowercase(), matcher)))
+    let piped = ("sudo -S", flags::piped_password as Matcher);
+    let issuers = shapes::ISSUERS.iter().map(|&(prefix, _)| (prefix, shapes::issued_key as Matcher));
+    let all: Vec<_> = names.chain(flags).chain([piped]).chain(shapes::CUES.iter().copied()).chain(issuers).collect();
+    <[_; 2]>::from(all.split_at(all.len() / 2)).map(Cues::new)
 });
 
 /// The secrets in `text`, in order and without overlap.
 pub fn find(text: &str) -> Vec<Secret> {
     let (lower, mut secrets) = (text.to_ascii_lowercase(), Vec::new());
-    let searches = [(&*ISSUERS, text), (&*WORDS, &lower)];
-    let mut ahead = searches.map(|(cues, text)| cues.next(text, 0));
+    let mut ahead = CUES.each_ref().map(|cues| cues.next(&lower, 0));
     while let Some((cue, matcher)) = ahead.iter().flatten().min_by_key(|(cue, _)| cue.start).cloned() {
         // Cues overlap, as in ` -password`.
         let mut at = cue.start + 1;
@@ -94,9 +92,9 @@ pub fn find(text: &str) -> Vec<Secret> {
             at = at.max(secret.range.end);
             secrets.push(secret);
         }
-        for (found, (cues, text)) in ahead.iter_mut().zip(searches) {
+        for (found, cues) in ahead.iter_mut().zip(&*CUES) {
             if found.as_ref().is_some_and(|(cue, _)| cue.start < at) {
-                *found = cues.next(text, at);
+                *found = cues.next(&lower, at);
             }
         }
     }
@@ -104,7 +102,7 @@ pub fn find(text: &str) -> Vec<Secret> {
 }
 
 fn has_cue(name: &str) -> bool {
-    WORDS.next(&name.to_ascii_lowercase(), 0).is_some()
+    CUES[0].next(&name.to_ascii_lowercase(), 0).is_some()
 }
 
 /// `text` with each secret replaced by a marker such as `[redacted password]`. Redact before cutting text short,

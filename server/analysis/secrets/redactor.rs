@@ -37,7 +37,7 @@ impl Redactor {
     pub fn of(run: &Run) -> Self {
         let around = run.prompts.iter().map(|prompt| &prompt.text).chain([&run.system_prompt, &run.verdict.output]);
         let in_steps = parallel::map(run.steps.len(), &run.steps, |step| Vec::from_iter(values(texts(step))));
-        let all = values(around.map(Text::decode)).chain(in_steps.into_iter().flatten());
+        let all = values(around.flat_map(windows)).chain(in_steps.into_iter().flatten());
         Self::knowing(all.filter(|value| is_distinctive(value)))
     }
 
@@ -122,5 +122,10 @@ fn texts(step: &Step) -> impl Iterator<Item = Cow<'_, str>> {
     // An argument can be a secret by its name, which only the call's whole input shows.
     let may_name_one = |call: &&Call| call.args.iter().any(|arg| has_cue(&arg.name) || arg.name == "value");
     let inputs = step.calls.iter().filter(may_name_one).map(|call| &call.input);
-    step.texts().chain(step.reply.as_ref().map(|reply| &reply.text)).chain(inputs).map(Text::decode)
+    step.texts().chain(step.reply.as_ref().map(|reply| &reply.text)).chain(inputs).flat_map(windows)
+}
+
+/// A huge output is searched a piece at a time, or it would be held three times. The overlap holds a private key.
+fn windows(text: &Text) -> impl Iterator<Item = Cow<'_, str>> {
+    text.windows(512 * 1024, 32 * 1024)
 }
