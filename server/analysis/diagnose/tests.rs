@@ -64,6 +64,15 @@ fn an_edit_is_quoted_by_its_first_line_of_substance() {
 }
 
 #[test]
+fn a_complaint_points_at_the_change_and_a_failure_that_no_edit_caused_at_itself() {
+    let changed =
+        Script::new("Defer the redraw").shell("cat view.ts", "draw()").edit("view.ts", "draw()", "later(draw)");
+    changed.clone().say("Done.").user("Undo that.").blames(2, "the user objected");
+    let fail = |script: Script, _| script.failing("npm publish", "lib.ts(5,1): error TS2305: no exported member");
+    (0..3).fold(changed.shell("npm run build", ""), fail).say("I am stuck.").blames(4, "3 ");
+}
+
+#[test]
 fn a_name_that_the_verifier_misses_goes_back_to_the_edit_that_removed_it() {
     let script = narrow_fix().edit("pool.py", "def drain(self):", "").say("Done.");
     let analysis = script.verdict(Outcome::Failed, "AttributeError: 'Pool' has no attribute 'drain'").analyse();

@@ -1,4 +1,4 @@
-use trajlint_model::Severity;
+use trajlint_model::{Outcome, Severity};
 
 use super::{Rule, Sighting};
 use crate::context::Context;
@@ -38,7 +38,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
                 && context.last_source_edit(episode.steps.start..streak.first.step.0).is_some()
                 && context.facts.call(streak.last).actions.iter().all(|action| matches!(action, Action::Explore));
             sightings.push(Sighting {
-                severity: if is_slight { Severity::Hint } else { RULE.severity },
+                severity: if is_slight || may_have_checked && context.run.verdict.outcome != Outcome::Failed { Severity::Hint } else { RULE.severity },
                 detail: format!("the last was step {}", streak.last.step),
                 instead: format!("Find out why {} gets nowhere before trying it again", command(context, streak.first)),
                 evidence: vec![context.did(streak.first, ""), context.saw(streak.last, "")],

@@ -8,6 +8,7 @@ mod lineage;
 mod peers;
 mod reasoning;
 mod site;
+mod symptom;
 mod verifier;
 mod wording;
 
@@ -42,6 +43,7 @@ const FAMILIES: &[Family] = &[
     ("error", errors::gather),
     ("corruption", corruption::gather),
     ("verifier", verifier::gather),
+    ("symptom", symptom::gather),
     ("peers", peers::gather),
 ];
 
