@@ -125,13 +125,15 @@ impl History<'_> {
         // An edit that has compiled since is not why the code no longer does.
         let is_suspect =
             |(edit, _): &(CallId, FileKey)| failure.kind != FailureKind::Syntax || Some(*edit) > self.last_build;
+        let passed_before = self.passes.get(&attempt).copied().filter(|_| check.is_some());
+        // A library's warning that is raised as an error tells of the set-up, unless the check passed before the edit.
+        let is_of_the_set_up = passed_before.is_none() && failure.line.contains("Warning: ");
         let cause = removal
             .as_ref()
             .map(|it| (it.call, it.file))
             .or(in_stack.filter(is_suspect))
-            .or(self.last_edit.filter(is_suspect))
+            .or(self.last_edit.filter(|edit| is_suspect(edit) && !is_of_the_set_up))
             .filter(|_| check.is_some() && !is_outside);
-        let passed_before = self.passes.get(&attempt).copied().filter(|_| check.is_some());
         if self.open.len() == MOST_OPEN {
             self.open.remove(0);
         }
@@ -177,6 +179,16 @@ impl History<'_> {
 #[cfg(test)]
 mod tests {
     use crate::testing::Script;
+
+    #[test]
+    fn a_raised_warning_is_an_edits_fault_only_if_the_check_had_passed() {
+        let has_cause = |script: Script| {
+            let script = script.edit("pool.py", "a", "b").failing("pytest", "E   StaleWarning: the table has expired");
+            script.analyse().provenance().breakages[0].cause.is_some()
+        };
+        assert!(!has_cause(Script::new("Fix it")));
+        assert!(has_cause(Script::new("Fix it").shell("pytest", crate::testing::PASSING)));
+    }
 
     #[test]
     fn an_edit_that_compiled_is_not_the_cause_of_a_later_compile_error() {

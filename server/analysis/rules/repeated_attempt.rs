@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
     details: "An attempt that ends the same way three times will do so a fourth time, and each one costs budget. The rule \
               knows the same call with the same result, the same error again and again, searches that find nothing, replies \
               that are rejected, a file written over and over, and changes that keep being reverted.\n\nWaiting for a job \
-              does not count. A short loop that the agent got out of is a hint.",
+              does not count. A short loop that the agent got out of is a hint. So are \
+              empty searches after an edit, which may only confirm it, unless the run failed.",
     check,
 };
 
