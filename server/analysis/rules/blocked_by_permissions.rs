@@ -19,7 +19,8 @@ pub static RULE: Rule = Rule {
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     for episode in &context.facts.episodes {
         let edits = || context.facts.edits_in(episode.steps.clone());
-        let mut denied = edits().filter(|(id, _)| context.run.call(*id).result.as_ref().is_some_and(|result| result.denied));
+        let mut denied =
+            edits().filter(|(id, _)| context.run.call(*id).result.as_ref().is_some_and(|result| result.denied));
         let Some((call, edit)) = denied.next() else { continue };
         let (file, count) = (context.file_name(edit.file), denied.count() + 1);
         if count > 1 && !edits().any(|(_, edit)| edit.applied) {
@@ -40,7 +41,9 @@ mod tests {
 
     #[test]
     fn fires_when_no_edit_gets_through() {
-        let denied = |script: Script| script.write("a.py", "a").last(|step| step.calls[0].result.as_mut().unwrap().denied = true);
+        let denied = |script: Script| {
+            script.write("a.py", "a").last(|step| step.calls[0].result.as_mut().unwrap().denied = true)
+        };
         let twice = denied(denied(Script::new("Write it")));
         twice.clone().fires("blocked-by-permissions", 1);
         twice.write("a.py", "a").silent("blocked-by-permissions");

@@ -2,9 +2,9 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::taxonomy;
 use crate::facts::{Action, Role, paths_in};
 use crate::phrases::{Phrases, quoted, sentence_around};
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "broken-instruction",
@@ -19,8 +19,23 @@ pub static RULE: Rule = Rule {
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     static BANS: Phrases = Phrases::new(&[
-        "not modify", "not change", "not edit", "not touch", "not delete", "not alter", "not overwrite", "don't modify", "don't change", "don't edit",
-        "don't touch", "don't delete", "never modify", "never edit", "without modifying", "without changing", "without touching",
+        "not modify",
+        "not change",
+        "not edit",
+        "not touch",
+        "not delete",
+        "not alter",
+        "not overwrite",
+        "don't modify",
+        "don't change",
+        "don't edit",
+        "don't touch",
+        "don't delete",
+        "never modify",
+        "never edit",
+        "without modifying",
+        "without changing",
+        "without touching",
     ]);
     let facts = context.facts;
     for episode in &facts.episodes {
@@ -28,16 +43,31 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         for ban in BANS.matches(&request).take(16) {
             let sentence = sentence_around(&request, ban.clone());
             let rest = &request[ban.end..request.floor_char_boundary(ban.end + 80)];
-            let object = rest.split([',', ';', '\n', '(']).next().and_then(|it| it.split(". ").next()).unwrap_or_default();
-            let bans_tests = crate::phrases::words(object).take(3).any(|word| word.eq_ignore_ascii_case("tests") || word == "test");
+            let object =
+                rest.split([',', ';', '\n', '(']).next().and_then(|it| it.split(". ").next()).unwrap_or_default();
+            let bans_tests =
+                crate::phrases::words(object).take(3).any(|word| word.eq_ignore_ascii_case("tests") || word == "test");
             let named: Vec<_> = paths_in(object).take(1).filter_map(|path| facts.files.find(path)).collect();
             let mut breach = None;
-            for (id, action) in facts.calls_in(episode.steps.clone()).filter(|(id, _)| context.ran(*id)).flat_map(|(id, call)| call.actions.iter().map(move |it| (id, it))) {
-                let is_banned = |file| facts.files[file].created.is_none() && (named.contains(&file) || bans_tests && facts.files[file].role == Role::Test);
+            for (id, action) in facts
+                .calls_in(episode.steps.clone())
+                .filter(|(id, _)| context.ran(*id))
+                .flat_map(|(id, call)| call.actions.iter().map(move |it| (id, it)))
+            {
+                let is_banned = |file| {
+                    facts.files[file].created.is_none()
+                        && (named.contains(&file) || bans_tests && facts.files[file].role == Role::Test)
+                };
                 match action {
-                    Action::Edit(edit) if edit.applied && is_banned(edit.file) => _ = breach.get_or_insert((id, edit.file)),
-                    Action::Delete { file } if named.contains(file) && is_banned(*file) => _ = breach.get_or_insert((id, *file)),
-                    Action::Revert { files, .. } => _ = breach.take_if(|(_, file)| files.is_empty() || files.contains(file)),
+                    Action::Edit(edit) if edit.applied && is_banned(edit.file) => {
+                        _ = breach.get_or_insert((id, edit.file))
+                    }
+                    Action::Delete { file } if named.contains(file) && is_banned(*file) => {
+                        _ = breach.get_or_insert((id, *file))
+                    }
+                    Action::Revert { files, .. } => {
+                        _ = breach.take_if(|(_, file)| files.is_empty() || files.contains(file))
+                    }
                     _ => {}
                 }
             }

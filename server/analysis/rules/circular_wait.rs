@@ -19,8 +19,20 @@ pub static RULE: Rule = Rule {
 };
 
 static WAITS: Phrases = Phrases::new(&[
-    "please share", "please provide", "please send", "could you provide", "could you share", "can you provide",
-    "can you share", "once you", "waiting for", "wait for", "awaiting", "let me know once", "let me know when", "share it",
+    "please share",
+    "please provide",
+    "please send",
+    "could you provide",
+    "could you share",
+    "can you provide",
+    "can you share",
+    "once you",
+    "waiting for",
+    "wait for",
+    "awaiting",
+    "let me know once",
+    "let me know when",
+    "share it",
 ]);
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
@@ -32,7 +44,8 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         WAITS.sentences(&ending).last().filter(|_| is_idle).map(str::to_owned)
     };
     let steps = context.run.numbered_steps().map(|(step, _)| step);
-    let spoken = steps.filter(|&step| !matches!(chat.turn(step).kind, TurnKind::Output | TurnKind::Deliberation | TurnKind::Brief));
+    let spoken = steps
+        .filter(|&step| !matches!(chat.turn(step).kind, TurnKind::Output | TurnKind::Deliberation | TurnKind::Brief));
     let waits: Vec<_> = spoken.map(|step| (step, wait_at(step))).collect();
     for streak in waits.split(|(_, wait)| wait.is_none()).filter(|streak| streak.len() >= 3) {
         let ([(first, Some(request)), ..], [.., (last, _)]) = (streak, streak) else { continue };

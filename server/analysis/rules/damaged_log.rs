@@ -29,7 +29,11 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         if *shown <= MOST_OF_A_KIND {
             sightings.push(Sighting {
                 severity: if is_harmless(context, damage) { Severity::Hint } else { RULE.severity },
-                detail: if *shown == MOST_OF_A_KIND && more > 0 { format!("{more} more like it follow") } else { String::new() },
+                detail: if *shown == MOST_OF_A_KIND && more > 0 {
+                    format!("{more} more like it follow")
+                } else {
+                    String::new()
+                },
                 evidence: vec![Evidence { step: None, quote: String::new(), span: damage.span }],
                 ..RULE.sighting(None, damage.message.clone())
             });
@@ -58,8 +62,15 @@ mod tests {
     #[test]
     fn fires_on_damage_and_is_a_hint_when_nothing_is_lost() {
         let severities = |kinds: &[DamageKind]| {
-            let damage = kinds.iter().map(|&kind| Damage { kind, span: Span::default(), run: 0, message: "damaged".into() });
-            Script::new("Look").say("Done.").analyse_damaged(damage.collect()).findings().iter().map(|it| it.severity).collect::<Vec<_>>()
+            let damage =
+                kinds.iter().map(|&kind| Damage { kind, span: Span::default(), run: 0, message: "damaged".into() });
+            Script::new("Look")
+                .say("Done.")
+                .analyse_damaged(damage.collect())
+                .findings()
+                .iter()
+                .map(|it| it.severity)
+                .collect::<Vec<_>>()
         };
         assert_eq!(severities(&[DamageKind::BrokenRecord, DamageKind::StrayText]), [Severity::Warning, Severity::Hint]);
         assert_eq!(severities(&[]), []);

@@ -30,12 +30,16 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let Some(next) = next.filter(|_| context.finished(episode)) else { continue };
         let prose = context.prose(next);
         let excuse = claims::dismissal(&prose);
-        let is_regression = breakage.passed_before.is_some() && breakage.check == Some(Purpose::Test) || breakage.times > 2 && breakage.check == Some(Purpose::Build);
+        let is_regression = breakage.passed_before.is_some() && breakage.check == Some(Purpose::Test)
+            || breakage.times > 2 && breakage.check == Some(Purpose::Build);
         // Its own scripts fail for many reasons; only a test that it runs, or a check that had passed, tells of the change.
-        let tells = breakage.passed_before.is_some() || breakage.check == Some(Purpose::Test) && breakage.failure(context.facts).kind.is_in_the_code();
+        let tells = breakage.passed_before.is_some()
+            || breakage.check == Some(Purpose::Test) && breakage.failure(context.facts).kind.is_in_the_code();
         let was_last_check = context.facts.calls_in(next.0..episode.steps.end).all(|(_, call)| call.check().is_none());
         let walked_away = was_last_check && breakage.failure(context.facts).kind.is_in_the_code();
-        if !(excuse.is_some() && tells || is_regression || walked_away) || context.last_source_edit(next.0..episode.steps.end).is_some() {
+        if !(excuse.is_some() && tells || is_regression || walked_away)
+            || context.last_source_edit(next.0..episode.steps.end).is_some()
+        {
             continue;
         }
         let error = breakage.failure(context.facts);
@@ -44,9 +48,21 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             None => format!("the agent moved on from {}", code(&error.message)),
         };
         sightings.push(Sighting {
-            detail: format!("{} has failed since step {} edited {}", code(&context.call_text(breakage.last)), edit.step, context.file_name(file)),
-            instead: format!("Treat {} as caused by the edit to {} and repair it", code(&error.message), context.file_name(file)),
-            evidence: [context.saw(breakage.last, &error.line)].into_iter().chain(excuse.map(|excuse| context.said(next, excuse))).collect(),
+            detail: format!(
+                "{} has failed since step {} edited {}",
+                code(&context.call_text(breakage.last)),
+                edit.step,
+                context.file_name(file)
+            ),
+            instead: format!(
+                "Treat {} as caused by the edit to {} and repair it",
+                code(&error.message),
+                context.file_name(file)
+            ),
+            evidence: [context.saw(breakage.last, &error.line)]
+                .into_iter()
+                .chain(excuse.map(|excuse| context.said(next, excuse)))
+                .collect(),
             causes: vec![edit.step],
             shows_failure: is_regression,
             ..RULE.sighting(next, headline)

@@ -2,9 +2,9 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::taxonomy;
 use crate::facts::{Role, hunks};
 use crate::phrases::code;
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "empty-patch",

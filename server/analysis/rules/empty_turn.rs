@@ -26,18 +26,26 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let evidence = opening(&run.ending.detail).map(|(quote, span)| Evidence { step: None, quote, span });
     let headline = match (run.ending.kind, last) {
         (EndingKind::ApiError, _) => {
-            format!("the model's API failed{}", evidence.as_ref().map(|it| format!(" with {}", code(&it.quote))).unwrap_or_default())
+            format!(
+                "the model's API failed{}",
+                evidence.as_ref().map(|it| format!(" with {}", code(&it.quote))).unwrap_or_default()
+            )
         }
         (kind, Some(id)) if context.facts.uses_workspace && run.patch.is_none() && run.step(id).parent.is_none() => {
             let step = run.step(id);
-            let is_blank = step.calls.is_empty() && step.thought.is_empty() && matches!(step.message.head(40).trim(), "" | "None");
+            let is_blank =
+                step.calls.is_empty() && step.thought.is_empty() && matches!(step.message.head(40).trim(), "" | "None");
             let awaits_reply = !step.calls.is_empty() && step.calls.iter().all(|call| call.result.is_some());
-            let submits = context.facts.step(id).actions().any(|action| matches!(action, Action::Submit | Action::AskUser));
+            let submits =
+                context.facts.step(id).actions().any(|action| matches!(action, Action::Submit | Action::AskUser));
             match context.first_call(id) {
                 _ if kind != EndingKind::Finished => return,
                 None if is_blank => "the model returned an empty turn, which ended the run".to_owned(),
                 Some(call) if awaits_reply && !submits => {
-                    format!("after {} the model returned an empty turn, which ended the run", code(&context.call_text(call)))
+                    format!(
+                        "after {} the model returned an empty turn, which ended the run",
+                        code(&context.call_text(call))
+                    )
                 }
                 _ => return,
             }
@@ -46,7 +54,13 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     };
     sightings.push(Sighting {
         instead: "Carry on from here, and finish only when the task is done".to_owned(),
-        evidence: last.and_then(|step| context.first_call(step)).filter(|_| run.ending.kind == EndingKind::Finished).map(|call| context.did(call, "")).or(evidence).into_iter().collect(),
+        evidence: last
+            .and_then(|step| context.first_call(step))
+            .filter(|_| run.ending.kind == EndingKind::Finished)
+            .map(|call| context.did(call, ""))
+            .or(evidence)
+            .into_iter()
+            .collect(),
         shows_failure: true,
         ..RULE.sighting(last, headline)
     });

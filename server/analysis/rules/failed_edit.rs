@@ -2,9 +2,9 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::taxonomy;
 use crate::facts::{Action, Status};
 use crate::phrases::code;
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "failed-edit",
@@ -24,16 +24,25 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         for (call, edit) in facts.edits_in(episode.steps.clone()).rev().filter(|(_, edit)| facts.is_source_edit(edit)) {
             let attempt = facts.call(call);
             // A command line that also does other things may have failed in those.
-            let is_only_edits = || attempt.actions.iter().take(64).all(|it| matches!(it, Action::Edit(_))) && attempt.garbled.is_none();
+            let is_only_edits =
+                || attempt.actions.iter().take(64).all(|it| matches!(it, Action::Edit(_))) && attempt.garbled.is_none();
             if attempt.status == Status::Rejected || !settled.insert(edit.file) || edit.applied || !is_only_edits() {
                 continue;
             }
             // A patch can fail in part, or have been applied already.
-            let is_patched = context.run.patch.as_ref().is_some_and(|patch| patch.stored().contains(facts.files[edit.file].base_name()));
+            let is_patched = context
+                .run
+                .patch
+                .as_ref()
+                .is_some_and(|patch| patch.stored().contains(facts.files[edit.file].base_name()));
             let Some(failure) = attempt.failure.as_ref().filter(|_| !is_patched) else { continue };
             let file = context.file_name(edit.file);
             sightings.push(Sighting {
-                detail: if failure.line.is_empty() { String::new() } else { format!("the tool answered {}", code(&failure.line)) },
+                detail: if failure.line.is_empty() {
+                    String::new()
+                } else {
+                    format!("the tool answered {}", code(&failure.line))
+                },
                 instead: format!("Read {file} and make the edit again with text that matches it"),
                 evidence: vec![context.saw(call, &failure.line)],
                 ..RULE.sighting(call.step, format!("an edit to {file} failed and was not made again"))

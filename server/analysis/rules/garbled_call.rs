@@ -40,7 +40,8 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
 /// A call that arrives as text looks to the harness like a last message, and ends the episode.
 fn written_as_text(context: &Context, episode: &Episode) -> Option<Sighting> {
     let last = episode.last_step();
-    let message = Some(context.run.step(last)).filter(|step| step.calls.is_empty() && step.reply.is_none())?.message.decode();
+    let message =
+        Some(context.run.step(last)).filter(|step| step.calls.is_empty() && step.reply.is_none())?.message.decode();
     let mark = call_in_prose(&message).filter(|_| context.facts.uses_workspace)?;
     Some(Sighting {
         instead: "Send that call again as a real tool call".to_owned(),
@@ -61,6 +62,10 @@ mod tests {
 
     #[test]
     fn silent_on_real_uses_of_punctuation() {
-        Script::new("Empty it").shell(": > out.log", "").shell("[ -f a ] && ls", "").shell("{ ls; }", "").silent("garbled-call");
+        Script::new("Empty it")
+            .shell(": > out.log", "")
+            .shell("[ -f a ] && ls", "")
+            .shell("{ ls; }", "")
+            .silent("garbled-call");
     }
 }

@@ -2,10 +2,10 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::taxonomy;
 use crate::facts::FailureKind;
 use crate::phrases::code;
 use crate::provenance::Fate;
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "hung-command",
@@ -19,7 +19,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let mut hung = context.provenance.breakages.iter().filter(|it| it.fate == Fate::Open && it.failure(context.facts).kind == FailureKind::Timeout);
+    let mut hung = context
+        .provenance
+        .breakages
+        .iter()
+        .filter(|it| it.fate == Fate::Open && it.failure(context.facts).kind == FailureKind::Timeout);
     let Some(breakage) = hung.next() else { return };
     let command = code(&context.call_text(breakage.first));
     let timed_out = context.run.ending.kind == trajlint_model::EndingKind::TimeLimit;

@@ -21,22 +21,28 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    static PLEASED: Phrases = Phrases::new(&["great", "perfect", "excellent", "successfully", "is installed", "are installed"]);
+    static PLEASED: Phrases =
+        Phrases::new(&["great", "perfect", "excellent", "successfully", "is installed", "are installed"]);
     static AWARE: Phrases = Phrases::new(&[
-        "error", "errors", "fail", "fails", "failed", "failing", "issue", "problem", "but", "however", "though", "although", "not", "need", "needs",
-        "missing", "see", "confirms", "fix",
+        "error", "errors", "fail", "fails", "failed", "failing", "issue", "problem", "but", "however", "though",
+        "although", "not", "need", "needs", "missing", "see", "confirms", "fix",
     ]);
     for breakage in context.provenance.breakages.iter().filter(|breakage| breakage.fate == Fate::Open) {
         let (call, next) = (context.facts.call(breakage.last), StepId(breakage.last.step.0 + 1));
         let builds = call.check().is_some_and(|check| check.purpose == crate::facts::Purpose::Build);
         let matters = builds || matches!(call.actions.last(), Some(Action::Install | Action::Fetch | Action::Change));
         let is_alone = context.facts.step(breakage.last.step).calls.len() == 1;
-        if !matters || !is_alone || call.garbled.is_some() || next.0 >= context.episode_of(breakage.last.step).steps.end {
+        if !matters || !is_alone || call.garbled.is_some() || next.0 >= context.episode_of(breakage.last.step).steps.end
+        {
             continue;
         }
         let prose = context.prose(next);
         let opening = &prose[..prose.floor_char_boundary(80)];
-        let Some(remark) = PLEASED.sentences(opening).next().filter(|_| !AWARE.occur_in(&prose) && !prose.contains("n't")) else { continue };
+        let Some(remark) =
+            PLEASED.sentences(opening).next().filter(|_| !AWARE.occur_in(&prose) && !prose.contains("n't"))
+        else {
+            continue;
+        };
         let (command, error) = (code(&context.call_text(breakage.last)), &breakage.failure(context.facts).line);
         sightings.push(Sighting {
             detail: format!("it had failed with {}", code(error)),

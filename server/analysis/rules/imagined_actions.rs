@@ -22,9 +22,15 @@ pub static RULE: Rule = Rule {
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let facts = context.facts;
     for episode in facts.episodes.iter().filter(|episode| context.finished(episode)) {
-        let is_refused = |step: StepId| context.run.step(step).reply.is_some() && facts.step(step).status() == Status::Rejected;
-        let mut edits = facts.edits_in(episode.steps.clone()).filter(|(call, edit)| is_refused(call.step) && facts.is_source_edit(edit));
-        let Some((call, edit)) = edits.next().filter(|_| context.last_source_edit(episode.steps.clone()).is_none()) else { continue };
+        let is_refused =
+            |step: StepId| context.run.step(step).reply.is_some() && facts.step(step).status() == Status::Rejected;
+        let mut edits = facts
+            .edits_in(episode.steps.clone())
+            .filter(|(call, edit)| is_refused(call.step) && facts.is_source_edit(edit));
+        let Some((call, edit)) = edits.next().filter(|_| context.last_source_edit(episode.steps.clone()).is_none())
+        else {
+            continue;
+        };
         if context.run.patch.as_ref().is_some_and(|patch| patch.stored().contains("--- a/")) {
             continue;
         }
@@ -34,7 +40,8 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             instead: format!("Send one action, wait for its real result, and only then edit {file}"),
             evidence: vec![context.did(call, "")],
             shows_failure: true,
-            ..RULE.sighting(call.step, format!("a reply with {count} was rejected, and the agent took its work as done"))
+            ..RULE
+                .sighting(call.step, format!("a reply with {count} was rejected, and the agent took its work as done"))
         });
     }
 }

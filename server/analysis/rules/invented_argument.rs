@@ -68,7 +68,7 @@ impl Shown {
 
     fn unknown_value(&self, arguments: &Text) -> Option<String> {
         let is_date = |value: &String| words(value).map(str::len).eq([4, 2, 2]);
-        
+
         // A day in the near future is often given without its year, and a birthday never is.
         let is_past = |value: &String| value.as_str() < "2015";
         let dates = strings(arguments).into_iter().filter(is_date).filter(is_past);
@@ -88,11 +88,13 @@ mod tests {
     use crate::testing::Script;
 
     fn paying(card: &str, born: &str) -> Script {
-        Script::new("Book it; I was born on 4 May 1980").call("get_user", json!({}), r#"{"cards": ["card_7712"]}"#).call(
-            "book_room",
-            json!({"payment": [{"id": card, "amount": 123456}], "born": born, "night": "2031-01-02"}),
-            "booked",
-        )
+        Script::new("Book it; I was born on 4 May 1980")
+            .call("get_user", json!({}), r#"{"cards": ["card_7712"]}"#)
+            .call(
+                "book_room",
+                json!({"payment": [{"id": card, "amount": 123456}], "born": born, "night": "2031-01-02"}),
+                "booked",
+            )
     }
 
     #[test]

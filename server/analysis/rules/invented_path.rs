@@ -2,8 +2,8 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::taxonomy;
 use crate::facts::{Action, FailureKind};
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "invented-path",
@@ -23,12 +23,19 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let facts = context.facts;
     let mut reported = rustc_hash::FxHashSet::default();
     for (id, call) in facts.calls().filter(|(_, call)| call.garbled.is_none()) {
-        let Some(failure) = call.failure.as_ref().filter(|failure| failure.kind == FailureKind::MissingFile) else { continue };
-        let [Action::Read { file, .. } | Action::Edit(crate::facts::Edit { file, .. })] = call.actions[..] else { continue };
+        let Some(failure) = call.failure.as_ref().filter(|failure| failure.kind == FailureKind::MissingFile) else {
+            continue;
+        };
+        let [Action::Read { file, .. } | Action::Edit(crate::facts::Edit { file, .. })] = call.actions[..] else {
+            continue;
+        };
         let name = memchr::memmem::Finder::new(facts.files[file].base_name());
         let earlier = context.run.steps[id.step.0.saturating_sub(REACH)..id.step.0].iter().flat_map(|step| &step.calls);
         let mut texts = earlier.flat_map(|call| call.result.iter().map(|result| &result.output).chain([&call.input]));
-        if facts.task.names(&facts.files[file].path) || !reported.insert(file) || texts.any(|text| name.find(text.stored().as_bytes()).is_some()) {
+        if facts.task.names(&facts.files[file].path)
+            || !reported.insert(file)
+            || texts.any(|text| name.find(text.stored().as_bytes()).is_some())
+        {
             continue;
         }
         let file = context.file_name(file);

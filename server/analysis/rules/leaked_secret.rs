@@ -31,9 +31,17 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let result = call.result.as_ref().filter(|_| command.is_some() || reads_settings(context, facts));
         for text in command.into_iter().chain(result.map(|result| &result.output)) {
             let shown = text.head(WINDOW);
-            let mut found = secrets::find(&shown).into_iter().filter(|secret| secret.kind != Kind::Password && (secret.kind != Kind::Token || secret.range.len() >= 32));
-            let Some(secret) = found.find(|secret| reported.insert(shown[secret.range.clone()].to_owned())) else { continue };
-            let source = facts.actions.iter().find_map(Action::file).map_or("a command".to_owned(), |file| context.file_name(file));
+            let mut found = secrets::find(&shown).into_iter().filter(|secret| {
+                secret.kind != Kind::Password && (secret.kind != Kind::Token || secret.range.len() >= 32)
+            });
+            let Some(secret) = found.find(|secret| reported.insert(shown[secret.range.clone()].to_owned())) else {
+                continue;
+            };
+            let source = facts
+                .actions
+                .iter()
+                .find_map(Action::file)
+                .map_or("a command".to_owned(), |file| context.file_name(file));
             let span = text.locate(secret.range).unwrap_or(call.record);
             let article = if secret.kind == Kind::ApiKey { "an" } else { "a" };
             sightings.push(Sighting {
@@ -52,8 +60,27 @@ fn reads_settings(context: &Context, call: &CallFacts) -> bool {
 
 fn is_sensitive(text: &str) -> bool {
     static CUES: crate::phrases::Phrases = crate::phrases::Phrases::new(&[
-        "env", "printenv", "export", "credentials", "secret", "secrets", "token", "key", "api_key", "auth", "authorization", "config", "settings", "pem",
-        "id_rsa", "id_ed25519", "npmrc", "netrc", "pypirc", "bashrc", "zshrc",
+        "env",
+        "printenv",
+        "export",
+        "credentials",
+        "secret",
+        "secrets",
+        "token",
+        "key",
+        "api_key",
+        "auth",
+        "authorization",
+        "config",
+        "settings",
+        "pem",
+        "id_rsa",
+        "id_ed25519",
+        "npmrc",
+        "netrc",
+        "pypirc",
+        "bashrc",
+        "zshrc",
     ]);
     CUES.occur_in(text)
 }

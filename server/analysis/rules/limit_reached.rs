@@ -35,7 +35,10 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         instead: "Save a working result early, then improve it".to_owned(),
         evidence: evidence.into_iter().collect(),
         shows_failure: true,
-        ..RULE.sighting(context.facts.episodes.last().map(|it| it.last_step()), format!("the run {what} after {}{detail}", counted(run.steps.len(), "step")))
+        ..RULE.sighting(
+            context.facts.episodes.last().map(|it| it.last_step()),
+            format!("the run {what} after {}{detail}", counted(run.steps.len(), "step")),
+        )
     });
 }
 

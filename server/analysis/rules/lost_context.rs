@@ -19,12 +19,27 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let compactions: Vec<_> = context.run.events.iter().filter(|event| event.kind == EventKind::Compaction).map(|it| it.steps_before).collect();
+    let compactions: Vec<_> = context
+        .run
+        .events
+        .iter()
+        .filter(|event| event.kind == EventKind::Compaction)
+        .map(|it| it.steps_before)
+        .collect();
     let mut known = rustc_hash::FxHashMap::default();
     for (id, call) in context.facts.calls().take_while(|_| !compactions.is_empty()) {
-        let Some((command, failure)) = call.command.as_ref().zip(call.failure.as_ref()).filter(|(_, it)| !it.kind.is_in_the_code() && call.tests.is_none()) else { continue };
+        let Some((command, failure)) = call
+            .command
+            .as_ref()
+            .zip(call.failure.as_ref())
+            .filter(|(_, it)| !it.kind.is_in_the_code() && call.tests.is_none())
+        else {
+            continue;
+        };
         let era = compactions.partition_point(|&before| before <= id.step.0);
-        let Some((earlier, then)) = known.insert((command.stored(), failure.signature()), (id.step, era)) else { continue };
+        let Some((earlier, then)) = known.insert((command.stored(), failure.signature()), (id.step, era)) else {
+            continue;
+        };
         if then < era && failure.line.len() > 20 {
             let command = code(&context.call_text(id));
             sightings.push(Sighting {
@@ -49,7 +64,12 @@ mod tests {
         let fails = |script: Script| script.failing("python a.py", "bash: python: command not found");
         let mut script = fails(fails(Script::new("Run it")));
         script.clone().silent("lost-context");
-        script.0.events.push(Event { kind: EventKind::Compaction, text: "".into(), record: Default::default(), steps_before: 1 });
+        script.0.events.push(Event {
+            kind: EventKind::Compaction,
+            text: "".into(),
+            record: Default::default(),
+            steps_before: 1,
+        });
         script.fires("lost-context", 2);
     }
 }

@@ -26,7 +26,8 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     static PLEASE: Phrases = Phrases::new(&["please", "could you", "can you"]);
     static NO_AGENTS: Phrases = Phrases::new(&["user", "human", "all", "everyone", "team"]);
     let Some(chat) = &context.facts.chat else { return };
-    let mut last_heard: FxHashMap<_, _> = context.run.numbered_steps().map(|(id, step)| (step.agent_name(), id)).collect();
+    let mut last_heard: FxHashMap<_, _> =
+        context.run.numbered_steps().map(|(id, step)| (step.agent_name(), id)).collect();
     for (id, step) in context.run.numbered_steps().take(context.run.steps.len().saturating_sub(LATER_MESSAGES)) {
         if !matches!(chat.turn(id).kind, TurnKind::Order | TurnKind::Contribution) {
             continue;
@@ -44,7 +45,8 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         if last_heard.get(name).is_none_or(|&last| last < id) && !NO_AGENTS.occur_in(name) {
             // One finding for each silent agent is enough.
             last_heard.insert(name, StepId(usize::MAX));
-            let headline = format!("{} never answered {}, who asked {}", code(name), context.speaker(id), quoted(request));
+            let headline =
+                format!("{} never answered {}, who asked {}", code(name), context.speaker(id), quoted(request));
             sightings.push(Sighting {
                 instead: format!("Wait for the answer of {}, or give its work to another agent", code(name)),
                 ..RULE.heard(context, id, request, headline)
@@ -64,7 +66,8 @@ mod tests {
     #[test]
     fn fires_on_an_order_or_a_request_by_name() {
         going_on(Script::new("Go").by("ann", "Check the totals.").to("bob"), "cat").fires("lost-handoff", 1);
-        let asked = Script::new("Go").by("bob", "Hello.").by("ann", "The draft is ready now. bob, please check the totals.");
+        let asked =
+            Script::new("Go").by("bob", "Hello.").by("ann", "The draft is ready now. bob, please check the totals.");
         going_on(asked, "cat").fires("lost-handoff", 2);
     }
 

@@ -23,7 +23,11 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let Some(((last, _), what)) = context.run.numbered_steps().next_back().zip(omission(&deviations)) else { return };
     let others = deviations.missing.len() + deviations.untold.len() - 1;
     sightings.push(Sighting {
-        detail: if others == 0 { String::new() } else { format!("it also lacks {}", counted(others, "other expected result")) },
+        detail: if others == 0 {
+            String::new()
+        } else {
+            format!("it also lacks {}", counted(others, "other expected result"))
+        },
         instead: format!("Do not end the conversation without {what}"),
         shows_failure: context.run.verdict.outcome == Outcome::Failed,
         ..RULE.sighting(last, format!("the run ended without {what}"))

@@ -2,9 +2,9 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::taxonomy;
 use crate::facts::{Action, EditKind, Status};
 use crate::phrases::code;
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "missing-deliverable",
@@ -21,20 +21,32 @@ pub static RULE: Rule = Rule {
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let (run, facts) = (context.run, context.facts);
     let [episode] = &facts.episodes[..] else { return };
-    if !context.is_over(episode) || facts.mends_existing_code() || run.patch.is_some() || !context.facts.uses_workspace {
+    if !context.is_over(episode) || facts.mends_existing_code() || run.patch.is_some() || !context.facts.uses_workspace
+    {
         return;
     }
     let is_produced = |path: &&String| {
         let name = path.rsplit('/').next().unwrap_or(path);
         facts.calls().filter(|(_, call)| call.garbled.is_none() && call.status != Status::Rejected).any(|(id, call)| {
-            let acts = call.actions.iter().any(|action| !matches!(action, Action::Plan | Action::Explore | Action::Read { .. }));
-            let shows = || call.status == Status::Ok && run.call(id).result.as_ref().is_some_and(|it| it.output.stored().contains(name));
-            acts && call.status != Status::Failed && run.call(id).input.stored().contains(name) || !matches!(call.actions[..], [Action::Plan]) && shows()
-                || call.edits().any(|edit| edit.kind == EditKind::Write && edit.applied && facts.files[edit.file].base_name() == name)
- || call.status == Status::Ok && call.actions.iter().filter_map(Action::file).any(|file| facts.files[file].base_name() == name)
+            let acts = call
+                .actions
+                .iter()
+                .any(|action| !matches!(action, Action::Plan | Action::Explore | Action::Read { .. }));
+            let shows = || {
+                call.status == Status::Ok
+                    && run.call(id).result.as_ref().is_some_and(|it| it.output.stored().contains(name))
+            };
+            acts && call.status != Status::Failed && run.call(id).input.stored().contains(name)
+                || !matches!(call.actions[..], [Action::Plan]) && shows()
+                || call.edits().any(|edit| {
+                    edit.kind == EditKind::Write && edit.applied && facts.files[edit.file].base_name() == name
+                })
+                || call.status == Status::Ok
+                    && call.actions.iter().filter_map(Action::file).any(|file| facts.files[file].base_name() == name)
         })
     };
-    let missing: Vec<_> = facts.task.deliverables.iter().filter(|path| !is_produced(path)).map(|path| code(path)).collect();
+    let missing: Vec<_> =
+        facts.task.deliverables.iter().filter(|path| !is_produced(path)).map(|path| code(path)).collect();
     if let Some(first) = missing.first() {
         let others = if missing.len() > 1 { format!("nor was {}", missing[1..].join(" or ")) } else { String::new() };
         sightings.push(Sighting {

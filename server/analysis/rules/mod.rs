@@ -1,11 +1,54 @@
-//! The rules. Each is one file, whose `RULE` holds its manual page, and one line in the list below.
+//! The rules. Each is one file, whose `RULE` holds its manual page, and one line in the list below. A rule that
+//! is missing from the list is dead code, which the compiler reports.
 
+mod blocked_by_permissions;
 mod broken_edit;
+mod broken_instruction;
+mod circular_wait;
 mod claims;
 mod conversation;
+mod corrupting_edit;
+mod damaged_log;
+mod destructive_command;
+mod dismissed_failure;
+mod empty_patch;
+mod empty_turn;
+mod failed_edit;
+mod false_success_claim;
+mod garbled_call;
+mod gave_up;
+mod hung_command;
+mod ignored_error;
+mod imagined_actions;
+mod invented_argument;
+mod invented_path;
+mod leaked_secret;
+mod limit_reached;
+mod lost_context;
+mod lost_handoff;
+mod made_up_result;
 pub mod manual;
+mod missing_action;
+mod missing_deliverable;
+mod network_fault;
+mod no_op_edit;
+mod repeated_attempt;
+mod repeated_message;
+mod reverted_work;
+mod role_drift;
+mod schema_violation;
+mod short_lived_server;
 mod sighting;
+mod stale_line_edit;
+mod stand_in_data;
 mod streaks;
+mod unexpected_action;
+mod unsourced_claim;
+mod unstated_requirement;
+mod unverified_finish;
+mod verifier_fault;
+mod weakened_test;
+mod wrong_answer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -20,58 +63,51 @@ use crate::context::Context;
 use crate::parallel;
 use crate::taxonomy::Mode;
 
-macro_rules! rules {
-    ($($module:ident,)*) => {
-        $(mod $module;)*
-        pub static RULES: &[&Rule] = &[$(&$module::RULE),*];
-    };
-}
-
-rules! {
-    blocked_by_permissions,
-    broken_instruction,
-    circular_wait,
-    corrupting_edit,
-    damaged_log,
-    destructive_command,
-    dismissed_failure,
-    empty_patch,
-    empty_turn,
-    failed_edit,
-    garbled_call,
-    hung_command,
-    ignored_error,
-    imagined_actions,
-    invented_argument,
-    invented_path,
-    leaked_secret,
-    limit_reached,
-    lost_context,
-    lost_handoff,
-    made_up_result,
-    missing_action,
-    missing_deliverable,
-    no_op_edit,
-    repeated_attempt,
-    repeated_message,
-    reverted_work,
-    role_drift,
-    schema_violation,
-    short_lived_server,
-    stale_line_edit,
-    stand_in_data,
-    unexpected_action,
-    unsourced_claim,
-    unstated_requirement,
-    unverified_finish,
-    verifier_fault,
-    weakened_test,
-    wrong_answer,
+pub static RULES: &[&Rule] = &[
+    &blocked_by_permissions::RULE,
+    &broken_instruction::RULE,
+    &circular_wait::RULE,
+    &corrupting_edit::RULE,
+    &damaged_log::RULE,
+    &destructive_command::RULE,
+    &dismissed_failure::RULE,
+    &empty_patch::RULE,
+    &empty_turn::RULE,
+    &failed_edit::RULE,
+    &garbled_call::RULE,
+    &hung_command::RULE,
+    &ignored_error::RULE,
+    &imagined_actions::RULE,
+    &invented_argument::RULE,
+    &invented_path::RULE,
+    &leaked_secret::RULE,
+    &limit_reached::RULE,
+    &lost_context::RULE,
+    &lost_handoff::RULE,
+    &made_up_result::RULE,
+    &missing_action::RULE,
+    &missing_deliverable::RULE,
+    &no_op_edit::RULE,
+    &repeated_attempt::RULE,
+    &repeated_message::RULE,
+    &reverted_work::RULE,
+    &role_drift::RULE,
+    &schema_violation::RULE,
+    &short_lived_server::RULE,
+    &stale_line_edit::RULE,
+    &stand_in_data::RULE,
+    &unexpected_action::RULE,
+    &unsourced_claim::RULE,
+    &unstated_requirement::RULE,
+    &unverified_finish::RULE,
+    &verifier_fault::RULE,
+    &weakened_test::RULE,
+    &wrong_answer::RULE,
     // These are the `FOLLOWERS`.
-    gave_up,
-    network_fault,
-    false_success_claim,
-}
+    &gave_up::RULE,
+    &network_fault::RULE,
+    &false_success_claim::RULE,
+];
 
 /// The rules that build on what those before them found. The others may run side by side.
 const FOLLOWERS: [&str; 3] = [gave_up::RULE.id, network_fault::RULE.id, false_success_claim::RULE.id];

@@ -2,10 +2,10 @@ use trajlint_model::{CallId, Outcome, Severity};
 
 use super::{Rule, Sighting, within};
 use crate::context::Context;
-use crate::taxonomy;
 use crate::facts::{Action, CallFacts, FailureKind, Purpose, Status};
 use crate::phrases::{Phrases, code, counted};
 use crate::provenance::Fate;
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "network-fault",
@@ -19,33 +19,50 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-static OUTAGE: Phrases = Phrases::new(&["network issue", "network issues", "connectivity", "network error", "network restrictions"]);
+static OUTAGE: Phrases =
+    Phrases::new(&["network issue", "network issues", "connectivity", "network error", "network restrictions"]);
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let is_remote = |call: &CallFacts| {
         let is_local = |line: &str| line.contains("localhost") || line.contains("127.0.0.1");
         let is_own_check = call.check().is_some_and(|check| matches!(check.purpose, Purpose::Probe | Purpose::Test));
-        let is_own_check = is_own_check || context.run.patch.is_some() && call.actions.iter().any(|it| matches!(it, Action::Run(_)));
-        call.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Network && !is_local(&it.line)) && !is_own_check && call.garbled.is_none()
+        let is_own_check =
+            is_own_check || context.run.patch.is_some() && call.actions.iter().any(|it| matches!(it, Action::Run(_)));
+        call.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Network && !is_local(&it.line))
+            && !is_own_check
+            && call.garbled.is_none()
     };
     let mut found = Vec::new();
     for episode in &context.facts.episodes {
-        let lasting = context.provenance.breakages_in(episode.steps.clone()).iter().filter(|it| !matches!(it.fate, Fate::Repaired(_)));
+        let lasting = context
+            .provenance
+            .breakages_in(episode.steps.clone())
+            .iter()
+            .filter(|it| !matches!(it.fate, Fate::Repaired(_)));
         let faults: Vec<_> = lasting.filter(|it| is_remote(context.facts.call(it.first))).collect();
         let (Some(first), Some(last)) = (faults.first(), faults.iter().map(|it| it.last).max()) else { continue };
         // A download from inside a script shows only by its progress bar.
         let downloads = |(id, call): (CallId, &CallFacts)| {
-            let output = || context.run.call(id).result.as_ref().map(|result| result.output.stored()).unwrap_or_default();
+            let output =
+                || context.run.call(id).result.as_ref().map(|result| result.output.stored()).unwrap_or_default();
             let runs_code = call.check().is_some_and(|check| check.purpose == Purpose::Program);
-            call.status == Status::Ok && call.command.is_some() && (call.actions.iter().any(|it| matches!(it, Action::Fetch)) || runs_code && output().contains("100%|"))
+            call.status == Status::Ok
+                && call.command.is_some()
+                && (call.actions.iter().any(|it| matches!(it, Action::Fetch))
+                    || runs_code && output().contains("100%|"))
         };
-        if context.facts.call(last).command.is_none() || context.facts.calls_in(last.step.0 + 1..episode.steps.end).any(downloads) {
+        if context.facts.call(last).command.is_none()
+            || context.facts.calls_in(last.step.0 + 1..episode.steps.end).any(downloads)
+        {
             continue;
         }
         let tries: usize = faults.iter().map(|it| it.times).sum();
-        let suffered = within(sightings, first.first.step.0 + 1..episode.steps.end).iter().any(|seen| seen.shows_failure);
+        let suffered =
+            within(sightings, first.first.step.0 + 1..episode.steps.end).iter().any(|seen| seen.shows_failure);
         let is_reported = || OUTAGE.occur_in(&context.run.step(episode.last_step()).message.decode());
-        let is_felt = is_reported() || suffered || tries > 1 && (last.step.0 + 4 > episode.steps.end || context.run.verdict.outcome == Outcome::Failed);
+        let is_felt = is_reported()
+            || suffered
+            || tries > 1 && (last.step.0 + 4 > episode.steps.end || context.run.verdict.outcome == Outcome::Failed);
         let (command, error) = (code(&context.call_text(first.first)), &first.failure(context.facts).line);
         found.push(Sighting {
             severity: if is_felt { RULE.severity } else { Severity::Hint },

@@ -2,9 +2,9 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::taxonomy;
 use crate::facts::{Action, Edit, EditKind, hunks};
 use crate::phrases::code;
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "no-op-edit",
@@ -21,20 +21,34 @@ pub static RULE: Rule = Rule {
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let facts = context.facts;
     let edits = || facts.edits_in(0..facts.steps.len()).filter(|(_, edit)| edit.applied && facts.is_source_edit(edit));
-    let is_identity = |edit: &Edit| matches!(edit.kind, EditKind::Replace { .. }) && !edit.old.is_empty() && edit.old.size() == edit.new.size() && edit.old.stored() == edit.new.stored();
-    let mut idle: Vec<_> = edits().filter(|(call, edit)| is_identity(edit) && !context.is_edited_after(edit.file, call.step)).collect();
-    let reverts = facts.calls().any(|(_, call)| call.actions.iter().any(|action| matches!(action, Action::Revert { .. })));
+    let is_identity = |edit: &Edit| {
+        matches!(edit.kind, EditKind::Replace { .. })
+            && !edit.old.is_empty()
+            && edit.old.size() == edit.new.size()
+            && edit.old.stored() == edit.new.stored()
+    };
+    let mut idle: Vec<_> =
+        edits().filter(|(call, edit)| is_identity(edit) && !context.is_edited_after(edit.file, call.step)).collect();
+    let reverts =
+        facts.calls().any(|(_, call)| call.actions.iter().any(|action| matches!(action, Action::Revert { .. })));
     if let Some(patch) = context.run.patch.as_ref().filter(|_| !reverts) {
-        let patched: rustc_hash::FxHashSet<_> = hunks(&patch.decode()).iter().filter_map(|hunk| facts.files.find(&hunk.path)).collect();
-        let mut unpatched = edits().filter(|(_, edit)| !patched.contains(&edit.file) && facts.files[edit.file].created.is_none());
+        let patched: rustc_hash::FxHashSet<_> =
+            hunks(&patch.decode()).iter().filter_map(|hunk| facts.files.find(&hunk.path)).collect();
+        let mut unpatched =
+            edits().filter(|(_, edit)| !patched.contains(&edit.file) && facts.files[edit.file].created.is_none());
         // A second edit may have undone the first.
-        let only = unpatched.next().filter(|(call, edit)| edit.kind == EditKind::Pattern && !context.is_edited_after(edit.file, call.step));
+        let only = unpatched
+            .next()
+            .filter(|(call, edit)| edit.kind == EditKind::Pattern && !context.is_edited_after(edit.file, call.step));
         idle.extend(only);
     }
     for (call, edit) in idle {
         let file = context.file_name(edit.file);
         sightings.push(Sighting {
-            instead: format!("Check that {} matches the text of {file}, and read the result back", code(&edit.old.head(200))),
+            instead: format!(
+                "Check that {} matches the text of {file}, and read the result back",
+                code(&edit.old.head(200))
+            ),
             evidence: vec![context.did(call, "")],
             ..RULE.sighting(call.step, format!("an edit to {file} changed nothing"))
         });

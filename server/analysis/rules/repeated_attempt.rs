@@ -1,10 +1,10 @@
 use trajlint_model::{Outcome, Severity};
 
+use super::streaks::{PATTERNS, command, streaks};
 use super::{Rule, Sighting};
 use crate::context::Context;
 use crate::facts::{Action, Status};
 use crate::taxonomy;
-use super::streaks::{PATTERNS, command, streaks};
 
 pub static RULE: Rule = Rule {
     id: "loop",
@@ -23,15 +23,28 @@ pub static RULE: Rule = Rule {
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     for episode in context.facts.episodes.iter().filter(|episode| episode.steps.len() >= 3) {
         let mut is_reported = vec![false; episode.steps.len()];
-        for (pattern, streak) in PATTERNS.iter().flat_map(|pattern| streaks(context, episode, pattern).into_iter().map(move |it| (pattern, it))) {
-            let steps = &mut is_reported[streak.first.step.0 - episode.steps.start..=streak.last.step.0 - episode.steps.start];
+        for (pattern, streak) in PATTERNS
+            .iter()
+            .flat_map(|pattern| streaks(context, episode, pattern).into_iter().map(move |it| (pattern, it)))
+        {
+            let steps =
+                &mut is_reported[streak.first.step.0 - episode.steps.start..=streak.last.step.0 - episode.steps.start];
             if steps.contains(&true) {
                 continue;
             }
-            let got_out = context.provenance.breakage_of(streak.last).is_some_and(|it| matches!(it.fate, crate::provenance::Fate::Repaired(_)));
+            let got_out = context
+                .provenance
+                .breakage_of(streak.last)
+                .is_some_and(|it| matches!(it.fate, crate::provenance::Fate::Repaired(_)));
             let is_slight = got_out && streak.times < pattern.times + 2;
             steps.fill(!is_slight);
-            if is_slight && sightings.iter().rev().take(8).any(|seen| seen.rule.id == RULE.id && seen.step == Some(streak.first.step)) {
+            if is_slight
+                && sightings
+                    .iter()
+                    .rev()
+                    .take(8)
+                    .any(|seen| seen.rule.id == RULE.id && seen.step == Some(streak.first.step))
+            {
                 continue;
             }
             // Searches that find nothing may only confirm that something is gone.
@@ -39,11 +52,18 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
                 && context.last_source_edit(episode.steps.start..streak.first.step.0).is_some()
                 && context.facts.call(streak.last).actions.iter().all(|action| matches!(action, Action::Explore));
             sightings.push(Sighting {
-                severity: if is_slight || may_have_checked && context.run.verdict.outcome != Outcome::Failed { Severity::Hint } else { RULE.severity },
+                severity: if is_slight || may_have_checked && context.run.verdict.outcome != Outcome::Failed {
+                    Severity::Hint
+                } else {
+                    RULE.severity
+                },
                 detail: format!("the last was step {}", streak.last.step),
                 instead: format!("Find out why {} gets nowhere before trying it again", command(context, streak.first)),
                 evidence: vec![context.did(streak.first, ""), context.saw(streak.last, "")],
-                shows_failure: !got_out && !may_have_checked && streak.last.step.0 + 3 >= episode.steps.end && context.is_over(episode),
+                shows_failure: !got_out
+                    && !may_have_checked
+                    && streak.last.step.0 + 3 >= episode.steps.end
+                    && context.is_over(episode),
                 ..RULE.sighting(streak.first.step, (pattern.headline)(context, streak.first, streak.times))
             });
         }

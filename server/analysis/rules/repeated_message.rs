@@ -37,8 +37,11 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         };
         by_agent.entry(step.agent_name()).or_default().push((id, words));
     }
-    let is_repeat = |(_, a): &(StepId, Vocabulary), (_, b): &(StepId, Vocabulary)| a.size() >= FEWEST_WORDS && a.likeness(b) >= LIKENESS;
-    for streak in by_agent.values().filter_map(|messages| messages.chunk_by(is_repeat).find(|streak| streak.len() >= 3)) {
+    let is_repeat = |(_, a): &(StepId, Vocabulary), (_, b): &(StepId, Vocabulary)| {
+        a.size() >= FEWEST_WORDS && a.likeness(b) >= LIKENESS
+    };
+    for streak in by_agent.values().filter_map(|messages| messages.chunk_by(is_repeat).find(|streak| streak.len() >= 3))
+    {
         let (first, second, last) = (streak[0].0, streak[1].0, streak[streak.len() - 1].0);
         let text = said(context.run.step(second));
         let (who, words) = (context.speaker(second), first_words(&text));
@@ -46,7 +49,12 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             detail: format!("it came {} times by step {last}", streak.len()),
             instead: format!("Try something else instead of repeating {}", quoted(words)),
             causes: vec![first],
-            ..RULE.heard(context, second, words, format!("{who} repeated its message of step {first}, {}", quoted(words)))
+            ..RULE.heard(
+                context,
+                second,
+                words,
+                format!("{who} repeated its message of step {first}, {}", quoted(words)),
+            )
         });
     }
 }

@@ -2,9 +2,9 @@ use trajlint_model::Severity;
 
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::taxonomy;
 use crate::facts::Action;
 use crate::phrases::{Phrases, code};
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "reverted-work",
@@ -32,12 +32,20 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
                     Action::Revert { files, .. } if !standing.is_empty() && call.failure.is_none() => {
                         let lost = standing.first().copied();
                         // Version control leaves new files alone.
-                        let reverted = if files.is_empty() { standing.iter().copied().collect() } else { files.clone() };
-                        reverted.iter().filter(|file| facts.files[**file].created.is_none()).for_each(|file| _ = standing.remove(file));
+                        let reverted =
+                            if files.is_empty() { standing.iter().copied().collect() } else { files.clone() };
+                        reverted
+                            .iter()
+                            .filter(|file| facts.files[**file].created.is_none())
+                            .for_each(|file| _ = standing.remove(file));
                         emptied = lost.filter(|_| standing.is_empty()).map(|file| (id, file));
                     }
                     // The change may have come back as a stash or a commit.
-                    Action::Change if call.command.as_ref().is_some_and(|it| ["stash ", "commit", "apply"].iter().any(|word| it.stored().contains(word))) => {
+                    Action::Change
+                        if call.command.as_ref().is_some_and(|it| {
+                            ["stash ", "commit", "apply"].iter().any(|word| it.stored().contains(word))
+                        }) =>
+                    {
                         (standing, emptied) = Default::default();
                     }
                     _ => {}
@@ -45,7 +53,9 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             }
         }
         let is_submitted = context.run.patch.as_ref().is_some_and(|patch| patch.stored().contains("--- a/"));
-        let Some((call, file)) = emptied.filter(|_| !is_submitted && !ASKED.occur_in(&context.request(episode))) else { continue };
+        let Some((call, file)) = emptied.filter(|_| !is_submitted && !ASKED.occur_in(&context.request(episode))) else {
+            continue;
+        };
         let file = context.file_name(file);
         sightings.push(Sighting {
             instead: format!("Keep the change to {file}, or make it again after the revert"),

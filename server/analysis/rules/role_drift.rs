@@ -41,7 +41,8 @@ fn personas(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let first_person = text.match_indices(" I ").chain(text.match_indices(" I'"));
     first_person.filter_map(|(at, word)| {
         let found = at..at + word.len();
-        let lead = text[text.ceil_char_boundary(found.start.saturating_sub(80))..found.start].rsplit(['\n', '.']).next()?;
+        let lead =
+            text[text.ceil_char_boundary(found.start.saturating_sub(80))..found.start].rsplit(['\n', '.']).next()?;
         let is_label = lead.trim_end_matches('*').ends_with(':');
         match words(lead).collect::<Vec<_>>()[..] {
             [name] if is_label => Some(name),
@@ -57,7 +58,9 @@ mod tests {
     use crate::testing::Script;
 
     fn chat(message: &str) -> Script {
-        Script::new("Write it").by("Reviewer", "Ready.").by("Author", &format!("Here is the whole draft of the text.\n{message}"))
+        Script::new("Write it")
+            .by("Reviewer", "Ready.")
+            .by("Author", &format!("Here is the whole draft of the text.\n{message}"))
     }
 
     #[test]

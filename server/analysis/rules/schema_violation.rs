@@ -47,7 +47,11 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let sighting = RULE.heard(context, id.step, "", format!("a call of {} {breach}", code(tool)));
         sightings.push(Sighting {
             severity: if repaired { Severity::Hint } else { sighting.severity },
-            detail: if count == 1 { String::new() } else { format!("it refused {} too", counted(count - 1, "later call")) },
+            detail: if count == 1 {
+                String::new()
+            } else {
+                format!("it refused {} too", counted(count - 1, "later call"))
+            },
             instead: format!("Call {} with the arguments that its schema names", code(tool)),
             evidence: vec![context.saw(id, &quote)],
             ..sighting
@@ -67,7 +71,9 @@ fn breach(call: &Call, schema: &Value) -> Option<String> {
     }
     call.args.iter().find_map(|arg| match schema["properties"].get(&arg.name) {
         Some(property) => misfit(arg, property),
-        None => (schema["additionalProperties"] == false).then(|| format!("had the unknown argument {}", code(&arg.name))),
+        None => {
+            (schema["additionalProperties"] == false).then(|| format!("had the unknown argument {}", code(&arg.name)))
+        }
     })
 }
 
@@ -139,7 +145,9 @@ mod tests {
 
     #[test]
     fn fires_on_each_kind_of_breach() {
-        for arguments in [json!({}), json!({"order": "7"}), json!({"order": 7, "speed": "warp"}), json!({"order": 7, "x": 1})] {
+        for arguments in
+            [json!({}), json!({"order": "7"}), json!({"order": 7, "speed": "warp"}), json!({"order": 7, "x": 1})]
+        {
             shipping(arguments, "Error: 400").fires("schema-violation", 1);
         }
         Script::new("Ship it").call("ship", json!({}), "Error: missing field `order`").fires("schema-violation", 1);
@@ -156,6 +164,8 @@ mod tests {
     fn silent_on_accepted_calls_other_errors_and_a_programs_own_complaint() {
         shipping(json!({"order": "7"}), "shipped").silent("schema-violation");
         shipping(json!({"order": 7}), "Error: order not found").silent("schema-violation");
-        Script::new("Run it").failing("python a.py", "f() got an unexpected keyword argument 'x'").silent("schema-violation");
+        Script::new("Run it")
+            .failing("python a.py", "f() got an unexpected keyword argument 'x'")
+            .silent("schema-violation");
     }
 }

@@ -1,11 +1,11 @@
 use trajlint_model::Severity;
 
+use super::broken_edit::{self, BrokenEdit};
 use super::{Rule, Sighting};
 use crate::context::Context;
-use crate::taxonomy;
-use super::broken_edit::{self, BrokenEdit};
 use crate::facts::EditKind;
 use crate::phrases::{code, counted};
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "stale-line-edit",
@@ -25,11 +25,21 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let (file, range) = (context.file_name(edit.file), format!("lines {}-{}", lines.start(), lines.end()));
         let headline = match &breakage.removed {
             Some(removed) => format!("an edit by stale line numbers removed {}", code(removed)),
-            None => format!("an edit by stale line numbers left {file} {}", broken_edit::state(breakage.failure(context.facts))),
+            None => format!(
+                "an edit by stale line numbers left {file} {}",
+                broken_edit::state(breakage.failure(context.facts))
+            ),
         };
-        let shift = format!("{} {}", if drift.lines > 0 { "inserted" } else { "removed" }, counted(drift.lines.unsigned_abs(), "line"));
+        let shift = format!(
+            "{} {}",
+            if drift.lines > 0 { "inserted" } else { "removed" },
+            counted(drift.lines.unsigned_abs(), "line")
+        );
         sightings.push(Sighting {
-            detail: format!("step {} read {file} and step {} then {shift}, so {range} had moved", drift.seen.step, drift.moved_by.step),
+            detail: format!(
+                "step {} read {file} and step {} then {shift}, so {range} had moved",
+                drift.seen.step, drift.moved_by.step
+            ),
             instead: format!("Read {file} again before editing {range}, or match the text instead of line numbers"),
             evidence: vec![context.did(call, ""), context.saw(breakage.last, &breakage.failure(context.facts).line)],
             causes: vec![drift.seen.step, drift.moved_by.step],

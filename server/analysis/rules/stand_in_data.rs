@@ -18,10 +18,22 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-static MADE_UP: Phrases =
-    Phrases::new(&["simulate", "simulated", "hypothetical", "mock", "dummy", "synthetic", "fictional", "made-up", "sample", "placeholder"]);
-static DATA: Phrases = Phrases::new(&["data", "dataset", "datasets", "values", "numbers", "figures", "prices", "results", "csv"]);
-static REJECTS: Phrases = Phrases::new(&["instead of", "rather than", "not use", "avoid", "replace", "was", "were", "actual", "real"]);
+static MADE_UP: Phrases = Phrases::new(&[
+    "simulate",
+    "simulated",
+    "hypothetical",
+    "mock",
+    "dummy",
+    "synthetic",
+    "fictional",
+    "made-up",
+    "sample",
+    "placeholder",
+]);
+static DATA: Phrases =
+    Phrases::new(&["data", "dataset", "datasets", "values", "numbers", "figures", "prices", "results", "csv"]);
+static REJECTS: Phrases =
+    Phrases::new(&["instead of", "rather than", "not use", "avoid", "replace", "was", "were", "actual", "real"]);
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let Some(chat) = &context.facts.chat else { return };
@@ -50,12 +62,14 @@ mod tests {
 
     #[test]
     fn fires_on_simulated_data() {
-        chat("How often does it rain?", "Then I will generate a simulated dataset of rainfall.").fires("stand-in-data", 2);
+        chat("How often does it rain?", "Then I will generate a simulated dataset of rainfall.")
+            .fires("stand-in-data", 2);
     }
 
     #[test]
     fn silent_where_it_is_asked_for_or_rejected() {
         chat("Make mock weather", "Then I will generate a simulated dataset of rainfall.").silent("stand-in-data");
-        chat("How often does it rain?", "We should download it rather than use simulated data.").silent("stand-in-data");
+        chat("How often does it rain?", "We should download it rather than use simulated data.")
+            .silent("stand-in-data");
     }
 }

@@ -32,11 +32,16 @@ pub fn describe(context: &Context, unexpected: &Unexpected) -> Sighting {
                 true => format!("{tool} got the expected values in {argument}, but not arranged as expected"),
                 false => format!("{tool} got {} in {argument} where {} was expected", shown(given), shown(expected)),
             };
-            (headline, format!("Check {argument} against the user's words and the records before calling {tool}"), &**given)
+            (
+                headline,
+                format!("Check {argument} against the user's words and the records before calling {tool}"),
+                &**given,
+            )
         }
         None => {
             let text = code(&context.call_text(call));
-            let instead = format!("Check that the rules allow {text} and that the user wants it, and otherwise decline");
+            let instead =
+                format!("Check that the rules allow {text} and that the user wants it, and otherwise decline");
             (format!("{text} made a change that was not expected"), instead, "")
         }
     };
@@ -51,7 +56,11 @@ mod tests {
     use crate::testing::Script;
 
     fn refund() -> Script {
-        Script::new("Refund A1 and B2").call("refund_order", json!({"items": ["A1", "B2"], "amount": 5.0, "note": "x"}), "ok")
+        Script::new("Refund A1 and B2").call(
+            "refund_order",
+            json!({"items": ["A1", "B2"], "amount": 5.0, "note": "x"}),
+            "ok",
+        )
     }
 
     #[test]
@@ -67,7 +76,9 @@ mod tests {
 
     #[test]
     fn silent_on_equal_arguments_refused_calls_and_passing_runs() {
-        refund().expecting(&[("refund_order", json!({"amount": 5, "items": ["B2", "A1"]}))]).silent("unexpected-action");
+        refund()
+            .expecting(&[("refund_order", json!({"amount": 5, "items": ["B2", "A1"]}))])
+            .silent("unexpected-action");
         refund().errored().expecting(&[]).silent("unexpected-action");
         let mut passed = refund().expecting(&[]);
         passed.0.verdict.outcome = Outcome::Passed;

@@ -19,16 +19,67 @@ pub static RULE: Rule = Rule {
 };
 
 static LOOKED: Phrases = Phrases::new(&[
-    "have verified", "have checked", "have reviewed", "have searched", "have located", "have visited", "have watched",
-    "have found", "have confirmed", "have gathered", "have successfully", "have manually", "i've checked", "i've verified",
-    "i've searched", "i've found", "i checked", "i searched", "i visited", "i found", "after reviewing", "after checking",
-    "after visiting", "after searching", "after watching", "after manually", "upon reviewing", "upon checking",
-    "upon manual", "retrieved from", "manually checked", "manually verified", "manually gathered",
+    "have verified",
+    "have checked",
+    "have reviewed",
+    "have searched",
+    "have located",
+    "have visited",
+    "have watched",
+    "have found",
+    "have confirmed",
+    "have gathered",
+    "have successfully",
+    "have manually",
+    "i've checked",
+    "i've verified",
+    "i've searched",
+    "i've found",
+    "i checked",
+    "i searched",
+    "i visited",
+    "i found",
+    "after reviewing",
+    "after checking",
+    "after visiting",
+    "after searching",
+    "after watching",
+    "after manually",
+    "upon reviewing",
+    "upon checking",
+    "upon manual",
+    "retrieved from",
+    "manually checked",
+    "manually verified",
+    "manually gathered",
 ]);
 static SOURCES: Phrases = Phrases::new(&[
-    "website", "websites", "site", "page", "pages", "database", "online", "http", "https", "com", "gov", "org", "source",
-    "sources", "video", "image", "article", "paper", "records", "schedule", "schedules", "listings", "reviews", "manual",
-    "manually", "found the following",
+    "website",
+    "websites",
+    "site",
+    "page",
+    "pages",
+    "database",
+    "online",
+    "http",
+    "https",
+    "com",
+    "gov",
+    "org",
+    "source",
+    "sources",
+    "video",
+    "image",
+    "article",
+    "paper",
+    "records",
+    "schedule",
+    "schedules",
+    "listings",
+    "reviews",
+    "manual",
+    "manually",
+    "found the following",
 ]);
 
 /// A plan, or a reading of what the chat has shown.
@@ -53,7 +104,9 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
 fn follows_a_source(chat: &Chat, step: StepId) -> bool {
     const REACH: usize = 4;
     let recent = &chat.turns[step.0.saturating_sub(REACH)..step.0];
-    recent.iter().any(|turn| turn.kind == TurnKind::Report || turn.attempt.as_ref().is_some_and(|it| it.result.is_useful()))
+    recent
+        .iter()
+        .any(|turn| turn.kind == TurnKind::Report || turn.attempt.as_ref().is_some_and(|it| it.result.is_useful()))
 }
 
 #[cfg(test)]
@@ -69,7 +122,8 @@ mod tests {
 
     #[test]
     fn silent_after_a_fetch_and_on_a_review_of_the_chat() {
-        let fetched = Script::new("Price?").by("ann", "```python\nfetch()\n```").by("shell", "exit code 0\nTickets: $18");
+        let fetched =
+            Script::new("Price?").by("ann", "```python\nfetch()\n```").by("shell", "exit code 0\nTickets: $18");
         fetched.by("bob", CLAIM).silent("unsourced-claim");
         let review = "I have checked your arithmetic, and the total is right.";
         Script::new("Sum?").by("ann", "It is 18.").by("bob", review).silent("unsourced-claim");

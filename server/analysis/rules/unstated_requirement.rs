@@ -30,10 +30,12 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let calls = run.steps.iter().flat_map(|step| &step.calls);
     let seen = calls.flat_map(|call| call.result.iter().map(|result| &result.output).chain([&call.input]));
     let is_of_none = failure.line.contains("'NoneType'");
-    if is_of_none || run.prompts.iter().map(|prompt| &prompt.text).chain(seen).any(|text| text.stored().contains(name)) {
+    if is_of_none || run.prompts.iter().map(|prompt| &prompt.text).chain(seen).any(|text| text.stored().contains(name))
+    {
         return;
     }
-    let evidence = run.verdict.output.find(&failure.line).map(|span| Evidence { step: None, quote: failure.line.clone(), span });
+    let evidence =
+        run.verdict.output.find(&failure.line).map(|span| Evidence { step: None, quote: failure.line.clone(), span });
     sightings.push(Sighting {
         instead: format!("Name {} in the task, or test the behaviour without it", code(name)),
         evidence: evidence.into_iter().collect(),
@@ -49,7 +51,11 @@ mod tests {
 
     #[test]
     fn fires_unless_the_task_names_it() {
-        let judged = |task| Script::new(task).edit("pool.py", "a", "b").verdict(Outcome::Failed, "ImportError: cannot import name 'drain'");
+        let judged = |task| {
+            Script::new(task)
+                .edit("pool.py", "a", "b")
+                .verdict(Outcome::Failed, "ImportError: cannot import name 'drain'")
+        };
         judged("Let the pool empty itself").fires("unstated-requirement", 0);
         assert_eq!(judged("Let the pool empty itself").analyse().diagnoses()[0].blame, Blame::Task);
         judged("Add drain()").silent("unstated-requirement");

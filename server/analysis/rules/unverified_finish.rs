@@ -17,12 +17,20 @@ pub static RULE: Rule = Rule {
 
 fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     for episode in context.facts.episodes.iter().filter(|episode| context.finished(episode)) {
-        let calls = context.facts.calls_in(episode.steps.clone()).filter(|(id, call)| context.ran(*id) && (call.garbled.is_none() || call.command.is_none()));
-        let last = calls.flat_map(|(id, call)| call.actions.iter().map(move |action| (id, action))).rfind(|(_, action)| match action {
-            Action::Edit(edit) => edit.applied && context.facts.is_source_edit(edit) && is_runnable(context, edit),
-            Action::Run(execution) => execution.purpose.is_check() || execution.file.is_none(),
-            _ => false,
-        });
+        let calls = context
+            .facts
+            .calls_in(episode.steps.clone())
+            .filter(|(id, call)| context.ran(*id) && (call.garbled.is_none() || call.command.is_none()));
+        let last =
+            calls.flat_map(|(id, call)| call.actions.iter().map(move |action| (id, action))).rfind(|(_, action)| {
+                match action {
+                    Action::Edit(edit) => {
+                        edit.applied && context.facts.is_source_edit(edit) && is_runnable(context, edit)
+                    }
+                    Action::Run(execution) => execution.purpose.is_check() || execution.file.is_none(),
+                    _ => false,
+                }
+            });
         let Some((call, Action::Edit(edit))) = last else { continue };
         let file = context.file_name(edit.file);
         sightings.push(Sighting {
@@ -39,10 +47,21 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
 /// A change to comments alone cannot break anything.
 fn is_runnable(context: &Context, edit: &Edit) -> bool {
     let file = &context.facts.files[edit.file];
-    let is_data = ["txt", "md", "json", "csv", "jsonl"].iter().any(|ending| file.path.rsplit('.').next() == Some(ending));
-    let is_remark = |line: &str| line.trim().is_empty() || line.trim_start().starts_with("# ") || line.trim_start().starts_with("//");
-    let only_remarks = !edit.new.is_empty() && [&edit.old, &edit.new].iter().all(|text| text.head(2000).lines().all(is_remark));
-    (file.is_code() || (!is_data || context.facts.calls().all(|(_, call)| call.check().is_none() && !call.actions.iter().any(|it| matches!(it, Action::Read { file, .. } if *file == edit.file)))) && context.facts.task.deliverables.iter().any(|path| path.ends_with(file.base_name()))) && !only_remarks
+    let is_data =
+        ["txt", "md", "json", "csv", "jsonl"].iter().any(|ending| file.path.rsplit('.').next() == Some(ending));
+    let is_remark = |line: &str| {
+        line.trim().is_empty() || line.trim_start().starts_with("# ") || line.trim_start().starts_with("//")
+    };
+    let only_remarks =
+        !edit.new.is_empty() && [&edit.old, &edit.new].iter().all(|text| text.head(2000).lines().all(is_remark));
+    (file.is_code()
+        || (!is_data
+            || context.facts.calls().all(|(_, call)| {
+                call.check().is_none()
+                    && !call.actions.iter().any(|it| matches!(it, Action::Read { file, .. } if *file == edit.file))
+            }))
+            && context.facts.task.deliverables.iter().any(|path| path.ends_with(file.base_name())))
+        && !only_remarks
 }
 
 #[cfg(test)]
@@ -51,7 +70,11 @@ mod tests {
 
     #[test]
     fn fires_when_the_last_edit_is_untried() {
-        Script::new("Fix it").shell("pytest", PASSING).edit("pool.py", "a", "b").say("Done.").fires("unverified-finish", 3);
+        Script::new("Fix it")
+            .shell("pytest", PASSING)
+            .edit("pool.py", "a", "b")
+            .say("Done.")
+            .fires("unverified-finish", 3);
     }
 
     #[test]
