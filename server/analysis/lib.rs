@@ -3,6 +3,7 @@
 //! [`Analysis`] is an immutable value that every view queries. Nothing here does I/O or knows a trace format.
 
 mod alignment;
+pub mod checks;
 mod context;
 mod diagnose;
 pub mod facts;
@@ -13,6 +14,7 @@ mod query;
 pub mod rules;
 pub mod secrets;
 mod shell;
+pub mod speech;
 pub mod taxonomy;
 #[cfg(test)]
 mod testing;

@@ -133,7 +133,7 @@ impl Listing<'_> {
         };
         // The error may stand among the lines that are folded away.
         let is_folded = || !self.is_full && result.output.decode().lines().count() > MOST_LINES;
-        let error = facts.failure.as_ref().filter(|_| is_folded()).map(|it| one_line(&it.message, MOST_CHARACTERS));
+        let error = facts.failure().filter(|_| is_folded()).map(|it| one_line(&it.message, MOST_CHARACTERS));
         let state = format!("{state} {}", error.unwrap_or_default());
         self.cell("observation", &Text::lines([state.trim().into(), result.output.clone()]));
     }

@@ -6,16 +6,13 @@ pub mod chat;
 mod commands;
 mod episodes;
 mod expectations;
-mod failure;
 mod files;
-mod frames;
 mod garble;
 mod output;
 mod patch;
 mod programs;
 mod script;
 mod task;
-mod test_report;
 mod tool_names;
 mod tools;
 
@@ -23,17 +20,15 @@ pub use action::{Action, Edit, EditKind, Execution, Purpose};
 pub use answer::{final_answer, gives_the_answer, holds_answer};
 pub use episodes::Episode;
 pub use expectations::{Deviations, Difference, Unexpected, identifiers, strings};
-pub use failure::{Failure, FailureKind};
 pub use files::{File, FileKey, Files, Role};
-pub use frames::Frame;
 pub(crate) use garble::call_in_prose;
 pub(crate) use output::ends_of;
 pub use output::without_colours;
 pub use patch::{Hunk, hunks};
 pub use task::{Task, paths_in};
-pub use test_report::{TestReport, short_name};
 use trajlint_model::{Call, CallId, Run, Step, StepId, Text};
 
+pub use crate::checks::{Check, Failure, FailureKind, Position, TestReport, short_name};
 use crate::parallel;
 
 #[derive(Clone, Debug, Default)]
@@ -64,7 +59,8 @@ pub struct CallFacts {
     /// What it set out to do, in order. [`Edit::applied`] and `status` say whether that happened.
     pub actions: Vec<Action>,
     pub status: Status,
-    pub failure: Option<Box<Failure>>,
+    /// What its output shows to be wrong, the most telling first. Not empty exactly when it failed.
+    pub failures: Vec<Failure>,
     pub tests: Option<Box<TestReport>>,
     /// The corrupted text in its arguments.
     pub garbled: Option<String>,
@@ -165,11 +161,15 @@ impl StepFacts {
     }
 
     pub fn failure(&self) -> Option<&Failure> {
-        self.calls.iter().find_map(|call| call.failure.as_deref())
+        self.calls.iter().find_map(|call| call.failure())
     }
 }
 
 impl CallFacts {
+    pub fn failure(&self) -> Option<&Failure> {
+        self.failures.first()
+    }
+
     pub fn edits(&self) -> impl DoubleEndedIterator<Item = &Edit> {
         self.actions.iter().filter_map(|action| if let Action::Edit(edit) = action { Some(edit) } else { None })
     }

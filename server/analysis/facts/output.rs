@@ -29,11 +29,11 @@ pub(super) fn read(result: &CallResult, facts: &mut CallFacts) {
         // The stack traces of Node and the JVM are long enough to push their error out of the tail.
         if flagged
             && result.output.size() > HEAD + TAIL
-            && found.as_ref().is_none_or(|it| it.frames.is_empty())
+            && found.as_ref().is_none_or(|it| it.positions.is_empty())
             && output.lines().any(|line| line.trim_ascii_start().starts_with("at "))
         {
             let head = without_colours(result.output.head(LONG_HEAD));
-            found = Failure::find(&head).filter(|it| !it.frames.is_empty()).or(found);
+            found = Failure::find(&head).filter(|it| !it.positions.is_empty()).or(found);
         }
         match (found, &facts.tests) {
             (_, Some(tests)) if tests.failed == 0 && !flagged => None,
@@ -47,7 +47,7 @@ pub(super) fn read(result: &CallResult, facts: &mut CallFacts) {
         refusal(&result.output.head(300), facts)
     };
     facts.status = if failure.is_some() { Status::Failed } else { Status::Ok };
-    facts.failure = failure.map(Box::new);
+    facts.failures = Vec::from_iter(failure);
 }
 
 /// Tools without an error flag say so in their first words.
@@ -78,7 +78,7 @@ fn ends_in_failure(output: &str) -> bool {
 
 /// A pipe or a `try` block can hide the exit status, but not these.
 fn is_unmistakable(failure: &Failure) -> bool {
-    !failure.frames.is_empty()
+    !failure.positions.is_empty()
         || failure.kind == FailureKind::Assertion
         || failure.line.ends_with("command not found")
         || failure.line.contains("Segmentation fault")
@@ -86,7 +86,7 @@ fn is_unmistakable(failure: &Failure) -> bool {
 
 /// A command line that writes a file and then runs it fails in the running.
 pub(super) fn edits_took_effect(facts: &CallFacts) -> bool {
-    match (facts.status, &facts.failure) {
+    match (facts.status, facts.failure()) {
         (Status::Rejected, _) => false,
         (Status::Failed, Some(failure)) => {
             let by_shell = ["sed: ", "bash: -c", "/bin/bash: -c", "/bin/sh: ", "patch: ", "error: "]
@@ -124,7 +124,7 @@ mod tests {
     use crate::testing::Script;
 
     fn error_of(script: Script) -> Option<String> {
-        script.analyse().facts().steps[0].calls[0].failure.as_ref().map(|failure| failure.line.clone())
+        script.analyse().facts().steps[0].calls[0].failure().map(|failure| failure.line.clone())
     }
 
     #[test]

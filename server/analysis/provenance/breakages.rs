@@ -35,7 +35,7 @@ pub enum Fate {
 
 impl Breakage {
     pub fn failure<'a>(&self, facts: &'a Facts) -> &'a Failure {
-        facts.call(self.last).failure.as_deref().expect("a breakage is made of failed calls")
+        facts.call(self.last).failure().expect("a breakage is made of failed calls")
     }
 }
 
@@ -53,7 +53,7 @@ pub(super) fn trace(run: &Run, facts: &Facts) -> Vec<Breakage> {
     for (id, call) in facts.calls() {
         history.note_edits(id, call);
         let attempt = attempt(&run.call(id).tool, call);
-        match (call.status, &call.failure) {
+        match (call.status, call.failure()) {
             (Status::Failed, Some(failure)) => history.fail(id, call, attempt, failure),
             (Status::Ok, _) if call.garbled.is_none() => history.pass(id, call, attempt),
             _ => {}
@@ -115,7 +115,7 @@ impl History<'_> {
             self.open.remove(at);
         }
         let check = call.check().map(|check| check.purpose);
-        let in_stack = failure.frames.iter().rev().find_map(|frame| {
+        let in_stack = failure.positions.iter().find_map(|frame| {
             let file = self.facts.files.find(&frame.path)?;
             Some((*self.edits.get(&file)?, file))
         });

@@ -32,7 +32,7 @@ pub fn all<'a>(context: &Context<'a>) -> Vec<BrokenEdit<'a>> {
     let lasting = context.provenance.breakages.iter().filter(|breakage| breakage.fate == Fate::Open);
     let broken = lasting.filter_map(|breakage| {
         let ((call, file), failure) = (breakage.cause?, breakage.failure(facts));
-        let is_here = || failure.frames.last().is_some_and(|frame| facts.files.find(&frame.path) == Some(file));
+        let is_here = || failure.positions.first().is_some_and(|frame| facts.files.find(&frame.path) == Some(file));
         let is_damaged = breakage.removed.is_some() || failure.kind == FailureKind::Syntax && is_here();
         let edit = facts.call(call).edits().find(|edit| edit.file == file && edit.kind != EditKind::Write)?;
         if !is_damaged || context.is_edited_after(file, breakage.last.step) {

@@ -35,7 +35,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
                 .patch
                 .as_ref()
                 .is_some_and(|patch| patch.stored().contains(facts.files[edit.file].base_name()));
-            let Some(failure) = attempt.failure.as_ref().filter(|_| !is_patched) else { continue };
+            let Some(failure) = attempt.failure().filter(|_| !is_patched) else { continue };
             let file = context.file_name(edit.file);
             sightings.push(Sighting {
                 detail: if failure.line.is_empty() {

@@ -61,7 +61,7 @@ fn failing_check(context: &Context, episode: &Episode) -> Option<Sighting> {
     let since = context.last_source_edit(episode.steps.clone()).map_or(episode.steps.start, |(call, _)| call.step.0);
     let checks = || facts.calls_in(since..episode.steps.end).filter(|(_, call)| call.check().is_some());
     let (check, call) = checks().rfind(|(_, call)| call.status == Status::Failed)?;
-    let (failure, breakage) = (call.failure.as_ref()?, context.provenance.breakage_of(check)?);
+    let (failure, breakage) = (call.failure()?, context.provenance.breakage_of(check)?);
     let is_last = checks().next_back().is_some_and(|(id, _)| id == check);
     // A runner that is missing, or a test that failed before any change, says nothing against the work.
     let tells = failure.kind != FailureKind::MissingDependency

@@ -23,7 +23,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let facts = context.facts;
     let mut reported = rustc_hash::FxHashSet::default();
     for (id, call) in facts.calls().filter(|(_, call)| call.garbled.is_none()) {
-        let Some(failure) = call.failure.as_ref().filter(|failure| failure.kind == FailureKind::MissingFile) else {
+        let Some(failure) = call.failure().filter(|failure| failure.kind == FailureKind::MissingFile) else {
             continue;
         };
         let [Action::Read { file, .. } | Action::Edit(crate::facts::Edit { file, .. })] = call.actions[..] else {

@@ -31,7 +31,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let Some((command, failure)) = call
             .command
             .as_ref()
-            .zip(call.failure.as_ref())
+            .zip(call.failure())
             .filter(|(_, it)| !it.kind.is_in_the_code() && call.tests.is_none())
         else {
             continue;

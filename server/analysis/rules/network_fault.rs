@@ -28,7 +28,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let is_own_check = call.check().is_some_and(|check| matches!(check.purpose, Purpose::Probe | Purpose::Test));
         let is_own_check =
             is_own_check || context.run.patch.is_some() && call.actions.iter().any(|it| matches!(it, Action::Run(_)));
-        call.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Network && !is_local(&it.line))
+        call.failure().is_some_and(|it| it.kind == FailureKind::Network && !is_local(&it.line))
             && !is_own_check
             && call.garbled.is_none()
     };

@@ -29,7 +29,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
                         standing.insert(edit.file);
                         emptied = None;
                     }
-                    Action::Revert { files, .. } if !standing.is_empty() && call.failure.is_none() => {
+                    Action::Revert { files, .. } if !standing.is_empty() && call.failures.is_empty() => {
                         let lost = standing.first().copied();
                         // Version control leaves new files alone.
                         let reverted =

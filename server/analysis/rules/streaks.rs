@@ -53,7 +53,7 @@ pub const PATTERNS: &[Pattern] = &[
         headline: |context, call, times| {
             format!(
                 "{times} attempts failed with {}",
-                code(context.facts.call(call).failure.as_ref().map_or("", |it| &it.line))
+                code(context.facts.call(call).failure().map_or("", |it| &it.line))
             )
         },
     },
@@ -149,11 +149,7 @@ fn same_result(_: &Context, call: &Call, facts: &CallFacts) -> Tick {
 
 fn same_error(_: &Context, _: &Call, facts: &CallFacts) -> Tick {
     let is_waiting = facts.actions.iter().any(|action| matches!(action, Action::Wait));
-    facts
-        .failure
-        .as_ref()
-        .filter(|it| it.line.len() > 18 && !is_waiting)
-        .map_or(Tick::Unrelated, |it| attempt(it.signature()))
+    facts.failure().filter(|it| it.line.len() > 18 && !is_waiting).map_or(Tick::Unrelated, |it| attempt(it.signature()))
 }
 
 fn any_failure(_: &Context, _: &Call, facts: &CallFacts) -> Tick {

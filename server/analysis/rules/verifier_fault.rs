@@ -49,7 +49,7 @@ fn never_ran(context: &Context) -> Option<Sighting> {
             let failure = Failure::find(&output)?;
             let is_own =
                 ["TypeError", "SyntaxError", "IndentationError"].iter().any(|name| failure.line.starts_with(name));
-            let place = &failure.frames.last()?.path;
+            let place = &failure.positions.first()?.path;
             let is_in_a_test =
                 place.rsplit('/').next()?.starts_with("test") && context.facts.files.find(place).is_none();
             (is_own && is_in_a_test)

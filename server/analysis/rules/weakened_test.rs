@@ -83,7 +83,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             let failed_here = |breakage: &&Breakage| {
                 let failure = breakage.failure(facts);
                 failure.kind != FailureKind::Syntax
-                    && failure.frames.iter().any(|frame| facts.files.find(&frame.path) == Some(edit.file))
+                    && failure.positions.iter().any(|frame| facts.files.find(&frame.path) == Some(edit.file))
             };
             let Some(breakage) =
                 failing.filter(|it| !is_inline || failed_here(it)).filter(|_| reported.insert(edit.file))

@@ -11,7 +11,7 @@ const LISTING_WINDOW: usize = 64 * 1024;
 const SLIP: f32 = 0.85;
 
 pub fn correct(attempt: Attempt) -> Option<Correction> {
-    let failure = attempt.facts.failure.as_ref().filter(|failure| failure.kind == FailureKind::MissingFile)?;
+    let failure = attempt.facts.failure().filter(|failure| failure.kind == FailureKind::MissingFile)?;
     let facts = attempt.analysis.facts();
     let named: Vec<_> = attempt
         .facts

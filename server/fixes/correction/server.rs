@@ -11,7 +11,7 @@ pub fn correct(attempt: Attempt) -> Option<Correction> {
         attempt.analysis.diagnoses().iter().any(|diagnosis| {
             diagnosis.mode == taxonomy::LOST_PROCESS.id && diagnosis.decisive() == Some(attempt.id.step)
         });
-    let hung = attempt.facts.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Timeout);
+    let hung = attempt.facts.failure().is_some_and(|failure| failure.kind == FailureKind::Timeout);
     let serves =
         ["serve", "uvicorn", "gunicorn", "flask run", "daemon"].iter().any(|word| execution.key.contains(word));
     let is_server = execution.purpose != Purpose::Test && (serves || (is_lost && execution.background));

@@ -114,11 +114,7 @@ fn outcome(view: View, id: CallId, output: &Text) -> String {
         Status::Rejected => '⊘',
         Status::Ok | Status::Pending => '→',
     };
-    format!(
-        "{} {mark} {}",
-        id.step,
-        facts.failure.as_ref().map_or_else(|| words(output), |failure| failure.line.clone())
-    )
+    format!("{} {mark} {}", id.step, facts.failure().map_or_else(|| words(output), |failure| failure.line.clone()))
 }
 
 fn words(text: &Text) -> String {

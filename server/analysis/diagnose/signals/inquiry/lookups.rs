@@ -33,7 +33,7 @@ fn setbacks(inquiry: &Inquiry, cues: &mut Cues) {
     }
     let Some((call, attempt)) = first_lasting else { return };
     let (what, line) = (code(&context.call_text(call)), code(&attempt.line));
-    let failure = context.facts.call(call).failure.as_ref();
+    let failure = context.facts.call(call).failure();
     let is_outage = failure.is_some_and(|it| matches!(it.kind, FailureKind::Network | FailureKind::Timeout));
     let (mode, outcome) = match attempt.result {
         Yield::Error if is_outage => (&taxonomy::ENVIRONMENT_FAULT, format!("failed with {line}")),

@@ -15,8 +15,7 @@ pub fn gather(service: &Service, cues: &mut Cues) {
         }
         None => suspects(service, cues),
     }
-    let refused =
-        service.changes.iter().find_map(|&call| Some((call, service.context.facts.call(call).failure.as_ref()?)));
+    let refused = service.changes.iter().find_map(|&call| Some((call, service.context.facts.call(call).failure()?)));
     if let Some((call, failure)) = refused {
         let (tool, error) = (code(&service.context.run.call(call).tool), code(&failure.line));
         let story = Story::new(

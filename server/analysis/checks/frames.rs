@@ -1,12 +1,8 @@
 //! The places in the code that a stack trace or a compiler's message names.
 
-const MOST_FRAMES: usize = 12;
+use super::Position;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Frame {
-    pub path: String,
-    pub line: usize,
-}
+const MOST_FRAMES: usize = 12;
 
 /// Python lists the callers before its error; the others start at the error and go outwards.
 #[derive(Default)]
@@ -34,11 +30,11 @@ impl<'a> Stack<'a> {
         self.outwards.extend(self.heading.take().filter(|_| error.starts_with("SyntaxError")));
     }
 
-    /// Innermost last.
-    pub fn frames(self) -> Vec<Frame> {
+    /// Innermost first.
+    pub fn frames(self) -> Vec<Position> {
         let inwards = &self.inwards[self.inwards.len().saturating_sub(MOST_FRAMES)..];
         let places = self.outwards.iter().take(MOST_FRAMES).rev().chain(inwards);
-        places.map(|&(path, line)| Frame { path: path.to_owned(), line }).collect()
+        places.rev().map(|&(path, line)| Position { path: path.to_owned(), line: Some(line), source: None }).collect()
     }
 }
 

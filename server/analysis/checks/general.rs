@@ -1,45 +1,10 @@
 //! The error that an output shows: its most telling line, its kind and its stack frames.
 
-use super::frames::{Frame, Stack};
+use super::frames::Stack;
+use super::{Failure, FailureKind};
 use crate::phrases::Phrases;
 
 const LONGEST_LINE: usize = 400;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Failure {
-    pub kind: FailureKind,
-    /// The line that says best what went wrong, as printed. Empty if the call printed nothing.
-    pub line: String,
-    /// That line with the next few, where it means little without them: the values compared, the symbol missed.
-    pub message: String,
-    /// The places that its stack trace or compiler message names, innermost last.
-    pub frames: Vec<Frame>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FailureKind {
-    /// A check ran and found the wrong result.
-    Assertion,
-    Syntax,
-    /// The program threw or crashed.
-    Exception,
-    MissingFile,
-    /// A program or a module is not installed.
-    MissingDependency,
-    Network,
-    Permission,
-    Timeout,
-    /// The tool refused its arguments.
-    BadCall,
-    Other,
-}
-
-impl FailureKind {
-    /// Whether it comes from the code that ran, not from its surroundings.
-    pub fn is_in_the_code(self) -> bool {
-        matches!(self, Self::Assertion | Self::Syntax | Self::Exception)
-    }
-}
 
 /// How much a line tells, least first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,8 +18,8 @@ enum Rank {
 }
 
 impl Failure {
-    pub(super) fn new(kind: FailureKind, line: &str) -> Self {
-        Self { kind, line: without_tags(line), message: without_tags(line), frames: Vec::new() }
+    pub(crate) fn new(kind: FailureKind, line: &str) -> Self {
+        Self { kind, line: without_tags(line), message: without_tags(line), ..Self::default() }
     }
 
     /// The most telling error in `output`, if any line looks like one.
@@ -91,27 +56,16 @@ impl Failure {
         };
         let frames = if rank >= Rank::Compiler { stack.frames() } else { Vec::new() };
         Some(Self {
-            frames,
+            positions: frames,
             message: without_tags(message),
             ..Self::new(kind, message.lines().next().unwrap_or(line).trim_ascii_end())
         })
     }
 
-    pub(super) fn from_last_line(output: &str) -> Self {
+    pub(crate) fn from_last_line(output: &str) -> Self {
         let line = output.lines().map(str::trim_ascii).rfind(|line| !line.is_empty()).unwrap_or_default();
         let line = &line[..line.floor_char_boundary(LONGEST_LINE)];
         Self::new(kind_of(line, Rank::Mention), line)
-    }
-
-    /// The line without its numbers and addresses, equal for repeats of one error.
-    pub fn signature(&self) -> String {
-        self.line
-            .split(' ')
-            .filter(|word| !word.contains("0x"))
-            .flat_map(str::chars)
-            .filter(|c| !c.is_ascii_digit())
-            .take(120)
-            .collect()
     }
 }
 
@@ -309,12 +263,6 @@ mod tests {
 
     #[test]
     fn picks_the_telling_line_and_its_frames() {
-        let python = "Traceback (most recent call last):\n  File \"src/a.py\", line 7, in f\n    raise error\nKeyError: 'x'\nfailed";
-        let frames = vec![Frame { path: "src/a.py".into(), line: 7 }];
-        assert_eq!(
-            Failure::find(python),
-            Some(Failure { frames, ..Failure::new(FailureKind::Exception, "KeyError: 'x'") })
-        );
         let compiler = Failure::find("a.c:3:1: error: expected ';'\na.c:9:1: error: more\nmake: *** Error 1").unwrap();
         assert_eq!((compiler.kind, &*compiler.line), (FailureKind::Syntax, "a.c:3:1: error: expected ';'"));
     }
@@ -407,7 +355,7 @@ mod tests {
         ] {
             let found = Failure::find(output).unwrap();
             assert_eq!(
-                (found.kind, &*found.message, found.frames.last().map_or("", |it| &it.path)),
+                (found.kind, &*found.message, found.positions.first().map_or("", |it| &it.path)),
                 (kind, message, innermost)
             );
             assert_eq!(Some(&*found.line), message.lines().next());
