@@ -1,6 +1,7 @@
 //! The things that a call can do.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use trajlint_model::Text;
 
@@ -10,13 +11,28 @@ use super::FileKey;
 pub enum Action {
     Read {
         file: FileKey,
+        /// The lines asked for, from 1; `None` for all. A range with no end runs to `u32::MAX`.
         lines: Option<RangeInclusive<usize>>,
+        shown: Shown,
     },
     /// Lists, searches or asks about the workspace, changing nothing.
     Explore,
     Edit(Edit),
     Delete {
         file: FileKey,
+    },
+    /// Gives a file or a folder another name. Moving a file over one that the run knows is an edit and a deletion.
+    Move {
+        from: FileKey,
+        to: FileKey,
+    },
+    /// Changes files in ways that the call does not spell out: a formatter, `sed` over many files, a merge.
+    Rewrite {
+        /// Empty where it may be any file.
+        files: Vec<FileKey>,
+        by_formatter: bool,
+        /// The script of a `sed` or `perl`; empty for the others.
+        script: Text,
     },
     /// Throws changes away with version control; every file's when `files` is empty.
     Revert {
@@ -40,6 +56,18 @@ pub enum Action {
     Submit,
 }
 
+/// Whether a call's output is the text of the file that it reads, and nothing else. The harness may still have cut
+/// the output or added a note to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shown {
+    /// As it stands, from the first line asked for.
+    Plain,
+    /// Each line after its number.
+    Numbered,
+    /// Filtered, mixed with other output, or from a line whose number is not known.
+    No,
+}
+
 #[derive(Clone, Debug)]
 pub struct Edit {
     pub file: FileKey,
@@ -49,6 +77,12 @@ pub struct Edit {
     /// The text that it puts in, as far as the call says.
     pub new: Text,
     pub applied: bool,
+    /// `kind`, `old` and `new` say byte for byte what is written, and it is written once.
+    pub exact: bool,
+    /// The line, from 1, at which `old` began before the patch, where a hunk's header says so.
+    pub line: Option<usize>,
+    /// The file whose whole content it takes.
+    pub copied_from: Option<FileKey>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,6 +100,12 @@ pub enum EditKind {
     Insert {
         after: usize,
     },
+    /// As `sed` substitutes: in each line, or each of `lines`, the first `old` or `all` of them become `new`. It
+    /// succeeds where nothing matches.
+    Substitute {
+        all: bool,
+        lines: Option<RangeInclusive<usize>>,
+    },
     /// `old` is a regular expression, roughly made literal, that says where `new` goes.
     Pattern,
     /// A program rewrites the file; `new` is the program's text.
@@ -81,6 +121,8 @@ pub struct Execution {
     pub key: String,
     /// The script or program of the workspace that it runs.
     pub file: Option<FileKey>,
+    /// The working folder in which it ran.
+    pub folder: Arc<str>,
     pub background: bool,
     /// It will outlive the agent.
     pub detached: bool,
@@ -105,8 +147,20 @@ impl Purpose {
 }
 
 impl Edit {
+    pub(super) fn new(file: FileKey, kind: EditKind, old: Text, new: Text) -> Self {
+        let exact = !matches!(kind, EditKind::Pattern | EditKind::Script | EditKind::Generated);
+        Self { file, kind, old, new, applied: false, exact, line: None, copied_from: None }
+    }
+
     pub(super) fn action(file: FileKey, kind: EditKind, old: Text, new: Text) -> Action {
-        Action::Edit(Self { file, kind, old, new, applied: false })
+        Action::Edit(Self::new(file, kind, old, new))
+    }
+}
+
+impl EditKind {
+    /// Whether it changes whatever matches `old`, which may be nothing.
+    pub fn is_by_pattern(&self) -> bool {
+        matches!(self, Self::Substitute { .. } | Self::Pattern)
     }
 }
 
@@ -114,7 +168,14 @@ impl Action {
     pub fn changes_state(&self) -> bool {
         matches!(
             self,
-            Self::Edit(_) | Self::Delete { .. } | Self::Revert { .. } | Self::Install | Self::Change | Self::Kill
+            Self::Edit(_)
+                | Self::Delete { .. }
+                | Self::Move { .. }
+                | Self::Rewrite { .. }
+                | Self::Revert { .. }
+                | Self::Install
+                | Self::Change
+                | Self::Kill
         )
     }
 
@@ -122,6 +183,7 @@ impl Action {
     pub fn file(&self) -> Option<FileKey> {
         match self {
             Self::Read { file, .. } | Self::Delete { file } | Self::Edit(Edit { file, .. }) => Some(*file),
+            Self::Move { to, .. } => Some(*to),
             Self::Revert { files, .. } => files.first().copied(),
             Self::Run(execution) => execution.file,
             _ => None,

@@ -6,7 +6,7 @@ use super::files::{base_name, has_test_name, join};
 use super::programs::{Use, use_of};
 use super::task::looks_like_path;
 use super::tools::Reader;
-use super::{Action, Edit, EditKind, Execution, FileKey, Purpose, hunks};
+use super::{Action, Edit, EditKind, Execution, FileKey, Purpose, Shown, hunks};
 use crate::shell::{self, Command, Joint, Word, program_name, sed};
 
 /// How far `bash -c "…"` and the agent's own shell scripts are followed into each other.
@@ -61,7 +61,7 @@ impl CommandLine<'_> {
         if !path.contains(['$', '{', '*']) {
             let file = self.file(path);
             self.reader.draft(file, &kind, &new);
-            self.actions.push(Edit::action(file, kind, old, new));
+            self.actions.push(Action::Edit(Edit { exact: false, ..Edit::new(file, kind, old, new) }));
         }
     }
 
@@ -83,7 +83,7 @@ impl CommandLine<'_> {
                     operands.iter().filter(|word| !word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'+'))
                 {
                     let file = self.file(path);
-                    self.actions.push(Action::Read { file, lines: None });
+                    self.actions.push(Action::Read { file, lines: None, shown: Shown::No });
                 }
             }
             ("echo", [signal]) if signal.contains("SUBMIT") || signal.ends_with("FINAL_OUTPUT") => {
@@ -138,7 +138,7 @@ impl CommandLine<'_> {
             let files = vec![self.file(to)];
             return self.actions.push(Action::Revert { files, can_be_undone: false });
         }
-        self.actions.push(Action::Read { file: source, lines: None });
+        self.actions.push(Action::Read { file: source, lines: None, shown: Shown::No });
         self.write(&target, self.reader.content(source), false);
         if moves {
             self.delete(from);
@@ -160,7 +160,11 @@ impl CommandLine<'_> {
         }) {
             if !in_place {
                 let file = self.file(&path.text);
-                self.actions.push(Action::Read { file, lines: scripts.first().and_then(|(_, it)| it.lines.clone()) });
+                self.actions.push(Action::Read {
+                    file,
+                    lines: scripts.first().and_then(|(_, it)| it.lines.clone()),
+                    shown: Shown::No,
+                });
                 continue;
             }
             for (script, instruction) in &scripts {
@@ -235,7 +239,7 @@ impl CommandLine<'_> {
         let (file, kind, old, new) = match (call.path, call.operands.as_slice()) {
             ("str_replace_editor", ["view", path, ..]) => {
                 let file = self.file(path);
-                return self.actions.push(Action::Read { file, lines: None });
+                return self.actions.push(Action::Read { file, lines: None, shown: Shown::No });
             }
             ("str_replace_editor", ["create", path, ..]) | ("create", [path, ..]) => {
                 (self.file(path), EditKind::Write, None, value("--file_text"))
@@ -313,6 +317,7 @@ impl CommandLine<'_> {
             purpose,
             key,
             file,
+            folder: self.folder.as_str().into(),
             background,
             detached: call.command.is_detached(),
         }));

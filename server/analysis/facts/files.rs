@@ -67,6 +67,26 @@ impl Files {
         self.by_path.get(&path).copied().or_else(|| self.with_same_ending(&path))
     }
 
+    /// The file that a program in `folder` means by `path`: the one there, or else the only one that fits.
+    pub fn find_from(&self, folder: &str, path: &str) -> Option<FileKey> {
+        if let Some(&key) = self.by_path.get(&join(folder, path)) {
+            return Some(key);
+        }
+        let mut candidates = self.named(path);
+        let only = candidates.next()?;
+        candidates.next().is_none().then_some(only)
+    }
+
+    /// Each file whose path ends in `path`, or is relative and ends it; the latest first.
+    pub fn named(&self, path: &str) -> impl Iterator<Item = FileKey> + use<'_> {
+        let path = join("", path);
+        let ends = |long: &str, short: &str| {
+            long.strip_suffix(short).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+        };
+        let namesakes = self.by_base_name.get(base_name(&path)).into_iter().flatten().rev().copied();
+        namesakes.filter(move |&key| ends(&self[key].path, &path) || ends(&path, &self[key].path))
+    }
+
     pub(super) fn key(&mut self, folder: &str, path: &str) -> FileKey {
         let path = join(folder, path);
         if let Some(&key) = self.by_path.get(&path) {

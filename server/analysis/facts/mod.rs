@@ -8,6 +8,8 @@ mod episodes;
 mod expectations;
 mod files;
 mod garble;
+mod operation;
+mod outcome;
 mod output;
 mod patch;
 mod programs;
@@ -16,12 +18,15 @@ mod task;
 mod tool_names;
 mod tools;
 
-pub use action::{Action, Edit, EditKind, Execution, Purpose};
+use std::sync::Arc;
+
+pub use action::{Action, Edit, EditKind, Execution, Purpose, Shown};
 pub use answer::{final_answer, gives_the_answer, holds_answer};
 pub use episodes::Episode;
 pub use expectations::{Deviations, Difference, Unexpected, identifiers, strings};
 pub use files::{File, FileKey, Files, Role};
 pub(crate) use garble::call_in_prose;
+pub use operation::{Discarded, Force, Operation, OperationKind};
 pub(crate) use output::ends_of;
 pub use output::without_colours;
 pub use patch::{Hunk, hunks};
@@ -58,6 +63,10 @@ pub struct CallFacts {
     pub command: Option<Text>,
     /// What it set out to do, in order. [`Edit::applied`] and `status` say whether that happened.
     pub actions: Vec<Action>,
+    pub operations: Vec<Operation>,
+    /// The working folder in which its last program ran, spelled as a [`File::path`] is. Where the log never shows
+    /// the run's folder it is relative to that, and may be empty.
+    pub folder: Arc<str>,
     pub status: Status,
     /// What its output shows to be wrong, the most telling first. Not empty exactly when it failed.
     pub failures: Vec<Failure>,
@@ -216,7 +225,7 @@ fn read_result(call: &Call, facts: &mut CallFacts) {
     if let Some(result) = call.result.as_ref().filter(|result| !result.denied) {
         output::read(result, facts);
     }
-    let applied = output::edits_took_effect(facts);
+    let applied = outcome::edits_took_effect(facts);
     for action in &mut facts.actions {
         if let Action::Edit(edit) = action {
             // A program that fails may not have got as far as its output.

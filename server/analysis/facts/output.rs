@@ -84,20 +84,6 @@ fn is_unmistakable(failure: &Failure) -> bool {
         || failure.line.contains("Segmentation fault")
 }
 
-/// A command line that writes a file and then runs it fails in the running.
-pub(super) fn edits_took_effect(facts: &CallFacts) -> bool {
-    match (facts.status, facts.failure()) {
-        (Status::Rejected, _) => false,
-        (Status::Failed, Some(failure)) => {
-            let by_shell = ["sed: ", "bash: -c", "/bin/bash: -c", "/bin/sh: ", "patch: ", "error: "]
-                .iter()
-                .any(|start| failure.line.starts_with(start));
-            facts.check().is_some() && !by_shell
-        }
-        _ => true,
-    }
-}
-
 /// The start and the end of an output, without terminal colours.
 pub(crate) fn ends_of(output: &Text) -> Cow<'_, str> {
     let text = if output.size() <= HEAD + TAIL {

@@ -9,7 +9,7 @@ use trajlint_model::{Call, Run, Text};
 use super::commands::CommandLine;
 use super::files::join;
 use super::tool_names::{action_by_name, name_words};
-use super::{Action, CallFacts, Edit, EditKind, FileKey, Files, Status, hunks, script};
+use super::{Action, CallFacts, Edit, EditKind, FileKey, Files, Shown, Status, hunks, script};
 
 const COMMAND: &[&str] = &["command", "cmd", "keystrokes", "script"];
 const PATH: &[&str] =
@@ -47,7 +47,7 @@ impl Reader {
     }
 
     pub fn read(&mut self, call: &Call) -> CallFacts {
-        let mut facts = CallFacts::default();
+        let mut facts = CallFacts { folder: self.folder.as_str().into(), ..CallFacts::default() };
         let name = name_words(&call.tool);
         let named = |words: &[&str]| name.iter().any(|word| words.contains(&word.as_str()));
         let path = first(call, PATH).filter(|path| path.size() < 4096);
@@ -65,7 +65,9 @@ impl Reader {
             let background = is_on(call, &["run_in_background", "is_background", "background"])
                 || call.arg("mode").is_some_and(|mode| mode.stored() == "async");
             let folder = folder.unwrap_or_else(|| self.folder.clone());
-            CommandLine { reader: self, actions: &mut facts.actions, folder, background, depth: 0 }.read(&command);
+            let mut line = CommandLine { reader: self, actions: &mut facts.actions, folder, background, depth: 0 };
+            line.read(&command);
+            facts.folder = line.folder.into();
             for action in &mut facts.actions {
                 if let Action::Run(execution) = action {
                     execution.detached |= is_on(call, &["detach"]);
@@ -102,7 +104,7 @@ impl Reader {
         } else if verb == "undo_edit" {
             actions.push(Action::Revert { files: vec![file], can_be_undone: false });
         } else if verb == "view" || named(&["read", "view", "open", "cat"]) {
-            actions.push(Action::Read { file, lines: lines_read(call) });
+            actions.push(Action::Read { file, lines: lines_read(call), shown: Shown::Numbered });
         } else if let Some(new) =
             new.or_else(|| (old.is_some() || named(&["write", "create", "edit", "change"])).then(Text::default))
         {

@@ -26,7 +26,7 @@ impl Excerpt {
             for action in earlier.actions.iter().rev() {
                 match action {
                     Action::Edit(edit) if edit.file == file && edit.applied => since.push((id, edit)),
-                    Action::Read { file: read, lines } if *read == file => {
+                    Action::Read { file: read, lines, .. } if *read == file => {
                         let shown = run.call(id).result.as_ref()?.output.head(LARGEST_VIEW);
                         let is_alone = earlier.actions.len() == 1
                             && earlier.command.as_ref().is_none_or(|it| !it.stored().contains("tail"));

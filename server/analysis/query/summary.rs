@@ -53,7 +53,11 @@ impl StepKind {
             Action::Delegate => Self::Delegate,
             Action::Run(execution) if matches!(execution.purpose, Purpose::Test | Purpose::Build) => Self::Test,
             Action::Run(_) => Self::Run,
-            Action::Edit(_) | Action::Delete { .. } | Action::Revert { .. } => Self::Edit,
+            Action::Edit(_)
+            | Action::Delete { .. }
+            | Action::Move { .. }
+            | Action::Rewrite { .. }
+            | Action::Revert { .. } => Self::Edit,
             Action::Submit => Self::Finish,
         }
     }

@@ -39,7 +39,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         // A second edit may have undone the first.
         let only = unpatched
             .next()
-            .filter(|(call, edit)| edit.kind == EditKind::Pattern && !context.is_edited_after(edit.file, call.step));
+            .filter(|(call, edit)| edit.kind.is_by_pattern() && !context.is_edited_after(edit.file, call.step));
         idle.extend(only);
     }
     for (call, edit) in idle {

@@ -190,8 +190,10 @@ fn rewrite(context: &Context, _: &Call, facts: &CallFacts) -> Tick {
 /// Edits by line number or pattern, which tend to mend the damage of the one before.
 fn tinker(context: &Context, _: &Call, facts: &CallFacts) -> Tick {
     let by_hand = |edit: &&Edit| {
-        matches!(edit.kind, EditKind::Lines(_) | EditKind::Insert { .. } | EditKind::Pattern)
-            && context.facts.is_source_edit(edit)
+        matches!(
+            edit.kind,
+            EditKind::Lines(_) | EditKind::Insert { .. } | EditKind::Substitute { .. } | EditKind::Pattern
+        ) && context.facts.is_source_edit(edit)
     };
     match facts.edits().find(by_hand) {
         Some(edit) => attempt(edit.file),

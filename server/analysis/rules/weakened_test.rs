@@ -123,7 +123,7 @@ fn changes_expectation(context: &Context, call: CallId, edit: &Edit, is_inline: 
             }
             _ if is_inline => false,
             // A substitution changes a value in place, and seldom shows the line that holds it.
-            EditKind::Pattern => {
+            EditKind::Pattern | EditKind::Substitute { .. } => {
                 !old.is_empty() && !old.contains("import") && !new.contains(&*old) && !new.contains("def test")
             }
             EditKind::Lines(_) | EditKind::Script => {

@@ -1,6 +1,6 @@
 //! An edit that weakened a test.
 
-use trajlint_analysis::facts::{EditKind, Role};
+use trajlint_analysis::facts::Role;
 
 use super::{Attempt, Correction};
 
@@ -11,7 +11,7 @@ pub fn correct(attempt: Attempt) -> Option<Correction> {
     let files = &attempt.analysis.facts().files;
     let edit = attempt.facts.edits().find(|edit| files[edit.file].role == Role::Test && !edit.old.is_empty())?;
     // The facts give a regular expression only roughly, and a misquoted expectation is worse than none.
-    if edit.kind == EditKind::Pattern && !attempt.facts.command.as_ref()?.decode().contains(&*edit.old.decode()) {
+    if edit.kind.is_by_pattern() && !attempt.facts.command.as_ref()?.decode().contains(&*edit.old.decode()) {
         return None;
     }
     Some(Correction {
