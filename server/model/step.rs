@@ -140,6 +140,21 @@ pub struct CallResult {
     pub exit_code: Option<i32>,
     /// The user or a permission rule refused the call, so it never ran.
     pub denied: bool,
+    /// What the harness itself recorded of the files that the call changed. Empty where it records nothing.
+    pub changes: Vec<FileChange>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct FileChange {
+    /// For a file that was moved, its earlier path.
+    pub path: Text,
+    /// The whole earlier text, where it is recorded. `None` does not mean that the file is new.
+    pub before: Option<Text>,
+    pub created: bool,
+    /// The line of the earlier text at which each hunk starts, from 1. A hunk opens with some unchanged lines.
+    pub lines: Vec<usize>,
+    /// The user altered the edit before accepting it, so the call's arguments are not what was written.
+    pub user_modified: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -162,6 +162,10 @@ impl RunBuilder {
         self.pending.values().flatten().copied()
     }
 
+    pub fn unanswered_call(&self, id: &str) -> Option<CallId> {
+        self.pending.get(id)?.last().copied()
+    }
+
     /// Takes in a subagent's steps, under the call that started it.
     pub fn adopt(&mut self, parent: CallId, name: Arc<str>, subagent: Run) {
         let base = self.run.steps.len();

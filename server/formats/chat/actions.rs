@@ -228,5 +228,11 @@ pub fn result(message: &Text, record: Span) -> CallResult {
         (None, None) => message.clone(),
     };
     let is_error = opening.starts_with("The last command <command>");
-    CallResult { output, record, is_error, exit_code: code.and_then(|(code, _)| code.parse().ok()), denied: false }
+    CallResult {
+        output,
+        record,
+        is_error,
+        exit_code: code.and_then(|(code, _)| code.parse().ok()),
+        ..CallResult::default()
+    }
 }

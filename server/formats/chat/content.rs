@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use trajlint_model::{Call, CallResult, Span, StepId, Text, ToolSpec, Usage};
 
-use super::shapes;
+use super::{hosted, shapes};
 use crate::builder::{self, RunBuilder};
 use crate::json::Node;
 
@@ -42,6 +42,9 @@ pub fn add_reply(builder: &mut RunBuilder, step: StepId, message: Node, record: 
             .then(|| builder::printed_or_failed(node.get("result").text(), node.get("error").text(), record));
         builder.add_call(step, Call { result, ..call(node, record) });
     }
+    for block in content.items().filter(|block| hosted::is_result(*block)) {
+        builder.answer(&answered_id(block), hosted::result(block, record));
+    }
 }
 
 fn id_of(call: Node) -> Node {
@@ -62,7 +65,7 @@ pub fn result(node: Node, record: Span) -> CallResult {
     let is_error = is_flagged || error.is_set();
     let opening = output.head(24);
     let exit_code = opening.strip_prefix("Exit code ").and_then(|rest| rest.lines().next()?.parse().ok());
-    CallResult { exit_code, is_error, record, denied: false, output: output.clone() }
+    CallResult { exit_code, is_error, record, output: output.clone(), ..CallResult::default() }
 }
 
 /// What a tool returned, which may be a list of data rather than of parts.
@@ -100,7 +103,10 @@ pub fn usage(usage: Node) -> Usage {
             _ => {}
         }
     }
-    counted
+    // Anthropic's totals leave out what an advisor or a compaction used within the request.
+    let iterations = usage.get("iterations").items();
+    let apart = iterations.filter(|it| matches!(it.get("type").word(), "advisor_message" | "compaction"));
+    apart.map(self::usage).chain([counted]).sum()
 }
 
 /// A list of tool definitions, or of their names.

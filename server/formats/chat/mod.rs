@@ -4,6 +4,7 @@ pub mod actions;
 pub mod commands;
 pub mod content;
 pub mod harness;
+pub mod hosted;
 pub mod items;
 pub mod shapes;
 pub mod speakers;

@@ -21,6 +21,7 @@ pub fn body(message: Node) -> Node {
 pub fn call_in(part: Node) -> Option<Node> {
     match part.get("type").word() {
         "tool_use" | "toolCall" | "tool-call" | "tool_call" | "function_call" => Some(part),
+        "server_tool_use" | "mcp_tool_use" => Some(part),
         "" => Some(part.any(&["functionCall", "function_call", "toolUse"])).filter(|call| call.is_object()),
         _ => None,
     }

@@ -66,8 +66,13 @@ pub fn read_messages(builder: &mut RunBuilder, messages: &[Node]) {
             let exception = extra.get("exception_info").text();
             let is_error = !exception.is_empty();
             let output = Text::lines([extra.get("raw_output").text(), exception]);
-            let result =
-                CallResult { output, record, is_error, exit_code: extra.get("returncode").number(), denied: false };
+            let result = CallResult {
+                output,
+                record,
+                is_error,
+                exit_code: extra.get("returncode").number(),
+                ..CallResult::default()
+            };
             chat.answer(&content::answered_id(message), result);
         } else {
             add_message(&mut chat, message);

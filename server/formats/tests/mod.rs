@@ -6,6 +6,7 @@ mod lookalikes;
 mod mappings;
 mod robustness;
 mod samples;
+mod sessions;
 mod verdicts;
 
 use std::fmt::Write;
@@ -54,6 +55,33 @@ fn read_at(path: &Path, text: &str) -> Result<Trace, ReadError> {
 
 fn read_text(text: &str) -> Result<Trace, ReadError> {
     crate::read(Source::new(FileId::MAIN, "log", text.to_owned()), &NoFiles)
+}
+
+/// Files that are held in memory, by their paths.
+struct Folder(Vec<(&'static str, String)>);
+
+impl Folder {
+    /// Reads the first file, with the others around it.
+    fn read(&self) -> Result<Trace, ReadError> {
+        let (path, text) = &self.0[0];
+        crate::read(Source::new(FileId::MAIN, path, text.clone()), self)
+    }
+}
+
+impl Files for Folder {
+    fn read(&self, path: &Path) -> Option<String> {
+        self.0.iter().find(|(name, _)| Path::new(name) == path).map(|(_, text)| text.clone())
+    }
+
+    fn is_inside(&self, path: &Path, folder: &Path) -> bool {
+        path.starts_with(folder)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let child = |name: &str| Some(folder.join(Path::new(name).strip_prefix(folder).ok()?.iter().next()?));
+        let children: std::collections::BTreeSet<_> = self.0.iter().filter_map(|(name, _)| child(name)).collect();
+        children.into_iter().collect()
+    }
 }
 
 /// All that was read but where it stands, so that two ways of saving a run compare equal.

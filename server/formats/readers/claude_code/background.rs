@@ -4,15 +4,14 @@ use rustc_hash::FxHashMap;
 use trajlint_model::{CallId, Text};
 
 use crate::builder::RunBuilder;
-use crate::json::Node;
 
 /// The call that started each, by its task id.
 #[derive(Default)]
 pub struct Background(FxHashMap<String, CallId>);
 
 impl Background {
-    pub fn note_result(&mut self, call: CallId, details: Node) {
-        self.0.extend(details.get("backgroundTaskId").owned().map(|task| (task, call)));
+    pub fn note_start(&mut self, call: CallId, task: String) {
+        self.0.insert(task, call);
     }
 
     /// A saved session has a notification as the model read it, in tags.

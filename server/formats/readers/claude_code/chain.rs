@@ -11,7 +11,8 @@ use crate::log::Log;
 #[derive(Default)]
 pub struct Chain {
     /// For each record, by the hash of its uuid: how many of the main agent's records had been written when it was.
-    /// `None` for a `progress` record, which hangs off the chain at no meaningful place.
+    /// `None` for a `progress` record, which hangs off the chain at no meaningful place, and for one that was written
+    /// before its parent.
     records: FxHashMap<u64, Option<Point>>,
     /// The parents that had not been seen when they were named, with how many records came before.
     unknown_parents: Vec<(u64, Span, usize)>,
@@ -41,7 +42,8 @@ impl Chain {
         if known.is_none() && parent.is_string() && before > 0 && kind != "progress" {
             self.unknown_parents.push((parent_id, parent.span(), before));
         }
-        self.records.insert(id, (kind != "progress").then_some(self.now));
+        let is_early = known.is_none() && parent.is_string() && before > 0;
+        self.records.insert(id, (kind != "progress" && !is_early).then_some(self.now));
         self.last = (id, known.flatten());
         true
     }

@@ -1,18 +1,22 @@
 //! Turns Claude Code's records into prompts, steps and results.
 
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use trajlint_model::{CallResult, DamageKind, EndingKind, EventKind, PromptKind, Run, StepId, Text, Usage};
+use trajlint_model::{CallId, DamageKind, EndingKind, EventKind, PromptKind, Run, Span, StepId, Text, Usage};
 
 use super::background::Background;
 use super::chain::Chain;
+use super::prompts;
+use super::queue::{self, Queue};
+use super::results::{self, Answer};
 use super::subagents::{Subagents, Thread};
 use super::unresumable::Obstacles;
+use crate::NESTING_LIMIT;
 use crate::builder::RunBuilder;
-use crate::chat::content;
+use crate::chat::{content, hosted};
 use crate::json::Node;
-use crate::log::{Log, whole_text};
+use crate::log::Log;
 
 pub struct Conversation<'a> {
     pub builder: RunBuilder,
@@ -21,18 +25,50 @@ pub struct Conversation<'a> {
     is_saved: bool,
     chain: Chain,
     subagents: Subagents,
+    /// What `progress` records show of each subagent. Its own file shows more, where there is one.
+    in_progress: BTreeMap<Thread, Conversation<'a>>,
     background: Background,
     obstacles: Obstacles,
-    /// The message id and step of each agent's latest turn. A turn has a record for each of its blocks.
-    turns: FxHashMap<Option<Thread>, (String, StepId)>,
+    queue: Queue,
+    has_task: bool,
+    /// Results whose call has not been seen, by its id. Claude Code can write a result before its call.
+    early_results: FxHashMap<String, Vec<Answer>>,
+    /// Each agent's latest turn.
+    turns: FxHashMap<Option<Thread>, Turn>,
+}
+
+/// One reply of the model. It has a record for each of its blocks, and each of them repeats its usage.
+struct Turn {
+    message_id: String,
+    request_id: String,
+    /// The step that holds the usage, and the one that takes more blocks.
+    first_step: StepId,
+    step: StepId,
+    /// The last block was the result of a tool that ran at the provider.
+    has_heard_back: bool,
+    was_prompted: bool,
 }
 
 impl<'a> Conversation<'a> {
     pub fn new(log: &'a Log<'a>, is_saved: bool) -> Self {
         let mut builder = RunBuilder::default();
         builder.run.producer = Some("Claude Code".into());
-        let (chain, subagents, background, obstacles, turns) = Default::default();
-        Self { builder, log, is_saved, chain, subagents, background, obstacles, turns }
+        let (chain, subagents, in_progress, background, obstacles, queue, has_task, early_results, turns) =
+            Default::default();
+        Self {
+            builder,
+            log,
+            is_saved,
+            chain,
+            subagents,
+            in_progress,
+            background,
+            obstacles,
+            queue,
+            has_task,
+            early_results,
+            turns,
+        }
     }
 
     pub fn add(&mut self, record: Node) {
@@ -42,14 +78,10 @@ impl<'a> Conversation<'a> {
             return;
         }
         match kind {
-            "assistant" | "user" => self.add_message(record, kind),
-            // What is typed, or comes to an end, while the agent works reaches it in the middle of its turn.
-            "attachment"
-                if record.at("attachment.type").word() == "queued_command"
-                    && self.subagents.thread_of(record, &self.builder).is_none() =>
-            {
-                self.add_prompt(record, content::text(record.at("attachment.prompt")));
-            }
+            "assistant" | "user" => self.add_message(record, record.span()),
+            "progress" => self.add_progress(record),
+            "queue-operation" => self.queue.add_operation(record),
+            "attachment" if record.at("attachment.type").word() == "queued_command" => self.add_queued(record),
             "system" => self.add_notice(record),
             "result" => self.add_totals(record),
             "cost-state" => self.builder.run.usage.cost_usd = record.get("totalCostUSD").number(),
@@ -62,20 +94,37 @@ impl<'a> Conversation<'a> {
     }
 
     pub fn finish(mut self) -> Run {
-        if self.is_saved {
-            self.chain.report_dangling(self.log);
-            self.obstacles.report(self.log, &self.builder);
-            for (call, name, source) in self.subagents.files(self.log, &self.builder) {
-                let mut subagent = Self::new(self.log, false);
-                self.log.records_of(&source).for_each(|document| subagent.add(document.root()));
-                self.builder.adopt(call, name, subagent.finish());
-            }
+        self.add_handed_over();
+        if !self.is_saved {
+            return self.builder.finish();
+        }
+        self.chain.report_dangling(self.log);
+        for answer in self.early_results.values().flatten() {
+            let message = "a tool result answers no call, so the session cannot be resumed";
+            self.log.report(DamageKind::OrphanResult, answer.block, message);
+        }
+        self.obstacles.report(self.log, &self.builder);
+        self.finish_with_subagents(0)
+    }
+
+    fn finish_with_subagents(mut self, depth: usize) -> Run {
+        let files = if depth < NESTING_LIMIT { self.subagents.files(self.log, &self.builder) } else { Vec::new() };
+        for (call, name, source) in files {
+            self.in_progress.remove(&call);
+            let mut subagent = Self::new(self.log, false);
+            self.log.records_of(&source).for_each(|document| subagent.add(document.root()));
+            self.builder.adopt(call, name, subagent.finish_with_subagents(depth + 1));
+        }
+        for (call, subagent) in self.in_progress {
+            let name = self.subagents.name(call, &self.builder);
+            self.builder.adopt(call, name, subagent.builder.finish());
         }
         self.builder.finish()
     }
 
-    fn add_message(&mut self, record: Node, kind: &str) {
-        let message = record.get("message");
+    /// `span` is that of the whole line, which may wrap `record`.
+    fn add_message(&mut self, record: Node, span: Span) {
+        let (message, kind) = (record.get("message"), record.get("type").word());
         let thread = self.subagents.thread_of(record, &self.builder);
         let run = &mut self.builder.run;
         if run.id.is_none() {
@@ -85,61 +134,73 @@ impl<'a> Conversation<'a> {
             self.obstacles.look_at(self.log, message.get("content"), kind);
         }
         if kind == "assistant" {
-            return self.add_reply(record, message, thread);
+            return self.add_reply(record, span, thread);
         }
-        let results = message.get("content").items().filter(|block| block.get("type").word() == "tool_result");
-        results.for_each(|block| self.add_result(record, block));
+        for block in message.get("content").items().filter(|block| block.get("type").word() == "tool_result") {
+            self.add_answer(&content::answered_id(block), results::read(self.log, record, block, span));
+        }
         let text = content::text(message.get("content"));
-        if thread.is_none() && !text.is_empty() {
-            self.add_prompt(record, text);
+        if thread.is_some() || text.is_empty() {
+            return;
+        }
+        self.add_handed_over();
+        if prompts::is_flagged_as_context(record) {
+            return self.add_prompt(PromptKind::Context, text, span);
+        }
+        let went_back = self.is_saved && self.chain.last_went_back();
+        if self.add_words(text, span) == PromptKind::Request && went_back {
+            self.builder.event(EventKind::Rewind, Text::default(), span);
         }
     }
 
-    fn add_reply(&mut self, record: Node, message: Node, thread: Option<Thread>) {
-        let span = record.span();
-        if message.get("model").word() == "<synthetic>" {
-            let text = content::text(message.get("content"));
-            let is_overflow = text.head(200).to_lowercase().contains("too long");
-            if record.any(&["isApiErrorMessage", "error"]).is_set() && record.get("isApiErrorMessage").raw() != "false"
-                || is_overflow
-                || text.head(9) == "API Error"
-            {
-                self.builder.event(EventKind::ApiError, text.clone(), span);
-                if thread.is_none() {
-                    self.builder.end(
-                        if is_overflow { EndingKind::ContextLimit } else { EndingKind::ApiError },
-                        text,
-                        span,
-                    );
-                }
-            }
+    fn add_progress(&mut self, record: Node) {
+        let message = record.at("data.message");
+        if !matches!(message.get("type").word(), "assistant" | "user") {
             return;
         }
-        let message_id = message.get("id").word();
-        let known = self.turns.get(&thread).filter(|(known, _)| known == message_id && !known.is_empty());
-        // Some gateways give every reply the same id, so a turn also ends when all of its calls are answered and the
-        // model starts to speak again.
-        let starts_anew = |id: StepId| {
-            let calls = &self.builder.run.step(id).calls;
-            calls.last().is_some_and(|call| call.result.is_some()) && !message.get("content").item(0).has("input")
-        };
-        let id = match known.map(|(_, id)| *id).filter(|&id| !starts_anew(id)) {
-            Some(id) => {
-                self.builder.step(id).records.push(span);
-                id
+        if let Some(thread) = self.subagents.thread_in_progress(record, &self.builder) {
+            let subagent = self.in_progress.entry(thread).or_insert_with(|| Self::new(self.log, false));
+            subagent.add_message(message, record.span());
+        }
+    }
+
+    /// What is typed, or comes to an end, while the agent works reaches it in the middle of its turn.
+    fn add_queued(&mut self, record: Node) {
+        if self.subagents.thread_of(record, &self.builder).is_some() {
+            return;
+        }
+        let text = content::text(record.at("attachment.prompt"));
+        self.queue.note_attachment(&text);
+        if prompts::is_flagged_as_context(record) {
+            self.add_prompt(PromptKind::Context, text, record.span());
+        } else {
+            self.add_words(text, record.span());
+        }
+    }
+
+    fn add_handed_over(&mut self) {
+        for entry in self.queue.take_handed_over() {
+            if queue::is_slash_command(&entry.text) {
+                self.add_prompt(PromptKind::Context, entry.text, entry.record);
+            } else {
+                self.add_words(entry.text, entry.record);
             }
-            None => {
-                let id = self.builder.begin_step(span);
-                self.turns.insert(thread, (message_id.to_owned(), id));
-                let agent = thread.map(|thread| self.subagents.name(thread, &self.builder));
-                let step = self.builder.step(id);
-                (step.parent, step.agent, step.time) = (thread, agent, record.get("timestamp").time());
-                id
-            }
-        };
+        }
+    }
+
+    fn add_reply(&mut self, record: Node, span: Span, thread: Option<Thread>) {
+        let message = record.get("message");
+        if message.get("model").word() == "<synthetic>" {
+            return self.add_synthetic_reply(record, span, thread);
+        }
+        let (id, first_step) = self.step_for(record, span, thread);
+        let known_calls = self.builder.run.step(id).calls.len();
         content::add_reply(&mut self.builder, id, message, span);
         self.subagents.note_calls(id, &self.builder);
-        let (usage, step) = (content::usage(message.get("usage")), self.builder.step(id));
+        if !self.early_results.is_empty() {
+            self.add_early_results(id, known_calls);
+        }
+        let (usage, step) = (content::usage(message.get("usage")), self.builder.step(first_step));
         if (usage.output_tokens, usage.input_tokens) > (step.usage.output_tokens, step.usage.input_tokens) {
             step.usage = usage;
         }
@@ -155,80 +216,107 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    fn add_result(&mut self, record: Node, block: Node) {
-        const REFUSALS: &[&str] = &[
-            "requested permissions",
-            "doesn't want to",
-            " approval",
-            "Permission prompt",
-            "was blocked",
-            "Output redirection to",
-        ];
-        let details = record.any(&["toolUseResult", "tool_use_result"]);
-        let mut result = content::result(block, record.span());
-        if result.is_error && result.exit_code.is_none() {
-            let opening = result.output.head(300);
-            result.denied = record.has("toolDenialKind") || REFUSALS.iter().any(|words| opening.contains(words));
+    /// Claude Code's own words in the model's role, which is how it records a request that failed.
+    fn add_synthetic_reply(&mut self, record: Node, span: Span, thread: Option<Thread>) {
+        let text = content::text(record.at("message.content"));
+        let is_overflow = text.head(200).to_lowercase().contains("too long");
+        let is_flagged =
+            record.any(&["isApiErrorMessage", "error"]).is_set() && record.get("isApiErrorMessage").raw() != "false";
+        if !(is_flagged || is_overflow || text.head(9) == "API Error") {
+            return;
         }
-        let output = self.persisted_output(details).unwrap_or(result.output);
-        match self.builder.answer(&content::answered_id(block), CallResult { output, ..result }) {
-            Some(call) => {
-                self.subagents.note_result(call, details);
-                self.background.note_result(call, details);
-            }
-            None if self.is_saved => {
-                let message = "a tool result answers no call, so the session cannot be resumed";
-                self.log.report(DamageKind::OrphanResult, block.span(), message);
-            }
-            None => {}
+        self.builder.event(EventKind::ApiError, text.clone(), span);
+        if thread.is_none() {
+            self.builder.end(if is_overflow { EndingKind::ContextLimit } else { EndingKind::ApiError }, text, span);
         }
     }
 
-    /// The whole of an output that the record only previews. Its recorded path is of the writer's machine.
-    fn persisted_output(&self, details: Node) -> Option<Text> {
-        let path = details.get("persistedOutputPath").string()?;
-        let folder = Path::new(self.log.source().path().file_stem()?).join("tool-results");
-        Some(whole_text(&self.log.open_named(folder.join(path.rsplit(['/', '\\']).next()?))?))
+    /// The step that takes this record of a reply, and the step that holds the reply's usage.
+    fn step_for(&mut self, record: Node, span: Span, thread: Option<Thread>) -> (StepId, StepId) {
+        let (message_id, request_id) = (record.at("message.id").word(), record.get("requestId").word());
+        let blocks = record.at("message.content");
+        let has_heard_back = blocks.items().last().is_some_and(hosted::is_result);
+        let mut first_step = None;
+        if let Some(turn) = self.turns.get_mut(&thread)
+            && !message_id.is_empty()
+            && (&*turn.message_id, &*turn.request_id) == (message_id, request_id)
+        {
+            // Some gateways give every reply the same id and no request id. There a reply also ends at a prompt, and
+            // when its calls are answered and the model starts to speak again.
+            let is_answered = self.builder.run.step(turn.step).calls.last().is_some_and(|call| call.result.is_some());
+            let speaks_again = is_answered && !blocks.item(0).has("input");
+            let is_another = request_id.is_empty() && (turn.was_prompted || speaks_again);
+            if turn.has_heard_back && !has_heard_back {
+                first_step = Some(turn.first_step);
+            } else if !is_another || has_heard_back {
+                turn.has_heard_back = has_heard_back;
+                self.builder.step(turn.step).records.push(span);
+                return (turn.step, turn.first_step);
+            }
+        }
+        if thread.is_none() {
+            self.add_handed_over();
+        }
+        let id = self.builder.begin_step(span);
+        let agent = thread.map(|thread| self.subagents.name(thread, &self.builder));
+        let step = self.builder.step(id);
+        (step.parent, step.agent, step.time) = (thread, agent, record.get("timestamp").time());
+        let (message_id, request_id, first_step) = (message_id.into(), request_id.into(), first_step.unwrap_or(id));
+        let turn = Turn { message_id, request_id, first_step, step: id, has_heard_back, was_prompted: false };
+        self.turns.insert(thread, turn);
+        (id, first_step)
     }
 
-    fn add_prompt(&mut self, record: Node, text: Text) {
-        const INJECTED: &[&str] = &[
-            "<local-command-",
-            "<system-reminder>",
-            "<bash-",
-            "<task-notification>",
-            "<user-prompt-submit-hook>",
-            "Caveat:",
-        ];
-        let (span, opening) = (record.span(), text.head(32));
-        let is_flagged = ["isMeta", "isCompactSummary", "isSynthetic", "attachment.isMeta"]
-            .iter()
-            .any(|flag| record.at(flag).is_true());
-        if opening.starts_with("<task-notification>") {
+    fn add_early_results(&mut self, step: StepId, first_call: usize) {
+        for index in first_call..self.builder.run.step(step).calls.len() {
+            let id = self.builder.run.call(CallId { step, index }).id.decode().into_owned();
+            if let Some(answer) = self.early_results.get_mut(&id).and_then(Vec::pop) {
+                self.add_answer(&id, answer);
+            }
+        }
+    }
+
+    fn add_answer(&mut self, id: &str, answer: Answer) {
+        if self.builder.unanswered_call(id).is_none() {
+            return self.early_results.entry(id.to_owned()).or_default().push(answer);
+        }
+        let Some(call) = self.builder.answer(id, answer.result) else { return };
+        if let Some(agent) = answer.agent {
+            self.subagents.note_agent(call, agent);
+        }
+        if let Some(workflow) = answer.workflow {
+            self.subagents.note_workflow(call, workflow);
+        }
+        if let Some(task) = answer.background_task {
+            self.background.note_start(call, task);
+        }
+    }
+
+    /// Adds what was said in the user's role, and tells what it turned out to be.
+    fn add_words(&mut self, text: Text, record: Span) -> PromptKind {
+        let (notes, words) = prompts::split_notes(text);
+        self.add_prompt(PromptKind::Context, notes, record);
+        let kind = if words.is_empty() { PromptKind::Context } else { prompts::kind_of(&words, self.has_task) };
+        self.add_prompt(kind, words, record);
+        kind
+    }
+
+    fn add_prompt(&mut self, kind: PromptKind, text: Text, record: Span) {
+        if text.is_empty() {
+            return;
+        }
+        if text.head(32).starts_with("<task-notification>") {
             self.background.note_tagged(&mut self.builder, &text);
         }
-        let kind = if opening.starts_with("[Request interrupted") {
-            self.builder.end(EndingKind::Interrupted, text.clone(), span);
-            PromptKind::Interruption
-        } else if opening.starts_with("<command-message>") {
-            // A command that expands to a prompt opens so; one that the program handles opens with its name.
-            PromptKind::Request
-        } else if is_flagged
-            || opening.starts_with("<command-name>")
-            || INJECTED.iter().any(|tag| opening.starts_with(tag))
-        {
-            PromptKind::Context
-        } else {
-            PromptKind::Request
-        };
-        if kind == PromptKind::Request {
-            if self.is_saved && self.chain.last_went_back() {
-                self.builder.event(EventKind::Rewind, Text::default(), span);
-            }
-            self.builder.run.ending = Default::default();
+        match kind {
+            PromptKind::Request => (self.builder.run.ending, self.has_task) = (Default::default(), true),
+            PromptKind::Interruption => self.builder.end(EndingKind::Interrupted, text.clone(), record),
+            PromptKind::Context => {}
         }
-        self.turns.remove(&None);
-        self.builder.prompt(kind, text.clone(), span);
+        if let Some(turn) = self.turns.get_mut(&None) {
+            turn.was_prompted = true;
+        }
+        self.builder.prompt(kind, text, record);
     }
 
     fn add_notice(&mut self, record: Node) {

@@ -4,6 +4,9 @@ mod background;
 mod chain;
 mod conversation;
 mod images;
+mod prompts;
+mod queue;
+mod results;
 mod subagents;
 mod unresumable;
 

@@ -1,6 +1,6 @@
 //! Finds the call that started each subagent. Every release of Claude Code links them differently.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,7 +8,7 @@ use trajlint_model::{CallId, Source, StepId};
 
 use crate::builder::RunBuilder;
 use crate::chat::content;
-use crate::json::Node;
+use crate::json::{Node, Records};
 use crate::log::Log;
 
 /// A subagent, known by the call that started it.
@@ -23,6 +23,8 @@ pub struct Subagents {
     waiting: Vec<Thread>,
     /// The agent ids that results gave.
     ids: FxHashMap<Thread, String>,
+    /// The calls that started workflows, with each one's run id.
+    workflows: Vec<(CallId, String)>,
 }
 
 impl Subagents {
@@ -38,10 +40,28 @@ impl Subagents {
         }
     }
 
-    pub fn note_result(&mut self, call: CallId, details: Node) {
-        if self.seen.contains(&call) {
-            self.ids.extend(details.get("agentId").owned().map(|id| (call, id)));
+    pub fn note_agent(&mut self, call: CallId, id: String) {
+        // A skill can run in an agent of its own too.
+        if self.seen.insert(call) {
+            self.waiting.push(call);
         }
+        self.ids.insert(call, id);
+    }
+
+    pub fn note_workflow(&mut self, call: CallId, id: String) {
+        self.workflows.push((call, id));
+    }
+
+    /// The subagent whose message a `progress` record holds.
+    pub fn thread_in_progress(&mut self, record: Node, builder: &RunBuilder) -> Option<Thread> {
+        let id = record.get("parentToolUseID").word();
+        let thread = self.threads.get(id).copied().or_else(|| builder.unanswered_call(id))?;
+        if !self.ids.contains_key(&thread)
+            && let Some(agent) = record.at("data.agentId").owned()
+        {
+            self.note_agent(thread, agent);
+        }
+        Some(thread)
     }
 
     /// `None` for the main agent's records, and so for all in a subagent's own file.
@@ -90,6 +110,22 @@ impl Subagents {
             let source = log.open_named(folder.join(&name)).or_else(|| log.open_named(&name))?;
             Some((thread, self.name(thread, builder), source))
         });
-        opened.collect()
+        let mut files: Vec<_> = opened.collect();
+        for (call, id) in &self.workflows {
+            let agents = workflow_files(log, &folder.join("workflows").join(id)).into_iter().zip(1..);
+            files.extend(agents.map(|(source, number)| (*call, format!("workflow agent {number}").into(), source)));
+        }
+        files
     }
+}
+
+/// The logs of a workflow's agents, in the order in which they started.
+fn workflow_files(log: &Log, folder: &Path) -> Vec<Arc<Source>> {
+    let open = |path: &PathBuf| {
+        let name = path.file_name()?.to_str()?;
+        if name.starts_with("agent-") && name.ends_with(".jsonl") { log.open_named(folder.join(name)) } else { None }
+    };
+    let mut sources: Vec<_> = log.files.list(&log.folder().join(folder)).iter().filter_map(open).collect();
+    sources.sort_by_cached_key(|source| Records::new(source).next().and_then(|it| it.root().get("timestamp").time()));
+    sources
 }

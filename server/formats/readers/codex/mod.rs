@@ -1,5 +1,6 @@
 //! Codex's saved rollouts, and the events that `codex exec --json` prints.
 
+mod changes;
 mod exec;
 mod output;
 mod rollout;

@@ -81,5 +81,5 @@ pub fn execution(event: Node, record: Span) -> CallResult {
     let output = Some(event.get("aggregated_output").text()).filter(|it| !it.is_empty()).unwrap_or_else(streams);
     let (status, exit_code) = (event.get("status").word(), event.get("exit_code").number());
     let is_error = exit_code.is_none() && (status == "failed" || event.get("success").raw() == "false");
-    CallResult { output, record, is_error, exit_code, denied: status == "declined" }
+    CallResult { output, record, is_error, exit_code, denied: status == "declined", changes: Vec::new() }
 }

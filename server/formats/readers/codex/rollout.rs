@@ -1,11 +1,14 @@
 //! Turns a rollout's records into prompts, steps and results.
 
-use trajlint_model::{CallId, EndingKind, EventKind, PromptKind, Text, Usage};
+use trajlint_model::{CallId, EndingKind, EventKind, PromptKind, Run, Text, Usage};
 
 use super::shell::Shell;
 use crate::builder::RunBuilder;
 use crate::chat::{self, content, items};
 use crate::json::{Document, Node};
+
+/// What a hook says to keep the agent working comes in the user's role.
+const HOOK_PROMPT: &str = "<hook_prompt";
 
 pub fn recognises(record: Node) -> bool {
     matches!(record.get("type").word(), "session_meta" | "response_item" | "turn_context") && record.has("payload")
@@ -71,6 +74,11 @@ impl Rollout {
         }
     }
 
+    pub fn finish(mut self) -> Run {
+        self.shell.finish(&mut self.builder);
+        self.builder.finish()
+    }
+
     fn add_header(&mut self, header: Node) {
         let run = &mut self.builder.run;
         self.forked_from = header.get("forked_from_id").owned();
@@ -110,6 +118,7 @@ impl Rollout {
     /// Codex adds its own notes in the user's role, most of them wrapped in a tag.
     fn add_prompt(&mut self, record: Node, text: Text) {
         const NOTES: &[&str] = &[
+            HOOK_PROMPT,
             "# AGENTS.md instructions",
             "Warning: apply_patch was requested",
             "Warning: The maximum number of unified exec",
@@ -141,13 +150,18 @@ impl Rollout {
         match item.or(event).get("type").word() {
             "user_message" | "UserMessage" => {
                 let words = content::text(event.get("message").or(item.get("content")));
-                let last = self.builder.run.prompts.last_mut();
-                last.filter(|it| it.text.decode() == words.decode())
-                    .into_iter()
-                    .for_each(|it| it.kind = PromptKind::Request);
+                if let Some(last) = self.builder.run.prompts.last_mut()
+                    && last.text.decode() == words.decode()
+                    && !words.head(16).starts_with(HOOK_PROMPT)
+                {
+                    last.kind = PromptKind::Request;
+                }
             }
             "exec_command_end" | "CommandExecution" if event.get("type").word() != "item_started" => {
                 self.shell.note_execution(&mut self.builder, item.or(event), span);
+            }
+            "patch_apply_end" | "FileChange" if event.get("type").word() != "item_started" => {
+                self.shell.note_patch(&self.builder, item.or(event));
             }
             "collab_agent_spawn_end" | "sub_agent_activity" | "SubAgentActivity" => {
                 let event = item.or(event);

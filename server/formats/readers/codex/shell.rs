@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use trajlint_model::{Call, CallId, CallResult, Span, StepId};
+use trajlint_model::{Call, CallId, CallResult, FileChange, Span, StepId};
 
-use super::{output, script};
+use super::{changes, output, script};
 use crate::builder::{RunBuilder, printed};
 use crate::chat::content;
 use crate::json::Node;
@@ -21,6 +21,10 @@ pub struct Shell {
     /// The session ids that it has polled or typed to.
     polled: FxHashSet<String>,
     spawners: FxHashMap<String, CallId>,
+    /// The patches of running scripts that no event has told of.
+    patches: VecDeque<CallId>,
+    /// What calls changed, which is told before their results.
+    changes: Vec<(CallId, Vec<FileChange>)>,
 }
 
 impl Shell {
@@ -31,7 +35,9 @@ impl Shell {
             let command =
                 call.arg("cmd").or(call.arg("command")).filter(|_| is_script).map(|it| it.decode().into_owned());
             let is_spawner = call.tool == "spawn_agent";
+            let is_scripted_patch = is_script && call.tool == "apply_patch";
             let id = builder.act(call);
+            self.patches.extend(is_scripted_patch.then_some(id));
             command.into_iter().for_each(|command| self.commands.entry(command).or_default().push_back(id));
             self.spawners.extend(is_spawner.then(|| (name.clone(), id)));
             ids.push(id);
@@ -61,6 +67,24 @@ impl Shell {
         }
     }
 
+    /// The event of a script's patch has an id of its own, so it is known by its place.
+    pub fn note_patch(&mut self, builder: &RunBuilder, event: Node) {
+        let id = event.any(&["call_id", "id"]).word();
+        let named = builder.unanswered_call(id).filter(|_| !self.scripts.contains_key(id));
+        if let Some(call) = named.or_else(|| self.patches.pop_front()) {
+            self.changes.push((call, changes::read(event)));
+        }
+    }
+
+    /// Gives each result the changes that were told of its call.
+    pub fn finish(self, builder: &mut RunBuilder) {
+        for (call, changes) in self.changes {
+            if let Some(result) = &mut builder.call(call).result {
+                result.changes.extend(changes);
+            }
+        }
+    }
+
     pub fn answer(&mut self, builder: &mut RunBuilder, item: Node, record: Span) -> Option<CallId> {
         let (name, (result, session)) = (content::answered_id(item), output::read(item, record));
         let id = match self.scripts.remove(&*name) {
@@ -85,6 +109,7 @@ impl Shell {
     fn answer_script(&mut self, builder: &mut RunBuilder, calls: &[CallId], result: &CallResult) -> Option<CallId> {
         if self.scripts.is_empty() {
             self.commands.clear();
+            self.patches.clear();
         }
         let mut untold: Vec<_> = calls.iter().copied().filter(|&id| builder.run.call(id).result.is_none()).collect();
         // A patch prints nothing unless it fails, so the output is more likely another call's.

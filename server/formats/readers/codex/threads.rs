@@ -79,7 +79,7 @@ impl Threads<'_> {
             rollout.builder.run.usage = [rollout.builder.run.usage, subagent.usage].into_iter().sum();
             rollout.builder.adopt(call, name.into(), subagent);
         }
-        rollout.builder.finish()
+        rollout.finish()
     }
 
     fn open(&self, thread: &str) -> Option<Arc<Source>> {
