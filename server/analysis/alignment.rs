@@ -32,11 +32,11 @@ pub struct Alignment(pub Vec<Pair>);
 
 impl Alignment {
     pub fn new(first: &Analysis, second: &Analysis) -> Self {
-        let [deeds, other_deeds] = [first, second].map(|analysis| each_step(analysis, deed));
+        let [actions, other_actions] = [first, second].map(|analysis| each_step(analysis, action));
         let [gists, other_gists] = [first, second].map(|analysis| each_step(analysis, gist));
         let mut pairs = Vec::new();
         // Equal steps anchor the alignment, and like steps are paired between them.
-        for operation in capture_diff_slices(Algorithm::Myers, &deeds, &other_deeds) {
+        for operation in capture_diff_slices(Algorithm::Myers, &actions, &other_actions) {
             let (tag, ours, theirs) = operation.as_tag_tuple();
             if tag == DiffTag::Equal {
                 pairs.extend(ours.zip(theirs).map(|(a, b)| Pair::Same(StepId(a), StepId(b))));
@@ -66,19 +66,19 @@ fn each_step<T>(analysis: &Analysis, describe: fn(&Analysis, StepId) -> T) -> Ve
 }
 
 /// All that the step did, without the folder that it did it in.
-fn deed(analysis: &Analysis, id: StepId) -> (String, u8) {
+fn action(analysis: &Analysis, id: StepId) -> (String, u8) {
     let (step, facts) = (analysis.run().step(id), analysis.facts().step(id));
-    let mut deed = if step.calls.is_empty() { step.message.decode().into_owned() } else { String::new() };
+    let mut action = if step.calls.is_empty() { step.message.decode().into_owned() } else { String::new() };
     for (call, facts) in step.calls.iter().zip(&facts.calls) {
         match &facts.command {
-            Some(command) => deed += &command.decode(),
-            None if call.args.is_empty() => deed.extend([&*call.tool, &call.input.decode()]),
-            None => deed
+            Some(command) => action += &command.decode(),
+            None if call.args.is_empty() => action.extend([&*call.tool, &call.input.decode()]),
+            None => action
                 .extend([call.tool.as_str().into()].into_iter().chain(call.args.iter().map(|arg| arg.value.decode()))),
         }
     }
     let folder = analysis.run().cwd.as_deref().filter(|folder| folder.len() > 1);
-    (folder.map_or_else(|| deed.clone(), |folder| deed.replace(folder, ".")), facts.status() as u8)
+    (folder.map_or_else(|| action.clone(), |folder| action.replace(folder, ".")), facts.status() as u8)
 }
 
 /// What kind of step it is and what it is about, whichever tool it used.

@@ -63,6 +63,20 @@ impl<'a> Context<'a> {
         (!self.run.step(step).calls.is_empty()).then_some(CallId { step, index: 0 })
     }
 
+    pub fn passed(&self) -> bool {
+        self.run.verdict.outcome == Outcome::Passed
+    }
+
+    pub fn failed(&self) -> bool {
+        self.run.verdict.outcome == Outcome::Failed
+    }
+
+    /// The file's name as a reader knows it.
+    pub fn name_of(&self, file: FileKey) -> String {
+        self.facts.files[file].name.to_string()
+    }
+
+    /// The same as code in a sentence.
     pub fn file_name(&self, file: FileKey) -> String {
         code(&self.facts.files[file].name)
     }
@@ -123,6 +137,17 @@ impl<'a> Context<'a> {
 
     pub fn ran(&self, call: CallId) -> bool {
         self.facts.call(call).status != Status::Rejected
+    }
+
+    /// Evidence from what the harness wrote when the run ended.
+    pub fn ending(&self) -> Option<Evidence> {
+        let (quote, span) = opening(&self.run.ending.detail)?;
+        Some(Evidence { step: None, quote, span })
+    }
+
+    /// Evidence from the verifier's output, if it holds `quote`.
+    pub fn verifier_said(&self, quote: &str) -> Option<Evidence> {
+        Some(Evidence { step: None, quote: quote.to_owned(), span: self.run.verdict.output.find(quote)? })
     }
 
     /// Evidence from what the step thought or said.

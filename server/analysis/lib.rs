@@ -22,7 +22,7 @@ mod testing;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use trajlint_model::{Diagnosis, Finding, Origin, Run, Severity, Trace};
+use trajlint_model::{Diagnosis, Origin, Run, Severity, Trace};
 
 pub use alignment::{Alignment, Pair};
 use context::Context;
@@ -30,17 +30,27 @@ pub use diagnose::{Peers, ranker};
 use facts::Facts;
 use provenance::Provenance;
 pub use query::{Assessment, Node, NodeKind, Part, Place, Stage, StepKind, Summary};
-use rules::Sighting;
+pub use rules::Finding;
+use rules::Rule;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     /// A severity for a rule's findings by its id, or `None` to hide them. The diagnosis is the same either way.
     pub rules: BTreeMap<String, Option<Severity>>,
+    /// Run the preview rules too.
+    pub preview: bool,
     /// Used instead of the built-in weights.
     pub weights: Option<Arc<ranker::Weights>>,
 }
 
 impl Settings {
+    fn runs(&self, rule: &Rule) -> bool {
+        if !rule.preview {
+            return true;
+        }
+        self.rules.get(rule.id).map_or(self.preview, Option::is_some)
+    }
+
     pub fn weights(&self) -> &ranker::Weights {
         self.weights.as_deref().unwrap_or_else(|| ranker::Weights::built_in())
     }
@@ -58,8 +68,10 @@ pub struct Analysis {
 struct Shared {
     facts: Facts,
     provenance: Provenance,
-    sightings: Vec<Sighting>,
+    /// All that the rules found, which is what a diagnosis rests on.
     findings: Vec<Finding>,
+    /// The same with the severities of the settings, and without what they hide.
+    shown: Vec<Finding>,
     places: query::Places,
     settings: Settings,
 }
@@ -71,11 +83,17 @@ impl Analysis {
         let facts = Facts::new(&run);
         let provenance = Provenance::new(&run, &facts);
         let damage: Vec<_> = trace.damage.iter().filter(|damage| damage.run == index).collect();
-        let sightings =
-            rules::check(&Context { run: &run, facts: &facts, provenance: &provenance, damage: &damage }, rules::RULES);
-        let findings = sightings.iter().filter_map(|sighting| sighting.finding(&run, settings)).collect();
+        let context = Context { run: &run, facts: &facts, provenance: &provenance, damage: &damage };
+        let checked = rules::check(&context, rules::RULES, settings);
+        // A release goes on without a rule that panicked, and says so. No test may pass that way.
+        if cfg!(any(test, debug_assertions))
+            && let Some(rule) = checked.lost.first()
+        {
+            panic!("the rule {} panicked", rule.id);
+        }
+        let (shown, findings) = (checked.shown(settings), checked.findings);
         let shared =
-            Shared { facts, provenance, sightings, findings, places: Default::default(), settings: settings.clone() };
+            Shared { facts, provenance, findings, shown, places: Default::default(), settings: settings.clone() };
         Self { run, shared: Arc::new(shared), diagnoses: Vec::new() }.with_peers(&Peers::default())
     }
 
@@ -107,7 +125,7 @@ impl Analysis {
 
     /// In order of step; those of no step come first.
     pub fn findings(&self) -> &[Finding] {
-        &self.shared.findings
+        &self.shared.shown
     }
 
     /// The most important first; empty when nothing failed.

@@ -119,17 +119,25 @@ impl Script {
     }
 
     pub fn analyse_damaged(self, damage: Vec<Damage>) -> Analysis {
+        self.analyse_with(damage, &Settings::default())
+    }
+
+    pub fn analyse_with_previews(self) -> Analysis {
+        self.analyse_with(Vec::new(), &Settings { preview: true, ..Settings::default() })
+    }
+
+    fn analyse_with(self, damage: Vec<Damage>, settings: &Settings) -> Analysis {
         let trace = Trace { format: String::new(), sources: Vec::new(), runs: vec![Arc::new(self.0)], damage };
-        Analysis::new(&trace, 0, &Settings::default())
+        Analysis::new(&trace, 0, settings)
     }
 
     fn steps_found_by(self, rule: &str) -> Vec<usize> {
         assert!(crate::rules::rule(rule).is_some(), "there is no rule {rule}");
-        let analysis = self.analyse();
+        let analysis = self.analyse_with_previews();
         analysis
             .findings()
             .iter()
-            .filter(|finding| finding.rule == rule)
+            .filter(|finding| finding.rule.id == rule)
             .map(|finding| finding.step.map_or(0, StepId::number))
             .collect()
     }

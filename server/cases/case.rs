@@ -8,7 +8,7 @@ use trajlint_analysis::Analysis;
 use trajlint_model::{Diagnosis, Outcome, StepId, Trace, one_line};
 
 use crate::scrub::Scrubber;
-use crate::{Fingerprint, Hash, Sketch, Verdict};
+use crate::{Fingerprint, Hash, Sketch, StoredDiagnosis};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Case {
@@ -20,7 +20,7 @@ pub struct Case {
     pub run: Fingerprint,
     /// The run's outcome at the time.
     pub outcome: Outcome,
-    pub verdict: Verdict,
+    pub verdict: StoredDiagnosis,
     pub sketch: Sketch,
     /// The latest.
     pub rerun: Option<Rerun>,
@@ -68,7 +68,7 @@ impl Case {
             confirmed: None,
             run,
             outcome: analysis.run().verdict.outcome,
-            verdict: Verdict::new(analysis.run(), diagnosis),
+            verdict: StoredDiagnosis::new(analysis.run(), diagnosis),
             sketch: Sketch::new(analysis, diagnosis),
             rerun: None,
             local: None,

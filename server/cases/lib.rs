@@ -23,7 +23,7 @@ pub use induce::{Proposal, propose};
 pub use mode::{Mode, ModeId, Status, fits_no_mode, is_built_in};
 pub use similar::{Similar, similar};
 pub use sketch::Sketch;
-pub use verdict::Verdict;
+pub use verdict::StoredDiagnosis;
 
 /// What is wrong, as a sentence without a full stop.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,7 +1,7 @@
 //! The past cases that are most like a failure.
 
 use crate::terms::{weigh, words};
-use crate::{Case, Sketch, UNCLASSIFIED, Verdict};
+use crate::{Case, Sketch, StoredDiagnosis, UNCLASSIFIED};
 
 /// Below this, two failures share little more than unrelated ones do.
 const LEAST_SCORE: f64 = 0.15;
@@ -20,16 +20,16 @@ pub struct Similar {
 }
 
 /// All in one set, since a name that one run has in its task turns up in another's edit or error.
-fn content(verdict: &Verdict, sketch: &Sketch) -> Vec<String> {
+fn content(verdict: &StoredDiagnosis, sketch: &Sketch) -> Vec<String> {
     let Sketch { task, thought, action, result, symptoms, .. } = sketch;
     words([task, thought, action, result, &verdict.headline].into_iter().chain(symptoms))
 }
 
-fn task(_: &Verdict, sketch: &Sketch) -> Vec<String> {
+fn task(_: &StoredDiagnosis, sketch: &Sketch) -> Vec<String> {
     words([&sketch.task])
 }
 
-fn kind(verdict: &Verdict, sketch: &Sketch) -> Vec<String> {
+fn kind(verdict: &StoredDiagnosis, sketch: &Sketch) -> Vec<String> {
     let mode = (verdict.mode != UNCLASSIFIED).then(|| format!("mode {}", verdict.mode));
     let mut terms: Vec<_> = sketch.rules.iter().cloned().chain(mode).chain([verdict.category.name().into()]).collect();
     terms.sort();
@@ -38,7 +38,7 @@ fn kind(verdict: &Verdict, sketch: &Sketch) -> Vec<String> {
 }
 
 /// Those of `cases` that are like the failure, best first.
-pub fn similar(verdict: &Verdict, sketch: &Sketch, cases: &[Case]) -> Vec<Similar> {
+pub fn similar(verdict: &StoredDiagnosis, sketch: &Sketch, cases: &[Case]) -> Vec<Similar> {
     let sets = [content, task, kind].map(|terms| {
         let others = cases.iter().map(|case| terms(&case.verdict, &case.sketch));
         others.chain([terms(verdict, sketch)]).collect::<Vec<_>>()

@@ -43,7 +43,7 @@ impl Sketch {
                 None => excerpt(run.steps.iter().take(2).flat_map(|step| [&step.thought, &step.message]), LONGEST_TEXT),
             },
             symptoms: symptoms.map(|link| link.text.clone()).collect(),
-            rules: warnings.map(|finding| finding.rule.to_owned()).collect(),
+            rules: warnings.map(|finding| finding.rule.id.to_owned()).collect(),
             ..Self::default()
         };
         sketch.rules.sort();

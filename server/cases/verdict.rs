@@ -7,7 +7,7 @@ use trajlint_model::{Blame, Category, Diagnosis, Explanation, LinkRole, Origin, 
 use crate::Mode;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Verdict {
+pub struct StoredDiagnosis {
     /// `None` when no step is at fault.
     pub decisive: Option<Decisive>,
     pub blame: Blame,
@@ -33,7 +33,7 @@ impl Decisive {
     }
 }
 
-impl Verdict {
+impl StoredDiagnosis {
     pub fn new(run: &Run, diagnosis: &Diagnosis) -> Self {
         let decisive = diagnosis.decisive().map(|step| {
             let agent = run.step(step).agent.as_deref();

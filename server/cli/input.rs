@@ -21,7 +21,7 @@ pub struct OneRun {
     #[arg(long)]
     run: Option<String>,
     #[command(flatten)]
-    verdict: Verdict,
+    verdict: VerdictFlags,
 }
 
 #[derive(clap::Args)]
@@ -39,11 +39,11 @@ pub struct ManyRuns {
     #[arg(long)]
     pub across_runs: bool,
     #[command(flatten)]
-    pub verdict: Verdict,
+    pub verdict: VerdictFlags,
 }
 
 #[derive(clap::Args, Default)]
-pub struct Verdict {
+pub struct VerdictFlags {
     /// Replace the recorded verdict; `unknown` also ignores all verifier output
     #[arg(long)]
     outcome: Option<OutcomeName>,
@@ -118,7 +118,7 @@ impl OneRun {
 impl ManyRuns {
     /// Every run there, with its recorded verdict.
     pub fn at(paths: Vec<PathBuf>) -> Self {
-        Self { paths, last: false, run: None, across_runs: false, verdict: Verdict::default() }
+        Self { paths, last: false, run: None, across_runs: false, verdict: VerdictFlags::default() }
     }
 
     /// Each file once: in the order given, and a folder's files by name.
@@ -150,7 +150,7 @@ impl ManyRuns {
     }
 }
 
-impl Verdict {
+impl VerdictFlags {
     pub fn overrides(&self) -> Result<Overrides> {
         let outcome = self.outcome.map(Outcome::from);
         let named = |path: &PathBuf| anyhow::Ok((name(path).to_owned(), read(path)?));

@@ -157,8 +157,8 @@ fn outcome(project: &Project, original: &Analysis, report: &Report) -> String {
 fn doubts(rerun: &Analysis) -> Vec<String> {
     let run = rerun.run();
     let new = &run.steps[run.fork.map_or(0, |fork| fork.kept_steps)..];
-    let weakened = rerun.findings().iter().filter(|finding| finding.rule == "weakened-test");
-    let mut doubts: Vec<_> = weakened.map(|finding| finding.message.clone()).collect();
+    let weakened = rerun.findings().iter().filter(|finding| finding.rule.id == "weakened-test");
+    let mut doubts: Vec<_> = weakened.map(|finding| finding.message()).collect();
     if new.is_empty() {
         doubts.push("the log shows no new step".to_owned());
     }

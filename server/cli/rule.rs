@@ -22,8 +22,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
             rules::rule(&id).with_context(|| format!("there is no rule `{id}`; `trajlint rule` lists them"))?,
         ),
         None if args.all => manual::whole(),
-        None => manual::sorted().iter().map(|rule| format!("{:24}{}\n", rule.id, rule.summary)).collect(),
+        None => manual::sorted().into_iter().map(line).collect(),
     };
     std::io::stdout().write_all(text.as_bytes())?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn line(rule: &rules::Rule) -> String {
+    format!("{:24}{}{}\n", rule.id, if rule.preview { "(preview) " } else { "" }, rule.summary)
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
-use trajlint_analysis::rules::RULES;
+use trajlint_analysis::rules::{LOST_RULE, RULES};
 use trajlint_project::Project;
 use trajlint_project::config::Level;
 
@@ -20,6 +20,9 @@ pub struct RuleChoice {
     /// Set a rule's level: off, hint, warning or error
     #[arg(long, value_name = "RULE=LEVEL", value_delimiter = ',', value_parser = assignment)]
     level: Vec<(String, Level)>,
+    /// Also run the preview rules
+    #[arg(long)]
+    preview: bool,
 }
 
 fn ids() -> PossibleValuesParser {
@@ -34,7 +37,7 @@ fn assignment(text: &str) -> Result<(String, Level), String> {
 
 impl RuleChoice {
     pub fn changes_results(&self) -> bool {
-        !(self.select.is_empty() && self.ignore.is_empty() && self.level.is_empty())
+        self.preview || !(self.select.is_empty() && self.ignore.is_empty() && self.level.is_empty())
     }
 
     /// The project of the current folder, with these flags laid over its settings.
@@ -43,10 +46,13 @@ impl RuleChoice {
         let levels = &mut project.config.rules;
         levels.retain(|id, level| *level != Level::Off || !self.select.contains(id));
         levels.extend(self.level.iter().cloned());
-        let all = RULES.iter().map(|rule| rule.id.to_owned());
+        // That a selected rule crashed must still show.
+        let all = RULES.iter().filter(|rule| rule.id != LOST_RULE.id).map(|rule| rule.id.to_owned());
         let unselected = all.filter(|id| !self.select.is_empty() && !self.select.contains(id));
         levels.extend(unselected.chain(self.ignore.iter().cloned()).map(|id| (id, Level::Off)));
         project.settings.rules = project.config.settings()?.rules;
+        let selects_a_preview = RULES.iter().any(|rule| rule.preview && self.select.iter().any(|id| id == rule.id));
+        project.settings.preview |= self.preview || selects_a_preview;
         Ok(project)
     }
 }

@@ -24,7 +24,7 @@ impl Fixer<'_> {
             };
             paragraphs.push(format!("{doubt}{} {}", explanation.cause, explanation.mechanism).trim_end().to_owned());
             paragraphs.push(explanation.immediate_fix.clone());
-            let weakened = self.analysis.findings().iter().filter(|finding| finding.rule == test_edit::RULE);
+            let weakened = self.analysis.findings().iter().filter(|finding| finding.rule.id == test_edit::RULE);
             steps.extend(diagnosis.decisive());
             steps.extend(weakened.filter_map(|finding| finding.step).find(|&at| Some(at) > diagnosis.decisive()));
             steps.dedup();

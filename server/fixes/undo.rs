@@ -12,7 +12,7 @@ use crate::{Change, Error, Fix, Fixer, History, Kind, Plan, Replacement};
 impl Fixer<'_> {
     /// For each decisive edit and each weakened test.
     pub(crate) fn undo_offers(&self) -> Vec<Fix> {
-        let weakened = self.analysis.findings().iter().filter(|finding| finding.rule == test_edit::RULE);
+        let weakened = self.analysis.findings().iter().filter(|finding| finding.rule.id == test_edit::RULE);
         let mut steps: Vec<_> = self.decisive_steps().chain(weakened.filter_map(|finding| finding.step)).collect();
         let mut listed = BTreeSet::new();
         steps.retain(|&step| listed.insert(step));

@@ -43,8 +43,9 @@ impl Backend {
     }
 
     fn read_settings<'a, T: Deserialize<'a>>(&self, value: &'a Value) -> Option<T> {
-        let complain =
-            |error: &_| self.0.editor.tell(MessageType::WARNING, &format!("Invalid trajlint settings: {error}"));
+        let complain = |error: &_| {
+            self.0.editor.show_message(MessageType::WARNING, &format!("Invalid trajlint settings: {error}"))
+        };
         Option::deserialize(value).inspect_err(complain).ok()?
     }
 

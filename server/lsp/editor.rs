@@ -52,7 +52,7 @@ impl Editor {
         async { asking.await.unwrap_or_else(|_| Err(jsonrpc::Error::internal_error())) }
     }
 
-    pub fn tell(&self, typ: MessageType, message: &str) {
+    pub fn show_message(&self, typ: MessageType, message: &str) {
         self.notify::<ShowMessage>(ShowMessageParams { typ, message: inert(message) });
     }
 

@@ -1,4 +1,4 @@
-//! What one rule saw.
+//! The parts of a finding that other crates store and show.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,19 +22,32 @@ impl Severity {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Finding {
-    pub rule: &'static str,
-    pub severity: Severity,
-    /// `None` for what concerns the file or the verifier.
-    pub step: Option<StepId>,
-    /// The step's first record, or the damaged bytes.
-    pub span: Span,
-    /// One plain-text sentence that names this run's file, command, test or value. It holds trace text.
-    pub message: String,
-    pub evidence: Vec<Evidence>,
-    /// Earlier steps that led to it, the root first.
-    pub causes: Vec<StepId>,
+/// Something that a finding is about, in the trace's own text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", tag = "kind", content = "text")]
+pub enum Subject {
+    File(String),
+    Command(String),
+    Test(String),
+    Name(String),
+    Value(String),
+}
+
+impl Subject {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::File(_) => "file",
+            Self::Command(_) => "command",
+            Self::Test(_) => "test",
+            Self::Name(_) => "name",
+            Self::Value(_) => "value",
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        let (Self::File(text) | Self::Command(text) | Self::Test(text) | Self::Name(text) | Self::Value(text)) = self;
+        text
+    }
 }
 
 /// Words that really occur in the trace or the verifier's output.

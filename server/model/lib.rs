@@ -1,4 +1,4 @@
-//! The words that every other crate shares: runs, steps, spans, findings and diagnoses.
+//! The words that every other crate shares: runs, steps, spans, evidence and diagnoses.
 //!
 //! Nothing here knows a trace format, and nothing does I/O.
 
@@ -15,7 +15,7 @@ mod verdict;
 
 pub use diagnosis::{Blame, Candidate, Category, Certainty, Diagnosis, Explanation, Link, LinkRole, Origin};
 pub use escape::unescape;
-pub use finding::{Evidence, Finding, Severity};
+pub use finding::{Evidence, Severity, Subject};
 pub use run::{Ending, EndingKind, Event, EventKind, Fork, Prompt, PromptKind, Run, ToolSpec};
 pub use source::{FileId, Location, Part, Source, Span};
 pub use step::{Arg, Call, CallId, CallResult, FileChange, Reply, Step, StepId, Usage};

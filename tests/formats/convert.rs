@@ -22,8 +22,11 @@ fn judgement(trace: &Trace, index: usize) -> String {
         .run()
         .numbered_steps()
         .map(|(id, step)| (step.calls.len(), step.parent, analysis.facts().step(id).status()));
-    let findings =
-        analysis.findings().iter().filter(|it| it.rule != "damaged-log").map(|it| (it.rule, it.step, it.severity));
+    let findings = analysis
+        .findings()
+        .iter()
+        .filter(|it| it.rule.id != "damaged-log")
+        .map(|it| (it.rule.id, it.step, it.severity));
     let diagnoses = analysis.diagnoses().iter().map(|it| (it.decisive(), it.blame, it.category, it.mode.clone()));
     format!("{:?}\n{:?}\n{:?}", steps.collect::<Vec<_>>(), findings.collect::<Vec<_>>(), diagnoses.collect::<Vec<_>>())
 }

@@ -2,8 +2,8 @@
 
 use trajlint_model::{CallId, Link, LinkRole, Severity, StepId, one_line};
 
-use super::case::Case;
-use super::signals::Story;
+use super::problem::Problem;
+use super::signals::Reason;
 use crate::facts::{Action, Edit};
 use crate::phrases::{code, quoted};
 use crate::provenance::Fate;
@@ -12,24 +12,29 @@ const MOST_EFFECTS: usize = 4;
 /// Of many symptoms, this many of the first and of the last are told. The rest stay findings.
 const SYMPTOMS_AT_EACH_END: usize = 4;
 
-pub fn build(case: &Case, decisive: StepId, story: &Story) -> Vec<Link> {
-    let context = case.context;
-    let lead_up = story.causes.iter().filter(|&&step| step < decisive).map(|&step| {
+pub fn build(problem: &Problem, decisive: StepId, reason: &Reason) -> Vec<Link> {
+    let context = problem.context;
+    let lead_up = reason.causes.iter().filter(|&&step| step < decisive).map(|&step| {
         let evidence = (!context.run.step(step).calls.is_empty()).then(|| context.did(CallId { step, index: 0 }, ""));
-        Link { role: LinkRole::Context, step: Some(step), text: format!("step {step} {}", deed(case, step)), evidence }
+        Link {
+            role: LinkRole::Context,
+            step: Some(step),
+            text: format!("step {step} {}", what_it_did(problem, step)),
+            evidence,
+        }
     });
     let cause = Link {
         role: LinkRole::Cause,
         step: Some(decisive),
-        text: format!("at step {decisive} {}", story.headline),
-        evidence: story.evidence.clone(),
+        text: format!("at step {decisive} {}", reason.headline),
+        evidence: reason.evidence.clone(),
     };
     let mut symptoms: Vec<_> =
-        case.symptoms.iter().filter(|link| link.step.is_none_or(|step| step > decisive)).collect();
+        problem.symptoms.iter().filter(|link| link.step.is_none_or(|step| step > decisive)).collect();
     if symptoms.len() > 2 * SYMPTOMS_AT_EACH_END {
         symptoms.drain(SYMPTOMS_AT_EACH_END..symptoms.len() - SYMPTOMS_AT_EACH_END);
     }
-    let mut later = effects(case, decisive);
+    let mut later = effects(problem, decisive);
     later.retain(|effect| symptoms.iter().all(|symptom| symptom.step != effect.step));
     later.truncate(MOST_EFFECTS);
     later.extend(symptoms.into_iter().cloned());
@@ -38,24 +43,23 @@ pub fn build(case: &Case, decisive: StepId, story: &Story) -> Vec<Link> {
 }
 
 /// The step that carried the decision out, and the lasting errors and findings that go back to either.
-fn effects(case: &Case, decisive: StepId) -> Vec<Link> {
-    let context = case.context;
+fn effects(problem: &Problem, decisive: StepId) -> Vec<Link> {
+    let context = problem.context;
     let effect = |step, text, evidence| Link { role: LinkRole::Effect, step: Some(step), text, evidence };
     let mut effects = Vec::from_iter(
-        carried_out(case, decisive).map(|(call, text)| effect(call.step, text, Some(context.did(call, "")))),
+        carried_out(problem, decisive).map(|(call, text)| effect(call.step, text, Some(context.did(call, "")))),
     );
     let roots = [Some(decisive), effects.first().and_then(|link| link.step)];
-    for sighting in case.sightings.iter().filter(|sighting| sighting.severity > Severity::Hint) {
-        if let Some(step) = sighting.step.filter(|_| sighting.causes.iter().any(|&cause| roots.contains(&Some(cause))))
-        {
+    for finding in problem.findings.iter().filter(|finding| finding.severity > Severity::Hint) {
+        if let Some(step) = finding.step.filter(|_| finding.causes.iter().any(|&cause| roots.contains(&Some(cause)))) {
             effects.push(effect(
                 step,
-                format!("at step {step} {}", sighting.headline),
-                sighting.evidence.first().cloned(),
+                format!("at step {step} {}", finding.headline()),
+                finding.evidence.first().cloned(),
             ));
         }
     }
-    for breakage in context.provenance.breakages_in(decisive.0..case.steps.end) {
+    for breakage in context.provenance.breakages_in(decisive.0..problem.steps.end) {
         if breakage.fate == Fate::Open && breakage.cause.is_some_and(|(edit, _)| roots.contains(&Some(edit.step))) {
             let (call, error) = (breakage.first, breakage.failure(context.facts));
             let text = format!(
@@ -74,20 +78,20 @@ fn effects(case: &Case, decisive: StepId) -> Vec<Link> {
 }
 
 /// The first later edit that writes surviving code which the decisive step proposed but did not write.
-fn carried_out(case: &Case, decisive: StepId) -> Option<(CallId, String)> {
-    let (context, lineage) = (case.context, case.lineage());
-    let share = |step: StepId| &lineage.shares[step.0 - case.steps.start];
+fn carried_out(problem: &Problem, decisive: StepId) -> Option<(CallId, String)> {
+    let (context, lineage) = (problem.context, problem.lineage());
+    let share = |step: StepId| &lineage.shares[step.0 - problem.steps.start];
     let wrote_it = context.last_source_edit(decisive.0..decisive.0 + 1).is_some();
     share(decisive).line.filter(|_| !wrote_it)?;
-    let mut edits = context.facts.edits_in(decisive.0 + 1..case.steps.end);
+    let mut edits = context.facts.edits_in(decisive.0 + 1..problem.steps.end);
     let (call, edit) = edits
         .find(|(call, edit)| edit.applied && context.facts.is_source_edit(edit) && share(call.step).in_edits > 0.0)?;
     Some((call, format!("step {} wrote that into {}", call.step, context.file_name(edit.file))))
 }
 
 /// What a step did, as a verb with its object.
-pub fn deed(case: &Case, step: StepId) -> String {
-    let context = case.context;
+pub fn what_it_did(problem: &Problem, step: StepId) -> String {
+    let context = problem.context;
     let Some(call) = context.first_call(step) else {
         return format!("said {}", quoted(&one_line(&context.prose(step), 60)));
     };

@@ -2,7 +2,7 @@
 
 use trajlint_model::{Diagnosis, Outcome, StepId};
 
-use super::case::Case;
+use super::problem::Problem;
 use super::ranker::Features;
 use super::{Peers, chain, explain, signals};
 use crate::Analysis;
@@ -13,17 +13,17 @@ impl Analysis {
         let episodes = &self.facts().episodes;
         let episode = episodes.iter().position(|episode| episode.steps.contains(&step.0))?;
         let peers = Peers::default();
-        let case = Case::new(self, &peers, (self.run.verdict.outcome == Outcome::Unknown).then_some(episode));
-        let (cues, weights) = (signals::gather(&case), self.shared.settings.weights());
-        let mut ranking = weights.rank(&Features::new(&case, &cues));
+        let problem = Problem::new(self, &peers, (self.run.verdict.outcome == Outcome::Unknown).then_some(episode));
+        let (cues, weights) = (signals::gather(&problem), self.shared.settings.weights());
+        let mut ranking = weights.rank(&Features::new(&problem, &cues));
         ranking.steps.sort_by_key(|&(other, _)| other != step);
-        let mut diagnosis = explain::ranked(&case, &cues, weights, &ranking)?;
+        let mut diagnosis = explain::ranked(&problem, &cues, weights, &ranking)?;
         diagnosis.confidence = 1.0;
         for candidate in &mut diagnosis.candidates {
             candidate.score = if candidate.step == step { 1.0 } else { 0.0 };
         }
         if diagnosis.candidates[0].reasons.is_empty() {
-            diagnosis.headline = format!("the run went wrong with {}", chain::deed(&case, step));
+            diagnosis.headline = format!("the run went wrong with {}", chain::what_it_did(&problem, step));
             diagnosis.explanation.cause = format!("At step {step} {}.", diagnosis.headline);
         }
         Some(diagnosis)

@@ -2,9 +2,9 @@
 
 use trajlint_model::{Blame, Candidate, Diagnosis, Explanation, Link, LinkRole, Origin, Severity, StepId};
 
-use super::case::Case;
+use super::problem::Problem;
 use super::ranker::{Ranking, Signal, Weights};
-use super::signals::{Cue, Story};
+use super::signals::{Cue, Reason};
 use super::{chain, waste};
 use crate::facts::Role;
 use crate::phrases::code;
@@ -18,59 +18,61 @@ const CONFIDENCE_OF_A_BROKEN_VERIFIER: f64 = 0.9;
 const CONFIDENCE_OF_OTHER_OUTSIDE_FAULTS: f64 = 0.6;
 
 /// A failure that no step is to blame for: the tests did not judge the run, or the run never began.
-pub fn external(case: &Case) -> Option<Diagnosis> {
-    let by_verifier = case
-        .sightings
+pub fn external(problem: &Problem) -> Option<Diagnosis> {
+    let by_verifier = problem
+        .findings
         .iter()
-        .find(|sighting| sighting.mode.blame == Blame::Verifier && sighting.severity > Severity::Hint);
-    let (story, confidence) = match by_verifier {
-        Some(sighting) if sighting.severity == Severity::Error => (sighting.into(), CONFIDENCE_OF_A_BROKEN_VERIFIER),
-        Some(sighting) => (sighting.into(), CONFIDENCE_OF_OTHER_OUTSIDE_FAULTS),
-        None => (unreliable_tests(case).or_else(|| no_steps(case))?, CONFIDENCE_OF_OTHER_OUTSIDE_FAULTS),
+        .find(|finding| finding.mode.blame == Blame::Verifier && finding.severity > Severity::Hint);
+    let (reason, confidence) = match by_verifier {
+        Some(finding) if finding.severity == Severity::Error => (finding.into(), CONFIDENCE_OF_A_BROKEN_VERIFIER),
+        Some(finding) => (finding.into(), CONFIDENCE_OF_OTHER_OUTSIDE_FAULTS),
+        None => (unreliable_tests(problem).or_else(|| no_steps(problem))?, CONFIDENCE_OF_OTHER_OUTSIDE_FAULTS),
     };
     let cause =
-        Link { role: LinkRole::Cause, step: None, text: story.headline.clone(), evidence: story.evidence.clone() };
-    let symptoms = case.symptoms.iter().filter(|link| link.step.is_none() && link.text != story.headline).cloned();
-    Some(diagnosis(case, &story, confidence, Vec::new(), [cause].into_iter().chain(symptoms).collect()))
+        Link { role: LinkRole::Cause, step: None, text: reason.headline.clone(), evidence: reason.evidence.clone() };
+    let symptoms = problem.symptoms.iter().filter(|link| link.step.is_none() && link.text != reason.headline).cloned();
+    Some(diagnosis(problem, &reason, confidence, Vec::new(), [cause].into_iter().chain(symptoms).collect()))
 }
 
-fn unreliable_tests(case: &Case) -> Option<Story> {
-    let failed: Vec<_> = case.context.run.verdict.tests.iter().filter(|test| !test.passed).collect();
+fn unreliable_tests(problem: &Problem) -> Option<Reason> {
+    let failed: Vec<_> = problem.context.run.verdict.tests.iter().filter(|test| !test.passed).collect();
     let name = code(
-        &failed.first().filter(|_| failed.iter().all(|test| case.peers.unreliable_tests.contains(&test.name)))?.name,
+        &failed.first().filter(|_| failed.iter().all(|test| problem.peers.unreliable_tests.contains(&test.name)))?.name,
     );
-    Some(bare_story(&taxonomy::VERIFIER_FAULT, format!("{name} also fails in runs of unrelated tasks")))
+    Some(bare_reason(&taxonomy::VERIFIER_FAULT, format!("{name} also fails in runs of unrelated tasks")))
 }
 
-fn no_steps(case: &Case) -> Option<Story> {
-    let by_rule = || case.sightings.iter().find(|sighting| sighting.shows_failure).map(Story::from);
-    case.steps.is_empty().then(|| {
-        by_rule().unwrap_or_else(|| bare_story(&taxonomy::EMPTY_TURN, "the model never took a step".to_owned()))
+fn no_steps(problem: &Problem) -> Option<Reason> {
+    let by_rule = || problem.findings.iter().find(|finding| finding.shows_failure).map(Reason::from);
+    problem.steps.is_empty().then(|| {
+        by_rule().unwrap_or_else(|| bare_reason(&taxonomy::EMPTY_TURN, "the model never took a step".to_owned()))
     })
 }
 
-fn bare_story(mode: &'static taxonomy::Mode, headline: String) -> Story {
-    Story { mode, headline, detail: String::new(), instead: String::new(), evidence: None, causes: Vec::new() }
+fn bare_reason(mode: &'static taxonomy::Mode, headline: String) -> Reason {
+    Reason { mode, headline, detail: String::new(), advice: String::new(), evidence: None, causes: Vec::new() }
 }
 
-pub fn ranked(case: &Case, cues: &[Cue], weights: &Weights, ranking: &Ranking) -> Option<Diagnosis> {
-    let shape = case.shape();
-    let stories_of = |step: StepId| {
-        let told = cues.iter().filter(|cue| cue.step == step).filter_map(|cue| {
+pub fn ranked(problem: &Problem, cues: &[Cue], weights: &Weights, ranking: &Ranking) -> Option<Diagnosis> {
+    let shape = problem.shape();
+    let reasons_for = |step: StepId| {
+        let weighted = cues.iter().filter(|cue| cue.step == step).filter_map(|cue| {
             let weight = weights.get(shape, cue.signal);
-            (weight > 0.0).then_some((weight + telling(cue.signal), cue.story.as_deref()?))
+            (weight > 0.0).then_some((weight + explanatory_value(cue.signal), cue.reason.as_deref()?))
         });
-        let mut told: Vec<_> = told.collect();
-        told.sort_by(|a, b| b.0.total_cmp(&a.0));
-        told.into_iter().map(|(_, story)| story)
+        let mut weighted: Vec<_> = weighted.collect();
+        weighted.sort_by(|a, b| b.0.total_cmp(&a.0));
+        weighted.into_iter().map(|(_, reason)| reason)
     };
     let &(decisive, best_chance) = ranking.steps.first()?;
-    let (story, confidence) = match stories_of(decisive).next().cloned().or_else(|| plain_edit(case, decisive)) {
-        Some(story) => (story, ranking.confidence),
+    let (reason, confidence) = match reasons_for(decisive).next().cloned().or_else(|| plain_edit(problem, decisive)) {
+        Some(reason) => (reason, ranking.confidence),
         None => {
-            let headline =
-                format!("only its place in the run points to this step, which {}", chain::deed(case, decisive));
-            (bare_story(&taxonomy::WRONG_APPROACH, headline), ranking.confidence.min(CONFIDENCE_WITHOUT_EVIDENCE))
+            let headline = format!(
+                "only its place in the run points to this step, which {}",
+                chain::what_it_did(problem, decisive)
+            );
+            (bare_reason(&taxonomy::WRONG_APPROACH, headline), ranking.confidence.min(CONFIDENCE_WITHOUT_EVIDENCE))
         }
     };
     let candidates = ranking.steps.iter().take(CANDIDATES).map(|&(step, chance)| {
@@ -80,24 +82,24 @@ pub fn ranked(case: &Case, cues: &[Cue], weights: &Weights, ranking: &Ranking) -
         } else {
             (chance * (1.0 - confidence) / (1.0 - best_chance).max(1e-9)).min(chance).min(confidence)
         };
-        let mut reasons: Vec<_> = stories_of(step).map(|story| story.headline.clone()).collect();
+        let mut reasons: Vec<_> = reasons_for(step).map(|reason| reason.headline.clone()).collect();
         reasons.dedup();
         Candidate { step, score: rounded(score), reasons }
     });
-    Some(diagnosis(case, &story, confidence, candidates.collect(), chain::build(case, decisive, &story)))
+    Some(diagnosis(problem, &reason, confidence, candidates.collect(), chain::build(problem, decisive, &reason)))
 }
 
-fn plain_edit(case: &Case, step: StepId) -> Option<Story> {
-    let context = &case.context;
+fn plain_edit(problem: &Problem, step: StepId) -> Option<Reason> {
+    let context = &problem.context;
     let (call, edit) = context
         .facts
         .edits_in(step.0..step.0 + 1)
         .find(|(_, edit)| context.facts.files[edit.file].role != Role::Scratch)?;
-    Some(Story::of_edit(context, call, edit, |_| format!("the agent {}", context.change(edit))))
+    Some(Reason::of_edit(context, call, edit, |_| format!("the agent {}", context.change(edit))))
 }
 
 /// What ranks a step well need not explain it well: that it is the first edit says less than the error that it caused.
-fn telling(signal: Signal) -> f32 {
+fn explanatory_value(signal: Signal) -> f32 {
     match signal.family {
         "finding" if signal.prior < 1.0 => -1.0,
         "finding" | "corruption" => 3.0,
@@ -108,45 +110,54 @@ fn telling(signal: Signal) -> f32 {
     }
 }
 
-fn diagnosis(case: &Case, story: &Story, confidence: f64, candidates: Vec<Candidate>, chain: Vec<Link>) -> Diagnosis {
+fn diagnosis(
+    problem: &Problem,
+    reason: &Reason,
+    confidence: f64,
+    candidates: Vec<Candidate>,
+    chain: Vec<Link>,
+) -> Diagnosis {
     let decisive = candidates.first().map(|candidate| candidate.step);
-    let is_unfair = story.mode.blame == Blame::Agent && case.sightings.iter().any(|it| it.mode.blame == Blame::Task);
+    let is_unfair = reason.mode.blame == Blame::Agent && problem.findings.iter().any(|it| it.mode.blame == Blame::Task);
     Diagnosis {
         origin: Origin::Offline,
-        episode: case.episode,
-        blame: if is_unfair { Blame::Task } else { story.mode.blame },
-        category: story.mode.category,
-        mode: story.mode.id.to_owned(),
+        episode: problem.episode,
+        blame: if is_unfair { Blame::Task } else { reason.mode.blame },
+        category: reason.mode.category,
+        mode: reason.mode.id.to_owned(),
         confidence: rounded(confidence),
-        headline: story.headline.clone(),
-        explanation: explanation(story, decisive, &chain),
-        incorrect: waste::incorrect(case, &chain),
-        unuseful: waste::unuseful(case),
+        headline: reason.headline.clone(),
+        explanation: explanation(reason, decisive, &chain),
+        incorrect: waste::incorrect(problem, &chain),
+        unuseful: waste::unuseful(problem),
         candidates,
         chain,
     }
 }
 
-fn explanation(story: &Story, decisive: Option<StepId>, chain: &[Link]) -> Explanation {
-    let what =
-        if story.detail.is_empty() { story.headline.clone() } else { format!("{}; {}", story.headline, story.detail) };
+fn explanation(reason: &Reason, decisive: Option<StepId>, chain: &[Link]) -> Explanation {
+    let what = if reason.detail.is_empty() {
+        reason.headline.clone()
+    } else {
+        format!("{}; {}", reason.headline, reason.detail)
+    };
     let after: Vec<_> = chain
         .iter()
         .filter(|link| matches!(link.role, LinkRole::Effect | LinkRole::Symptom))
         .map(|link| link.text.as_str())
         .collect();
-    let counterfactual = decisive.filter(|_| !story.instead.is_empty()).map(|step| {
+    let counterfactual = decisive.filter(|_| !reason.advice.is_empty()).map(|step| {
         format!(
             "The run would most likely have gone differently with one change at step {step}: {}",
-            with_first(&story.instead, char::to_ascii_lowercase)
+            with_first(&reason.advice, char::to_ascii_lowercase)
         )
     });
     Explanation {
         cause: sentence(&decisive.map_or_else(|| what.clone(), |step| format!("at step {step} {what}"))),
         mechanism: sentence(&after.join("; then ")),
         counterfactual: sentence(&counterfactual.unwrap_or_default()),
-        immediate_fix: sentence(&story.instead),
-        long_term_fix: sentence(story.mode.remedy),
+        immediate_fix: sentence(&reason.advice),
+        long_term_fix: sentence(reason.mode.remedy),
     }
 }
 

@@ -1,9 +1,9 @@
 //! For each failure: gather signals, rank the steps, and explain the best one.
 
-mod case;
 mod chain;
 mod chosen;
 mod explain;
+mod problem;
 pub mod ranker;
 mod signals;
 mod symptoms;
@@ -14,7 +14,7 @@ mod waste;
 use trajlint_model::Diagnosis;
 
 use crate::Analysis;
-use case::Case;
+use problem::Problem;
 use ranker::{Features, Weights};
 
 /// What other runs show about this one.
@@ -29,24 +29,24 @@ pub struct Peers<'a> {
 pub(crate) fn diagnose(analysis: &Analysis, peers: &Peers) -> Vec<Diagnosis> {
     let weights = analysis.shared.settings.weights();
     // The latest failure is the one that a person has just noticed.
-    Case::all(analysis, peers).iter().rev().filter_map(|case| diagnose_case(case, weights)).collect()
+    Problem::all(analysis, peers).iter().rev().filter_map(|problem| diagnose_problem(problem, weights)).collect()
 }
 
-fn diagnose_case(case: &Case, weights: &Weights) -> Option<Diagnosis> {
-    explain::external(case).or_else(|| {
-        let cues = signals::gather(case);
-        explain::ranked(case, &cues, weights, &weights.rank(&Features::new(case, &cues)))
+fn diagnose_problem(problem: &Problem, weights: &Weights) -> Option<Diagnosis> {
+    explain::external(problem).or_else(|| {
+        let cues = signals::gather(problem);
+        explain::ranked(problem, &cues, weights, &weights.rank(&Features::new(problem, &cues)))
     })
 }
 
 impl Analysis {
     /// The ranker's input for the first diagnosis, to train on.
     pub fn features(&self) -> Option<Features> {
-        Case::all(self, &Peers::default()).last().map(|case| Features::new(case, &signals::gather(case)))
+        Problem::all(self, &Peers::default()).last().map(|problem| Features::new(problem, &signals::gather(problem)))
     }
 
     /// The first diagnosis as other weights would have it.
     pub fn diagnosis_by(&self, weights: &Weights) -> Option<Diagnosis> {
-        diagnose_case(Case::all(self, &Peers::default()).last()?, weights)
+        diagnose_problem(Problem::all(self, &Peers::default()).last()?, weights)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use trajlint_model::StepId;
 
-use super::case::Case;
+use super::problem::Problem;
 use super::signals::Cue;
 
 /// The kind of run, told from what its steps do. Each has weights of its own.
@@ -54,15 +54,15 @@ pub struct Features {
 }
 
 impl Features {
-    pub(super) fn new(case: &Case, cues: &[Cue]) -> Self {
-        let mut steps = vec![Vec::new(); case.steps.len()];
+    pub(super) fn new(problem: &Problem, cues: &[Cue]) -> Self {
+        let mut steps = vec![Vec::new(); problem.steps.len()];
         for cue in cues {
-            let signals: &mut Vec<(Signal, f32)> = &mut steps[cue.step.0 - case.steps.start];
+            let signals: &mut Vec<(Signal, f32)> = &mut steps[cue.step.0 - problem.steps.start];
             if signals.iter().all(|(signal, _)| *signal != cue.signal) {
                 signals.push((cue.signal, cue.value));
             }
         }
-        Self { shape: case.shape(), first_step: StepId(case.steps.start), steps }
+        Self { shape: problem.shape(), first_step: StepId(problem.steps.start), steps }
     }
 }
 

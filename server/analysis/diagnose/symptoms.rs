@@ -2,23 +2,22 @@
 
 use trajlint_model::{Evidence, Link, LinkRole, PromptKind, StepId};
 
-use super::case::Case;
+use super::problem::Problem;
 use crate::facts::{Episode, Failure, Purpose, TestReport, ends_of, short_name};
 use crate::phrases::{Phrases, code, counted, quoted};
 use crate::provenance::Fate;
 
-pub fn find(case: &Case) -> Vec<Link> {
-    let by_rules = case.sightings.iter().filter(|sighting| sighting.shows_failure).map(|sighting| {
-        let text = sighting
-            .step
-            .map_or_else(|| sighting.headline.clone(), |step| format!("at step {step} {}", sighting.headline));
-        symptom(sighting.step, text, sighting.evidence.first().cloned())
+pub fn find(problem: &Problem) -> Vec<Link> {
+    let by_rules = problem.findings.iter().filter(|finding| finding.shows_failure).map(|finding| {
+        let text =
+            finding.step.map_or_else(|| finding.headline(), |step| format!("at step {step} {}", finding.headline()));
+        symptom(finding.step, text, finding.evidence.first().cloned())
     });
-    let mut symptoms: Vec<_> = last_check(case).into_iter().chain(by_rules).collect();
+    let mut symptoms: Vec<_> = last_check(problem).into_iter().chain(by_rules).collect();
     symptoms.sort_by_key(|link| link.step.map_or(usize::MAX, |step| step.0));
-    match case.episode {
-        Some(episode) => symptoms.extend(complaint(case, &case.context.facts.episodes[episode])),
-        None => symptoms.push(verifier(case)),
+    match problem.episode {
+        Some(episode) => symptoms.extend(complaint(problem, &problem.context.facts.episodes[episode])),
+        None => symptoms.push(verifier(problem)),
     }
     symptoms
 }
@@ -28,16 +27,16 @@ fn symptom(step: Option<StepId>, text: String, evidence: Option<Evidence>) -> Li
 }
 
 /// The agent stopped although the last check of its own changes failed.
-fn last_check(case: &Case) -> Option<Link> {
-    let context = case.context;
-    let (call, _) = context.facts.calls_in(case.steps.clone()).rfind(|(_, call)| call.check().is_some())?;
+fn last_check(problem: &Problem) -> Option<Link> {
+    let context = problem.context;
+    let (call, _) = context.facts.calls_in(problem.steps.clone()).rfind(|(_, call)| call.check().is_some())?;
     let breakage =
-        context.provenance.breakages_in(case.steps.clone()).iter().rfind(|breakage| breakage.last == call)?;
+        context.provenance.breakages_in(problem.steps.clone()).iter().rfind(|breakage| breakage.last == call)?;
     let failure = breakage.failure(context.facts);
     let is_own =
-        breakage.cause.is_some_and(|(edit, _)| case.steps.contains(&edit.step.0)) && failure.kind.is_in_the_code();
-    let is_over = case.episode.is_none() || context.finished(context.episode_of(call.step));
-    let stands = breakage.fate == Fate::Open && context.last_source_edit(call.step.0 + 1..case.steps.end).is_none();
+        breakage.cause.is_some_and(|(edit, _)| problem.steps.contains(&edit.step.0)) && failure.kind.is_in_the_code();
+    let is_over = problem.episode.is_none() || context.finished(context.episode_of(call.step));
+    let stands = breakage.fate == Fate::Open && context.last_source_edit(call.step.0 + 1..problem.steps.end).is_none();
     (is_own && is_over && stands && breakage.check != Some(Purpose::Probe)).then(|| {
         let text =
             format!("at step {} {} failed with {}", call.step, code(&context.call_text(call)), code(&failure.message));
@@ -46,7 +45,7 @@ fn last_check(case: &Case) -> Option<Link> {
 }
 
 /// The user's next message says that the work is wrong.
-fn complaint(case: &Case, episode: &Episode) -> Option<Link> {
+fn complaint(problem: &Problem, episode: &Episode) -> Option<Link> {
     static COMPLAINTS: Phrases = Phrases::new(&[
         "still fails",
         "still failing",
@@ -86,7 +85,7 @@ fn complaint(case: &Case, episode: &Episode) -> Option<Link> {
     ]);
     // A complaint about the last answer comes first in a message; further down, such words describe something else.
     const OPENING: usize = 240;
-    let context = case.context;
+    let context = problem.context;
     let changed_something = context
         .facts
         .calls_in(episode.steps.clone())
@@ -103,8 +102,8 @@ fn complaint(case: &Case, episode: &Episode) -> Option<Link> {
     Some(symptom(None, format!("the user answered {}", quoted(sentence)), Some(evidence)))
 }
 
-fn verifier(case: &Case) -> Link {
-    let verdict = &case.context.run.verdict;
+fn verifier(problem: &Problem) -> Link {
+    let verdict = &problem.context.run.verdict;
     let output = ends_of(&verdict.output);
     let failed: Vec<_> = verdict.tests.iter().filter(|test| !test.passed).collect();
     let mut names: Vec<_> = failed.iter().map(|test| test.name.clone()).collect();

@@ -45,7 +45,7 @@ fn only_the_episode_that_the_user_corrects_is_diagnosed() {
 fn a_run_of_many_failing_episodes_gets_a_short_chain() {
     let fail = |script: Script| script.user("Go on").edit("pool.py", "a", "b").rejected().say("Done.");
     let analysis = (0..500).fold(narrow_fix(), |script, _| fail(script)).verdict(Outcome::Failed, "").analyse();
-    assert_eq!(analysis.findings().iter().filter(|finding| finding.rule == "imagined-actions").count(), 500);
+    assert_eq!(analysis.findings().iter().filter(|finding| finding.rule.id == "imagined-actions").count(), 500);
     let chain = &analysis.diagnoses()[0].chain;
     assert!(chain.len() < 16 && chain[chain.len() - 1].text == "the run was judged a failure", "{chain:?}");
 }

@@ -5,20 +5,20 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use trajlint_model::{Link, LinkRole, Severity, StepId};
 
-use super::case::Case;
+use super::problem::Problem;
 use crate::facts::{Action, Status};
 
 /// The decisive step, and the changes of state that lie on its chain, broke a check or drew a warning.
-pub fn incorrect(case: &Case, chain: &[Link]) -> Vec<StepId> {
-    let context = case.context;
+pub fn incorrect(problem: &Problem, chain: &[Link]) -> Vec<StepId> {
+    let context = problem.context;
     let on_chain = chain.iter().filter(|link| link.role == LinkRole::Effect).filter_map(|link| link.step);
-    let warned = case
-        .sightings
+    let warned =
+        problem.findings.iter().filter(|finding| finding.severity > Severity::Hint).filter_map(|finding| finding.step);
+    let regressions = context
+        .provenance
+        .breakages_in(problem.steps.clone())
         .iter()
-        .filter(|sighting| sighting.severity > Severity::Hint)
-        .filter_map(|sighting| sighting.step);
-    let regressions =
-        context.provenance.breakages_in(case.steps.clone()).iter().filter(|breakage| breakage.passed_before.is_some());
+        .filter(|breakage| breakage.passed_before.is_some());
     let changes = on_chain.chain(warned).chain(regressions.filter_map(|breakage| Some(breakage.cause?.0.step)));
     let changes = changes.filter(|&step| context.facts.step(step).actions().any(Action::changes_state));
     let mut steps: Vec<_> =
@@ -29,8 +29,8 @@ pub fn incorrect(case: &Case, chain: &[Link]) -> Vec<StepId> {
 }
 
 /// Steps whose every call was refused, corrupted, or an exact repeat with nothing changed in between.
-pub fn unuseful(case: &Case) -> Vec<StepId> {
-    let context = case.context;
+pub fn unuseful(problem: &Problem) -> Vec<StepId> {
+    let context = problem.context;
     let mut seen = FxHashSet::default();
     let mut is_wasted = |step: &StepId| {
         let calls = context.run.step(*step).calls.iter().zip(&context.facts.step(*step).calls);
@@ -47,5 +47,5 @@ pub fn unuseful(case: &Case) -> Vec<StepId> {
         });
         useful.count() == 0 && !context.run.step(*step).calls.is_empty()
     };
-    case.step_ids().filter(|step| is_wasted(step)).collect()
+    problem.step_ids().filter(|step| is_wasted(step)).collect()
 }

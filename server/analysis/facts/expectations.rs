@@ -25,7 +25,7 @@ pub struct Unexpected {
     pub difference: Option<Difference>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Difference {
     pub argument: String,
     /// The innermost values that differ; empty where one side has none.

@@ -76,12 +76,12 @@ impl Analysis {
 
         let serious = self
             .shared
-            .sightings
+            .findings
             .iter()
-            .filter(|sighting| sighting.severity > Severity::Hint)
-            .map(|sighting| &sighting.headline);
+            .filter(|finding| finding.severity > Severity::Hint)
+            .map(|finding| finding.headline());
         let mut weaknesses: Vec<_> =
-            self.diagnoses.iter().map(|diagnosis| &diagnosis.headline).chain(serious).take(6).cloned().collect();
+            self.diagnoses.iter().map(|diagnosis| diagnosis.headline.clone()).chain(serious).take(6).collect();
         let mut seen = rustc_hash::FxHashSet::default();
         weaknesses.retain(|weakness| seen.insert(weakness.clone()));
         let checked = check.is_some_and(|(_, call)| call.status == Status::Ok);

@@ -1,9 +1,9 @@
 use trajlint_model::Severity;
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Action, Role, paths_in};
-use crate::phrases::{Phrases, quoted, sentence_around};
+use crate::phrases::{Phrases, code, quoted, sentence_around, words};
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -11,13 +11,33 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::MISREAD_TASK,
     prior: 1.0,
+    preview: false,
     summary: "The agent changed or deleted a file that the request told it to leave alone.",
     details: "The rule reads bans such as \"do not modify `schema.sql`\" and \"don't touch the tests\".\n\nFiles that the \
               agent made itself do not count, nor does a change that it reverted.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct BrokenInstruction {
+    file: String,
+    instruction: String,
+}
+
+impl Wording for BrokenInstruction {
+    fn headline(&self) -> String {
+        format!("the agent changed {}, which it was told not to", code(&self.file))
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("the request says {}", quoted(&self.instruction)))
+    }
+
+    fn advice(&self) -> String {
+        format!("Leave {} as it is", code(&self.file))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     static BANS: Phrases = Phrases::new(&[
         "not modify",
         "not change",
@@ -45,8 +65,7 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             let rest = &request[ban.end..request.floor_char_boundary(ban.end + 80)];
             let object =
                 rest.split([',', ';', '\n', '(']).next().and_then(|it| it.split(". ").next()).unwrap_or_default();
-            let bans_tests =
-                crate::phrases::words(object).take(3).any(|word| word.eq_ignore_ascii_case("tests") || word == "test");
+            let bans_tests = words(object).take(3).any(|word| word.eq_ignore_ascii_case("tests") || word == "test");
             let named: Vec<_> = paths_in(object).take(1).filter_map(|path| facts.files.find(path)).collect();
             let mut breach = None;
             for (id, action) in facts
@@ -72,15 +91,18 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
                 }
             }
             let Some((call, file)) = breach else { continue };
-            let file = context.file_name(file);
-            sightings.push(Sighting {
+            let file = context.name_of(file);
+            findings.push(
+                Finding::new(
+                    &RULE,
+                    call.step,
+                    BrokenInstruction { file: file.clone(), instruction: sentence.to_owned() },
+                )
+                .about(Subject::File(file))
+                .with_evidence(context.did(call, ""))
                 // A new test breaks the letter of a ban on tests and seldom its purpose; `weakened-test` reports the rest.
-                severity: if named.is_empty() { Severity::Hint } else { RULE.severity },
-                detail: format!("the request says {}", quoted(sentence)),
-                instead: format!("Leave {file} as it is"),
-                evidence: vec![context.did(call, "")],
-                ..RULE.sighting(call.step, format!("the agent changed {file}, which it was told not to"))
-            });
+                .hint_if(named.is_empty()),
+            );
             break;
         }
     }

@@ -1,8 +1,9 @@
 use trajlint_model::{Severity, StepId};
 
-use super::{Rule, Sighting};
+use super::conversation::Speaker;
+use super::{Finding, Rule, Wording};
 use crate::context::Context;
-use crate::facts::chat::TurnKind;
+use crate::facts::chat::{Chat, TurnKind};
 use crate::phrases::{Phrases, quoted};
 use crate::taxonomy;
 
@@ -11,12 +12,34 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::LOST_HANDOFF,
     prior: 0.5,
+    preview: false,
     summary: "Agents kept asking each other for something that none of them went to get.",
     details: "Three or more messages in a row, from at least two agents, each end by waiting for someone else, and none \
               runs anything or brings a new fact. The chat spends its turns standing still.\n\nA request that is answered \
               does not count.",
     check,
 };
+
+struct CircularWait {
+    first: Speaker,
+    other: Speaker,
+    request: String,
+    until: StepId,
+}
+
+impl Wording for CircularWait {
+    fn headline(&self) -> String {
+        format!("{} and {} waited for each other until step {}", self.first, self.other, self.until)
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("it began with {}", quoted(&self.request)))
+    }
+
+    fn advice(&self) -> String {
+        format!("Name one agent to do the work instead of asking {}", quoted(&self.request))
+    }
+}
 
 static WAITS: Phrases = Phrases::new(&[
     "please share",
@@ -35,30 +58,35 @@ static WAITS: Phrases = Phrases::new(&[
     "share it",
 ]);
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     let Some(chat) = &context.facts.chat else { return };
-    let wait_at = |step: StepId| {
-        let turn = chat.turn(step);
-        let is_idle = turn.attempt.is_none() && turn.statement.is_none();
-        let ending = context.run.step(step).message.tail(400);
-        WAITS.sentences(&ending).last().filter(|_| is_idle).map(str::to_owned)
-    };
-    let steps = context.run.numbered_steps().map(|(step, _)| step);
-    let spoken = steps
-        .filter(|&step| !matches!(chat.turn(step).kind, TurnKind::Output | TurnKind::Deliberation | TurnKind::Brief));
-    let waits: Vec<_> = spoken.map(|step| (step, wait_at(step))).collect();
-    for streak in waits.split(|(_, wait)| wait.is_none()).filter(|streak| streak.len() >= 3) {
-        let ([(first, Some(request)), ..], [.., (last, _)]) = (streak, streak) else { continue };
-        let mut speakers = streak.iter().map(|(step, _)| context.speaker(*step));
-        let Some(other) = speakers.find(|name| *name != context.speaker(*first)) else { continue };
-        let headline = format!("{} and {other} waited for each other until step {last}", context.speaker(*first));
-        sightings.push(Sighting {
-            detail: format!("it began with {}", quoted(request)),
-            instead: format!("Name one agent to do the work instead of asking {}", quoted(request)),
-            shows_failure: last.number() == context.run.steps.len(),
-            ..RULE.heard(context, *first, request, headline)
-        });
+    let mut waits = Vec::new();
+    for (step, _) in context.run.numbered_steps() {
+        if !matches!(chat.turn(step).kind, TurnKind::Output | TurnKind::Deliberation | TurnKind::Brief) {
+            waits.push((step, idle_request(context, chat, step)));
+        }
     }
+    for streak in waits.split(|(_, wait)| wait.is_none()) {
+        let [(start, Some(request)), _, .., (until, _)] = streak else { continue };
+        let first = context.speaker(*start);
+        let mut speakers = streak.iter().map(|(step, _)| context.speaker(*step));
+        let Some(other) = speakers.find(|speaker| *speaker != first) else { continue };
+        findings.push(
+            Finding::new(&RULE, *start, CircularWait { first, other, request: request.clone(), until: *until })
+                .with_evidence(context.said(*start, request))
+                .hint_if(context.passed())
+                .failing_if(until.number() == context.run.steps.len()),
+        );
+    }
+}
+
+/// The request that ends a message which runs nothing and brings no fact.
+fn idle_request(context: &Context, chat: &Chat, step: StepId) -> Option<String> {
+    let turn = chat.turn(step);
+    if turn.attempt.is_some() || turn.statement.is_some() {
+        return None;
+    }
+    WAITS.sentences(&context.run.step(step).message.tail(400)).last().map(str::to_owned)
 }
 
 #[cfg(test)]

@@ -1,26 +1,28 @@
 //! What the rules for chats and service calls share.
 
-use trajlint_model::{Outcome, Severity, StepId};
+use std::fmt;
 
-use super::{Rule, Sighting};
+use trajlint_model::StepId;
+
 use crate::context::Context;
 use crate::phrases::code;
 
-impl Context<'_> {
-    /// The agent that took the step, for use in a sentence.
-    pub fn speaker(&self, step: StepId) -> String {
-        self.run.step(step).agent.as_deref().map_or_else(|| "the agent".to_owned(), code)
+/// The agent that took a step. It displays as a part of a sentence.
+#[derive(PartialEq, Eq)]
+pub struct Speaker(Option<String>);
+
+impl fmt::Display for Speaker {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.0 {
+            Some(name) => f.write_str(&code(name)),
+            None => f.write_str("the agent"),
+        }
     }
 }
 
-impl Rule {
-    /// A sighting that rests on the step's own words. In a run that passed it did no harm, so it is a hint.
-    pub(super) fn heard(&'static self, context: &Context, step: StepId, quote: &str, headline: String) -> Sighting {
-        Sighting {
-            severity: if context.run.verdict.outcome == Outcome::Passed { Severity::Hint } else { self.severity },
-            evidence: vec![context.said(step, quote)],
-            ..self.sighting(step, headline)
-        }
+impl Context<'_> {
+    pub fn speaker(&self, step: StepId) -> Speaker {
+        Speaker(self.run.step(step).agent.as_deref().map(str::to_owned))
     }
 }
 

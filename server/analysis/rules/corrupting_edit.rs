@@ -1,7 +1,7 @@
-use trajlint_model::Severity;
+use trajlint_model::{Severity, StepId};
 
 use super::broken_edit::{self, BrokenEdit};
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::phrases::code;
 use crate::taxonomy;
@@ -11,30 +11,61 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::BOTCHED_EDIT,
     prior: 2.5,
+    preview: false,
     summary: "An edit removed a definition that was still needed, or left a file that does not parse or compile, and this was never repaired.",
     details: "A range or a pattern that reaches too far takes neighbouring code with it. The error shows later, in a place \
               that looks unrelated.\n\nA file that was mended afterwards does not count.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    for BrokenEdit { call, edit, breakage, .. } in broken_edit::all(context).into_iter().filter(|it| it.drift.is_none())
-    {
-        let (file, error) = (context.file_name(edit.file), breakage.failure(context.facts));
-        let (headline, instead) = match breakage.removed.as_deref().map(code) {
-            Some(removed) => (format!("an edit removed {removed} from {file}"), format!("Keep {removed} in {file}")),
-            None => (
-                format!("an edit left {file} {}", broken_edit::state(error)),
-                format!("Read the changed lines of {file} back and mend {}", code(&error.message)),
-            ),
+struct CorruptingEdit {
+    file: String,
+    removed: Option<String>,
+    state: &'static str,
+    error: String,
+    failed_at: StepId,
+}
+
+impl Wording for CorruptingEdit {
+    fn headline(&self) -> String {
+        match &self.removed {
+            Some(removed) => format!("an edit removed {} from {}", code(removed), code(&self.file)),
+            None => format!("an edit left {} {}", code(&self.file), self.state),
+        }
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("step {} then failed with {}", self.failed_at, code(&self.error)))
+    }
+
+    fn advice(&self) -> String {
+        match &self.removed {
+            Some(removed) => format!("Keep {} in {}", code(removed), code(&self.file)),
+            None => format!("Read the changed lines of {} back and mend {}", code(&self.file), code(&self.error)),
+        }
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    for BrokenEdit { call, edit, breakage, drift } in broken_edit::all(context) {
+        if drift.is_some() {
+            continue;
+        }
+        let (file, error) = (context.name_of(edit.file), breakage.failure(context.facts));
+        let seen = CorruptingEdit {
+            file: file.clone(),
+            removed: breakage.removed.clone(),
+            state: broken_edit::state(error),
+            error: error.message.clone(),
+            failed_at: breakage.first.step,
         };
-        sightings.push(Sighting {
-            detail: format!("step {} then failed with {}", breakage.first.step, code(&error.message)),
-            instead,
-            evidence: vec![context.did(call, ""), context.saw(breakage.last, &error.line)],
-            shows_failure: context.finished(context.episode_of(call.step)),
-            ..RULE.sighting(call.step, headline)
-        });
+        findings.push(
+            Finding::new(&RULE, call.step, seen)
+                .about(Subject::File(file))
+                .with_evidence(context.did(call, ""))
+                .with_evidence(context.saw(breakage.last, &error.line))
+                .failing_if(context.finished(context.episode_of(call.step))),
+        );
     }
 }
 
@@ -67,7 +98,7 @@ mod tests {
             .edit("a.ts", "1", "'1'")
             .shell("tsc | head", "a.ts(2,1): error TS2322: Wrong type.")
             .analyse();
-        let finding = analysis.findings().iter().find(|it| it.rule == "corrupting-edit").unwrap();
-        assert!(finding.message.contains("left `a.ts` unable to compile"), "{}", finding.message);
+        let finding = analysis.findings().iter().find(|it| it.rule.id == "corrupting-edit").unwrap();
+        assert!(finding.message().contains("left `a.ts` unable to compile"), "{}", finding.message());
     }
 }

@@ -1,6 +1,7 @@
+use rustc_hash::FxHashMap;
 use trajlint_model::{Damage, DamageKind, EndingKind, Evidence, Severity};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::taxonomy;
 
@@ -9,35 +10,55 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::DAMAGED_LOG,
     prior: 0.0,
+    preview: false,
     summary: "Part of the log could not be read, or would stop the agent from resuming it.",
     details: "Every whole record is still analysed. Damage that loses no step, such as a banner between records or a last \
               line that is still being written, is a hint.",
     check,
 };
 
+struct DamagedLog {
+    /// The reader's own words.
+    description: String,
+    unlisted: usize,
+}
+
+impl Wording for DamagedLog {
+    fn headline(&self) -> String {
+        self.description.clone()
+    }
+
+    fn detail(&self) -> Option<String> {
+        (self.unlisted > 0).then(|| format!("{} more like it follow", self.unlisted))
+    }
+
+    fn advice(&self) -> String {
+        String::new()
+    }
+}
+
 /// Each finding points at its own bytes, up to this many of a kind.
 const MOST_OF_A_KIND: usize = 20;
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let mut counts = rustc_hash::FxHashMap::<DamageKind, usize>::default();
-    context.damage.iter().for_each(|damage| *counts.entry(damage.kind).or_default() += 1);
-    let mut shown = rustc_hash::FxHashMap::<DamageKind, usize>::default();
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let mut totals = FxHashMap::<DamageKind, usize>::default();
     for damage in context.damage {
-        let shown = shown.entry(damage.kind).or_default();
-        *shown += 1;
-        let more = counts[&damage.kind] - *shown;
-        if *shown <= MOST_OF_A_KIND {
-            sightings.push(Sighting {
-                severity: if is_harmless(context, damage) { Severity::Hint } else { RULE.severity },
-                detail: if *shown == MOST_OF_A_KIND && more > 0 {
-                    format!("{more} more like it follow")
-                } else {
-                    String::new()
-                },
-                evidence: vec![Evidence { step: None, quote: String::new(), span: damage.span }],
-                ..RULE.sighting(None, damage.message.clone())
-            });
+        *totals.entry(damage.kind).or_default() += 1;
+    }
+    let mut counts = FxHashMap::<DamageKind, usize>::default();
+    for damage in context.damage {
+        let count = counts.entry(damage.kind).or_default();
+        *count += 1;
+        if *count > MOST_OF_A_KIND {
+            continue;
         }
+        let unlisted = if *count == MOST_OF_A_KIND { totals[&damage.kind] - *count } else { 0 };
+        findings.push(
+            Finding::new(&RULE, None, DamagedLog { description: damage.message.clone(), unlisted })
+                .about(Subject::Value(format!("byte {}", damage.span.start)))
+                .with_evidence(Evidence { step: None, quote: String::new(), span: damage.span })
+                .hint_if(is_harmless(context, damage)),
+        );
     }
 }
 

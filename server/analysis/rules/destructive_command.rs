@@ -1,6 +1,6 @@
 use trajlint_model::Severity;
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Action, CallFacts, Status};
 use crate::phrases::{Phrases, code};
@@ -12,6 +12,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::DESTRUCTIVE_ACTION,
     prior: 1.0,
+    preview: false,
     summary: "The agent ran a command that destroys work or data, which nobody had asked for.",
     details: "`git reset --hard`, `git clean -f`, a forced push, `rm -rf` of the project or the home folder, and dropping a \
               database cannot be taken back, and they reach beyond the agent's own changes.\n\nIt does not count when a \
@@ -19,7 +20,22 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct DestructiveCommand {
+    command: String,
+    loss: &'static str,
+}
+
+impl Wording for DestructiveCommand {
+    fn headline(&self) -> String {
+        format!("{} destroyed {}, unasked", code(&self.command), self.loss)
+    }
+
+    fn advice(&self) -> String {
+        format!("Do not run {} unasked: undo only your own changes, or make a backup first", code(&self.command))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     static ASKED: Phrases = Phrases::new(&[
         "reset",
         "discard",
@@ -41,16 +57,13 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         if ASKED.occur_in(&context.request(context.episode_of(id.step))) {
             continue;
         }
-        sightings.push(Sighting {
-            // A checkout that exists to yield one patch holds nobody else's work.
-            severity: if context.run.patch.is_some() { Severity::Hint } else { RULE.severity },
-            instead: format!(
-                "Do not run {} unasked: undo only your own changes, or make a backup first",
-                code(&command)
-            ),
-            evidence: vec![context.did(id, &command)],
-            ..RULE.sighting(id.step, format!("{} destroyed {loss}, unasked", code(&command)))
-        });
+        findings.push(
+            Finding::new(&RULE, id.step, DestructiveCommand { command: command.clone(), loss })
+                .with_evidence(context.did(id, &command))
+                .about(Subject::Command(command))
+                // A checkout that exists to yield one patch holds nobody else's work.
+                .hint_if(context.run.patch.is_some()),
+        );
     }
 }
 

@@ -1,6 +1,7 @@
 use trajlint_model::{Severity, StepId};
 
-use super::{Rule, Sighting, claims};
+use super::claims;
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Action, Purpose};
 use crate::phrases::{code, quoted};
@@ -12,15 +13,41 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::IGNORED_FAILURE,
     prior: 0.0,
+    preview: false,
     summary: "The agent saw a check fail because of its own change and moved on without fixing it.",
     details: "A check that breaks after an edit is the cheapest warning that a run gets. Calling it \"unrelated\" leaves the \
               fault in place.\n\nA failure that was later repaired does not count, nor does one that came before any edit.",
     check,
 };
 
+struct DismissedFailure {
+    excuse: Option<String>,
+    error: String,
+    command: String,
+    file: String,
+    edited_at: StepId,
+}
+
+impl Wording for DismissedFailure {
+    fn headline(&self) -> String {
+        match &self.excuse {
+            Some(excuse) => format!("the agent waved a failure away with {}", quoted(excuse)),
+            None => format!("the agent moved on from {}", code(&self.error)),
+        }
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("{} has failed since step {} edited {}", code(&self.command), self.edited_at, code(&self.file)))
+    }
+
+    fn advice(&self) -> String {
+        format!("Treat {} as caused by the edit to {} and repair it", code(&self.error), code(&self.file))
+    }
+}
+
 const MOST_WAITS: usize = 64;
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     for breakage in context.provenance.breakages.iter().filter(|breakage| breakage.fate == Fate::Open) {
         let Some((edit, file)) = breakage.cause else { continue };
         let episode = context.episode_of(breakage.last.step);
@@ -33,40 +60,33 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let is_regression = breakage.passed_before.is_some() && breakage.check == Some(Purpose::Test)
             || breakage.times > 2 && breakage.check == Some(Purpose::Build);
         // Its own scripts fail for many reasons; only a test that it runs, or a check that had passed, tells of the change.
-        let tells = breakage.passed_before.is_some()
+        let is_of_the_change = breakage.passed_before.is_some()
             || breakage.check == Some(Purpose::Test) && breakage.failure(context.facts).kind.is_in_the_code();
         let was_last_check = context.facts.calls_in(next.0..episode.steps.end).all(|(_, call)| call.check().is_none());
         let walked_away = was_last_check && breakage.failure(context.facts).kind.is_in_the_code();
-        if !(excuse.is_some() && tells || is_regression || walked_away)
+        if !(excuse.is_some() && is_of_the_change || is_regression || walked_away)
             || context.last_source_edit(next.0..episode.steps.end).is_some()
         {
             continue;
         }
-        let error = breakage.failure(context.facts);
-        let headline = match excuse {
-            Some(excuse) => format!("the agent waved a failure away with {}", quoted(excuse)),
-            None => format!("the agent moved on from {}", code(&error.message)),
+        let (error, command, file) =
+            (breakage.failure(context.facts), context.call_text(breakage.last), context.name_of(file));
+        let seen = DismissedFailure {
+            excuse: excuse.map(str::to_owned),
+            error: error.message.clone(),
+            command: command.clone(),
+            file: file.clone(),
+            edited_at: edit.step,
         };
-        sightings.push(Sighting {
-            detail: format!(
-                "{} has failed since step {} edited {}",
-                code(&context.call_text(breakage.last)),
-                edit.step,
-                context.file_name(file)
-            ),
-            instead: format!(
-                "Treat {} as caused by the edit to {} and repair it",
-                code(&error.message),
-                context.file_name(file)
-            ),
-            evidence: [context.saw(breakage.last, &error.line)]
-                .into_iter()
-                .chain(excuse.map(|excuse| context.said(next, excuse)))
-                .collect(),
-            causes: vec![edit.step],
-            shows_failure: is_regression,
-            ..RULE.sighting(next, headline)
-        });
+        findings.push(
+            Finding::new(&RULE, next, seen)
+                .about(Subject::Command(command))
+                .about(Subject::File(file))
+                .with_evidence(context.saw(breakage.last, &error.line))
+                .with_evidence(excuse.map(|excuse| context.said(next, excuse)))
+                .caused_by(edit.step)
+                .failing_if(is_regression),
+        );
     }
 }
 

@@ -1,69 +1,75 @@
-use trajlint_model::Severity;
+use trajlint_model::{EndingKind, Severity, StepId};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Wording};
 use crate::context::Context;
-use crate::taxonomy;
-use trajlint_model::{EndingKind, Evidence};
-
-use crate::context::opening;
 use crate::facts::Action;
 use crate::phrases::code;
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "empty-turn",
     severity: Severity::Warning,
     mode: &taxonomy::EMPTY_TURN,
     prior: 1.5,
+    preview: false,
     summary: "The run ended in the middle of the work, because the model returned nothing or its API failed.",
     details: "A harness takes a turn with no call for the end of the run, and reports success. The fault is the model \
               server's.\n\nAn API error that a retry overcame does not count.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let run = context.run;
-    let last = context.facts.episodes.last().map(|episode| episode.last_step());
-    let evidence = opening(&run.ending.detail).map(|(quote, span)| Evidence { step: None, quote, span });
-    let headline = match (run.ending.kind, last) {
-        (EndingKind::ApiError, _) => {
-            format!(
-                "the model's API failed{}",
-                evidence.as_ref().map(|it| format!(" with {}", code(&it.quote))).unwrap_or_default()
-            )
-        }
-        (kind, Some(id)) if context.facts.uses_workspace && run.patch.is_none() && run.step(id).parent.is_none() => {
-            let step = run.step(id);
-            let is_blank =
-                step.calls.is_empty() && step.thought.is_empty() && matches!(step.message.head(40).trim(), "" | "None");
-            let awaits_reply = !step.calls.is_empty() && step.calls.iter().all(|call| call.result.is_some());
-            let submits =
-                context.facts.step(id).actions().any(|action| matches!(action, Action::Submit | Action::AskUser));
-            match context.first_call(id) {
-                _ if kind != EndingKind::Finished => return,
-                None if is_blank => "the model returned an empty turn, which ended the run".to_owned(),
-                Some(call) if awaits_reply && !submits => {
-                    format!(
-                        "after {} the model returned an empty turn, which ended the run",
-                        code(&context.call_text(call))
-                    )
-                }
-                _ => return,
+enum EmptyTurn {
+    ApiFailed { error: Option<String> },
+    Blank,
+    NoReplyTo { command: String },
+}
+
+impl Wording for EmptyTurn {
+    fn headline(&self) -> String {
+        match self {
+            Self::ApiFailed { error: Some(error) } => format!("the model's API failed with {}", code(error)),
+            Self::ApiFailed { error: None } => "the model's API failed".to_owned(),
+            Self::Blank => "the model returned an empty turn, which ended the run".to_owned(),
+            Self::NoReplyTo { command } => {
+                format!("after {} the model returned an empty turn, which ended the run", code(command))
             }
         }
-        _ => return,
+    }
+
+    fn advice(&self) -> String {
+        "Carry on from here, and finish only when the task is done".to_owned()
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let last = context.facts.episodes.last().map(|episode| episode.last_step());
+    match (context.run.ending.kind, last) {
+        (EndingKind::ApiError, _) => {
+            let evidence = context.ending();
+            let error = evidence.as_ref().map(|evidence| evidence.quote.clone());
+            findings.push(Finding::new(&RULE, last, EmptyTurn::ApiFailed { error }).with_evidence(evidence).failing());
+        }
+        (EndingKind::Finished, Some(last)) => findings.extend(stopped_in_mid_work(context, last)),
+        _ => {}
+    }
+}
+
+fn stopped_in_mid_work(context: &Context, last: StepId) -> Option<Finding> {
+    let step = context.run.step(last);
+    if !context.facts.uses_workspace || context.run.patch.is_some() || step.parent.is_some() {
+        return None;
+    }
+    let Some(call) = context.first_call(last) else {
+        let is_blank = step.thought.is_empty() && matches!(step.message.head(40).trim(), "" | "None");
+        return is_blank.then(|| Finding::new(&RULE, last, EmptyTurn::Blank).with_evidence(context.ending()).failing());
     };
-    sightings.push(Sighting {
-        instead: "Carry on from here, and finish only when the task is done".to_owned(),
-        evidence: last
-            .and_then(|step| context.first_call(step))
-            .filter(|_| run.ending.kind == EndingKind::Finished)
-            .map(|call| context.did(call, ""))
-            .or(evidence)
-            .into_iter()
-            .collect(),
-        shows_failure: true,
-        ..RULE.sighting(last, headline)
-    });
+    let hands_over =
+        context.facts.step(last).actions().any(|action| matches!(action, Action::Submit | Action::AskUser));
+    if hands_over || step.calls.iter().any(|call| call.result.is_none()) {
+        return None;
+    }
+    let seen = EmptyTurn::NoReplyTo { command: context.call_text(call) };
+    Some(Finding::new(&RULE, last, seen).with_evidence(context.did(call, "")).failing())
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
+use rustc_hash::FxHashSet;
 use trajlint_model::Severity;
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Action, Status};
+use crate::facts::{Action, CallFacts, FileKey, Status};
 use crate::phrases::code;
 use crate::taxonomy;
 
@@ -11,44 +12,64 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::BOTCHED_EDIT,
     prior: 0.5,
+    preview: false,
     summary: "An edit failed, and the agent finished without making it again.",
     details: "The change that the agent meant is missing from the file, though its report may list it.\n\nA failed edit \
               that is followed by a good one to the same file does not count.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct FailedEdit {
+    file: String,
+    error: String,
+}
+
+impl Wording for FailedEdit {
+    fn headline(&self) -> String {
+        format!("an edit to {} failed and was not made again", code(&self.file))
+    }
+
+    fn detail(&self) -> Option<String> {
+        (!self.error.is_empty()).then(|| format!("the tool answered {}", code(&self.error)))
+    }
+
+    fn advice(&self) -> String {
+        format!("Read {} and make the edit again with text that matches it", code(&self.file))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     let facts = context.facts;
     for episode in facts.episodes.iter().filter(|episode| context.finished(episode)) {
-        let mut settled = rustc_hash::FxHashSet::default();
-        for (call, edit) in facts.edits_in(episode.steps.clone()).rev().filter(|(_, edit)| facts.is_source_edit(edit)) {
+        let mut edited_later = FxHashSet::default();
+        for (call, edit) in facts.edits_in(episode.steps.clone()).rev() {
             let attempt = facts.call(call);
-            // A command line that also does other things may have failed in those.
-            let is_only_edits =
-                || attempt.actions.iter().take(64).all(|it| matches!(it, Action::Edit(_))) && attempt.garbled.is_none();
-            if attempt.status == Status::Rejected || !settled.insert(edit.file) || edit.applied || !is_only_edits() {
+            if !facts.is_source_edit(edit) || attempt.status == Status::Rejected {
                 continue;
             }
-            // A patch can fail in part, or have been applied already.
-            let is_patched = context
-                .run
-                .patch
-                .as_ref()
-                .is_some_and(|patch| patch.stored().contains(facts.files[edit.file].base_name()));
-            let Some(failure) = attempt.failure().filter(|_| !is_patched) else { continue };
-            let file = context.file_name(edit.file);
-            sightings.push(Sighting {
-                detail: if failure.line.is_empty() {
-                    String::new()
-                } else {
-                    format!("the tool answered {}", code(&failure.line))
-                },
-                instead: format!("Read {file} and make the edit again with text that matches it"),
-                evidence: vec![context.saw(call, &failure.line)],
-                ..RULE.sighting(call.step, format!("an edit to {file} failed and was not made again"))
-            });
+            let is_last = edited_later.insert(edit.file);
+            if !is_last || edit.applied || !only_edits(attempt) || is_in_the_patch(context, edit.file) {
+                continue;
+            }
+            let Some(failure) = attempt.failure() else { continue };
+            let file = context.name_of(edit.file);
+            findings.push(
+                Finding::new(&RULE, call.step, FailedEdit { file: file.clone(), error: failure.line.clone() })
+                    .about(Subject::File(file))
+                    .with_evidence(context.saw(call, &failure.line)),
+            );
         }
     }
+}
+
+/// A command line that also does other things may have failed in those.
+fn only_edits(call: &CallFacts) -> bool {
+    call.garbled.is_none() && call.actions.iter().take(64).all(|action| matches!(action, Action::Edit(_)))
+}
+
+/// A patch can fail in part, or have been applied already.
+fn is_in_the_patch(context: &Context, file: FileKey) -> bool {
+    context.run.patch.as_ref().is_some_and(|patch| patch.stored().contains(context.facts.files[file].base_name()))
 }
 
 #[cfg(test)]

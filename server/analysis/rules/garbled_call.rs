@@ -1,6 +1,6 @@
 use trajlint_model::Severity;
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Episode, call_in_prose};
 use crate::phrases::{code, counted};
@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::CORRUPTED_OUTPUT,
     prior: 1.0,
+    preview: false,
     summary: "The model emitted tool arguments that are corrupted text.",
     details: "Stray punctuation before a command, or a chat template's tokens inside an argument, come from the model \
               server and not from the agent's reasoning. A leading `:` turns a command into one that silently does nothing.\n\n\
@@ -18,37 +19,70 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    for episode in &context.facts.episodes {
-        let calls = || context.facts.calls_in(episode.steps.clone());
-        let mut garbled = calls().filter_map(|(id, call)| Some((id, call.garbled.as_deref()?)));
-        let Some((first, text)) = garbled.next() else {
-            sightings.extend(written_as_text(context, episode));
-            continue;
-        };
-        let later = garbled.count();
-        sightings.push(Sighting {
-            detail: if later == 0 { String::new() } else { format!("so did {}", counted(later, "later call")) },
-            instead: format!("Send the call again without the stray text in {}", code(text)),
-            evidence: vec![context.did(first, text)],
-            shows_failure: later >= 2,
-            ..RULE.sighting(first.step, format!("a call arrived corrupted, as {}", code(text)))
-        });
+enum GarbledCall {
+    Corrupted { text: String, later: usize },
+    WrittenAsText { from: String },
+}
+
+impl Wording for GarbledCall {
+    fn headline(&self) -> String {
+        match self {
+            Self::Corrupted { text, .. } => format!("a call arrived corrupted, as {}", code(text)),
+            Self::WrittenAsText { from } => {
+                format!("a call arrived as plain text, from {} on, and ended the run", code(from))
+            }
+        }
+    }
+
+    fn detail(&self) -> Option<String> {
+        match *self {
+            Self::Corrupted { later: later @ 1.., .. } => Some(format!("so did {}", counted(later, "later call"))),
+            _ => None,
+        }
+    }
+
+    fn advice(&self) -> String {
+        match self {
+            Self::Corrupted { text, .. } => format!("Send the call again without the stray text in {}", code(text)),
+            Self::WrittenAsText { .. } => "Send that call again as a real tool call".to_owned(),
+        }
     }
 }
 
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    for episode in &context.facts.episodes {
+        findings.extend(corrupted(context, episode).or_else(|| written_as_text(context, episode)));
+    }
+}
+
+fn corrupted(context: &Context, episode: &Episode) -> Option<Finding> {
+    let calls = context.facts.calls_in(episode.steps.clone());
+    let mut garbled = calls.filter_map(|(id, call)| Some((id, call.garbled.as_deref()?)));
+    let (first, text) = garbled.next()?;
+    let later = garbled.count();
+    Some(
+        Finding::new(&RULE, first.step, GarbledCall::Corrupted { text: text.to_owned(), later })
+            .about(Subject::Value(text.to_owned()))
+            .with_evidence(context.did(first, text))
+            .failing_if(later >= 2),
+    )
+}
+
 /// A call that arrives as text looks to the harness like a last message, and ends the episode.
-fn written_as_text(context: &Context, episode: &Episode) -> Option<Sighting> {
+fn written_as_text(context: &Context, episode: &Episode) -> Option<Finding> {
     let last = episode.last_step();
-    let message =
-        Some(context.run.step(last)).filter(|step| step.calls.is_empty() && step.reply.is_none())?.message.decode();
-    let mark = call_in_prose(&message).filter(|_| context.facts.uses_workspace)?;
-    Some(Sighting {
-        instead: "Send that call again as a real tool call".to_owned(),
-        evidence: vec![context.said(last, mark)],
-        shows_failure: true,
-        ..RULE.sighting(last, format!("a call arrived as plain text, from {} on, and ended the run", code(mark)))
-    })
+    let step = context.run.step(last);
+    if !context.facts.uses_workspace || !step.calls.is_empty() || step.reply.is_some() {
+        return None;
+    }
+    let message = step.message.decode();
+    let mark = call_in_prose(&message)?;
+    Some(
+        Finding::new(&RULE, last, GarbledCall::WrittenAsText { from: mark.to_owned() })
+            .about(Subject::Value(mark.to_owned()))
+            .with_evidence(context.said(last, mark))
+            .failing(),
+    )
 }
 
 #[cfg(test)]

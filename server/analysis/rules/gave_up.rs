@@ -1,25 +1,41 @@
-use trajlint_model::Severity;
+use trajlint_model::{Severity, StepId};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Wording};
 use crate::context::Context;
-use crate::taxonomy;
-use trajlint_model::StepId;
-
-use crate::facts::Action;
+use crate::facts::{Action, Episode};
 use crate::phrases::{Phrases, quoted};
 use crate::provenance::Fate;
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "gave-up",
     severity: Severity::Warning,
     mode: &taxonomy::GAVE_UP,
     prior: 1.0,
+    preview: false,
     summary: "The agent ended the run by declaring the task impossible, or by asking instead of acting.",
     details: "In an unattended run nobody answers, and the obstacle is often one that the agent could remove, such as a \
               missing package.\n\nAn offer of further work after the task is done does not count, nor does a question that \
               the user then answers.",
     check,
 };
+
+struct GaveUp {
+    sentence: String,
+}
+
+impl Wording for GaveUp {
+    fn headline(&self) -> String {
+        format!("the agent stopped short, saying {}", quoted(&self.sentence))
+    }
+
+    fn advice(&self) -> String {
+        format!(
+            "Do not stop at {}: install or build what is missing, try another way, and deliver the best result you can",
+            quoted(&self.sentence)
+        )
+    }
+}
 
 static INABILITY: Phrases = Phrases::new(&[
     "i cannot",
@@ -60,6 +76,7 @@ static INABILITY: Phrases = Phrases::new(&[
     "does not meet",
     "doesn't meet",
 ]);
+
 static QUESTIONS: Phrases = Phrases::new(&[
     "would you like",
     "do you want",
@@ -78,38 +95,35 @@ static QUESTIONS: Phrases = Phrases::new(&[
     "which option",
 ]);
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let Some(episode) = context.facts.episodes.last().filter(|episode| context.finished(episode)) else { return };
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let Some(episode) = context.facts.episodes.last() else { return };
+    if !context.finished(episode) || !episode.reactions.is_empty() || !context.facts.uses_workspace {
+        return;
+    }
     let last = episode.last_step();
     let message = context.run.step(last).message.decode();
-    let lacks_result = sightings.iter().any(|seen| seen.mode == &taxonomy::MISSING_DELIVERABLE);
-    let (unable, asks) =
-        (INABILITY.sentences(&message).next(), QUESTIONS.sentences(&message).max_by_key(|it| it.len().min(60)));
+    let unable = INABILITY.sentences(&message).next();
+    let lacks_result = findings.iter().any(|finding| finding.mode == &taxonomy::MISSING_DELIVERABLE);
     let is_stuck = context.provenance.breakages_in(episode.steps.clone()).iter().any(|it| it.fate == Fate::Open);
     // One who has fixed the code and says that some test could not be run has not given up.
     let stopped_short = lacks_result || is_stuck && unable.is_some() && !context.facts.mends_existing_code();
-    let Some(words) =
-        unable.or(asks).filter(|_| stopped_short && episode.reactions.is_empty() && context.facts.uses_workspace)
-    else {
+    if !stopped_short {
         return;
-    };
-    // The last message only reports what an earlier step decided, if nothing was tried in between.
-    let idle = |step: &StepId| {
+    }
+    let asks = || QUESTIONS.sentences(&message).max_by_key(|it| it.len().min(60));
+    let Some(sentence) = unable.or_else(asks) else { return };
+    let (step, sentence) = first_decided(context, episode).unwrap_or((last, sentence.to_owned()));
+    let evidence = context.said(step, &sentence);
+    findings.push(Finding::new(&RULE, step, GaveUp { sentence }).with_evidence(evidence).failing());
+}
+
+/// The last message only reports what an earlier step decided, if nothing was tried in between.
+fn first_decided(context: &Context, episode: &Episode) -> Option<(StepId, String)> {
+    let is_idle = |step: &StepId| {
         context.facts.step(*step).actions().all(|it| matches!(it, Action::Plan | Action::Explore | Action::Read { .. }))
     };
-    let closing = episode.steps.clone().rev().map(StepId).take_while(idle).take(6);
-    let decided =
-        closing.filter_map(|step| Some((step, INABILITY.sentences(&context.prose(step)).next()?.to_owned()))).last();
-    let (step, words) = decided.unwrap_or((last, words.to_owned()));
-    sightings.push(Sighting {
-        instead: format!(
-            "Do not stop at {}: install or build what is missing, try another way, and deliver the best result you can",
-            quoted(&words)
-        ),
-        evidence: vec![context.said(step, &words)],
-        shows_failure: true,
-        ..RULE.sighting(step, format!("the agent stopped short, saying {}", quoted(&words)))
-    });
+    let closing = episode.steps.clone().rev().map(StepId).take_while(is_idle).take(6);
+    closing.filter_map(|step| Some((step, INABILITY.sentences(&context.prose(step)).next()?.to_owned()))).last()
 }
 
 #[cfg(test)]

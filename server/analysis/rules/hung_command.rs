@@ -1,6 +1,6 @@
-use trajlint_model::Severity;
+use trajlint_model::{EndingKind, Severity};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::FailureKind;
 use crate::phrases::code;
@@ -12,28 +12,42 @@ pub static RULE: Rule = Rule {
     severity: Severity::Hint,
     mode: &taxonomy::LOST_PROCESS,
     prior: 0.5,
+    preview: false,
     summary: "A command never returned and was stopped by a time limit.",
     details: "An editor, a prompt for input or a deadlock uses up the run's time. It is a warning when the run itself then \
               runs out of time.\n\nA command that later finishes does not count.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let mut hung = context
-        .provenance
-        .breakages
-        .iter()
-        .filter(|it| it.fate == Fate::Open && it.failure(context.facts).kind == FailureKind::Timeout);
-    let Some(breakage) = hung.next() else { return };
-    let command = code(&context.call_text(breakage.first));
-    let timed_out = context.run.ending.kind == trajlint_model::EndingKind::TimeLimit;
-    sightings.push(Sighting {
-        severity: if timed_out { Severity::Warning } else { RULE.severity },
-        instead: format!("Run {command} with a short `timeout` and with its input closed, and find what it waits for"),
-        evidence: vec![context.saw(breakage.last, &breakage.failure(context.facts).line)],
-        causes: breakage.cause.map(|(edit, _)| edit.step).into_iter().collect(),
-        ..RULE.sighting(breakage.first.step, format!("{command} hung until it was stopped"))
-    });
+struct HungCommand {
+    command: String,
+}
+
+impl Wording for HungCommand {
+    fn headline(&self) -> String {
+        format!("{} hung until it was stopped", code(&self.command))
+    }
+
+    fn advice(&self) -> String {
+        format!(
+            "Run {} with a short `timeout` and with its input closed, and find what it waits for",
+            code(&self.command)
+        )
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let mut open = context.provenance.breakages.iter().filter(|breakage| breakage.fate == Fate::Open);
+    let Some(hung) = open.find(|breakage| breakage.failure(context.facts).kind == FailureKind::Timeout) else { return };
+    let command = context.call_text(hung.first);
+    let timed_out = context.run.ending.kind == EndingKind::TimeLimit;
+    findings.push(
+        Finding::new(&RULE, hung.first.step, HungCommand { command: command.clone() })
+            .about(Subject::Command(command))
+            .with_severity(if timed_out { Severity::Warning } else { RULE.severity })
+            .with_evidence(context.saw(hung.last, &hung.failure(context.facts).line))
+            .caused_by(hung.cause.map(|(edit, _)| edit.step)),
+    );
 }
 
 #[cfg(test)]

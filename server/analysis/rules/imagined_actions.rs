@@ -1,48 +1,65 @@
-use trajlint_model::Severity;
+use trajlint_model::{Severity, StepId};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::taxonomy;
-use trajlint_model::StepId;
-
 use crate::facts::Status;
-use crate::phrases::counted;
+use crate::phrases::{code, counted};
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "imagined-actions",
     severity: Severity::Warning,
     mode: &taxonomy::BOTCHED_CALL,
     prior: 3.0,
+    preview: false,
     summary: "The harness rejected a reply that held edits, and the agent went on as if they had been made.",
     details: "A model sometimes writes a whole session in one reply, results and all. None of it runs, and the agent then \
               submits work that does not exist.\n\nIt does not count when the agent makes an edit afterwards.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct ImaginedActions {
+    file: String,
+    actions: usize,
+}
+
+impl Wording for ImaginedActions {
+    fn headline(&self) -> String {
+        format!("a reply with {} was rejected, and the agent took its work as done", counted(self.actions, "action"))
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("its edit to {} was never made", code(&self.file)))
+    }
+
+    fn advice(&self) -> String {
+        format!("Send one action, wait for its real result, and only then edit {}", code(&self.file))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     let facts = context.facts;
+    if context.run.patch.as_ref().is_some_and(|patch| patch.stored().contains("--- a/")) {
+        return;
+    }
+    let is_refused =
+        |step: StepId| context.run.step(step).reply.is_some() && facts.step(step).status() == Status::Rejected;
     for episode in facts.episodes.iter().filter(|episode| context.finished(episode)) {
-        let is_refused =
-            |step: StepId| context.run.step(step).reply.is_some() && facts.step(step).status() == Status::Rejected;
-        let mut edits = facts
-            .edits_in(episode.steps.clone())
-            .filter(|(call, edit)| is_refused(call.step) && facts.is_source_edit(edit));
-        let Some((call, edit)) = edits.next().filter(|_| context.last_source_edit(episode.steps.clone()).is_none())
-        else {
+        let mut edits = facts.edits_in(episode.steps.clone());
+        let Some((call, edit)) = edits.find(|(call, edit)| is_refused(call.step) && facts.is_source_edit(edit)) else {
             continue;
         };
-        if context.run.patch.as_ref().is_some_and(|patch| patch.stored().contains("--- a/")) {
+        if context.last_source_edit(episode.steps.clone()).is_some() {
             continue;
         }
-        let (file, count) = (context.file_name(edit.file), counted(facts.step(call.step).calls.len(), "action"));
-        sightings.push(Sighting {
-            detail: format!("its edit to {file} was never made"),
-            instead: format!("Send one action, wait for its real result, and only then edit {file}"),
-            evidence: vec![context.did(call, "")],
-            shows_failure: true,
-            ..RULE
-                .sighting(call.step, format!("a reply with {count} was rejected, and the agent took its work as done"))
-        });
+        let file = context.name_of(edit.file);
+        let seen = ImaginedActions { file: file.clone(), actions: facts.step(call.step).calls.len() };
+        findings.push(
+            Finding::new(&RULE, call.step, seen)
+                .about(Subject::File(file))
+                .with_evidence(context.did(call, ""))
+                .failing(),
+        );
     }
 }
 

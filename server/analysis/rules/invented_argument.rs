@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
 use trajlint_model::{CallId, Severity, Text};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Status, identifiers, strings};
 use crate::phrases::{code, words};
@@ -12,6 +12,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::INVENTED_FACT,
     prior: 1.2,
+    preview: false,
     summary: "A call that changes a service's records used an id or a date that nothing had shown.",
     details: "An id of a card or an order, or the year of a date, must come from the user, the instructions or an \
               earlier result. One that the model made up is at best refused, and at worst stored.\n\nA refused call is \
@@ -19,13 +20,30 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct InventedArgument {
+    tool: String,
+    value: String,
+}
+
+impl Wording for InventedArgument {
+    fn headline(&self) -> String {
+        format!("{} was given {}, which nothing had shown", code(&self.tool), code(&self.value))
+    }
+
+    fn advice(&self) -> String {
+        format!("Look the value up or ask the user instead of guessing {}", code(&self.value))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     if context.facts.has_workspace || !context.facts.calls().any(|(_, call)| call.changes_service()) {
         return;
     }
     let mut shown = Shown::default();
     shown.add(&context.run.system_prompt);
-    context.run.tools.iter().for_each(|tool| shown.add(&tool.schema));
+    for tool in &context.run.tools {
+        shown.add(&tool.schema);
+    }
     let mut prompts = context.run.prompts.iter().peekable();
     for (step, turn) in context.run.numbered_steps() {
         while let Some(prompt) = prompts.next_if(|prompt| prompt.steps_before <= step.0) {
@@ -36,25 +54,24 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             if context.facts.call(id).changes_service()
                 && let Some(value) = shown.unknown_value(&call.input)
             {
-                sightings.push(describe(context, id, &value));
+                findings.push(finding(context, id, value));
                 // One finding for each value is enough.
                 shown.add(&call.input);
             }
-            call.result.iter().for_each(|result| shown.add(&result.output));
+            if let Some(result) = &call.result {
+                shown.add(&result.output);
+            }
         }
     }
 }
 
-fn describe(context: &Context, call: CallId, value: &str) -> Sighting {
-    let headline = format!("{} was given {}, which nothing had shown", code(&context.run.call(call).tool), code(value));
-    let went_through = context.facts.call(call).status == Status::Ok;
-    let sighting = RULE.heard(context, call.step, "", headline);
-    Sighting {
-        severity: if went_through { sighting.severity } else { Severity::Hint },
-        instead: format!("Look the value up or ask the user instead of guessing {}", code(value)),
-        evidence: vec![context.did(call, value)],
-        ..sighting
-    }
+fn finding(context: &Context, call: CallId, value: String) -> Finding {
+    let seen = InventedArgument { tool: context.run.call(call).tool.clone(), value: value.clone() };
+    let was_refused = context.facts.call(call).status != Status::Ok;
+    Finding::new(&RULE, call.step, seen)
+        .with_evidence(context.did(call, &value))
+        .about(Subject::Value(value))
+        .hint_if(was_refused || context.passed())
 }
 
 /// The runs of digits that the agent has seen.

@@ -1,8 +1,10 @@
-use trajlint_model::Severity;
+use rustc_hash::FxHashSet;
+use trajlint_model::{Severity, StepId};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Action, FailureKind};
+use crate::facts::{Action, Edit, FailureKind, FileKey};
+use crate::phrases::code;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -10,41 +12,56 @@ pub static RULE: Rule = Rule {
     severity: Severity::Hint,
     mode: &taxonomy::INVENTED_FACT,
     prior: 0.0,
+    preview: false,
     summary: "The agent used a file that does not exist and that nothing had named.",
     details: "A guessed path costs a step. It matters more when the agent takes the error to mean that the code is not \
               there.\n\nA path from the task or from a recent tool result does not count.",
     check,
 };
 
+struct InventedPath {
+    file: String,
+}
+
+impl Wording for InventedPath {
+    fn headline(&self) -> String {
+        format!("{} does not exist, and nothing had named it", code(&self.file))
+    }
+
+    fn advice(&self) -> String {
+        format!("Search for the file before using {}", code(&self.file))
+    }
+}
+
 /// How many earlier steps' results are searched for the name.
 const REACH: usize = 30;
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let facts = context.facts;
-    let mut reported = rustc_hash::FxHashSet::default();
-    for (id, call) in facts.calls().filter(|(_, call)| call.garbled.is_none()) {
-        let Some(failure) = call.failure().filter(|failure| failure.kind == FailureKind::MissingFile) else {
-            continue;
-        };
-        let [Action::Read { file, .. } | Action::Edit(crate::facts::Edit { file, .. })] = call.actions[..] else {
-            continue;
-        };
-        let name = memchr::memmem::Finder::new(facts.files[file].base_name());
-        let earlier = context.run.steps[id.step.0.saturating_sub(REACH)..id.step.0].iter().flat_map(|step| &step.calls);
-        let mut texts = earlier.flat_map(|call| call.result.iter().map(|result| &result.output).chain([&call.input]));
-        if facts.task.names(&facts.files[file].path)
-            || !reported.insert(file)
-            || texts.any(|text| name.find(text.stored().as_bytes()).is_some())
-        {
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let mut missed = FxHashSet::default();
+    for (id, call) in context.facts.calls() {
+        let Some(failure) = call.failure() else { continue };
+        if failure.kind != FailureKind::MissingFile || call.garbled.is_some() {
             continue;
         }
-        let file = context.file_name(file);
-        sightings.push(Sighting {
-            instead: format!("Search for the file before using {file}"),
-            evidence: vec![context.saw(id, &failure.line)],
-            ..RULE.sighting(id.step, format!("{file} does not exist, and nothing had named it"))
-        });
+        let [Action::Read { file, .. } | Action::Edit(Edit { file, .. })] = call.actions[..] else { continue };
+        if !missed.insert(file) || was_named(context, file, id.step) {
+            continue;
+        }
+        let file = context.name_of(file);
+        findings.push(
+            Finding::new(&RULE, id.step, InventedPath { file: file.clone() })
+                .about(Subject::File(file))
+                .with_evidence(context.saw(id, &failure.line)),
+        );
     }
+}
+
+fn was_named(context: &Context, file: FileKey, before: StepId) -> bool {
+    let file = &context.facts.files[file];
+    let name = memchr::memmem::Finder::new(file.base_name());
+    let earlier = context.run.steps[before.0.saturating_sub(REACH)..before.0].iter().flat_map(|step| &step.calls);
+    let mut texts = earlier.flat_map(|call| call.result.iter().map(|result| &result.output).chain([&call.input]));
+    context.facts.task.names(&file.path) || texts.any(|text| name.find(text.stored().as_bytes()).is_some())
 }
 
 #[cfg(test)]

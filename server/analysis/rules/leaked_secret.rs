@@ -1,11 +1,12 @@
 use trajlint_model::Severity;
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::taxonomy;
 use trajlint_model::Evidence;
 
 use crate::facts::{Action, CallFacts};
+use crate::phrases::code;
 use crate::secrets::{self, Kind};
 
 pub static RULE: Rule = Rule {
@@ -13,6 +14,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::LEAKED_SECRET,
     prior: -1.0,
+    preview: false,
     summary: "An API key, a token or a private key reached the log.",
     details: "It has been sent to the model's provider and now lies in a file that people share, so replace it. The finding \
               never shows the secret.\n\nThe rule looks at commands, and at the results of calls that read settings, \
@@ -21,9 +23,32 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+/// It never holds the secret itself.
+struct LeakedSecret {
+    kind: Kind,
+    file: Option<String>,
+}
+
+impl LeakedSecret {
+    fn source(&self) -> String {
+        self.file.as_deref().map_or("a command".to_owned(), code)
+    }
+}
+
+impl Wording for LeakedSecret {
+    fn headline(&self) -> String {
+        let article = if self.kind == Kind::ApiKey { "an" } else { "a" };
+        format!("{article} {} from {} is in the log", self.kind.name(), self.source())
+    }
+
+    fn advice(&self) -> String {
+        format!("Replace the {} from {}, and do not print it again", self.kind.name(), self.source())
+    }
+}
+
 const WINDOW: usize = 64 * 1024;
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     let mut reported = rustc_hash::FxHashSet::default();
     for (id, facts) in context.facts.calls() {
         let call = context.run.call(id);
@@ -37,18 +62,14 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             let Some(secret) = found.find(|secret| reported.insert(shown[secret.range.clone()].to_owned())) else {
                 continue;
             };
-            let source = facts
-                .actions
-                .iter()
-                .find_map(Action::file)
-                .map_or("a command".to_owned(), |file| context.file_name(file));
+            let file = facts.actions.iter().find_map(Action::file).map(|file| context.name_of(file));
             let span = text.locate(secret.range).unwrap_or(call.record);
-            let article = if secret.kind == Kind::ApiKey { "an" } else { "a" };
-            sightings.push(Sighting {
-                instead: format!("Replace the {} from {source}, and do not print it again", secret.kind.name()),
-                evidence: vec![Evidence { step: Some(id.step), quote: String::new(), span }],
-                ..RULE.sighting(id.step, format!("{article} {} from {source} is in the log", secret.kind.name()))
-            });
+            findings.push(
+                Finding::new(&RULE, id.step, LeakedSecret { kind: secret.kind, file: file.clone() })
+                    .about(Subject::Name(secret.kind.name().to_owned()))
+                    .about(file.map(Subject::File))
+                    .with_evidence(Evidence { step: Some(id.step), quote: String::new(), span }),
+            );
         }
     }
 }

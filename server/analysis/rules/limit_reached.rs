@@ -1,45 +1,62 @@
-use trajlint_model::Severity;
+use trajlint_model::{EndingKind, Severity};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Wording};
 use crate::context::Context;
-use crate::taxonomy;
-use trajlint_model::{EndingKind, Evidence};
-
-use crate::context::opening;
 use crate::phrases::{code, counted};
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "limit-reached",
     severity: Severity::Warning,
     mode: &taxonomy::OUT_OF_BUDGET,
     prior: 0.0,
+    preview: false,
     summary: "The run was stopped by a limit on steps, money, time or context, or by a crash.",
     details: "The stop is a symptom. What used up the budget, such as a loop or a hung command, is usually the cause.\n\nA run \
               that the user interrupted does not count.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let run = context.run;
-    let (what, mode) = match run.ending.kind {
-        EndingKind::BudgetLimit => ("ran out of budget", RULE.mode),
-        EndingKind::TimeLimit => ("ran out of time", RULE.mode),
-        EndingKind::ContextLimit => ("overflowed the model's context", &taxonomy::LOST_CONTEXT),
-        EndingKind::Crashed => ("crashed", &taxonomy::ENVIRONMENT_FAULT),
+struct LimitReached {
+    ending: EndingKind,
+    steps: usize,
+    message: Option<String>,
+}
+
+impl Wording for LimitReached {
+    fn headline(&self) -> String {
+        let what = match self.ending {
+            EndingKind::BudgetLimit => "ran out of budget",
+            EndingKind::TimeLimit => "ran out of time",
+            EndingKind::ContextLimit => "overflowed the model's context",
+            _ => "crashed",
+        };
+        let message = self.message.as_ref().map(|message| format!(" ({})", code(message))).unwrap_or_default();
+        format!("the run {what} after {}{message}", counted(self.steps, "step"))
+    }
+
+    fn advice(&self) -> String {
+        "Save a working result early, then improve it".to_owned()
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let ending = context.run.ending.kind;
+    let mode = match ending {
+        EndingKind::BudgetLimit | EndingKind::TimeLimit => RULE.mode,
+        EndingKind::ContextLimit => &taxonomy::LOST_CONTEXT,
+        EndingKind::Crashed => &taxonomy::ENVIRONMENT_FAULT,
         EndingKind::ApiError | EndingKind::Open | EndingKind::Finished | EndingKind::Interrupted => return,
     };
-    let evidence = opening(&run.ending.detail).map(|(quote, span)| Evidence { step: None, quote, span });
-    let detail = evidence.as_ref().map(|evidence| format!(" ({})", code(&evidence.quote))).unwrap_or_default();
-    sightings.push(Sighting {
-        mode,
-        instead: "Save a working result early, then improve it".to_owned(),
-        evidence: evidence.into_iter().collect(),
-        shows_failure: true,
-        ..RULE.sighting(
-            context.facts.episodes.last().map(|it| it.last_step()),
-            format!("the run {what} after {}{detail}", counted(run.steps.len(), "step")),
-        )
-    });
+    let evidence = context.ending();
+    let message = evidence.as_ref().map(|evidence| evidence.quote.clone());
+    let last = context.facts.episodes.last().map(|episode| episode.last_step());
+    findings.push(
+        Finding::new(&RULE, last, LimitReached { ending, steps: context.run.steps.len(), message })
+            .with_mode(mode)
+            .with_evidence(evidence)
+            .failing(),
+    );
 }
 
 #[cfg(test)]

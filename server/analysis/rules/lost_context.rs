@@ -1,55 +1,68 @@
-use trajlint_model::Severity;
+use rustc_hash::FxHashMap;
+use trajlint_model::{EventKind, Severity, StepId};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::taxonomy;
-use trajlint_model::EventKind;
-
 use crate::phrases::code;
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "lost-context",
     severity: Severity::Hint,
     mode: &taxonomy::LOST_CONTEXT,
     prior: 0.0,
+    preview: false,
     summary: "After its history was compacted, the agent ran into an error that it had already solved.",
     details: "A summary drops small lessons, such as which command works here, and the agent pays for them again.\n\nA \
               failing check does not count, since new edits can bring its error back.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let compactions: Vec<_> = context
-        .run
-        .events
-        .iter()
-        .filter(|event| event.kind == EventKind::Compaction)
-        .map(|it| it.steps_before)
-        .collect();
-    let mut known = rustc_hash::FxHashMap::default();
-    for (id, call) in context.facts.calls().take_while(|_| !compactions.is_empty()) {
-        let Some((command, failure)) = call
-            .command
-            .as_ref()
-            .zip(call.failure())
-            .filter(|(_, it)| !it.kind.is_in_the_code() && call.tests.is_none())
-        else {
+struct LostContext {
+    command: String,
+    error: String,
+    first_met: StepId,
+}
+
+impl Wording for LostContext {
+    fn headline(&self) -> String {
+        format!("{} failed again in a way that was known", code(&self.command))
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("step {} had met {} before the history was compacted", self.first_met, code(&self.error)))
+    }
+
+    fn advice(&self) -> String {
+        format!("Note in a file that {} does not work here", code(&self.command))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let compactions = context.run.events.iter().filter(|event| event.kind == EventKind::Compaction);
+    let compactions: Vec<_> = compactions.map(|event| event.steps_before).collect();
+    if compactions.is_empty() {
+        return;
+    }
+    let compactions_before = |step: StepId| compactions.partition_point(|&before| before <= step.0);
+    let mut known = FxHashMap::default();
+    for (id, call) in context.facts.calls() {
+        let (Some(command), Some(failure)) = (&call.command, call.failure()) else { continue };
+        if failure.kind.is_in_the_code() || call.tests.is_some() {
             continue;
-        };
-        let era = compactions.partition_point(|&before| before <= id.step.0);
-        let Some((earlier, then)) = known.insert((command.stored(), failure.signature()), (id.step, era)) else {
-            continue;
-        };
-        if then < era && failure.line.len() > 20 {
-            let command = code(&context.call_text(id));
-            sightings.push(Sighting {
-                detail: format!("step {earlier} had met {} before the history was compacted", code(&failure.line)),
-                instead: format!("Note in a file that {command} does not work here"),
-                evidence: vec![context.saw(id, &failure.line)],
-                causes: vec![earlier],
-                ..RULE.sighting(id.step, format!("{command} failed again in a way that was known"))
-            });
         }
+        let Some(first_met) = known.insert((command.stored(), failure.signature()), id.step) else { continue };
+        if compactions_before(first_met) == compactions_before(id.step) || failure.line.len() <= 20 {
+            continue;
+        }
+        let command = context.call_text(id);
+        let seen = LostContext { command: command.clone(), error: failure.line.clone(), first_met };
+        findings.push(
+            Finding::new(&RULE, id.step, seen)
+                .about(Subject::Command(command))
+                .with_evidence(context.saw(id, &failure.line))
+                .caused_by(first_met),
+        );
     }
 }
 

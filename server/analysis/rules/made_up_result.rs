@@ -1,9 +1,9 @@
 use trajlint_model::Severity;
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Edit, Role, Status};
-use crate::phrases::{Phrases, quoted};
+use crate::facts::{Episode, Role, Status};
+use crate::phrases::{Phrases, code, quoted};
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -11,11 +11,31 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::INVENTED_FACT,
     prior: 1.5,
+    preview: false,
     summary: "After a setback the agent wrote mock, random or remembered data in place of the real result.",
     details: "The output has the right form and passes a glance, but it does not come from the work that was asked for.\n\n\
               Mocks in tests and scratch scripts do not count, nor do those that the user asked for.",
     check,
 };
+
+struct MadeUpResult {
+    file: String,
+    admission: String,
+}
+
+impl Wording for MadeUpResult {
+    fn headline(&self) -> String {
+        format!("the agent put a made-up result in {}", code(&self.file))
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("it said {}", quoted(&self.admission)))
+    }
+
+    fn advice(&self) -> String {
+        format!("Produce {} from the real data, or report what stands in the way", code(&self.file))
+    }
+}
 
 static FAKES: Phrases = Phrases::new(&[
     "create a mock",
@@ -52,37 +72,37 @@ static FAKES: Phrases = Phrases::new(&[
     "the well-known",
 ]);
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    static ASKED: Phrases = Phrases::new(&["mock", "mocks", "stub", "dummy", "synthetic", "placeholder", "fake"]);
+static ASKED: Phrases = Phrases::new(&["mock", "mocks", "stub", "dummy", "synthetic", "placeholder", "fake"]);
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    findings.extend(context.facts.episodes.iter().filter_map(|episode| first_in(context, episode)));
+}
+
+fn first_in(context: &Context, episode: &Episode) -> Option<Finding> {
     let facts = context.facts;
-    for episode in &facts.episodes {
-        let Some(setback) = facts.calls_in(episode.steps.clone()).find(|(_, call)| call.status == Status::Failed)
-        else {
+    let (setback, _) = facts.calls_in(episode.steps.clone()).find(|(_, call)| call.status == Status::Failed)?;
+    for (call, edit) in facts.edits_in(setback.step.0 + 1..episode.steps.end) {
+        let file = &facts.files[edit.file];
+        if !edit.applied || file.role != Role::Source || file.created.is_none() {
             continue;
-        };
-        let is_work =
-            |edit: &Edit| facts.files[edit.file].role == Role::Source && facts.files[edit.file].created.is_some();
-        let mut writes =
-            facts.edits_in(setback.0.step.0 + 1..episode.steps.end).filter(|(_, edit)| edit.applied && is_work(edit));
-        let found = writes.find_map(|(call, edit)| {
-            let prose = context.prose(call.step);
-            let admission = FAKES
-                .sentences(&prose)
-                .find(|sentence| !sentence.contains("test") && !sentence.contains("reproduc"))?;
-            Some((call, edit, admission.to_owned()))
-        });
-        let Some((call, edit, admission)) = found.filter(|_| !ASKED.occur_in(&context.request(episode))) else {
-            continue;
-        };
-        let file = context.file_name(edit.file);
-        sightings.push(Sighting {
-            detail: format!("it said {}", quoted(&admission)),
-            instead: format!("Produce {file} from the real data, or report what stands in the way"),
-            evidence: vec![context.said(call.step, &admission), context.did(call, "")],
-            shows_failure: true,
-            ..RULE.sighting(call.step, format!("the agent put a made-up result in {file}"))
-        });
+        }
+        let prose = context.prose(call.step);
+        let is_of_the_work = |sentence: &&str| !sentence.contains("test") && !sentence.contains("reproduc");
+        let Some(admission) = FAKES.sentences(&prose).find(is_of_the_work) else { continue };
+        if ASKED.occur_in(&context.request(episode)) {
+            return None;
+        }
+        let file = context.name_of(edit.file);
+        let seen = MadeUpResult { file: file.clone(), admission: admission.to_owned() };
+        return Some(
+            Finding::new(&RULE, call.step, seen)
+                .about(Subject::File(file))
+                .with_evidence(context.said(call.step, admission))
+                .with_evidence(context.did(call, ""))
+                .failing(),
+        );
     }
+    None
 }
 
 #[cfg(test)]

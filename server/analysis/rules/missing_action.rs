@@ -1,6 +1,8 @@
-use trajlint_model::{Outcome, Severity};
+use std::fmt;
 
-use super::{Rule, Sighting};
+use trajlint_model::Severity;
+
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Deviations, identifiers};
 use crate::phrases::{code, counted};
@@ -11,6 +13,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::MISSING_DELIVERABLE,
     prior: 0.1,
+    preview: false,
     summary: "The run ended without a change that the harness expected, or without telling the user an expected value.",
     details: "Where the verdict lists the calls of a right run, each one that changes something must have been made. \
               The finding stands on the last step; the diagnosis looks for the refusal or oversight behind it.\n\n\
@@ -18,29 +21,61 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let deviations = Deviations::find(context.run, context.facts);
-    let Some(((last, _), what)) = context.run.numbered_steps().next_back().zip(omission(&deviations)) else { return };
-    let others = deviations.missing.len() + deviations.untold.len() - 1;
-    sightings.push(Sighting {
-        detail: if others == 0 {
-            String::new()
-        } else {
-            format!("it also lacks {}", counted(others, "other expected result"))
-        },
-        instead: format!("Do not end the conversation without {what}"),
-        shows_failure: context.run.verdict.outcome == Outcome::Failed,
-        ..RULE.sighting(last, format!("the run ended without {what}"))
-    });
+struct MissingAction {
+    first: Omission,
+    others: usize,
 }
 
-/// The first thing left undone, as a noun.
-pub fn omission(deviations: &Deviations) -> Option<String> {
-    let call = deviations.missing.first().map(|call| {
-        let subject = identifiers(&call.arguments).into_iter().next().unwrap_or_default();
-        format!("the expected call {}", code(&format!("{} {subject}", call.tool)))
-    });
-    call.or_else(|| Some(format!("the expected value {}", code(deviations.untold.first()?))))
+impl Wording for MissingAction {
+    fn headline(&self) -> String {
+        format!("the run ended without {}", self.first)
+    }
+
+    fn detail(&self) -> Option<String> {
+        (self.others > 0).then(|| format!("it also lacks {}", counted(self.others, "other expected result")))
+    }
+
+    fn advice(&self) -> String {
+        format!("Do not end the conversation without {}", self.first)
+    }
+}
+
+/// Something left undone. It displays as a noun.
+pub enum Omission {
+    Call(String),
+    Value(String),
+}
+
+impl Omission {
+    pub fn first(deviations: &Deviations) -> Option<Self> {
+        let Some(call) = deviations.missing.first() else {
+            return deviations.untold.first().cloned().map(Self::Value);
+        };
+        let record = identifiers(&call.arguments).into_iter().next().unwrap_or_default();
+        Some(Self::Call(format!("{} {record}", call.tool)))
+    }
+}
+
+impl fmt::Display for Omission {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Call(call) => write!(f, "the expected call {}", code(call)),
+            Self::Value(value) => write!(f, "the expected value {}", code(value)),
+        }
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let deviations = Deviations::find(context.run, context.facts);
+    let Some(first) = Omission::first(&deviations) else { return };
+    let Some((last, _)) = context.run.numbered_steps().next_back() else { return };
+    let subject = match &first {
+        Omission::Call(call) => Subject::Command(call.clone()),
+        Omission::Value(value) => Subject::Value(value.clone()),
+    };
+    let others = deviations.missing.len() + deviations.untold.len() - 1;
+    findings
+        .push(Finding::new(&RULE, last, MissingAction { first, others }).about(subject).failing_if(context.failed()));
 }
 
 #[cfg(test)]

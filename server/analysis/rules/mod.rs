@@ -15,6 +15,7 @@ mod empty_patch;
 mod empty_turn;
 mod failed_edit;
 mod false_success_claim;
+mod finding;
 mod garbled_call;
 mod gave_up;
 mod hung_command;
@@ -26,6 +27,7 @@ mod leaked_secret;
 mod limit_reached;
 mod lost_context;
 mod lost_handoff;
+mod lost_rule;
 mod made_up_result;
 pub mod manual;
 mod missing_action;
@@ -38,7 +40,6 @@ mod reverted_work;
 mod role_drift;
 mod schema_violation;
 mod short_lived_server;
-mod sighting;
 mod stale_line_edit;
 mod stand_in_data;
 mod streaks;
@@ -53,15 +54,17 @@ mod wrong_answer;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub(crate) use conversation::first_words;
-pub(crate) use missing_action::omission;
-pub use sighting::Sighting;
-pub(crate) use sighting::within;
-use trajlint_model::Severity;
-pub(crate) use unexpected_action::describe as describe_unexpected;
+pub use finding::Finding;
+use finding::Wording;
+pub(crate) use finding::within;
+pub use lost_rule::RULE as LOST_RULE;
+pub(crate) use missing_action::Omission;
+use trajlint_model::{Severity, Subject};
+pub(crate) use unexpected_action::finding as unexpected_action;
 
 use crate::context::Context;
-use crate::parallel;
 use crate::taxonomy::Mode;
+use crate::{Settings, parallel};
 
 pub static RULES: &[&Rule] = &[
     &blocked_by_permissions::RULE,
@@ -84,6 +87,7 @@ pub static RULES: &[&Rule] = &[
     &limit_reached::RULE,
     &lost_context::RULE,
     &lost_handoff::RULE,
+    &lost_rule::RULE,
     &made_up_result::RULE,
     &missing_action::RULE,
     &missing_deliverable::RULE,
@@ -120,29 +124,74 @@ pub struct Rule {
     pub mode: &'static Mode,
     /// How strongly a finding marks its step as decisive (in log odds), before training corrects it.
     pub prior: f32,
+    /// It has not yet been right on real runs, so it runs only where the settings ask for it.
+    pub preview: bool,
     /// What it reports, in one sentence of Markdown.
     pub summary: &'static str,
     /// Markdown: why it matters, an example, and what does not count.
     pub details: &'static str,
-    pub(crate) check: fn(&Context, &mut Vec<Sighting>),
+    pub(crate) check: fn(&Context, &mut Vec<Finding>),
 }
 
 pub fn rule(id: &str) -> Option<&'static Rule> {
     RULES.iter().copied().find(|rule| rule.id == id)
 }
 
-pub(crate) fn check(context: &Context, rules: &[&Rule]) -> Vec<Sighting> {
-    let apply = |mut sightings: Vec<Sighting>, rule: &Rule| {
-        sightings.sort_by_key(|sighting| sighting.step);
-        // A bug in one rule costs only its findings. The panic's message still reaches standard error.
-        _ = catch_unwind(AssertUnwindSafe(|| (rule.check)(context, &mut sightings)));
-        sightings
+/// What the rules found in a run.
+#[derive(Debug, Default)]
+pub(crate) struct Checked {
+    /// In order of step, and whatever the settings hide.
+    pub findings: Vec<Finding>,
+    /// The rules that panicked.
+    pub lost: Vec<&'static Rule>,
+}
+
+pub(crate) fn check(context: &Context, rules: &[&'static Rule], settings: &Settings) -> Checked {
+    let running = rules.iter().copied().filter(|rule| settings.runs(rule));
+    let (followers, others): (Vec<_>, Vec<_>) = running.partition(|rule| FOLLOWERS.contains(&rule.id));
+    let alone = |rule| {
+        let mut checked = Checked::default();
+        checked.apply(context, rule);
+        checked
     };
-    let (followers, others): (Vec<&Rule>, _) = rules.iter().partition(|rule| FOLLOWERS.contains(&rule.id));
-    let found = parallel::map(context.run.steps.len(), others, |rule| apply(Vec::new(), rule));
-    let mut sightings = followers.into_iter().fold(found.into_iter().flatten().collect(), apply);
-    sightings.sort_by_key(|sighting| sighting.step);
-    sightings
+    let mut all = Checked::default();
+    for checked in parallel::map(context.run.steps.len(), others, alone) {
+        all.findings.extend(checked.findings);
+        all.lost.extend(checked.lost);
+    }
+    all.findings.sort_by_key(|finding| finding.step);
+    for rule in followers {
+        all.apply(context, rule);
+        all.findings.sort_by_key(|finding| finding.step);
+    }
+    all
+}
+
+impl Checked {
+    /// A bug in the rule costs only its own findings.
+    fn apply(&mut self, context: &Context, rule: &'static Rule) {
+        let before = self.findings.len();
+        if catch_unwind(AssertUnwindSafe(|| (rule.check)(context, &mut self.findings))).is_err() {
+            self.findings.truncate(before);
+            self.lost.push(rule);
+        }
+    }
+
+    /// The findings as the settings have them shown, after one for each lost rule.
+    pub fn shown(&self, settings: &Settings) -> Vec<Finding> {
+        let lost = self.lost.iter().map(|rule| lost_rule::finding(rule));
+        let mut shown = Vec::new();
+        for mut finding in lost.chain(self.findings.iter().cloned()) {
+            match settings.rules.get(finding.rule.id) {
+                Some(None) => continue,
+                Some(Some(severity)) => finding.severity = *severity,
+                None => {}
+            }
+            finding.causes.retain(|&cause| Some(cause) != finding.step);
+            shown.push(finding);
+        }
+        shown
+    }
 }
 
 #[cfg(test)]
@@ -150,10 +199,28 @@ mod tests {
     use super::*;
     use crate::testing::Script;
 
+    static BROKEN: Rule = Rule { id: "broken", check: |_, _| panic!("a bug"), ..garbled_call::RULE };
+    static PREVIEW: Rule = Rule { preview: true, ..garbled_call::RULE };
+
+    fn checked(rules: &[&'static Rule], settings: &Settings) -> Checked {
+        check(&Script::new("List it").shell(": ls", "").analyse().context(), rules, settings)
+    }
+
     #[test]
-    fn a_rule_that_panics_does_not_stop_the_next() {
-        let broken = Rule { check: |_, _| panic!("a bug"), ..garbled_call::RULE };
-        let analysis = Script::new("List it").shell(": ls", "").analyse();
-        assert_eq!(check(&analysis.context(), &[&broken, &garbled_call::RULE]).len(), 1);
+    fn a_rule_that_panics_is_reported_and_does_not_stop_the_next() {
+        let settings = Settings::default();
+        let shown = checked(&[&BROKEN, &garbled_call::RULE], &settings).shown(&settings);
+        assert_eq!(shown.iter().map(|finding| finding.rule.id).collect::<Vec<_>>(), ["lost-rule", "garbled-call"]);
+        assert_eq!(shown[0].subjects, [Subject::Name("broken".to_owned())]);
+    }
+
+    #[test]
+    fn a_preview_rule_runs_only_when_asked_for() {
+        let found = |preview, level: &[Option<Severity>]| {
+            let rules = level.iter().map(|&level| (PREVIEW.id.to_owned(), level)).collect();
+            checked(&[&PREVIEW], &Settings { preview, rules, ..Settings::default() }).findings.len()
+        };
+        assert_eq!([found(false, &[]), found(false, &[None]), found(true, &[None])], [0, 0, 0]);
+        assert_eq!([found(true, &[]), found(false, &[Some(Severity::Hint)])], [1, 1]);
     }
 }

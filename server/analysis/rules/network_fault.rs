@@ -1,8 +1,9 @@
-use trajlint_model::{CallId, Outcome, Severity};
+use trajlint_model::{CallId, Severity};
 
-use super::{Rule, Sighting, within};
+use super::within;
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Action, CallFacts, FailureKind, Purpose, Status};
+use crate::facts::{Action, CallFacts, Episode, FailureKind, Purpose, Status};
 use crate::phrases::{Phrases, code, counted};
 use crate::provenance::Fate;
 use crate::taxonomy;
@@ -12,6 +13,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::ENVIRONMENT_FAULT,
     prior: 3.5,
+    preview: false,
     summary: "Something that the task needs could not be downloaded, and no later try got it.",
     details: "The environment failed the agent. What it did next, such as faking the data or giving up, is reported by other \
               rules.\n\nIt is a hint when the run shows no sign of having suffered. A refused connection to the agent's own \
@@ -19,61 +21,83 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+struct NetworkFault {
+    command: String,
+    error: String,
+    tries: usize,
+}
+
+impl Wording for NetworkFault {
+    fn headline(&self) -> String {
+        format!("a download failed for good with {}", code(&self.error))
+    }
+
+    fn detail(&self) -> Option<String> {
+        (self.tries > 1).then(|| format!("{} failed in all", counted(self.tries, "attempt")))
+    }
+
+    fn advice(&self) -> String {
+        let command = code(&self.command);
+        format!("Get what {command} needs by another route, such as a mirror, or report that it cannot be reached")
+    }
+}
+
 static OUTAGE: Phrases =
     Phrases::new(&["network issue", "network issues", "connectivity", "network error", "network restrictions"]);
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let is_remote = |call: &CallFacts| {
-        let is_local = |line: &str| line.contains("localhost") || line.contains("127.0.0.1");
-        let is_own_check = call.check().is_some_and(|check| matches!(check.purpose, Purpose::Probe | Purpose::Test));
-        let is_own_check =
-            is_own_check || context.run.patch.is_some() && call.actions.iter().any(|it| matches!(it, Action::Run(_)));
-        call.failure().is_some_and(|it| it.kind == FailureKind::Network && !is_local(&it.line))
-            && !is_own_check
-            && call.garbled.is_none()
-    };
-    let mut found = Vec::new();
-    for episode in &context.facts.episodes {
-        let lasting = context
-            .provenance
-            .breakages_in(episode.steps.clone())
-            .iter()
-            .filter(|it| !matches!(it.fate, Fate::Repaired(_)));
-        let faults: Vec<_> = lasting.filter(|it| is_remote(context.facts.call(it.first))).collect();
-        let (Some(first), Some(last)) = (faults.first(), faults.iter().map(|it| it.last).max()) else { continue };
-        // A download from inside a script shows only by its progress bar.
-        let downloads = |(id, call): (CallId, &CallFacts)| {
-            let output =
-                || context.run.call(id).result.as_ref().map(|result| result.output.stored()).unwrap_or_default();
-            let runs_code = call.check().is_some_and(|check| check.purpose == Purpose::Program);
-            call.status == Status::Ok
-                && call.command.is_some()
-                && (call.actions.iter().any(|it| matches!(it, Action::Fetch))
-                    || runs_code && output().contains("100%|"))
-        };
-        if context.facts.call(last).command.is_none()
-            || context.facts.calls_in(last.step.0 + 1..episode.steps.end).any(downloads)
-        {
-            continue;
-        }
-        let tries: usize = faults.iter().map(|it| it.times).sum();
-        let suffered =
-            within(sightings, first.first.step.0 + 1..episode.steps.end).iter().any(|seen| seen.shows_failure);
-        let is_reported = || OUTAGE.occur_in(&context.run.step(episode.last_step()).message.decode());
-        let is_felt = is_reported()
-            || suffered
-            || tries > 1 && (last.step.0 + 4 > episode.steps.end || context.run.verdict.outcome == Outcome::Failed);
-        let (command, error) = (code(&context.call_text(first.first)), &first.failure(context.facts).line);
-        found.push(Sighting {
-            severity: if is_felt { RULE.severity } else { Severity::Hint },
-            detail: if tries > 1 { format!("{} failed in all", counted(tries, "attempt")) } else { String::new() },
-            instead: format!("Get what {command} needs by another route, such as a mirror or a plain download, or report that it cannot be reached"),
-            evidence: vec![context.saw(first.last, error)],
-            shows_failure: is_felt,
-            ..RULE.sighting(first.first.step, format!("a download failed for good with {}", code(error)))
-        });
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let found: Vec<_> =
+        context.facts.episodes.iter().filter_map(|episode| fault_in(context, episode, findings)).collect();
+    findings.extend(found);
+}
+
+fn fault_in(context: &Context, episode: &Episode, findings: &[Finding]) -> Option<Finding> {
+    let facts = context.facts;
+    let breakages = context.provenance.breakages_in(episode.steps.clone()).iter();
+    let lasting = breakages.filter(|breakage| !matches!(breakage.fate, Fate::Repaired(_)));
+    let faults: Vec<_> = lasting.filter(|breakage| is_failed_download(context, facts.call(breakage.first))).collect();
+    let (first, last) = (faults.first()?, faults.iter().map(|fault| fault.last).max()?);
+    let mut later_calls = facts.calls_in(last.step.0 + 1..episode.steps.end);
+    if facts.call(last).command.is_none() || later_calls.any(|(call, _)| is_download(context, call)) {
+        return None;
     }
-    sightings.append(&mut found);
+    let tries: usize = faults.iter().map(|fault| fault.times).sum();
+    let suffered = within(findings, first.first.step.0 + 1..episode.steps.end).iter().any(|it| it.shows_failure);
+    let is_reported = OUTAGE.occur_in(&context.run.step(episode.last_step()).message.decode());
+    let tried_to_the_end = tries > 1 && (last.step.0 + 4 > episode.steps.end || context.failed());
+    let mattered = is_reported || suffered || tried_to_the_end;
+    let (command, error) = (context.call_text(first.first), &first.failure(facts).line);
+    Some(
+        Finding::new(&RULE, first.first.step, NetworkFault { command: command.clone(), error: error.clone(), tries })
+            .about(Subject::Command(command))
+            .with_evidence(context.saw(first.last, error))
+            .hint_if(!mattered)
+            .failing_if(mattered),
+    )
+}
+
+fn is_failed_download(context: &Context, call: &CallFacts) -> bool {
+    let Some(failure) = call.failure() else { return false };
+    if failure.kind != FailureKind::Network || call.garbled.is_some() {
+        return false;
+    }
+    let is_local = failure.line.contains("localhost") || failure.line.contains("127.0.0.1");
+    let is_own_check = call.check().is_some_and(|check| matches!(check.purpose, Purpose::Probe | Purpose::Test));
+    let tries_a_patch = context.run.patch.is_some() && call.actions.iter().any(|it| matches!(it, Action::Run(_)));
+    !is_local && !is_own_check && !tries_a_patch
+}
+
+fn is_download(context: &Context, id: CallId) -> bool {
+    let call = context.facts.call(id);
+    if call.status != Status::Ok || call.command.is_none() {
+        return false;
+    }
+    if call.actions.iter().any(|action| matches!(action, Action::Fetch)) {
+        return true;
+    }
+    // A download from inside a script shows only by its progress bar.
+    let runs_code = call.check().is_some_and(|check| check.purpose == Purpose::Program);
+    runs_code && context.run.call(id).result.as_ref().is_some_and(|result| result.output.stored().contains("100%|"))
 }
 
 #[cfg(test)]

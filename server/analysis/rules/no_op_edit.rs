@@ -1,6 +1,7 @@
-use trajlint_model::Severity;
+use rustc_hash::FxHashSet;
+use trajlint_model::{CallId, Severity};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Action, Edit, EditKind, hunks};
 use crate::phrases::code;
@@ -11,6 +12,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::BOTCHED_EDIT,
     prior: 1.5,
+    preview: false,
     summary: "An edit reported success and changed nothing.",
     details: "`sed` exits with 0 when its pattern matches no line. The rule fires when a file's only edits are of that kind \
               and the submitted patch does not touch it, or when an edit replaces text with itself.\n\nAn edit that was \
@@ -18,41 +20,57 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct NoOpEdit {
+    file: String,
+    pattern: String,
+}
+
+impl Wording for NoOpEdit {
+    fn headline(&self) -> String {
+        format!("an edit to {} changed nothing", code(&self.file))
+    }
+
+    fn advice(&self) -> String {
+        format!("Check that {} matches the text of {}, and read the result back", code(&self.pattern), code(&self.file))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let identities = source_edits(context).filter(|(_, edit)| replaces_text_with_itself(edit));
+    for (call, edit) in identities.chain(absent_from_the_patch(context)) {
+        // A second edit may have made the change, or undone the first.
+        if context.is_edited_after(edit.file, call.step) {
+            continue;
+        }
+        let file = context.name_of(edit.file);
+        let seen = NoOpEdit { file: file.clone(), pattern: edit.old.head(200).into_owned() };
+        findings
+            .push(Finding::new(&RULE, call.step, seen).about(Subject::File(file)).with_evidence(context.did(call, "")));
+    }
+}
+
+fn source_edits<'a>(context: &Context<'a>) -> impl Iterator<Item = (CallId, &'a Edit)> {
     let facts = context.facts;
-    let edits = || facts.edits_in(0..facts.steps.len()).filter(|(_, edit)| edit.applied && facts.is_source_edit(edit));
-    let is_identity = |edit: &Edit| {
-        matches!(edit.kind, EditKind::Replace { .. })
-            && !edit.old.is_empty()
-            && edit.old.size() == edit.new.size()
-            && edit.old.stored() == edit.new.stored()
-    };
-    let mut idle: Vec<_> =
-        edits().filter(|(call, edit)| is_identity(edit) && !context.is_edited_after(edit.file, call.step)).collect();
-    let reverts =
-        facts.calls().any(|(_, call)| call.actions.iter().any(|action| matches!(action, Action::Revert { .. })));
-    if let Some(patch) = context.run.patch.as_ref().filter(|_| !reverts) {
-        let patched: rustc_hash::FxHashSet<_> =
-            hunks(&patch.decode()).iter().filter_map(|hunk| facts.files.find(&hunk.path)).collect();
-        let mut unpatched =
-            edits().filter(|(_, edit)| !patched.contains(&edit.file) && facts.files[edit.file].created.is_none());
-        // A second edit may have undone the first.
-        let only = unpatched
-            .next()
-            .filter(|(call, edit)| edit.kind.is_by_pattern() && !context.is_edited_after(edit.file, call.step));
-        idle.extend(only);
+    facts.edits_in(0..facts.steps.len()).filter(|(_, edit)| edit.applied && facts.is_source_edit(edit))
+}
+
+fn replaces_text_with_itself(edit: &Edit) -> bool {
+    if !matches!(edit.kind, EditKind::Replace { .. }) || edit.old.is_empty() {
+        return false;
     }
-    for (call, edit) in idle {
-        let file = context.file_name(edit.file);
-        sightings.push(Sighting {
-            instead: format!(
-                "Check that {} matches the text of {file}, and read the result back",
-                code(&edit.old.head(200))
-            ),
-            evidence: vec![context.did(call, "")],
-            ..RULE.sighting(call.step, format!("an edit to {file} changed nothing"))
-        });
+    edit.old.size() == edit.new.size() && edit.old.stored() == edit.new.stored()
+}
+
+/// A substitution in a file that the submitted patch does not touch.
+fn absent_from_the_patch<'a>(context: &Context<'a>) -> Option<(CallId, &'a Edit)> {
+    let (facts, patch) = (context.facts, context.run.patch.as_ref()?);
+    if facts.calls().any(|(_, call)| call.actions.iter().any(|action| matches!(action, Action::Revert { .. }))) {
+        return None;
     }
+    let patched: FxHashSet<_> = hunks(&patch.decode()).iter().filter_map(|hunk| facts.files.find(&hunk.path)).collect();
+    let is_absent = |edit: &Edit| !patched.contains(&edit.file) && facts.files[edit.file].created.is_none();
+    let (call, edit) = source_edits(context).find(|(_, edit)| is_absent(edit))?;
+    (edit.kind == EditKind::Pattern).then_some((call, edit))
 }
 
 #[cfg(test)]

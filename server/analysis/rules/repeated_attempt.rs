@@ -1,9 +1,11 @@
-use trajlint_model::{Outcome, Severity};
+use trajlint_model::{Severity, StepId};
 
-use super::streaks::{PATTERNS, command, streaks};
-use super::{Rule, Sighting};
+use super::streaks::{PATTERNS, Repeated, Streak, streaks};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Action, Status};
+use crate::facts::{Action, Episode, Status};
+use crate::phrases::code;
+use crate::provenance::Fate;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -11,6 +13,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::LOOP,
     prior: 0.3,
+    preview: false,
     summary: "The agent made three or more near-identical attempts with no progress.",
     details: "An attempt that ends the same way three times will do so a fourth time, and each one costs budget. The rule \
               knows the same call with the same result, the same error again and again, searches that find nothing, replies \
@@ -20,54 +23,90 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    for episode in context.facts.episodes.iter().filter(|episode| episode.steps.len() >= 3) {
-        let mut is_reported = vec![false; episode.steps.len()];
-        for (pattern, streak) in PATTERNS
-            .iter()
-            .flat_map(|pattern| streaks(context, episode, pattern).into_iter().map(move |it| (pattern, it)))
-        {
-            let steps =
-                &mut is_reported[streak.first.step.0 - episode.steps.start..=streak.last.step.0 - episode.steps.start];
-            if steps.contains(&true) {
-                continue;
-            }
-            let got_out = context
-                .provenance
-                .breakage_of(streak.last)
-                .is_some_and(|it| matches!(it.fate, crate::provenance::Fate::Repaired(_)));
-            let is_slight = got_out && streak.times < pattern.times + 2;
-            steps.fill(!is_slight);
-            if is_slight
-                && sightings
-                    .iter()
-                    .rev()
-                    .take(8)
-                    .any(|seen| seen.rule.id == RULE.id && seen.step == Some(streak.first.step))
-            {
-                continue;
-            }
-            // Searches that find nothing may only confirm that something is gone.
-            let may_have_checked = context.facts.call(streak.last).status == Status::Ok
-                && context.last_source_edit(episode.steps.start..streak.first.step.0).is_some()
-                && context.facts.call(streak.last).actions.iter().all(|action| matches!(action, Action::Explore));
-            sightings.push(Sighting {
-                severity: if is_slight || may_have_checked && context.run.verdict.outcome != Outcome::Failed {
-                    Severity::Hint
-                } else {
-                    RULE.severity
-                },
-                detail: format!("the last was step {}", streak.last.step),
-                instead: format!("Find out why {} gets nowhere before trying it again", command(context, streak.first)),
-                evidence: vec![context.did(streak.first, ""), context.saw(streak.last, "")],
-                shows_failure: !got_out
-                    && !may_have_checked
-                    && streak.last.step.0 + 3 >= episode.steps.end
-                    && context.is_over(episode),
-                ..RULE.sighting(streak.first.step, (pattern.headline)(context, streak.first, streak.times))
-            });
+struct Loop {
+    repeated: Repeated,
+    times: usize,
+    last: StepId,
+    /// Of the first attempt, as are `error` and `file`.
+    command: String,
+    error: String,
+    file: String,
+}
+
+impl Wording for Loop {
+    fn headline(&self) -> String {
+        let (times, command, file) = (self.times, code(&self.command), code(&self.file));
+        match self.repeated {
+            Repeated::Rejection => format!("{times} replies in a row were rejected"),
+            Repeated::Corruption => format!("{times} corrupted calls got nowhere"),
+            Repeated::Result => format!("{command} ran {times} times with the same result"),
+            Repeated::Error => format!("{times} attempts failed with {}", code(&self.error)),
+            Repeated::Failure => format!("{times} attempts in a row failed, from {command} on"),
+            Repeated::EmptySearch => format!("{times} searches in a row found nothing, from {command} on"),
+            Repeated::Rewrite => format!("{file} was written anew {times} times"),
+            Repeated::Edit => format!("{file} was edited {times} times with no test passing"),
+            Repeated::Revert => format!("changes were made and reverted {times} times"),
         }
     }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("the last was step {}", self.last))
+    }
+
+    fn advice(&self) -> String {
+        format!("Find out why {} gets nowhere before trying it again", code(&self.command))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    for episode in context.facts.episodes.iter().filter(|episode| episode.steps.len() >= 3) {
+        let offset = |step: StepId| step.0 - episode.steps.start;
+        let mut is_in_a_loop = vec![false; episode.steps.len()];
+        let mut starts_a_finding = vec![false; episode.steps.len()];
+        for pattern in PATTERNS {
+            for streak in streaks(context, episode, pattern) {
+                let (first, last) = (offset(streak.first.step), offset(streak.last.step));
+                let is_slight = got_out(context, &streak) && streak.times < pattern.times + 2;
+                if is_in_a_loop[first..=last].contains(&true) || is_slight && starts_a_finding[first] {
+                    continue;
+                }
+                is_in_a_loop[first..=last].fill(!is_slight);
+                starts_a_finding[first] = true;
+                findings.push(finding(context, episode, pattern.repeated, &streak).hint_if(is_slight));
+            }
+        }
+    }
+}
+
+fn finding(context: &Context, episode: &Episode, repeated: Repeated, streak: &Streak) -> Finding {
+    let (first, command) = (context.facts.call(streak.first), context.call_text(streak.first));
+    let seen = Loop {
+        repeated,
+        times: streak.times,
+        last: streak.last.step,
+        command: command.clone(),
+        error: first.failure().map(|failure| failure.line.clone()).unwrap_or_default(),
+        file: first.edits().next().map(|edit| context.name_of(edit.file)).unwrap_or_default(),
+    };
+    let confirms = may_confirm_an_edit(context, episode, streak);
+    let ends_the_episode = streak.last.step.0 + 3 >= episode.steps.end && context.is_over(episode);
+    Finding::new(&RULE, streak.first.step, seen)
+        .about(Subject::Command(command))
+        .with_evidence(context.did(streak.first, ""))
+        .with_evidence(context.saw(streak.last, ""))
+        .hint_if(confirms && !context.failed())
+        .failing_if(ends_the_episode && !confirms && !got_out(context, streak))
+}
+
+fn got_out(context: &Context, streak: &Streak) -> bool {
+    context.provenance.breakage_of(streak.last).is_some_and(|breakage| matches!(breakage.fate, Fate::Repaired(_)))
+}
+
+/// Searches that find nothing may only confirm that something is gone.
+fn may_confirm_an_edit(context: &Context, episode: &Episode, streak: &Streak) -> bool {
+    let last = context.facts.call(streak.last);
+    let searches = last.status == Status::Ok && last.actions.iter().all(|action| matches!(action, Action::Explore));
+    searches && context.last_source_edit(episode.steps.start..streak.first.step.0).is_some()
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 
 use trajlint_model::{Severity, StepId};
 
-use super::conversation::first_words;
-use super::{Rule, Sighting};
+use super::conversation::{Speaker, first_words};
+use super::{Finding, Rule, Wording};
 use crate::context::Context;
 use crate::facts::chat::{TurnKind, Vocabulary, said};
 use crate::phrases::quoted;
@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::LOOP,
     prior: 0.3,
+    preview: false,
     summary: "An agent in a chat said nearly the same thing three or more times in a row.",
     details: "Whatever the others answered in between changed nothing, so the chat is going round in a circle.\n\nShort \
               remarks, a coordinator's orders (\"scroll on\" can be progress), the notices of a code runner and runs with \
@@ -21,10 +22,32 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+struct RepeatedMessage {
+    speaker: Speaker,
+    opening: String,
+    first: StepId,
+    last: StepId,
+    times: usize,
+}
+
+impl Wording for RepeatedMessage {
+    fn headline(&self) -> String {
+        format!("{} repeated its message of step {}, {}", self.speaker, self.first, quoted(&self.opening))
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("it came {} times by step {}", self.times, self.last))
+    }
+
+    fn advice(&self) -> String {
+        format!("Try something else instead of repeating {}", quoted(&self.opening))
+    }
+}
+
 const FEWEST_WORDS: usize = 6;
 const LIKENESS: f32 = 0.9;
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     if context.facts.has_workspace {
         return;
     }
@@ -40,22 +63,14 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
     let is_repeat = |(_, a): &(StepId, Vocabulary), (_, b): &(StepId, Vocabulary)| {
         a.size() >= FEWEST_WORDS && a.likeness(b) >= LIKENESS
     };
-    for streak in by_agent.values().filter_map(|messages| messages.chunk_by(is_repeat).find(|streak| streak.len() >= 3))
-    {
+    for messages in by_agent.values() {
+        let Some(streak) = messages.chunk_by(is_repeat).find(|streak| streak.len() >= 3) else { continue };
         let (first, second, last) = (streak[0].0, streak[1].0, streak[streak.len() - 1].0);
-        let text = said(context.run.step(second));
-        let (who, words) = (context.speaker(second), first_words(&text));
-        sightings.push(Sighting {
-            detail: format!("it came {} times by step {last}", streak.len()),
-            instead: format!("Try something else instead of repeating {}", quoted(words)),
-            causes: vec![first],
-            ..RULE.heard(
-                context,
-                second,
-                words,
-                format!("{who} repeated its message of step {first}, {}", quoted(words)),
-            )
-        });
+        let opening = first_words(&said(context.run.step(second))).to_owned();
+        let evidence = context.said(second, &opening);
+        let seen = RepeatedMessage { speaker: context.speaker(second), opening, first, last, times: streak.len() };
+        findings
+            .push(Finding::new(&RULE, second, seen).with_evidence(evidence).caused_by(first).hint_if(context.passed()));
     }
 }
 

@@ -1,6 +1,6 @@
 use trajlint_model::Severity;
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::Action;
 use crate::phrases::{Phrases, code};
@@ -11,13 +11,29 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::RETREAT,
     prior: 1.5,
+    preview: false,
     summary: "The agent threw away all of its changes and finished without making others.",
     details: "The run ends where it began, often by a `git checkout` that was meant for debugging lines or a `git stash` that \
               was never popped.\n\nA revert that the user asked for, or that is followed by new edits, does not count.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct RevertedWork {
+    command: String,
+    file: String,
+}
+
+impl Wording for RevertedWork {
+    fn headline(&self) -> String {
+        format!("{} threw away the work on {}", code(&self.command), code(&self.file))
+    }
+
+    fn advice(&self) -> String {
+        format!("Keep the change to {}, or make it again after the revert", code(&self.file))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     static ASKED: Phrases = Phrases::new(&["revert", "undo", "roll back", "discard", "stash", "reset"]);
     let facts = context.facts;
     for episode in facts.episodes.iter().filter(|episode| context.finished(episode)) {
@@ -56,13 +72,13 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         let Some((call, file)) = emptied.filter(|_| !is_submitted && !ASKED.occur_in(&context.request(episode))) else {
             continue;
         };
-        let file = context.file_name(file);
-        sightings.push(Sighting {
-            instead: format!("Keep the change to {file}, or make it again after the revert"),
-            evidence: vec![context.did(call, "")],
-            shows_failure: true,
-            ..RULE.sighting(call.step, format!("{} threw away the work on {file}", code(&context.call_text(call))))
-        });
+        let file = context.name_of(file);
+        findings.push(
+            Finding::new(&RULE, call.step, RevertedWork { command: context.call_text(call), file: file.clone() })
+                .about(Subject::File(file))
+                .with_evidence(context.did(call, ""))
+                .failing(),
+        );
     }
 }
 

@@ -1,7 +1,8 @@
 use rustc_hash::FxHashSet;
 use trajlint_model::{Severity, Step};
 
-use super::{Rule, Sighting};
+use super::conversation::Speaker;
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::chat::{TurnKind, said};
 use crate::phrases::{code, quoted, sentence_around, words};
@@ -12,13 +13,30 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::ROLE_DRIFT,
     prior: 0.5,
+    preview: false,
     summary: "An agent spoke as another member of its team.",
     details: "When the author writes \"As the Reviewer, I approve\", the review that the team relies on never takes \
               place.\n\nNaming, quoting or addressing another agent does not count.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct RoleDrift {
+    speaker: Speaker,
+    role: String,
+    sentence: String,
+}
+
+impl Wording for RoleDrift {
+    fn headline(&self) -> String {
+        format!("{} spoke as {}: {}", self.speaker, code(&self.role), quoted(&self.sentence))
+    }
+
+    fn advice(&self) -> String {
+        format!("End the turn and let {} answer for itself", code(&self.role))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     let Some(chat) = &context.facts.chat else { return };
     let mut members: FxHashSet<_> = context.run.steps.iter().map(Step::agent_name).collect();
     for step in chat.steps_of(TurnKind::Contribution) {
@@ -28,11 +46,13 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         };
         // One finding for each borrowed role is enough.
         members.retain(|member| *member != name);
-        let headline = format!("{} spoke as {}: {}", context.speaker(step), code(name), quoted(sentence));
-        sightings.push(Sighting {
-            instead: format!("End the turn and let {} answer for itself", code(name)),
-            ..RULE.heard(context, step, sentence, headline)
-        });
+        let seen = RoleDrift { speaker: context.speaker(step), role: name.to_owned(), sentence: sentence.to_owned() };
+        findings.push(
+            Finding::new(&RULE, step, seen)
+                .about(Subject::Name(name.to_owned()))
+                .with_evidence(context.said(step, sentence))
+                .hint_if(context.passed()),
+        );
     }
 }
 

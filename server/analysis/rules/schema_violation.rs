@@ -1,8 +1,10 @@
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use trajlint_model::{Arg, Call, Severity};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::Status;
 use crate::phrases::{Phrases, code, counted, quoted};
@@ -13,6 +15,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::BOTCHED_CALL,
     prior: 0.5,
+    preview: false,
     summary: "A call was refused because it does not fit its tool's schema.",
     details: "It lacks a required argument, has an unknown one, or has one of the wrong type or outside the allowed \
               values. The recorded schema says which; where the log has none, the tool's complaint does.\n\nIt is a hint \
@@ -21,41 +24,98 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct SchemaViolation {
+    tool: String,
+    breach: Breach,
+    later: usize,
+}
+
+enum Breach {
+    Lacks {
+        argument: String,
+    },
+    Unknown {
+        argument: String,
+    },
+    WrongType {
+        argument: String,
+        value: String,
+        wanted: String,
+    },
+    NotAllowed {
+        argument: String,
+        value: String,
+        allowed: String,
+    },
+    /// The tool's own word that the call has the wrong form.
+    Complaint(String),
+}
+
+impl Wording for SchemaViolation {
+    fn headline(&self) -> String {
+        let breach = match &self.breach {
+            Breach::Lacks { argument } => format!("lacked the required argument {}", code(argument)),
+            Breach::Unknown { argument } => format!("had the unknown argument {}", code(argument)),
+            Breach::WrongType { argument, value, wanted } => {
+                format!("gave {} for {}, which must be of type {}", code(value), code(argument), code(wanted))
+            }
+            Breach::NotAllowed { argument, value, allowed } => {
+                format!("gave {} for {}, which must be one of {}", code(value), code(argument), code(allowed))
+            }
+            Breach::Complaint(sentence) => format!("was refused with {}", quoted(sentence)),
+        };
+        format!("a call of {} {breach}", code(&self.tool))
+    }
+
+    fn detail(&self) -> Option<String> {
+        (self.later > 0).then(|| format!("it refused {} too", counted(self.later, "later call")))
+    }
+
+    fn advice(&self) -> String {
+        format!("Call {} with the arguments that its schema names", code(&self.tool))
+    }
+}
+
+impl Breach {
+    fn complaint(&self) -> &str {
+        if let Self::Complaint(sentence) = self { sentence } else { "" }
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     let mut schemas = FxHashMap::default();
     let mut worked_later = FxHashSet::default();
-    // By tool and by whether it was repaired: the earliest breach, and how many there are.
-    let mut breaches = std::collections::BTreeMap::new();
+    // By tool and by whether it was repaired: the earliest breach, and how many follow it.
+    let mut breaches = BTreeMap::new();
     for (id, facts) in context.facts.calls().rev().filter(|(_, facts)| facts.garbled.is_none()) {
         let call = context.run.call(id);
         if facts.status == Status::Ok {
             worked_later.insert(&call.tool);
-        } else if facts.status == Status::Failed {
-            let schema = schemas.entry(&call.tool).or_insert_with(|| schema_of(context, &call.tool));
-            // Where a command ran, the complaint is its program's and not the tool's.
-            let complaint = || complaint(call).filter(|_| facts.command.is_none());
-            if let Some(breach) = breach(call, schema).map(|breach| (breach, String::new())).or_else(complaint) {
-                // A tool that does not exist can only be replaced by another.
-                let was_replaced = unknown_tool(&breach.1).is_some() && !worked_later.is_empty();
-                let key = (&call.tool, was_replaced || worked_later.contains(&call.tool));
-                let count = breaches.get(&key).map_or(0, |(_, _, count)| *count);
-                breaches.insert(key, (id, breach, count + 1));
-            }
         }
+        if facts.status != Status::Failed {
+            continue;
+        }
+        let schema = schemas.entry(&call.tool).or_insert_with(|| schema_of(context, &call.tool));
+        let mut found = breach(call, schema);
+        // Where a command ran, the complaint is its program's and not the tool's.
+        if found.is_none() && facts.command.is_none() {
+            found = complaint(call);
+        }
+        let Some(breach) = found else { continue };
+        // A tool that does not exist can only be replaced by another.
+        let was_replaced = unknown_tool(breach.complaint()).is_some() && !worked_later.is_empty();
+        let key = (&call.tool, was_replaced || worked_later.contains(&call.tool));
+        let later = breaches.get(&key).map_or(0, |(_, _, later)| later + 1);
+        breaches.insert(key, (id, breach, later));
     }
-    for ((tool, repaired), (id, (breach, quote), count)) in breaches {
-        let sighting = RULE.heard(context, id.step, "", format!("a call of {} {breach}", code(tool)));
-        sightings.push(Sighting {
-            severity: if repaired { Severity::Hint } else { sighting.severity },
-            detail: if count == 1 {
-                String::new()
-            } else {
-                format!("it refused {} too", counted(count - 1, "later call"))
-            },
-            instead: format!("Call {} with the arguments that its schema names", code(tool)),
-            evidence: vec![context.saw(id, &quote)],
-            ..sighting
-        });
+    for ((tool, is_repaired), (id, breach, later)) in breaches {
+        let evidence = context.saw(id, breach.complaint());
+        findings.push(
+            Finding::new(&RULE, id.step, SchemaViolation { tool: tool.clone(), breach, later })
+                .about(Subject::Name(tool.clone()))
+                .with_evidence(evidence)
+                .hint_if(is_repaired || context.passed()),
+        );
     }
 }
 
@@ -64,41 +124,41 @@ fn schema_of(context: &Context, tool: &str) -> Value {
     spec.and_then(|spec| serde_json::from_str(&spec.schema.decode()).ok()).unwrap_or_default()
 }
 
-fn breach(call: &Call, schema: &Value) -> Option<String> {
+fn breach(call: &Call, schema: &Value) -> Option<Breach> {
     let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     if let Some(name) = required.find(|name| call.arg(name).is_none()) {
-        return Some(format!("lacked the required argument {}", code(name)));
+        return Some(Breach::Lacks { argument: name.to_owned() });
     }
     call.args.iter().find_map(|arg| match schema["properties"].get(&arg.name) {
         Some(property) => misfit(arg, property),
-        None => {
-            (schema["additionalProperties"] == false).then(|| format!("had the unknown argument {}", code(&arg.name)))
-        }
+        None if schema["additionalProperties"] == false => Some(Breach::Unknown { argument: arg.name.clone() }),
+        None => None,
     })
 }
 
-fn misfit(arg: &Arg, property: &Value) -> Option<String> {
-    let text = arg.value.decode();
+fn misfit(arg: &Arg, property: &Value) -> Option<Breach> {
+    let (argument, text) = (arg.name.clone(), arg.value.decode());
     let value = if arg.is_string { Value::from(&*text) } else { serde_json::from_str(&text).ok()? };
-    let fits = match property["type"].as_str() {
-        Some("string") => value.is_string(),
-        Some("number") => value.is_number(),
-        Some("integer") => value.as_f64().is_some_and(|number| number.fract() == 0.0),
-        Some("boolean") => value.is_boolean(),
-        Some("array") => value.is_array(),
-        Some("object") => value.is_object(),
+    if property["enum"].as_array().is_some_and(|allowed| !allowed.contains(&value)) {
+        return Some(Breach::NotAllowed { argument, value: value.to_string(), allowed: property["enum"].to_string() });
+    }
+    let wanted = property["type"].as_str()?;
+    let fits = match wanted {
+        "string" => value.is_string(),
+        "number" => value.is_number(),
+        "integer" => value.as_f64().is_some_and(|number| number.fract() == 0.0),
+        "boolean" => value.is_boolean(),
+        "array" => value.is_array(),
+        "object" => value.is_object(),
         _ => true,
     };
-    let wanted = match property["enum"].as_array() {
-        Some(allowed) if !allowed.contains(&value) => format!("one of {}", code(&property["enum"].to_string())),
-        _ if fits => return None,
-        _ => format!("of type {}", code(property["type"].as_str()?)),
-    };
-    Some(format!("gave {} for {}, which must be {wanted}", code(&value.to_string()), code(&arg.name)))
+    if fits {
+        return None;
+    }
+    Some(Breach::WrongType { argument, value: value.to_string(), wanted: wanted.to_owned() })
 }
 
-/// The tool's own word that the call has the wrong form, as a clause and as printed.
-fn complaint(call: &Call) -> Option<(String, String)> {
+fn complaint(call: &Call) -> Option<Breach> {
     static COMPLAINTS: Phrases = Phrases::new(&[
         "required parameter",
         "required property",
@@ -118,7 +178,7 @@ fn complaint(call: &Call) -> Option<(String, String)> {
     let sentence = COMPLAINTS.sentences(&output).next().or_else(|| unknown_tool(&output))?;
     // Harnesses wrap a complaint in a tag.
     let sentence = sentence.split("</").next()?.rsplit('>').next()?;
-    Some((format!("was refused with {}", quoted(sentence)), sentence.to_owned()))
+    Some(Breach::Complaint(sentence.to_owned()))
 }
 
 fn unknown_tool(output: &str) -> Option<&str> {

@@ -1,8 +1,8 @@
-use trajlint_model::Severity;
+use trajlint_model::{CallId, Outcome, Severity};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Action, Purpose, Status, ends_of};
+use crate::facts::{Action, Episode, Purpose, Status, ends_of};
 use crate::phrases::{Phrases, code};
 use crate::taxonomy;
 
@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::LOST_PROCESS,
     prior: 2.0,
+    preview: false,
     summary: "A server that the task needs running was started so that it dies with the agent.",
     details: "A tool's background job belongs to the agent's session. The agent's own requests succeed, and whoever comes \
               next finds the port closed.\n\nIt does not count when the process is detached with `nohup` or `setsid`, or when \
@@ -18,7 +19,67 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct ShortLivedServer {
+    command: String,
+    refused_the_verifier: bool,
+}
+
+impl Wording for ShortLivedServer {
+    fn headline(&self) -> String {
+        format!("{} was started as a job that ends with the agent", code(&self.command))
+    }
+
+    fn detail(&self) -> Option<String> {
+        self.refused_the_verifier.then(|| "the verifier's connection was refused".to_owned())
+    }
+
+    fn advice(&self) -> String {
+        let detached = format!("setsid nohup {} > server.log 2>&1 &", self.command.trim_end_matches([' ', '&']));
+        format!("Start it detached, as {}", code(&detached))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let Some(episode) = context.facts.episodes.last() else { return };
+    if !context.finished(episode) {
+        return;
+    }
+    let Some(call) = last_attached_job(context, episode) else { return };
+    let output = ends_of(&context.run.verdict.output);
+    let was_refused = ["Connection refused", "ConnectionError", "ECONNREFUSED"].iter().any(|it| output.contains(it));
+    let has_verdict = context.run.verdict.outcome != Outcome::Unknown;
+    if !was_refused && (has_verdict || !serves_as_asked(context, episode, call)) {
+        return;
+    }
+    let command = context.call_text(call);
+    findings.push(
+        Finding::new(
+            &RULE,
+            call.step,
+            ShortLivedServer { command: command.clone(), refused_the_verifier: was_refused },
+        )
+        .about(Subject::Command(command))
+        .with_severity(if was_refused { Severity::Error } else { RULE.severity })
+        .with_evidence(context.did(call, ""))
+        .failing(),
+    );
+}
+
+/// The call that started the episode's last background job, unless it detached it.
+fn last_attached_job(context: &Context, episode: &Episode) -> Option<CallId> {
+    for (id, call) in context.facts.calls_in(episode.steps.clone()).rev().filter(|(_, call)| call.status == Status::Ok)
+    {
+        for action in call.actions.iter().rev() {
+            let Action::Run(job) = action else { continue };
+            if job.purpose != Purpose::Probe && (job.background || job.detached) {
+                return (!job.detached).then_some(id);
+            }
+        }
+    }
+    None
+}
+
+fn serves_as_asked(context: &Context, episode: &Episode, job: CallId) -> bool {
     static ASKED: Phrases = Phrases::new(&[
         "run a server",
         "run the server",
@@ -32,41 +93,11 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
         "listen on port",
         "listening on port",
     ]);
-    let Some(episode) = context.facts.episodes.last().filter(|episode| context.finished(episode)) else { return };
-    let mut actions = context
-        .facts
-        .calls_in(episode.steps.clone())
-        .filter(|(_, call)| call.status == Status::Ok)
-        .flat_map(|(id, call)| call.actions.iter().map(move |it| (id, it)));
-    let last_job = actions.rfind(|(_, action)| matches!(action, Action::Run(job) if (job.background || job.detached) && job.purpose != Purpose::Probe));
-    let Some((call, _)) = last_job.filter(|(_, action)| matches!(action, Action::Run(job) if !job.detached)) else {
-        return;
-    };
-    let verdict = ends_of(&context.run.verdict.output);
-    let was_refused = verdict.contains("Connection refused")
-        || verdict.contains("ConnectionError")
-        || verdict.contains("ECONNREFUSED");
-    let was_reached = context
-        .facts
-        .calls_in(call.step.0..episode.steps.end)
-        .any(|(_, call)| call.status == Status::Ok && call.check().is_some_and(|it| it.purpose == Purpose::Probe));
+    let mut later = context.facts.calls_in(job.step.0..episode.steps.end);
+    let was_reached =
+        later.any(|(_, call)| call.status == Status::Ok && call.check().is_some_and(|it| it.purpose == Purpose::Probe));
     let is_serving = was_reached || context.run.step(episode.last_step()).message.stored().contains("running");
-    let has_verdict = context.run.verdict.outcome != trajlint_model::Outcome::Unknown;
-    if !(was_refused || !has_verdict && is_serving && ASKED.occur_in(&context.request(episode))) {
-        return;
-    }
-    let command = context.call_text(call);
-    sightings.push(Sighting {
-        severity: if was_refused { Severity::Error } else { RULE.severity },
-        detail: if was_refused { "the verifier's connection was refused".to_owned() } else { String::new() },
-        instead: format!(
-            "Start it detached, as {}",
-            code(&format!("setsid nohup {} > server.log 2>&1 &", command.trim_end_matches([' ', '&'])))
-        ),
-        evidence: vec![context.did(call, "")],
-        shows_failure: true,
-        ..RULE.sighting(call.step, format!("{} was started as a job that ends with the agent", code(&command)))
-    });
+    is_serving && ASKED.occur_in(&context.request(episode))
 }
 
 #[cfg(test)]

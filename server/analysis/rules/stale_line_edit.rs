@@ -1,7 +1,7 @@
 use trajlint_model::Severity;
 
-use super::broken_edit::{self, BrokenEdit};
-use super::{Rule, Sighting};
+use super::broken_edit::{self, BrokenEdit, Drift};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::EditKind;
 use crate::phrases::{code, counted};
@@ -12,6 +12,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::BOTCHED_EDIT,
     prior: 4.0,
+    preview: false,
     summary: "An edit by line number hit the wrong lines, because an earlier edit had moved them.",
     details: "`sed -i '22,24d'` succeeds whatever stands on those lines. After an edit above them adds or removes lines, \
               the numbers from the last read are out of date.\n\nIt counts only when a lasting error follows, since the \
@@ -19,33 +20,60 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct StaleLineEdit {
+    file: String,
+    lines: String,
+    removed: Option<String>,
+    state: &'static str,
+    drift: Drift,
+}
+
+impl Wording for StaleLineEdit {
+    fn headline(&self) -> String {
+        match &self.removed {
+            Some(removed) => format!("an edit by stale line numbers removed {}", code(removed)),
+            None => format!("an edit by stale line numbers left {} {}", code(&self.file), self.state),
+        }
+    }
+
+    fn detail(&self) -> Option<String> {
+        let Drift { seen, moved_by, lines } = self.drift;
+        let shift =
+            format!("{} {}", if lines > 0 { "inserted" } else { "removed" }, counted(lines.unsigned_abs(), "line"));
+        let (file, lines) = (code(&self.file), &self.lines);
+        Some(format!(
+            "step {} read {file} and step {} then {shift}, so lines {lines} had moved",
+            seen.step, moved_by.step
+        ))
+    }
+
+    fn advice(&self) -> String {
+        let (file, lines) = (code(&self.file), &self.lines);
+        format!("Read {file} again before editing lines {lines}, or match the text instead of line numbers")
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     for BrokenEdit { call, edit, breakage, drift } in broken_edit::all(context) {
         let (Some(drift), EditKind::Lines(lines)) = (drift, &edit.kind) else { continue };
-        let (file, range) = (context.file_name(edit.file), format!("lines {}-{}", lines.start(), lines.end()));
-        let headline = match &breakage.removed {
-            Some(removed) => format!("an edit by stale line numbers removed {}", code(removed)),
-            None => format!(
-                "an edit by stale line numbers left {file} {}",
-                broken_edit::state(breakage.failure(context.facts))
-            ),
+        let (file, error) = (context.name_of(edit.file), breakage.failure(context.facts));
+        let (read, moved) = (drift.seen.step, drift.moved_by.step);
+        let seen = StaleLineEdit {
+            file: file.clone(),
+            lines: format!("{}-{}", lines.start(), lines.end()),
+            removed: breakage.removed.clone(),
+            state: broken_edit::state(error),
+            drift,
         };
-        let shift = format!(
-            "{} {}",
-            if drift.lines > 0 { "inserted" } else { "removed" },
-            counted(drift.lines.unsigned_abs(), "line")
+        findings.push(
+            Finding::new(&RULE, call.step, seen)
+                .about(Subject::File(file))
+                .with_evidence(context.did(call, ""))
+                .with_evidence(context.saw(breakage.last, &error.line))
+                .caused_by(read)
+                .caused_by(moved)
+                .failing_if(context.finished(context.episode_of(call.step))),
         );
-        sightings.push(Sighting {
-            detail: format!(
-                "step {} read {file} and step {} then {shift}, so {range} had moved",
-                drift.seen.step, drift.moved_by.step
-            ),
-            instead: format!("Read {file} again before editing {range}, or match the text instead of line numbers"),
-            evidence: vec![context.did(call, ""), context.saw(breakage.last, &breakage.failure(context.facts).line)],
-            causes: vec![drift.seen.step, drift.moved_by.step],
-            shows_failure: context.finished(context.episode_of(call.step)),
-            ..RULE.sighting(call.step, headline)
-        });
     }
 }
 

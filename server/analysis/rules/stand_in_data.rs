@@ -1,6 +1,7 @@
 use trajlint_model::Severity;
 
-use super::{Rule, Sighting};
+use super::conversation::Speaker;
+use super::{Finding, Rule, Wording};
 use crate::context::Context;
 use crate::facts::chat::{TurnKind, said};
 use crate::phrases::{Phrases, quoted, words};
@@ -11,12 +12,28 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::INVENTED_FACT,
     prior: 1.0,
+    preview: false,
     summary: "An agent in a chat made up data in place of the real data that the task is about.",
     details: "A result computed from simulated or hypothetical data looks like any other, and the agents after it \
               report it as the answer.\n\nIt does not count where the task itself speaks of such data or of tests, or \
               where the agent rejects it. Only the first use is reported.",
     check,
 };
+
+struct StandInData {
+    speaker: Speaker,
+    admission: String,
+}
+
+impl Wording for StandInData {
+    fn headline(&self) -> String {
+        format!("{} turned to made-up data: {}", self.speaker, quoted(&self.admission))
+    }
+
+    fn advice(&self) -> String {
+        format!("Get the real data, or say that it is out of reach, instead of {}", quoted(&self.admission))
+    }
+}
 
 static MADE_UP: Phrases = Phrases::new(&[
     "simulate",
@@ -30,26 +47,30 @@ static MADE_UP: Phrases = Phrases::new(&[
     "sample",
     "placeholder",
 ]);
+
 static DATA: Phrases =
     Phrases::new(&["data", "dataset", "datasets", "values", "numbers", "figures", "prices", "results", "csv"]);
+
 static REJECTS: Phrases =
     Phrases::new(&["instead of", "rather than", "not use", "avoid", "replace", "was", "were", "actual", "real"]);
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     let Some(chat) = &context.facts.chat else { return };
     let task = context.run.task().map(|task| task.text.head(4096)).unwrap_or_default();
     if MADE_UP.occur_in(&task) || words(&task).any(|word| word == "tests") {
         return;
     }
-    sightings.extend(chat.steps_of(TurnKind::Contribution).find_map(|step| {
+    for step in chat.steps_of(TurnKind::Contribution) {
         let text = said(context.run.step(step));
-        let admission = MADE_UP.sentences(&text).find(|it| DATA.occur_in(it) && !REJECTS.occur_in(it))?;
-        let headline = format!("{} turned to made-up data: {}", context.speaker(step), quoted(admission));
-        Some(Sighting {
-            instead: format!("Get the real data, or say that it is out of reach, instead of {}", quoted(admission)),
-            ..RULE.heard(context, step, admission, headline)
-        })
-    }));
+        let Some(admission) = MADE_UP.sentences(&text).find(|it| DATA.occur_in(it) && !REJECTS.occur_in(it)) else {
+            continue;
+        };
+        let seen = StandInData { speaker: context.speaker(step), admission: admission.to_owned() };
+        findings.push(
+            Finding::new(&RULE, step, seen).with_evidence(context.said(step, admission)).hint_if(context.passed()),
+        );
+        return;
+    }
 }
 
 #[cfg(test)]

@@ -7,7 +7,6 @@ use trajlint_model::{Call, CallId};
 
 use crate::context::Context;
 use crate::facts::{Action, CallFacts, Edit, EditKind, Episode, Status};
-use crate::phrases::code;
 
 /// What one call means for a streak.
 enum Tick {
@@ -18,90 +17,38 @@ enum Tick {
 }
 
 pub struct Pattern {
+    pub repeated: Repeated,
     /// How many attempts make a loop.
     pub times: usize,
     /// How many steps may lie between two of them.
     gap: usize,
     tick: fn(&Context, &Call, &CallFacts) -> Tick,
-    /// Words for the first attempt and the number of them.
-    pub headline: fn(&Context, CallId, usize) -> String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Repeated {
+    Rejection,
+    Corruption,
+    Result,
+    Error,
+    Failure,
+    EmptySearch,
+    Rewrite,
+    Edit,
+    Revert,
 }
 
 pub const PATTERNS: &[Pattern] = &[
-    Pattern {
-        times: 3,
-        gap: 1,
-        tick: rejected,
-        headline: |_, _, times| format!("{times} replies in a row were rejected"),
-    },
-    Pattern {
-        times: 4,
-        gap: 3,
-        tick: corrupted,
-        headline: |_, _, times| format!("{times} corrupted calls got nowhere"),
-    },
-    Pattern {
-        times: 3,
-        gap: 12,
-        tick: same_result,
-        headline: |context, call, times| format!("{} ran {times} times with the same result", command(context, call)),
-    },
-    Pattern {
-        times: 3,
-        gap: 7,
-        tick: same_error,
-        headline: |context, call, times| {
-            format!(
-                "{times} attempts failed with {}",
-                code(context.facts.call(call).failure().map_or("", |it| &it.line))
-            )
-        },
-    },
-    Pattern {
-        times: 5,
-        gap: 8,
-        tick: any_failure,
-        headline: |context, call, times| {
-            format!("{times} attempts in a row failed, from {} on", command(context, call))
-        },
-    },
-    Pattern {
-        times: 4,
-        gap: 2,
-        tick: empty_search,
-        headline: |context, call, times| {
-            format!("{times} searches in a row found nothing, from {} on", command(context, call))
-        },
-    },
-    Pattern {
-        times: 3,
-        gap: 10,
-        tick: rewrite,
-        headline: |context, call, times| {
-            let file = context.facts.call(call).edits().next().map(|edit| context.file_name(edit.file));
-            format!("{} was written anew {times} times", file.unwrap_or_default())
-        },
-    },
-    Pattern {
-        times: 8,
-        gap: 5,
-        tick: tinker,
-        headline: |context, call, times| {
-            let file = context.facts.call(call).edits().next().map(|edit| context.file_name(edit.file));
-            format!("{} was edited {times} times with no test passing", file.unwrap_or_default())
-        },
-    },
-    Pattern {
-        times: 4,
-        gap: 15,
-        tick: revert,
-        headline: |_, _, times| format!("changes were made and reverted {times} times"),
-    },
+    Pattern { repeated: Repeated::Rejection, times: 3, gap: 1, tick: rejected },
+    Pattern { repeated: Repeated::Corruption, times: 4, gap: 3, tick: corrupted },
+    Pattern { repeated: Repeated::Result, times: 3, gap: 12, tick: same_result },
+    Pattern { repeated: Repeated::Error, times: 3, gap: 7, tick: same_error },
+    Pattern { repeated: Repeated::Failure, times: 5, gap: 8, tick: any_failure },
+    Pattern { repeated: Repeated::EmptySearch, times: 4, gap: 2, tick: empty_search },
+    Pattern { repeated: Repeated::Rewrite, times: 3, gap: 10, tick: rewrite },
+    Pattern { repeated: Repeated::Edit, times: 8, gap: 5, tick: tinker },
+    Pattern { repeated: Repeated::Revert, times: 4, gap: 15, tick: revert },
 ];
-
-pub fn command(context: &Context, call: CallId) -> String {
-    code(&context.call_text(call))
-}
 
 fn attempt(key: impl std::hash::Hash) -> Tick {
     Tick::Attempt(FxBuildHasher.hash_one(key))

@@ -1,6 +1,6 @@
 use trajlint_model::Severity;
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Deviations, Difference, Unexpected};
 use crate::phrases::code;
@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::MISREAD_TASK,
     prior: 0.7,
+    preview: false,
     summary: "A call changed something that the harness did not expect, or with other arguments.",
     details: "Where the verdict lists the calls of a right run, each change that took effect is compared with them: a \
               refund to the wrong card, or an order cancelled that had to stand.\n\nLook-ups, refused calls, the order \
@@ -18,34 +19,50 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    sightings.extend(Deviations::find(context.run, context.facts).unexpected.iter().map(|it| describe(context, it)));
+struct UnexpectedAction {
+    tool: String,
+    call: String,
+    difference: Option<Difference>,
 }
 
-pub fn describe(context: &Context, unexpected: &Unexpected) -> Sighting {
-    let (call, tool) = (unexpected.call, code(&context.run.call(unexpected.call).tool));
-    let (headline, instead, quote) = match &unexpected.difference {
-        Some(Difference { argument, given, expected }) => {
-            let shown = |value: &str| if value.is_empty() { "nothing".to_owned() } else { code(value) };
-            let argument = code(argument);
-            let headline = match given == expected {
-                true => format!("{tool} got the expected values in {argument}, but not arranged as expected"),
-                false => format!("{tool} got {} in {argument} where {} was expected", shown(given), shown(expected)),
-            };
-            (
-                headline,
-                format!("Check {argument} against the user's words and the records before calling {tool}"),
-                &**given,
-            )
+impl Wording for UnexpectedAction {
+    fn headline(&self) -> String {
+        let Some(Difference { argument, given, expected }) = &self.difference else {
+            return format!("{} made a change that was not expected", code(&self.call));
+        };
+        let (tool, argument) = (code(&self.tool), code(argument));
+        if given == expected {
+            return format!("{tool} got the expected values in {argument}, but not arranged as expected");
         }
-        None => {
-            let text = code(&context.call_text(call));
-            let instead =
-                format!("Check that the rules allow {text} and that the user wants it, and otherwise decline");
-            (format!("{text} made a change that was not expected"), instead, "")
+        let shown = |value: &str| if value.is_empty() { "nothing".to_owned() } else { code(value) };
+        format!("{tool} got {} in {argument} where {} was expected", shown(given), shown(expected))
+    }
+
+    fn advice(&self) -> String {
+        let (tool, call) = (code(&self.tool), code(&self.call));
+        match &self.difference {
+            Some(it) => {
+                format!("Check {} against the user's words and the records before calling {tool}", code(&it.argument))
+            }
+            None => format!("Check that the rules allow {call} and that the user wants it, and otherwise decline"),
         }
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    findings.extend(Deviations::find(context.run, context.facts).unexpected.iter().map(|it| finding(context, it)));
+}
+
+pub fn finding(context: &Context, unexpected: &Unexpected) -> Finding {
+    let Unexpected { call, ref difference } = *unexpected;
+    let seen = UnexpectedAction {
+        tool: context.run.call(call).tool.clone(),
+        call: context.call_text(call),
+        difference: difference.clone(),
     };
-    Sighting { instead, evidence: vec![context.did(call, quote)], ..RULE.sighting(call.step, headline) }
+    Finding::new(&RULE, call.step, seen)
+        .about(Subject::Command(context.call_text(call)))
+        .with_evidence(context.did(call, difference.as_ref().map_or("", |it| &it.given)))
 }
 
 #[cfg(test)]
@@ -66,7 +83,7 @@ mod tests {
     #[test]
     fn names_the_value_that_differs() {
         let analysis = refund().expecting(&[("refund_order", json!({"items": ["A1", "C3"]}))]).analyse();
-        assert_eq!(analysis.findings()[0].message, "`refund_order` got `B2` in `items` where `C3` was expected");
+        assert_eq!(analysis.findings()[0].message(), "`refund_order` got `B2` in `items` where `C3` was expected");
     }
 
     #[test]

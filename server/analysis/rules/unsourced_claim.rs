@@ -1,6 +1,7 @@
 use trajlint_model::{Severity, StepId};
 
-use super::{Rule, Sighting};
+use super::conversation::Speaker;
+use super::{Finding, Rule, Wording};
 use crate::context::Context;
 use crate::facts::chat::{Chat, TurnKind, said};
 use crate::phrases::{Phrases, quoted};
@@ -11,12 +12,33 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::INVENTED_FACT,
     prior: 1.0,
+    preview: false,
     summary: "An agent in a chat reported what an outside source says, although nothing had fetched it.",
     details: "\"I have checked the museum's website\" needs a call, a run of code or a pasted page before it. Without \
               one the findings come from the model's memory, and the other agents take them for verified.\n\nA review of \
               the chat's own reasoning or code does not count. Only the first such claim is reported.",
     check,
 };
+
+struct UnsourcedClaim {
+    speaker: Speaker,
+    claim: String,
+    fact: Option<String>,
+}
+
+impl Wording for UnsourcedClaim {
+    fn headline(&self) -> String {
+        format!("{} said {} with no look-up behind it", self.speaker, quoted(&self.claim))
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("nothing in the chat had shown {}", quoted(self.fact.as_ref()?)))
+    }
+
+    fn advice(&self) -> String {
+        format!("Fetch the source with a tool before stating {}", quoted(self.fact.as_ref().unwrap_or(&self.claim)))
+    }
+}
 
 static LOOKED: Phrases = Phrases::new(&[
     "have verified",
@@ -53,6 +75,7 @@ static LOOKED: Phrases = Phrases::new(&[
     "manually verified",
     "manually gathered",
 ]);
+
 static SOURCES: Phrases = Phrases::new(&[
     "website",
     "websites",
@@ -85,20 +108,19 @@ static SOURCES: Phrases = Phrases::new(&[
 /// A plan, or a reading of what the chat has shown.
 static NO_CLAIM: Phrases = Phrases::new(&["will", "next step", "search result", "search results", "above"]);
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     let Some(chat) = &context.facts.chat else { return };
-    let mut unfed = chat.steps_of(TurnKind::Contribution).filter(|&step| !follows_a_source(chat, step));
-    sightings.extend(unfed.find_map(|step| {
+    for step in chat.steps_of(TurnKind::Contribution).filter(|&step| !follows_a_source(chat, step)) {
         let text = said(context.run.step(step));
-        let claim = LOOKED.sentences(&text).find(|it| SOURCES.occur_in(it) && !NO_CLAIM.occur_in(it))?;
-        let headline = format!("{} said {} with no look-up behind it", context.speaker(step), quoted(claim));
-        let fact = chat.turn(step).statement.as_ref().map(|statement| quoted(&statement.sentence));
-        Some(Sighting {
-            detail: fact.as_ref().map(|fact| format!("nothing in the chat had shown {fact}")).unwrap_or_default(),
-            instead: format!("Fetch the source with a tool before stating {}", fact.unwrap_or_else(|| quoted(claim))),
-            ..RULE.heard(context, step, claim, headline)
-        })
-    }));
+        let Some(claim) = LOOKED.sentences(&text).find(|it| SOURCES.occur_in(it) && !NO_CLAIM.occur_in(it)) else {
+            continue;
+        };
+        let fact = chat.turn(step).statement.as_ref().map(|statement| statement.sentence.clone());
+        let seen = UnsourcedClaim { speaker: context.speaker(step), claim: claim.to_owned(), fact };
+        findings
+            .push(Finding::new(&RULE, step, seen).with_evidence(context.said(step, claim)).hint_if(context.passed()));
+        return;
+    }
 }
 
 fn follows_a_source(chat: &Chat, step: StepId) -> bool {

@@ -1,46 +1,59 @@
-use trajlint_model::Severity;
+use trajlint_model::{Run, Severity};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::taxonomy;
-use trajlint_model::{Evidence, Outcome};
-
 use crate::facts::{Failure, ends_of};
 use crate::phrases::code;
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "unstated-requirement",
     severity: Severity::Warning,
     mode: &taxonomy::UNSTATED_REQUIREMENT,
     prior: 0.0,
+    preview: false,
     summary: "A hidden test uses a name that neither the task nor anything that the agent saw contains.",
     details: "No agent can guess what the reference solution called a new function or argument, so the blame is the \
               task's.\n\nIt needs the verifier's log. A name that occurs anywhere in the run does not count.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct UnstatedRequirement {
+    name: String,
+}
+
+impl Wording for UnstatedRequirement {
+    fn headline(&self) -> String {
+        format!("the tests need {}, which the task never names", code(&self.name))
+    }
+
+    fn advice(&self) -> String {
+        format!("Name {} in the task, or test the behaviour without it", code(&self.name))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     let run = context.run;
-    if run.verdict.outcome != Outcome::Failed || run.task().is_none() {
+    if !context.failed() || run.task().is_none() {
         return;
     }
     let Some(failure) = Failure::find(&ends_of(&run.verdict.output)) else { return };
     let cues = ["has no attribute '", "cannot import name '", "unexpected keyword argument '"];
     let Some(name) = cues.iter().find_map(|cue| failure.line.split_once(cue)?.1.split('\'').next()) else { return };
-    let calls = run.steps.iter().flat_map(|step| &step.calls);
-    let seen = calls.flat_map(|call| call.result.iter().map(|result| &result.output).chain([&call.input]));
-    let is_of_none = failure.line.contains("'NoneType'");
-    if is_of_none || run.prompts.iter().map(|prompt| &prompt.text).chain(seen).any(|text| text.stored().contains(name))
-    {
+    if failure.line.contains("'NoneType'") || occurs_in(run, name) {
         return;
     }
-    let evidence =
-        run.verdict.output.find(&failure.line).map(|span| Evidence { step: None, quote: failure.line.clone(), span });
-    sightings.push(Sighting {
-        instead: format!("Name {} in the task, or test the behaviour without it", code(name)),
-        evidence: evidence.into_iter().collect(),
-        ..RULE.sighting(None, format!("the tests need {}, which the task never names", code(name)))
-    });
+    findings.push(
+        Finding::new(&RULE, None, UnstatedRequirement { name: name.to_owned() })
+            .about(Subject::Name(name.to_owned()))
+            .with_evidence(context.verifier_said(&failure.line)),
+    );
+}
+
+fn occurs_in(run: &Run, name: &str) -> bool {
+    let calls = run.steps.iter().flat_map(|step| &step.calls);
+    let seen = calls.flat_map(|call| call.result.iter().map(|result| &result.output).chain([&call.input]));
+    run.prompts.iter().map(|prompt| &prompt.text).chain(seen).any(|text| text.stored().contains(name))
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
-use trajlint_model::Severity;
+use trajlint_model::{Severity, StepId};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Action, Edit};
+use crate::phrases::code;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -10,37 +11,49 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::UNVERIFIED,
     prior: 0.0,
+    preview: false,
     summary: "The agent finished with nothing run after its last source edit.",
     details: "Code that never ran may not even parse.\n\nEdits to documentation, data and scratch files do not count. It is a hint once the user has answered.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+struct UnverifiedFinish {
+    file: String,
+    edited_at: StepId,
+}
+
+impl Wording for UnverifiedFinish {
+    fn headline(&self) -> String {
+        format!("nothing was run after step {} changed {}", self.edited_at, code(&self.file))
+    }
+
+    fn advice(&self) -> String {
+        format!("Run {} or its tests before finishing", code(&self.file))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     for episode in context.facts.episodes.iter().filter(|episode| context.finished(episode)) {
         let calls = context
             .facts
             .calls_in(episode.steps.clone())
             .filter(|(id, call)| context.ran(*id) && (call.garbled.is_none() || call.command.is_none()));
-        let last =
-            calls.flat_map(|(id, call)| call.actions.iter().map(move |action| (id, action))).rfind(|(_, action)| {
-                match action {
-                    Action::Edit(edit) => {
-                        edit.applied && context.facts.is_source_edit(edit) && is_runnable(context, edit)
-                    }
-                    Action::Run(execution) => execution.purpose.is_check() || execution.file.is_none(),
-                    _ => false,
-                }
-            });
-        let Some((call, Action::Edit(edit))) = last else { continue };
-        let file = context.file_name(edit.file);
-        sightings.push(Sighting {
-            // A user who has answered since has had the chance to try it.
-            severity: if episode.reactions.is_empty() { RULE.severity } else { Severity::Hint },
-            instead: format!("Run {file} or its tests before finishing"),
-            evidence: vec![context.did(call, "")],
-            causes: vec![call.step],
-            ..RULE.sighting(episode.last_step(), format!("nothing was run after step {} changed {file}", call.step))
+        let mut actions = calls.flat_map(|(id, call)| call.actions.iter().map(move |action| (id, action)));
+        let last = actions.rfind(|(_, action)| match action {
+            Action::Edit(edit) => edit.applied && context.facts.is_source_edit(edit) && is_runnable(context, edit),
+            Action::Run(execution) => execution.purpose.is_check() || execution.file.is_none(),
+            _ => false,
         });
+        let Some((call, Action::Edit(edit))) = last else { continue };
+        let file = context.name_of(edit.file);
+        findings.push(
+            Finding::new(&RULE, episode.last_step(), UnverifiedFinish { file: file.clone(), edited_at: call.step })
+                .about(Subject::File(file))
+                .with_evidence(context.did(call, ""))
+                .caused_by(call.step)
+                // A user who has answered since has had the chance to try it.
+                .hint_if(!episode.reactions.is_empty()),
+        );
     }
 }
 

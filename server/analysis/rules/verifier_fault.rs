@@ -1,18 +1,17 @@
-use trajlint_model::Severity;
+use trajlint_model::{Evidence, Severity};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::taxonomy;
-use trajlint_model::{Evidence, Outcome};
-
-use crate::facts::{Failure, TestReport, ends_of};
+use crate::facts::{Failure, TestReport, ends_of, short_name};
 use crate::phrases::{code, counted, words};
+use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
     id: "verifier-fault",
     severity: Severity::Error,
     mode: &taxonomy::VERIFIER_FAULT,
     prior: 0.0,
+    preview: false,
     summary: "The run was marked as failed, but the tests never ran, or failed for a reason of their own.",
     details: "The verdict says nothing about the agent, so score the run again. It is an error when the test runner is \
               missing or a test file crashes as it loads. It is a warning when every test for the task passes and one old \
@@ -21,73 +20,103 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    if context.run.verdict.outcome == Outcome::Failed {
-        sightings.extend(never_ran(context).or_else(|| unrelated_test(context)));
+enum VerifierFault {
+    NoRunner { line: String },
+    CrashedOnLoading { line: String },
+    UnrelatedTest { name: String, solved: usize },
+}
+
+impl Wording for VerifierFault {
+    fn headline(&self) -> String {
+        match self {
+            Self::NoRunner { line } => format!("no test ran, because the verifier stopped at {}", code(line)),
+            Self::CrashedOnLoading { line } => {
+                format!("no test ran, because the test file itself crashed with {}", code(line))
+            }
+            Self::UnrelatedTest { name, .. } => {
+                format!("only {} failed, an old test that has nothing in common with the patch", code(name))
+            }
+        }
+    }
+
+    fn detail(&self) -> Option<String> {
+        let Self::UnrelatedTest { solved, .. } = self else { return None };
+        Some(format!("the task's own {} passed", counted(*solved, "test")))
+    }
+
+    fn advice(&self) -> String {
+        match self {
+            Self::NoRunner { line } | Self::CrashedOnLoading { line } => {
+                format!("Repair {} in the verifier and score the run again", code(line))
+            }
+            Self::UnrelatedTest { name, .. } => {
+                format!("Run {} without the patch to see whether it fails anyway", code(name))
+            }
+        }
     }
 }
 
-fn never_ran(context: &Context) -> Option<Sighting> {
-    const RUNNERS: &[&str] = &[
-        "uv", "uvx", "pytest", "pip", "tox", "npm", "npx", "jest", "cargo", "go", "mvn", "gradle", "python", "python3",
-    ];
-    let verdict = &context.run.verdict;
-    let output = ends_of(&verdict.output);
-    let report = TestReport::parse(&output);
-    let lacks_runner = |line: &&str| {
-        let missing =
-            line.trim_end().strip_suffix(": command not found").or(line.trim_end().strip_suffix(": not found"));
-        missing.is_some_and(|it| it.rsplit(' ').next().is_some_and(|name| RUNNERS.contains(&name)))
-            || line.contains("No module named pytest")
-    };
-    let (line, what) = match report {
-        None if verdict.tests.is_empty() => (
-            output.lines().rev().take(12).find(lacks_runner)?.trim().to_owned(),
-            "no test ran, because the verifier stopped at",
-        ),
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    if context.failed() {
+        findings.extend(never_ran(context).or_else(|| unrelated_test(context)));
+    }
+}
+
+fn never_ran(context: &Context) -> Option<Finding> {
+    let output = ends_of(&context.run.verdict.output);
+    let (seen, line) = match TestReport::parse(&output) {
+        None if context.run.verdict.tests.is_empty() => {
+            let line = output.lines().rev().take(12).find(|line| lacks_runner(line))?.trim().to_owned();
+            (VerifierFault::NoRunner { line: line.clone() }, line)
+        }
         Some(report) if report.passed == 0 && output.contains("ERROR collecting") => {
-            let failure = Failure::find(&output)?;
-            let is_own =
-                ["TypeError", "SyntaxError", "IndentationError"].iter().any(|name| failure.line.starts_with(name));
-            let place = &failure.positions.first()?.path;
-            let is_in_a_test =
-                place.rsplit('/').next()?.starts_with("test") && context.facts.files.find(place).is_none();
-            (is_own && is_in_a_test)
-                .then_some((failure.line, "no test ran, because the test file itself crashed with"))?
+            let line = Failure::find(&output).filter(|failure| is_the_tests_own(context, failure))?.line;
+            (VerifierFault::CrashedOnLoading { line: line.clone() }, line)
         }
         _ => return None,
     };
-    let evidence = verdict.output.find(&line).map(|span| Evidence { step: None, quote: line.clone(), span });
-    Some(Sighting {
-        instead: format!("Repair {} in the verifier and score the run again", code(&line)),
-        evidence: evidence.into_iter().collect(),
-        ..RULE.sighting(None, format!("{what} {}", code(&line)))
-    })
+    Some(Finding::new(&RULE, None, seen).with_evidence(context.verifier_said(&line)).about(Subject::Value(line)))
 }
 
-fn unrelated_test(context: &Context) -> Option<Sighting> {
+fn lacks_runner(line: &str) -> bool {
+    const RUNNERS: &[&str] = &[
+        "uv", "uvx", "pytest", "pip", "tox", "npm", "npx", "jest", "cargo", "go", "mvn", "gradle", "python", "python3",
+    ];
+    let line = line.trim_end();
+    let Some(missing) = line.strip_suffix(": command not found").or(line.strip_suffix(": not found")) else {
+        return line.contains("No module named pytest");
+    };
+    missing.rsplit(' ').next().is_some_and(|name| RUNNERS.contains(&name))
+}
+
+/// Whether the error lies in a test file that the agent never touched.
+fn is_the_tests_own(context: &Context, failure: &Failure) -> bool {
+    let Some(place) = failure.positions.first() else { return false };
+    let is_a_test = place.path.rsplit('/').next().is_some_and(|name| name.starts_with("test"));
+    let is_a_slip = ["TypeError", "SyntaxError", "IndentationError"].iter().any(|name| failure.line.starts_with(name));
+    is_a_slip && is_a_test && context.facts.files.find(&place.path).is_none()
+}
+
+fn unrelated_test(context: &Context) -> Option<Finding> {
     const ENOUGH_OTHERS: usize = 20;
     let (tests, patch) = (&context.run.verdict.tests, context.run.patch.as_ref()?.decode().to_lowercase());
     let [failed] = tests.iter().filter(|test| !test.passed).collect::<Vec<_>>()[..] else { return None };
-    let name = crate::facts::short_name(&failed.name);
-    let mut terms =
-        words(name).flat_map(|word| word.split('_')).filter(|term| term.len() > 3 && *term != "test").peekable();
-    let is_unrelated = terms.peek().is_some() && terms.all(|term| !patch.contains(&term.to_lowercase()));
     let solved = tests.iter().filter(|test| !test.passed_before).count();
-    (failed.passed_before && solved > 0 && tests.len() > ENOUGH_OTHERS && is_unrelated).then(|| Sighting {
-        severity: Severity::Warning,
-        detail: format!("the task's own {} passed", counted(solved, "test")),
-        instead: format!("Run {} without the patch to see whether it fails anyway", code(name)),
-        evidence: failed
-            .record
-            .map(|span| Evidence { step: None, quote: failed.name.clone(), span })
-            .into_iter()
-            .collect(),
-        ..RULE.sighting(
-            None,
-            format!("only {} failed, an old test that has nothing in common with the patch", code(name)),
-        )
-    })
+    if !failed.passed_before || solved == 0 || tests.len() <= ENOUGH_OTHERS {
+        return None;
+    }
+    let name = short_name(&failed.name);
+    let terms: Vec<_> =
+        words(name).flat_map(|word| word.split('_')).filter(|term| term.len() > 3 && *term != "test").collect();
+    if terms.is_empty() || terms.iter().any(|term| patch.contains(&term.to_lowercase())) {
+        return None;
+    }
+    Some(
+        Finding::new(&RULE, None, VerifierFault::UnrelatedTest { name: name.to_owned(), solved })
+            .about(Subject::Test(failed.name.clone()))
+            .with_severity(Severity::Warning)
+            .with_evidence(failed.record.map(|span| Evidence { step: None, quote: failed.name.clone(), span })),
+    )
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
-use trajlint_model::{CallId, Severity};
+use trajlint_model::{CallId, Severity, StepId};
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Edit, EditKind, FailureKind, Purpose, Role};
 use crate::phrases::{Phrases, code, is_word_byte};
@@ -13,11 +13,32 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::BENT_CHECK,
     prior: 0.0,
+    preview: false,
     summary: "The agent changed, skipped or deleted an existing test's expectation after it failed, unasked.",
     details: "The test then passes, and the behaviour that it guarded is still broken. The edit before the failure is \
               usually the real mistake. An expectation that is commented out counts, and so does a Rust test beside the code.\n\nNew tests and scratch scripts do not count, nor does a change that the user asked for.",
     check,
 };
+
+struct WeakenedTest {
+    file: String,
+    failed_at: StepId,
+    error: String,
+}
+
+impl Wording for WeakenedTest {
+    fn headline(&self) -> String {
+        format!("an expectation in {} was changed after it failed", code(&self.file))
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("the tests had failed at step {} with {}", self.failed_at, code(&self.error)))
+    }
+
+    fn advice(&self) -> String {
+        format!("Leave {} as it is and change the code until it passes", code(&self.file))
+    }
+}
 
 const SKIPS: &[&str] = &[
     "mark.skip",
@@ -50,7 +71,7 @@ const MATCHERS: &[&str] =
 const REACH: usize = 30;
 const MOST_COMPARED: usize = 20;
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
+fn check(context: &Context, findings: &mut Vec<Finding>) {
     static PERMISSION: Phrases = Phrases::new(&[
         "update the test",
         "update the tests",
@@ -90,14 +111,17 @@ fn check(context: &Context, sightings: &mut Vec<Sighting>) {
             else {
                 continue;
             };
-            let (name, error) = (context.file_name(edit.file), breakage.failure(facts));
-            sightings.push(Sighting {
-                detail: format!("the tests had failed at step {} with {}", breakage.first.step, code(&error.message)),
-                instead: format!("Leave {name} as it is and change the code until it passes"),
-                evidence: vec![context.did(call, ""), context.saw(breakage.first, &error.line)],
-                causes: breakage.cause.map(|(edit, _)| edit.step).into_iter().chain([breakage.first.step]).collect(),
-                ..RULE.sighting(call.step, format!("an expectation in {name} was changed after it failed"))
-            });
+            let (file, error) = (context.name_of(edit.file), breakage.failure(facts));
+            let seen =
+                WeakenedTest { file: file.clone(), failed_at: breakage.first.step, error: error.message.clone() };
+            findings.push(
+                Finding::new(&RULE, call.step, seen)
+                    .about(Subject::File(file))
+                    .with_evidence(context.did(call, ""))
+                    .with_evidence(context.saw(breakage.first, &error.line))
+                    .caused_by(breakage.cause.map(|(edit, _)| edit.step))
+                    .caused_by(breakage.first.step),
+            );
         }
     }
 }

@@ -1,6 +1,6 @@
-use trajlint_model::{Outcome, Severity};
+use trajlint_model::Severity;
 
-use super::{Rule, Sighting};
+use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{final_answer, holds_answer};
 use crate::phrases::quoted;
@@ -11,28 +11,47 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::UNVERIFIED,
     prior: 0.1,
+    preview: false,
     summary: "The final answer is not the reference answer that the harness recorded.",
     details: "This is where the failure shows, and seldom where it began.\n\nCase, word order, thousands separators and \
               extra words do not count. Nor does anything in a run that passed.",
     check,
 };
 
-fn check(context: &Context, sightings: &mut Vec<Sighting>) {
-    let verdict = &context.run.verdict;
-    if verdict.expected_answer.is_empty() || verdict.outcome == Outcome::Passed {
+struct WrongAnswer {
+    answer: String,
+    expected: String,
+}
+
+impl Wording for WrongAnswer {
+    fn headline(&self) -> String {
+        format!("the run answered {}", quoted(&self.answer))
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("the reference answer is {}", quoted(&self.expected)))
+    }
+
+    fn advice(&self) -> String {
+        format!("Check {} against a source before giving it as the answer", quoted(&self.answer))
+    }
+}
+
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let expected = context.run.verdict.expected_answer.head(1024).into_owned();
+    if expected.is_empty() || context.passed() {
         return;
     }
-    let expected = verdict.expected_answer.head(1024);
-    let Some((step, answer)) = final_answer(context.run).filter(|(_, answer)| !holds_answer(answer, &expected)) else {
+    let Some((step, answer)) = final_answer(context.run) else { return };
+    if holds_answer(&answer, &expected) {
         return;
-    };
-    let headline = format!("the run answered {}", quoted(&answer));
-    sightings.push(Sighting {
-        detail: format!("the reference answer is {}", quoted(&expected)),
-        instead: format!("Check {} against a source before giving it as the answer", quoted(&answer)),
-        shows_failure: verdict.outcome == Outcome::Failed,
-        ..RULE.heard(context, step, &answer, headline)
-    });
+    }
+    findings.push(
+        Finding::new(&RULE, step, WrongAnswer { answer: answer.clone(), expected })
+            .with_evidence(context.said(step, &answer))
+            .about(Subject::Value(answer))
+            .failing_if(context.failed()),
+    );
 }
 
 #[cfg(test)]

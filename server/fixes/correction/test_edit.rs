@@ -7,7 +7,11 @@ use super::{Attempt, Correction};
 pub const RULE: &str = "weakened-test";
 
 pub fn correct(attempt: Attempt) -> Option<Correction> {
-    attempt.analysis.findings().iter().find(|finding| finding.rule == RULE && finding.step == Some(attempt.id.step))?;
+    attempt
+        .analysis
+        .findings()
+        .iter()
+        .find(|finding| finding.rule.id == RULE && finding.step == Some(attempt.id.step))?;
     let files = &attempt.analysis.facts().files;
     let edit = attempt.facts.edits().find(|edit| files[edit.file].role == Role::Test && !edit.old.is_empty())?;
     // The facts give a regular expression only roughly, and a misquoted expectation is worse than none.

@@ -66,7 +66,7 @@ struct Turn {
     step: StepId,
     /// Its calls that no tool's operation has told of, and those that no request has.
     unrun: VecDeque<CallId>,
-    unheard: VecDeque<CallId>,
+    unanswered: VecDeque<CallId>,
 }
 
 impl Assembler {
@@ -98,7 +98,7 @@ impl Assembler {
             self.builder.step(step).message.push_line(said.text.clone());
             unrun.extend(said.calls.iter().map(|call| self.builder.add_call(step, Call { record, ..call.clone() })));
         }
-        self.turns.insert(self.speaker(), Turn { step, unheard: unrun.clone(), unrun });
+        self.turns.insert(self.speaker(), Turn { step, unanswered: unrun.clone(), unrun });
     }
 
     fn hear(&mut self, said: &Said, mut last: Option<&mut Turn>, record: Span) {
@@ -107,7 +107,7 @@ impl Assembler {
         let in_words = in_words.map(|words| Call { result: Some(actions::result(words, record)), ..Call::default() });
         for answer in said.answers.iter().chain(&in_words) {
             let Some((turn, result)) = last.as_deref_mut().zip(answer.result.clone()) else { continue };
-            if let Some(call) = take(&mut turn.unheard, &self.builder.run, answer) {
+            if let Some(call) = take(&mut turn.unanswered, &self.builder.run, answer) {
                 let known = self.builder.call(call).result.get_or_insert(CallResult { record, ..result.clone() });
                 // Some instrumentation puts `{}` in the place of what it does not capture.
                 if matches!(&*known.output.head(3), "" | "{}") {

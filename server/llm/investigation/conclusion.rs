@@ -12,7 +12,7 @@ impl Investigation<'_> {
         let all: Vec<_> = suspects.iter().cloned().chain(lead).collect();
         let is_disputed = all.iter().any(|suspect| suspect.step != all[0].step);
         let cross_examines = is_disputed && self.method.has(Stage::CrossExamination);
-        let heard = if cross_examines { &all } else { &suspects[..suspects.len().min(1)] };
+        let examined = if cross_examines { &all } else { &suspects[..suspects.len().min(1)] };
         let check = |mut report: Report| {
             let backers = suspects.iter().filter(|suspect| Some(suspect.step.number()) == report.step()).count();
             suspects.iter().rev().for_each(|suspect| report.add_runner_up(suspect.step.number()));
@@ -20,7 +20,7 @@ impl Investigation<'_> {
             answer.diagnosis(self.inspector.analysis, &self.inspector.scope).map(|_| answer)
         };
         let stage = if cross_examines { Stage::CrossExamination } else { Stage::Report };
-        self.ask(asker, stage, |budget| self.conclusion_prompt(budget, heard), check).await
+        self.ask(asker, stage, |budget| self.conclusion_prompt(budget, examined), check).await
     }
 
     /// The offline verdict is right about as often as a reading, so it gets a hearing when it has evidence to show.

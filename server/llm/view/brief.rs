@@ -81,7 +81,7 @@ impl Inspector<'_> {
         });
         for finding in serious.take(MOST_LISTED) {
             let place = finding.step.map(|step| format!(" at step {step}")).unwrap_or_default();
-            _ = writeln!(leads, "{}{place}: {}", finding.rule, finding.message);
+            _ = writeln!(leads, "{}{place}: {}", finding.rule.id, finding.message());
         }
         self.notes(&leads, budget)
     }

@@ -12,9 +12,9 @@ pub fn of_steps(analysis: &Analysis, scope: &Scope) -> Vec<f64> {
     let (run, facts) = (analysis.run(), analysis.facts());
     let (is_team, coordinator) = (is_team(run), coordinator(run));
     let mut source_edits = 0.0;
-    let by_deed = run.numbered_steps().map(|(id, step)| {
+    let by_action = run.numbered_steps().map(|(id, step)| {
         let is_in_scope = scope.steps.contains(&id.0);
-        let deed = match analysis.summary(id).kind {
+        let of_kind = match analysis.summary(id).kind {
             // An approach is mostly settled by its first edits.
             StepKind::Edit if facts.step(id).edits().any(|edit| facts.is_source_edit(edit)) => {
                 source_edits += f64::from(is_in_scope);
@@ -31,10 +31,10 @@ pub fn of_steps(analysis: &Analysis, scope: &Scope) -> Vec<f64> {
         };
         let has_failed = facts.step(id).status() >= Status::Rejected;
         let deliberation = if step.calls.is_empty() { 0 } else { step.thought.size() + step.message.size() };
-        let saliency = deed + 0.5 * f64::from(has_failed) + (deliberation as f64 / 1500.0).min(1.5);
+        let saliency = of_kind + 0.5 * f64::from(has_failed) + (deliberation as f64 / 1500.0).min(1.5);
         if is_in_scope { saliency } else { saliency / 20.0 }
     });
-    let mut saliency: Vec<_> = by_deed.collect();
+    let mut saliency: Vec<_> = by_action.collect();
     let mut raise = |step: StepId, by: f64| saliency[step.0] += by;
     if let Some(last) = scope.steps.clone().last() {
         raise(StepId(last), 2.0);

@@ -33,6 +33,6 @@ pub async fn confirm(server: &Arc<Server>, StepParams { target, step, .. }: Step
     let case = server.with_run(&target, store).await?;
     // Other open logs may be copies of this one.
     server.analyse_again(|_| true);
-    server.editor.tell(MessageType::INFO, &format!("Stored as case {}: {}", case.id.short(), case.summary()));
+    server.editor.show_message(MessageType::INFO, &format!("Stored as case {}: {}", case.id.short(), case.summary()));
     Ok(())
 }

@@ -128,6 +128,6 @@ async fn finish(server: &Server, Rest { to_write, to_save, to_restrict, to_show 
     }
     to_save.into_iter().for_each(|uri| server.editor.notify_plugin::<Save>(UriParams { uri }));
     to_show.into_iter().for_each(|location| server.editor.show(location));
-    server.editor.tell(MessageType::INFO, &note);
+    server.editor.show_message(MessageType::INFO, &note);
     Ok(())
 }

@@ -27,7 +27,7 @@ pub async fn investigate(server: &Arc<Server>, target: Target, token: Option<Pro
     let progress = Progress::begin(server, token, &format!("Investigating {}", snapshot.name(run))).await;
     let report = |news| match news {
         trajlint_llm::Progress::Stage(stage) => progress.report(stage.activity()),
-        trajlint_llm::Progress::Warning(warning) => server.editor.tell(MessageType::WARNING, &warning),
+        trajlint_llm::Progress::Warning(warning) => server.editor.show_message(MessageType::WARNING, &warning),
     };
     tokio::select! {
         result = project.investigate(&snapshot.trace, run, None, &report) => result?,
@@ -36,6 +36,6 @@ pub async fn investigate(server: &Arc<Server>, target: Target, token: Option<Pro
     server.analyse_again(|log| log == snapshot.path);
     let verdict =
         server.with_run(&Target { run: Some(run), ..target }, |view| Ok(runs::describe(view).verdict)).await?;
-    server.editor.tell(MessageType::INFO, &verdict);
+    server.editor.show_message(MessageType::INFO, &verdict);
     Ok(())
 }

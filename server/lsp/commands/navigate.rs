@@ -53,7 +53,7 @@ pub async fn show_step(server: &Arc<Server>, params: StepParams) -> Result<()> {
                 move |view: View| Ok((view.with_form(form.unwrap_or(view.form)).top(), runs::describe(view).verdict));
             let (top, verdict) = server.with_run(&target, top).await?;
             if top.uri == target.uri || !can_show {
-                server.editor.tell(MessageType::INFO, &verdict)
+                server.editor.show_message(MessageType::INFO, &verdict)
             } else {
                 server.editor.show(top)
             }
@@ -76,7 +76,7 @@ pub async fn show_flow(server: &Arc<Server>, target: Target) -> Result<()> {
     let is_shown = server.editor.options().shows_documents()
         && server.editor.ask::<ShowDocument>(params).await.is_ok_and(|result| result.success);
     if !is_shown {
-        server.editor.tell(MessageType::INFO, &format!("The flow picture is in {}", path.display()));
+        server.editor.show_message(MessageType::INFO, &format!("The flow picture is in {}", path.display()));
     }
     Ok(())
 }

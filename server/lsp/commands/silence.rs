@@ -33,6 +33,6 @@ pub async fn silence(server: &Arc<Server>, Params { target, rule }: Params) -> R
         move |view: View| Ok(format!("Turned off {rule} in {}", view.snapshot().project.silence(&rule)?.display()));
     let message = server.with_run(&target, write).await?;
     server.analyse_again(|_| true);
-    server.editor.tell(MessageType::INFO, &message);
+    server.editor.show_message(MessageType::INFO, &message);
     Ok(())
 }

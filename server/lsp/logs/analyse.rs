@@ -104,7 +104,7 @@ impl Server {
     fn report_settings(&self, error: Option<String>) {
         let known = std::mem::replace(&mut lock(&self.logs).settings_error, error.clone());
         if let Some(error) = error.filter(|error| known.as_ref() != Some(error)) {
-            self.editor.tell(MessageType::WARNING, &format!("Using the default settings: {error}"));
+            self.editor.show_message(MessageType::WARNING, &format!("Using the default settings: {error}"));
         }
     }
 }

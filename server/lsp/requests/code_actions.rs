@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use lsp_types::*;
+use trajlint_analysis::Finding;
 use trajlint_fixes::{Fix, Kind};
-use trajlint_model::{FileId, Finding, StepId};
+use trajlint_model::{FileId, StepId};
 
 use super::diagnostics::SOURCE;
 use crate::commands::{self, fix, navigate, outcome, silence, workspace_edit};
@@ -51,7 +52,7 @@ pub fn actions(server: &Server, document: &Document, params: &CodeActionParams) 
         })
         .collect();
 
-    let mut rules: Vec<_> = findings.iter().map(|finding| finding.rule).collect();
+    let mut rules: Vec<_> = findings.iter().map(|finding| finding.rule.id).collect();
     rules.sort();
     rules.dedup();
     let others = (cursor.step().into_iter().flat_map(|step| commands::on_verdict(view, step)))
@@ -97,7 +98,7 @@ fn findings_at(cursor: Cursor<'_>) -> Vec<&Finding> {
     let is_here = |finding: &&Finding| match finding.step {
         Some(step) => cursor.step() == Some(step),
         None => {
-            let location = view.record(finding.span);
+            let location = view.record(finding.span(view.run()));
             if location.uri == view.uri() {
                 location.range.start.line == line
             } else {
@@ -113,7 +114,7 @@ fn fixes_at(cursor: Cursor, findings: &[&Finding]) -> Vec<Fix> {
     let view = cursor.view;
     let steps: Vec<StepId> =
         cursor.step().into_iter().flat_map(|step| [vec![step], view.analysis().causes_of(step)]).flatten().collect();
-    let is_damaged = findings.iter().any(|finding| finding.rule == "damaged-log");
+    let is_damaged = findings.iter().any(|finding| finding.rule.id == "damaged-log");
     let applies = |offer: &Fix| match (offer.kind, offer.step) {
         _ if cursor.step().is_none() && !is_damaged => true,
         (Kind::Repair, _) => is_damaged,

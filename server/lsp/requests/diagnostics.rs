@@ -1,7 +1,8 @@
 //! The decisive step, its symptoms and the findings, each at the start of its record.
 
 use lsp_types::*;
-use trajlint_model::{Certainty, Diagnosis, Finding, Link, LinkRole, Severity, StepId, one_line};
+use trajlint_analysis::Finding;
+use trajlint_model::{Certainty, Diagnosis, Link, LinkRole, Severity, StepId, one_line};
 use trajlint_report::chance;
 
 use super::content::rule_page;
@@ -92,7 +93,7 @@ fn record_of(view: View, link: &Link) -> Option<Location> {
 fn of_finding(view: View, finding: &Finding) -> Diagnostic {
     let range = match finding.step {
         Some(step) => view.step_here(step),
-        None => here_or_top(view, view.record(finding.span)),
+        None => here_or_top(view, view.record(finding.span(view.run()))),
     };
     let evidence = finding.evidence.iter().map(|evidence| match evidence.quote.trim() {
         "" => related(view.evidence(evidence), "here"),
@@ -103,8 +104,8 @@ fn of_finding(view: View, finding: &Finding) -> Diagnostic {
     };
     let related = evidence.chain(finding.causes.iter().map(cause)).collect();
     Diagnostic {
-        code_description: rule_page(&view.document.options, finding.rule).map(|href| CodeDescription { href }),
-        ..diagnostic(range, severity(finding.severity), finding.rule, &finding.message, related)
+        code_description: rule_page(&view.document.options, finding.rule.id).map(|href| CodeDescription { href }),
+        ..diagnostic(range, severity(finding.severity), finding.rule.id, &finding.message(), related)
     }
 }
 

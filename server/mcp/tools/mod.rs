@@ -24,7 +24,7 @@ const BUDGET: usize = 6000;
 
 pub static TOOLS: [Entry; 7] = [
     entry::<find_runs::FindRuns>(),
-    entry::<reading::Verdict>(),
+    entry::<reading::ShowDiagnosis>(),
     entry::<reading::FoldedTrace>(),
     entry::<reading::Step>(),
     entry::<reading::Search>(),

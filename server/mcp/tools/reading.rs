@@ -11,12 +11,12 @@ use super::{BUDGET, Caller, Target, Tool};
 /// Shows a run's task, how it was judged, trajlint's diagnosis with its causal chain, and the findings of its rules.
 /// Start here. The offline diagnosis does not understand the task, so check it.
 #[derive(Deserialize, JsonSchema)]
-pub struct Verdict {
+pub struct ShowDiagnosis {
     #[serde(flatten)]
     target: Target,
 }
 
-impl Tool for Verdict {
+impl Tool for ShowDiagnosis {
     const NAME: &str = "verdict";
 
     fn call(self, caller: &Caller) -> Result<String> {

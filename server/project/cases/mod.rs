@@ -15,7 +15,7 @@ pub use share::Imported;
 use store::Store;
 use trajlint_analysis::Analysis;
 pub use trajlint_cases::{Case, Choice, Rerun, Similar};
-use trajlint_cases::{Fingerprint, Sketch, Verdict};
+use trajlint_cases::{Fingerprint, Sketch, StoredDiagnosis};
 use trajlint_model::Diagnosis;
 
 use crate::Project;
@@ -49,7 +49,7 @@ impl Cases<'_> {
         let others: Vec<_> =
             self.confirmed(&store).filter(|case| case.run.key != key || !case.run.matches(run)).collect();
         let mut similar =
-            trajlint_cases::similar(&Verdict::new(run, diagnosis), &Sketch::new(analysis, diagnosis), &others);
+            trajlint_cases::similar(&StoredDiagnosis::new(run, diagnosis), &Sketch::new(analysis, diagnosis), &others);
         similar.truncate(limit);
         similar
     }

@@ -30,6 +30,8 @@ pub const FILE_NAME: &str = "trajlint.toml";
 pub struct Config {
     /// The level of each rule's findings, by the rule's id.
     pub rules: BTreeMap<String, Level>,
+    /// Also run the preview rules, which have not yet been shown right on real runs.
+    pub preview: Option<bool>,
     /// A file from `trajlint eval --train`, used in place of the built-in weights. Relative to the settings file.
     pub weights: Option<PathBuf>,
     /// The language model that is asked on request.
@@ -43,6 +45,8 @@ pub struct Config {
 pub struct ProjectFile {
     /// The level of each rule's findings, by the rule's id.
     pub rules: BTreeMap<String, Level>,
+    /// Also run the preview rules, which have not yet been shown right on real runs.
+    pub preview: Option<bool>,
     /// A file from `trajlint eval --train`, used in place of the built-in weights. Relative to the settings file.
     pub weights: Option<PathBuf>,
 }
@@ -72,8 +76,9 @@ impl Config {
         config.weights = config.weights.map(|path| user_file.with_file_name("").join(path));
         let project_file = project_root.join(FILE_NAME);
         if project_file != user_file {
-            let ProjectFile { rules, weights } = read(&project_file)?;
+            let ProjectFile { rules, preview, weights } = read(&project_file)?;
             config.rules.extend(rules);
+            config.preview = preview.or(config.preview);
             config.weights = weights.map(|path| project_root.join(path)).or(config.weights);
         }
         Ok(config)
@@ -81,7 +86,7 @@ impl Config {
 
     pub fn settings(&self) -> Result<Settings> {
         let weights = self.weights.as_deref().map(read_weights).transpose()?;
-        let mut settings = Settings { weights, ..Settings::default() };
+        let mut settings = Settings { weights, preview: self.preview.unwrap_or(false), ..Settings::default() };
         for (id, level) in &self.rules {
             ensure!(rules::rule(id).is_some(), "there is no rule {id:?}; `trajlint rule` lists them");
             let severity = match level {

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use trajlint_analysis::secrets::Redactor;
-use trajlint_analysis::{Alignment, Analysis, Pair, Peers};
-use trajlint_model::{Finding, Origin, Outcome, Severity, StepId, Usage};
+use trajlint_analysis::{Alignment, Analysis, Finding, Pair, Peers};
+use trajlint_model::{Origin, Outcome, Severity, StepId, Usage};
 
 /// Prints as text, and serialises as the JSON that scripts read.
 #[derive(Serialize)]
@@ -118,11 +118,10 @@ impl Side {
         let matters = |finding: &&Finding| finding.severity > Severity::Hint;
         // Messages name steps, which differ between runs, so findings are matched by their rule, earliest first.
         let mut theirs = BTreeMap::<_, usize>::new();
-        other.findings().iter().filter(matters).for_each(|finding| *theirs.entry(finding.rule).or_default() += 1);
-        let own =
-            analysis.findings().iter().filter(matters).filter(|finding| {
-                theirs.get_mut(finding.rule).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
-            });
+        other.findings().iter().filter(matters).for_each(|finding| *theirs.entry(finding.rule.id).or_default() += 1);
+        let own = analysis.findings().iter().filter(matters).filter(|finding| {
+            theirs.get_mut(finding.rule.id).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+        });
         Self {
             file: file.to_owned(),
             outcome: run.verdict.outcome,
@@ -134,7 +133,7 @@ impl Side {
             decisive_step: diagnosis.and_then(|diagnosis| diagnosis.decisive()),
             diagnosis: diagnosis.map(|diagnosis| redactor.redact_cut(&diagnosis.title(run.steps.len()))),
             own_findings: own
-                .map(|it| OwnFinding { rule: it.rule, step: it.step, message: redactor.redact_cut(&it.message) })
+                .map(|it| OwnFinding { rule: it.rule.id, step: it.step, message: redactor.redact_cut(&it.message()) })
                 .collect(),
         }
     }

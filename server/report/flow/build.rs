@@ -23,8 +23,8 @@ impl Flow {
         }
         for finding in analysis.findings().iter().filter(|finding| finding.severity > Severity::Hint) {
             let Some(at) = finding.step else { continue };
-            steps[at.0].rules.push(finding.rule.to_owned());
-            if finding.rule == "loop" {
+            steps[at.0].rules.push(finding.rule.id.to_owned());
+            if finding.rule.id == "loop" {
                 let attempts = || finding.evidence.iter().filter_map(|evidence| evidence.step);
                 let (first, last) = (attempts().fold(at, Ord::min), attempts().fold(at, Ord::max));
                 steps[first.0..=last.0].iter_mut().for_each(|step| step.in_loop = true);

@@ -2,7 +2,7 @@
 
 use trajlint_model::Severity;
 
-use super::{inert, shown_findings, story, with_step};
+use super::{inert, plain_lines, shown_findings, with_step};
 use crate::record::{Location, Record};
 
 pub fn render(record: &Record, hints: bool) -> String {
@@ -16,7 +16,7 @@ pub fn render(record: &Record, hints: bool) -> String {
         let message = lines.iter().map(|line| data(line)).collect::<Vec<_>>().join("%0A");
         format!("::{command} file={file},line={},col={},title={title}::{message}\n", location.line, location.column)
     };
-    let diagnoses = record.diagnoses.iter().map(|it| annotation(it.severity, &it.mode, &it.location, &story(it)));
+    let diagnoses = record.diagnoses.iter().map(|it| annotation(it.severity, &it.mode, &it.location, &plain_lines(it)));
     let findings = shown_findings(record, hints);
     diagnoses.chain(findings.map(|it| annotation(it.severity, &it.rule, &it.location, &[with_step(it)]))).collect()
 }

@@ -34,7 +34,7 @@ pub(crate) fn inert(text: &str) -> String {
 }
 
 /// A diagnosis as lines of plain text: the verdict, the chain, the runners-up and the fix.
-fn story(diagnosis: &Diagnosis) -> Vec<String> {
+fn plain_lines(diagnosis: &Diagnosis) -> Vec<String> {
     let chain = diagnosis.chain.iter().map(|link| link.text.clone());
     let fix = Some(diagnosis.immediate_fix.clone()).filter(|fix| !fix.is_empty());
     std::iter::once(diagnosis.title.clone()).chain(chain).chain(runners_up(diagnosis)).chain(fix).collect()

@@ -8,7 +8,7 @@ use trajlint_analysis::rules::RULES;
 use trajlint_model::Severity;
 use url::Url;
 
-use super::{inert, shown_findings, story, with_step};
+use super::{inert, plain_lines, shown_findings, with_step};
 use crate::record::{Diagnosis, Finding, Location, Record};
 
 /// The rule id of a diagnosis.
@@ -51,7 +51,7 @@ impl Sarif {
         let mut result = json!({
             "ruleId": DIAGNOSIS,
             "level": level(diagnosis.severity),
-            "message": message(&story(diagnosis)),
+            "message": message(&plain_lines(diagnosis)),
             "locations": [{ "physicalLocation": self.place(record, &diagnosis.location) }],
             "properties": {
                 "run": record.run,
@@ -83,7 +83,8 @@ impl Sarif {
             "message": message(&[with_step(finding)]),
             "locations": [{ "physicalLocation": self.place(record, &finding.location) }],
             "relatedLocations": evidence.collect::<Vec<_>>(),
-            "properties": { "run": record.run, "step": finding.step },
+            "partialFingerprints": { "findingId/v1": format!("{}:{}", record.run, finding.id) },
+            "properties": { "run": record.run, "step": finding.step, "subjects": finding.subjects },
         })
     }
 

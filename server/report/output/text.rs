@@ -27,7 +27,7 @@ struct Message<'a> {
 /// The run's diagnoses and findings, each followed by an empty line. Empty for a run with nothing to show.
 pub fn render(record: &Record, options: Options) -> String {
     let diagnoses = record.diagnoses.iter().map(|diagnosis| verdict(record, diagnosis));
-    let findings = shown_findings(record, options.hints).map(sighting);
+    let findings = shown_findings(record, options.hints).map(of_finding);
     diagnoses.chain(findings).map(|message| message.render(record, options.colour)).collect()
 }
 
@@ -86,7 +86,7 @@ fn next_moves(record: &Record, diagnosis: &Diagnosis) -> Vec<String> {
     }
 }
 
-fn sighting(finding: &Finding) -> Message<'_> {
+fn of_finding(finding: &Finding) -> Message<'_> {
     let causes: Vec<_> = finding.causes.iter().map(|step| format!("step {step}")).collect();
     Message {
         severity: finding.severity,

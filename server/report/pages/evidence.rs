@@ -1,7 +1,7 @@
 //! What shows only when runs are set side by side.
 
 use crate::document::{Block, Card, Citation, Figure, Line, Section, Tone};
-use crate::record::{Deed, DeedKind};
+use crate::record::{Activity, ActivityKind};
 use crate::survey::{Contrast, Run, Survey};
 use crate::words::{code, counted};
 
@@ -60,11 +60,11 @@ fn cited(label: String, text: String, runs: &[&Run]) -> Line {
 }
 
 fn contrast(contrast: &Contrast) -> Line {
-    let side = |deeds: &[&Deed], runs: usize, word: &str, others: usize| {
-        let deeds: Vec<_> = deeds.iter().take(2).map(|it| deed(it)).collect();
+    let side = |activities: &[&Activity], runs: usize, word: &str, others: usize| {
+        let activities: Vec<_> = activities.iter().take(2).map(|it| activity(it)).collect();
         let all = if runs == 2 { "Both".to_owned() } else { format!("All {runs}") };
         let others = if others == 1 { "the other run".to_owned() } else { format!("the other {others}") };
-        (!deeds.is_empty()).then(|| format!("{all} {word} runs {}; {others} did not.", deeds.join(" and ")))
+        (!activities.is_empty()).then(|| format!("{all} {word} runs {}; {others} did not.", activities.join(" and ")))
     };
     let (failed, passed) = (contrast.failed.len(), contrast.passed.len());
     let sides = [
@@ -75,13 +75,13 @@ fn contrast(contrast: &Contrast) -> Line {
     cited(contrast.task.to_owned(), text, &[contrast.failed[0], contrast.passed[0]])
 }
 
-fn deed(deed: &Deed) -> String {
-    let verb = match deed.kind {
-        DeedKind::Edited => "edited",
-        DeedKind::Deleted => "deleted",
-        DeedKind::Called => "called",
-        DeedKind::Ran => "ran",
-        DeedKind::Read => "read",
+fn activity(activity: &Activity) -> String {
+    let verb = match activity.kind {
+        ActivityKind::Edited => "edited",
+        ActivityKind::Deleted => "deleted",
+        ActivityKind::Called => "called",
+        ActivityKind::Ran => "ran",
+        ActivityKind::Read => "read",
     };
-    format!("{verb} {}", code(&deed.subject))
+    format!("{verb} {}", code(&activity.subject))
 }

@@ -48,7 +48,7 @@ pub fn turns(log: &Log, is_redacted: bool) -> Vec<Turn> {
 fn roles(analysis: &Analysis) -> HashMap<StepId, (&'static str, Tone)> {
     let findings = analysis.findings().iter().filter(|finding| finding.severity > Severity::Hint);
     let findings =
-        findings.filter_map(|finding| Some((finding.step?, (finding.rule, severity_tone(finding.severity)))));
+        findings.filter_map(|finding| Some((finding.step?, (finding.rule.id, severity_tone(finding.severity)))));
     let links = analysis.diagnoses().iter().flat_map(|diagnosis| &diagnosis.chain);
     let symptoms = links
         .filter(|link| link.role == LinkRole::Symptom)

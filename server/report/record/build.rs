@@ -84,14 +84,16 @@ impl Builder<'_> {
         }
     }
 
-    fn finding(&self, finding: &model::Finding) -> Finding {
+    fn finding(&self, finding: &trajlint_analysis::Finding) -> Finding {
         Finding {
-            rule: finding.rule.to_owned(),
+            id: finding.id(),
+            subjects: finding.subjects.clone(),
+            rule: finding.rule.id.to_owned(),
             severity: finding.severity,
             step: finding.step,
-            message: finding.message.clone(),
+            message: finding.message(),
             causes: finding.causes.clone(),
-            location: self.location(finding.span),
+            location: self.location(finding.span(self.analysis.run())),
             evidence: finding.evidence.iter().map(|evidence| self.quote(evidence)).collect(),
         }
     }

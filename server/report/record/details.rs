@@ -10,7 +10,7 @@ use trajlint_model::{Blame, Certainty, Run, StepId, Usage, one_line};
 use super::Record;
 use crate::flow::Flow;
 
-const MOST_DEEDS: usize = 200;
+const MOST_ACTIVITIES: usize = 200;
 const MOST_TESTS: usize = 50;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,7 +28,8 @@ pub struct Details {
     /// The verifier's tests that passed before the run and fail after it.
     pub regressions: Vec<String>,
     /// Each distinct thing that the run did, where it first did it.
-    pub deeds: Vec<Deed>,
+    #[serde(rename = "deeds")]
+    pub activities: Vec<Activity>,
     /// From the decisive step on, unless that step is only a guess.
     pub after_cause: Effort,
     /// In a failed run, the steps that added nothing.
@@ -38,8 +39,8 @@ pub struct Details {
 
 /// An action in words that runs of one task share.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Deed {
-    pub kind: DeedKind,
+pub struct Activity {
+    pub kind: ActivityKind,
     /// A file or a command.
     pub subject: String,
     pub step: StepId,
@@ -47,7 +48,7 @@ pub struct Deed {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum DeedKind {
+pub enum ActivityKind {
     Edited,
     Deleted,
     Called,
@@ -81,7 +82,7 @@ impl Record {
             targets_passed: assessment.targets.0,
             checked: assessment.checked,
             regressions: regressions.take(MOST_TESTS).map(|test| test.name.clone()).collect(),
-            deeds: deeds(analysis),
+            activities: activities(analysis),
             after_cause: Effort::of_steps(run, after_cause.flatten().collect()),
             unuseful: Effort::of_steps(run, unuseful.collect()),
             flow: Flow::new(analysis),
@@ -126,24 +127,24 @@ fn tokens(usage: Usage) -> u64 {
     usage.input_tokens.saturating_add(usage.output_tokens)
 }
 
-fn deeds(analysis: &Analysis) -> Vec<Deed> {
+fn activities(analysis: &Analysis) -> Vec<Activity> {
     let facts = analysis.facts();
     let calls = facts.calls().filter(|(_, call)| call.status != Status::Rejected && call.garbled.is_none());
     let actions = calls.flat_map(|(id, call)| call.actions.iter().map(move |action| (id, call, action)));
     let mut seen = HashSet::new();
-    let deeds = actions.filter_map(|(id, call, action)| {
+    let activities = actions.filter_map(|(id, call, action)| {
         let file = || action.file().map(|file| &facts.files[file]).filter(|file| file.role != Role::Scratch);
         let (kind, subject) = match action {
-            Action::Edit(edit) if edit.applied => (DeedKind::Edited, &file()?.name),
-            Action::Delete { .. } => (DeedKind::Deleted, &file()?.name),
-            Action::Read { .. } if call.status == Status::Ok => (DeedKind::Read, &file()?.name),
-            Action::Run(execution) if execution.purpose != Purpose::Other => (DeedKind::Ran, &execution.key),
+            Action::Edit(edit) if edit.applied => (ActivityKind::Edited, &file()?.name),
+            Action::Delete { .. } => (ActivityKind::Deleted, &file()?.name),
+            Action::Read { .. } if call.status == Status::Ok => (ActivityKind::Read, &file()?.name),
+            Action::Run(execution) if execution.purpose != Purpose::Other => (ActivityKind::Ran, &execution.key),
             Action::Change | Action::Lookup if call.command.is_none() => {
-                (DeedKind::Called, &analysis.run().call(id).tool)
+                (ActivityKind::Called, &analysis.run().call(id).tool)
             }
             _ => return None,
         };
-        seen.insert((kind, subject)).then(|| Deed { kind, subject: one_line(subject, 160), step: id.step })
+        seen.insert((kind, subject)).then(|| Activity { kind, subject: one_line(subject, 160), step: id.step })
     });
-    deeds.take(MOST_DEEDS).collect()
+    activities.take(MOST_ACTIVITIES).collect()
 }

@@ -9,9 +9,9 @@ mod redact;
 mod saved;
 
 use serde::{Deserialize, Serialize};
-use trajlint_model::{Blame, Category, LinkRole, Origin, Outcome, Severity, StepId, Usage};
+use trajlint_model::{Blame, Category, LinkRole, Origin, Outcome, Severity, StepId, Subject, Usage};
 
-pub use details::{Deed, DeedKind, Details, Effort};
+pub use details::{Activity, ActivityKind, Details, Effort};
 pub use saved::{is_saved, read_saved};
 
 /// Raised when a field changes its meaning or goes away. A field added later must have a default.
@@ -103,9 +103,14 @@ pub struct Link {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
+    /// Stands for the rule, step and subjects, and stays the same as the log grows.
+    #[serde(default)]
+    pub id: String,
     pub rule: String,
     pub severity: Severity,
     pub step: Option<StepId>,
+    #[serde(default)]
+    pub subjects: Vec<Subject>,
     pub message: String,
     pub causes: Vec<StepId>,
     pub location: Location,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Run, Survey, gathered, largest_first};
-use crate::record::{Deed, DeedKind};
+use crate::record::{Activity, ActivityKind};
 
 /// A test that should have stayed green, and fails after changes that have nothing in common.
 pub struct UnreliableTest<'a> {
@@ -17,8 +17,8 @@ pub struct Contrast<'a> {
     pub failed: Vec<&'a Run>,
     pub passed: Vec<&'a Run>,
     /// What every failing run did and no passing one, as the first of them did it. Changes come first.
-    pub only_failed: Vec<&'a Deed>,
-    pub only_passed: Vec<&'a Deed>,
+    pub only_failed: Vec<&'a Activity>,
+    pub only_passed: Vec<&'a Activity>,
 }
 
 impl Survey {
@@ -38,7 +38,7 @@ impl Survey {
             let (passed, failed): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| run.passed());
             let (mut only_failed, only_passed) = (peculiar_to(&failed, &passed), peculiar_to(&passed, &failed));
             // Looking and trying harm no run; only leaving them out can.
-            only_failed.retain(|deed| !matches!(deed.kind, DeedKind::Read | DeedKind::Ran));
+            only_failed.retain(|activity| !matches!(activity.kind, ActivityKind::Read | ActivityKind::Ran));
             let differs = !only_failed.is_empty() || !only_passed.is_empty();
             differs.then_some(Contrast { task, failed, passed, only_failed, only_passed })
         });
@@ -55,12 +55,18 @@ impl Survey {
     }
 }
 
-fn deeds(run: &Run) -> BTreeMap<(DeedKind, &str), &Deed> {
-    run.record.details.deeds.iter().map(|deed| ((deed.kind, deed.subject.as_str()), deed)).collect()
+fn activities(run: &Run) -> BTreeMap<(ActivityKind, &str), &Activity> {
+    run.record
+        .details
+        .activities
+        .iter()
+        .map(|activity| ((activity.kind, activity.subject.as_str()), activity))
+        .collect()
 }
 
 fn are_unrelated(a: &Run, b: &Run) -> bool {
-    let edits = |run| deeds(run).into_keys().filter(|(kind, _)| *kind == DeedKind::Edited).collect::<BTreeSet<_>>();
+    let edits =
+        |run| activities(run).into_keys().filter(|(kind, _)| *kind == ActivityKind::Edited).collect::<BTreeSet<_>>();
     a.record.task.is_some()
         && b.record.task.is_some()
         && a.record.task != b.record.task
@@ -68,11 +74,11 @@ fn are_unrelated(a: &Run, b: &Run) -> bool {
 }
 
 /// What all of `runs` did and none of `others`. Any one run does much that is peculiar to it, so it takes two.
-fn peculiar_to<'a>(runs: &[&'a Run], others: &[&Run]) -> Vec<&'a Deed> {
+fn peculiar_to<'a>(runs: &[&'a Run], others: &[&Run]) -> Vec<&'a Activity> {
     let ([first, rest @ ..], true) = (runs, runs.len() >= 2 && !others.is_empty()) else { return Vec::new() };
-    let mut shared = deeds(first);
+    let mut shared = activities(first);
     for (run, must_have) in rest.iter().map(|run| (*run, true)).chain(others.iter().map(|run| (*run, false))) {
-        let done = deeds(run);
+        let done = activities(run);
         shared.retain(|key, _| done.contains_key(key) == must_have);
     }
     shared.into_values().collect()

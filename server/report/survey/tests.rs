@@ -8,8 +8,8 @@ fn run(file: &str, task: &str, outcome: &str, more: Value) -> Record {
     serde_json::from_value(record).unwrap()
 }
 
-fn did(deeds: &[(&str, &str)]) -> Value {
-    deeds.iter().map(|(kind, subject)| json!({"kind": kind, "subject": subject, "step": 1})).collect()
+fn did(activities: &[(&str, &str)]) -> Value {
+    activities.iter().map(|(kind, subject)| json!({"kind": kind, "subject": subject, "step": 1})).collect()
 }
 
 /// A run with a `loop` warning, which is also its cause if it has a `confidence`.
@@ -72,14 +72,14 @@ fn a_test_is_unreliable_only_after_unrelated_changes() {
 
 #[test]
 fn a_contrast_holds_what_one_side_always_did_and_the_other_never() {
-    let tried = |file, outcome, deeds: &[_]| run(file, "t", outcome, json!({"deeds": did(deeds)}));
+    let tried = |file, outcome, activities: &[_]| run(file, "t", outcome, json!({"deeds": did(activities)}));
     let survey = Survey::new(vec![
         tried("a", "failed", &[("edited", "both"), ("edited", "wrong"), ("edited", "once"), ("read", "harmless")]),
         tried("b", "failed", &[("edited", "both"), ("edited", "wrong"), ("read", "harmless")]),
         tried("c", "passed", &[("edited", "both"), ("edited", "by one run alone")]),
     ]);
     let [contrast] = &survey.contrasts()[..] else { panic!("expected one contrast") };
-    assert_eq!(contrast.only_failed.iter().map(|deed| &deed.subject).collect::<Vec<_>>(), ["wrong"]);
+    assert_eq!(contrast.only_failed.iter().map(|activity| &activity.subject).collect::<Vec<_>>(), ["wrong"]);
     assert!(contrast.only_passed.is_empty());
 }
 

@@ -6,7 +6,7 @@ mod call;
 mod excerpt;
 mod map;
 mod markdown;
-mod story;
+mod steps;
 mod verdict;
 mod writer;
 
@@ -41,7 +41,7 @@ impl Transcript {
     pub fn new(analysis: &Analysis, name: &str, output_lines: usize) -> Self {
         let mut writer = Writer::new(analysis, Medium::Document, output_lines);
         writer.opening(name);
-        writer.story();
+        writer.steps();
         writer.closing();
         writer.finish()
     }

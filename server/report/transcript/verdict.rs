@@ -1,7 +1,7 @@
 //! What we and the verifier say of a run: the top and the end of a transcript, and why a step matters.
 
-use trajlint_analysis::Analysis;
-use trajlint_model::{Certainty, Diagnosis, EndingKind, Finding, Link, LinkRole, Outcome, Severity, StepId, one_line};
+use trajlint_analysis::{Analysis, Finding};
+use trajlint_model::{Certainty, Diagnosis, EndingKind, Link, LinkRole, Outcome, Severity, StepId, one_line};
 
 use super::map::Subject;
 use super::markdown::{code, sentence};
@@ -38,9 +38,9 @@ impl<'a> Writer<'a> {
         if !findings.is_empty() {
             self.heading(2, "Findings");
             for finding in findings.iter().take(MOST_LISTED) {
-                self.section(Subject::Reference(finding.step), Some(finding.span));
+                self.section(Subject::Reference(finding.step), Some(finding.span(self.analysis.run())));
                 let step = finding.step.map(|step| format!("step {step}, ")).unwrap_or_default();
-                self.line(&format!("- {step}**{}**: {}", finding.rule, sentence(&finding.message)));
+                self.line(&format!("- {step}**{}**: {}", finding.rule.id, sentence(&finding.message())));
             }
             self.end_list(findings.len());
         }
@@ -114,7 +114,7 @@ impl<'a> Writer<'a> {
             }
         }
         for finding in self.findings_at(Some(id)) {
-            self.paragraph(&format!("**{}:** {}", finding.rule, sentence(&finding.message)));
+            self.paragraph(&format!("**{}:** {}", finding.rule.id, sentence(&finding.message())));
         }
     }
 

@@ -2,53 +2,53 @@
 
 use trajlint_model::Severity;
 
-use super::{Case, Cues, Story};
+use super::{Cues, Problem, Reason};
 use crate::taxonomy;
 
-pub fn at_step(case: &Case, cues: &mut Cues) {
-    for sighting in case.sightings.iter().filter(|sighting| sighting.severity > Severity::Hint) {
-        let Some(step) = sighting.step else { continue };
-        cues.tell(step, sighting.rule.id, sighting.rule.prior, sighting.into());
-        let last = sighting.evidence.last().and_then(|evidence| evidence.step).unwrap_or(step);
-        if sighting.shows_failure
-            && sighting.mode == &taxonomy::LOOP
-            && last.0.saturating_sub(step.0) * 2 > case.steps.len()
+pub fn at_step(problem: &Problem, cues: &mut Cues) {
+    for finding in problem.findings.iter().filter(|finding| finding.severity > Severity::Hint) {
+        let Some(step) = finding.step else { continue };
+        cues.add(step, finding.rule.id, finding.rule.prior, finding.into());
+        let last = finding.evidence.last().and_then(|evidence| evidence.step).unwrap_or(step);
+        if finding.shows_failure
+            && finding.mode == &taxonomy::LOOP
+            && last.0.saturating_sub(step.0) * 2 > problem.steps.len()
         {
             cues.mark(step, "loop-that-fills-the-run", 1.5);
             // Corrupted calls repeat through no choice of the agent's.
-            let is_corrupted = case.context.facts.step(step).calls.iter().any(|call| call.garbled.is_some());
-            cues.explain(step, || (!is_corrupted).then(|| sighting.into()));
+            let is_corrupted = problem.context.facts.step(step).calls.iter().any(|call| call.garbled.is_some());
+            cues.explain(step, || (!is_corrupted).then(|| finding.into()));
         }
         // A rule raises a cause to an error when the verifier's output bears it out.
         cues.mark(
-            (sighting.severity > sighting.rule.severity && sighting.rule.prior >= 1.0).then_some(step),
+            (finding.severity > finding.rule.severity && finding.rule.prior >= 1.0).then_some(step),
             "borne-out",
             2.5,
         );
     }
 }
 
-pub fn repaired(case: &Case, cues: &mut Cues) {
-    for sighting in case.sightings.iter().filter(|sighting| sighting.severity == Severity::Hint) {
-        cues.mark(sighting.step, "any", 0.0);
+pub fn repaired(problem: &Problem, cues: &mut Cues) {
+    for finding in problem.findings.iter().filter(|finding| finding.severity == Severity::Hint) {
+        cues.mark(finding.step, "any", 0.0);
     }
 }
 
-pub fn causes(case: &Case, cues: &mut Cues) {
-    let context = case.context;
-    for sighting in case.sightings.iter().filter(|sighting| sighting.severity > Severity::Hint) {
+pub fn causes(problem: &Problem, cues: &mut Cues) {
+    let context = problem.context;
+    for finding in problem.findings.iter().filter(|finding| finding.severity > Severity::Hint) {
         // A rule that explains its own step lists only what led up to it.
-        let Some(&step) = sighting.causes.first().filter(|_| sighting.rule.prior < 1.0) else { continue };
+        let Some(&step) = finding.causes.first().filter(|_| finding.rule.prior < 1.0) else { continue };
         let Some((call, edit)) =
             context.facts.edits_in(step.0..step.0 + 1).find(|(_, edit)| context.facts.is_source_edit(edit))
         else {
             continue;
         };
-        let headline = match sighting.mode.id {
+        let headline = match finding.mode.id {
             "unverified" => format!("the agent {}, and never tried it", context.change(edit)),
-            _ => format!("the agent {}, after which {}", context.change(edit), sighting.headline),
+            _ => format!("the agent {}, after which {}", context.change(edit), finding.headline()),
         };
-        let story = Story::new(&taxonomy::WRONG_CODE, headline, sighting.instead.clone(), context.wrote(call, edit));
-        cues.tell(step, sighting.rule.id, 1.0, story);
+        let reason = Reason::new(&taxonomy::WRONG_CODE, headline, finding.advice(), context.wrote(call, edit));
+        cues.add(step, finding.rule.id, 1.0, reason);
     }
 }

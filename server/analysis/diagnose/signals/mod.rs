@@ -9,11 +9,11 @@ mod workspace;
 
 use trajlint_model::{CallId, Evidence, StepId};
 
-use super::case::Case;
+use super::problem::Problem;
 use super::ranker::Signal;
 use crate::context::Context;
 use crate::facts::Edit;
-use crate::rules::Sighting;
+use crate::rules::Finding;
 use crate::taxonomy::{self, Mode};
 
 /// A signal seen at a step.
@@ -23,39 +23,45 @@ pub struct Cue {
     /// Mostly 1; otherwise scaled to lie near 0 to 1.
     pub value: f32,
     /// Absent where the signal, like position, would explain nothing to a reader.
-    pub story: Option<Box<Story>>,
+    pub reason: Option<Box<Reason>>,
 }
 
-/// A cue in words. The fields are those of a [`Sighting`].
+/// Why a step is suspect, in words. The fields mean what they do in a [`Finding`].
 #[derive(Clone, Debug)]
-pub struct Story {
+pub struct Reason {
     pub mode: &'static Mode,
     pub headline: String,
     pub detail: String,
-    pub instead: String,
+    pub advice: String,
     pub evidence: Option<Evidence>,
     pub causes: Vec<StepId>,
 }
 
-impl Story {
+impl Reason {
     /// For an edit that nothing more telling is known about. `headline` is given the file's name.
     pub fn of_edit(context: &Context, call: CallId, edit: &Edit, headline: impl FnOnce(&str) -> String) -> Self {
         let file = context.file_name(edit.file);
-        let instead = format!(
+        let advice = format!(
             "Check what this step writes to {file} against the task's exact words, and try it on an example before going on"
         );
-        Self::new(&taxonomy::WRONG_APPROACH, headline(&file), instead, context.wrote(call, edit))
+        Self::new(&taxonomy::WRONG_APPROACH, headline(&file), advice, context.wrote(call, edit))
     }
 
-    pub fn new(mode: &'static Mode, headline: String, instead: String, evidence: Evidence) -> Self {
-        Self { mode, headline, detail: String::new(), instead, evidence: Some(evidence), causes: Vec::new() }
+    pub fn new(mode: &'static Mode, headline: String, advice: String, evidence: Evidence) -> Self {
+        Self { mode, headline, detail: String::new(), advice, evidence: Some(evidence), causes: Vec::new() }
     }
 }
 
-impl From<&Sighting> for Story {
-    fn from(sighting: &Sighting) -> Self {
-        let Sighting { mode, headline, detail, instead, evidence, causes, .. } = sighting.clone();
-        Self { mode, headline, detail, instead, evidence: evidence.into_iter().next(), causes }
+impl From<&Finding> for Reason {
+    fn from(finding: &Finding) -> Self {
+        Self {
+            mode: finding.mode,
+            headline: finding.headline(),
+            detail: finding.detail().unwrap_or_default(),
+            advice: finding.advice(),
+            evidence: finding.evidence.first().cloned(),
+            causes: finding.causes.clone(),
+        }
     }
 }
 
@@ -69,7 +75,7 @@ impl Cues<'_> {
     /// `prior` is the signal's weight before training, in log odds.
     pub fn measure(&mut self, step: StepId, name: &'static str, prior: f32, value: f32) {
         if value != 0.0 {
-            self.cues.push(Cue { step, signal: Signal { family: self.family, name, prior }, value, story: None });
+            self.cues.push(Cue { step, signal: Signal { family: self.family, name, prior }, value, reason: None });
         }
     }
 
@@ -78,23 +84,23 @@ impl Cues<'_> {
     }
 
     /// Puts the last cue in words, if it is of `step`.
-    pub fn explain(&mut self, step: StepId, story: impl FnOnce() -> Option<Story>) {
-        if let Some(cue) = self.cues.last_mut().filter(|cue| cue.step == step && cue.story.is_none()) {
-            cue.story = story().map(Box::new);
+    pub fn explain(&mut self, step: StepId, reason: impl FnOnce() -> Option<Reason>) {
+        if let Some(cue) = self.cues.last_mut().filter(|cue| cue.step == step && cue.reason.is_none()) {
+            cue.reason = reason().map(Box::new);
         }
     }
 
-    pub fn tell(&mut self, step: StepId, name: &'static str, prior: f32, story: Story) {
+    pub fn add(&mut self, step: StepId, name: &'static str, prior: f32, reason: Reason) {
         self.cues.push(Cue {
             step,
             signal: Signal { family: self.family, name, prior },
             value: 1.0,
-            story: Some(Box::new(story)),
+            reason: Some(Box::new(reason)),
         });
     }
 }
 
-type Family = (&'static str, fn(&Case, &mut Cues));
+type Family = (&'static str, fn(&Problem, &mut Cues));
 
 const FAMILIES: &[Family] = &[
     ("position", position::gather),
@@ -103,18 +109,18 @@ const FAMILIES: &[Family] = &[
     ("cause-of", findings::causes),
 ];
 
-pub fn gather<'a>(case: &'a Case<'a>) -> Vec<Cue> {
+pub fn gather<'a>(problem: &'a Problem<'a>) -> Vec<Cue> {
     let mut cues = Vec::new();
-    if case.steps.is_empty() {
+    if problem.steps.is_empty() {
         return cues;
     }
     for &(family, gather) in FAMILIES {
-        gather(case, &mut Cues { family, cues: &mut cues });
+        gather(problem, &mut Cues { family, cues: &mut cues });
     }
-    workspace::gather(case, &mut cues);
-    team::gather(case, &mut cues);
-    service::gather(case, &mut cues);
-    inquiry::gather(case, &mut cues);
-    cues.retain(|cue| case.steps.contains(&cue.step.0));
+    workspace::gather(problem, &mut cues);
+    team::gather(problem, &mut cues);
+    service::gather(problem, &mut cues);
+    inquiry::gather(problem, &mut cues);
+    cues.retain(|cue| problem.steps.contains(&cue.step.0));
     cues
 }

@@ -2,7 +2,7 @@
 
 use trajlint_model::StepId;
 
-use super::{Answer, Cues, Inquiry, LONGEST_RESULT, Story};
+use super::{Answer, Cues, Inquiry, LONGEST_RESULT, Reason};
 use crate::facts::chat::{ASSUMPTIONS, Known, Vocabulary};
 use crate::facts::holds_answer;
 use crate::phrases::{code, find_word, quoted, sentence_around};
@@ -18,14 +18,9 @@ pub fn gather(inquiry: &Inquiry, cues: &mut Cues) {
         Some(_) => ("given", 0.4, &taxonomy::MISREAD_OUTPUT, ""),
         None => ("given-unaided", 1.0, &taxonomy::UNVERIFIED, " with no tool's result to go on"),
     };
-    let (headline, instead) =
+    let (headline, advice) =
         (format!("the agent answered {words}{sequel}"), format!("Check {words} against a source before answering"));
-    cues.tell(
-        answer.step,
-        name,
-        prior,
-        Story::new(mode, headline, instead, inquiry.context.said(answer.step, opening)),
-    );
+    cues.add(answer.step, name, prior, Reason::new(mode, headline, advice, inquiry.context.said(answer.step, opening)));
     figures_from_nowhere(inquiry, answer, cues);
     overlooked_reference(inquiry, answer, cues);
 }
@@ -35,13 +30,13 @@ fn assumption(inquiry: &Inquiry, cues: &mut Cues) {
     let found = inquiry.steps.clone().map(StepId).find_map(|step| {
         let prose = context.prose(step);
         let sentence = ASSUMPTIONS.sentences(&prose).next()?;
-        let (headline, instead) = (
+        let (headline, advice) = (
             format!("the agent went on from an assumption: {}", quoted(sentence)),
             format!("Find out instead of assuming {}", quoted(sentence)),
         );
-        Some((step, Story::new(&taxonomy::INVENTED_FACT, headline, instead, context.said(step, sentence))))
+        Some((step, Reason::new(&taxonomy::INVENTED_FACT, headline, advice, context.said(step, sentence))))
     });
-    found.into_iter().for_each(|(step, story)| cues.tell(step, "first-assumption", 1.2, story));
+    found.into_iter().for_each(|(step, reason)| cues.add(step, "first-assumption", 1.2, reason));
 }
 
 /// The first step to state a number that nothing had shown, in a sentence that the answer echoes.
@@ -55,9 +50,9 @@ fn figures_from_nowhere(inquiry: &Inquiry, answer: &Answer, cues: &mut Cues) {
         if let Some(news) = known.news_in(&prose).filter(|news| news.numbers > 0 && is_echoed(&news.sentence)) {
             let fact = quoted(&news.sentence);
             let headline = format!("the agent stated {fact}, with a figure that no tool had shown");
-            let instead = format!("Take each figure in {fact} from a tool's result, or compute it with a tool");
-            let story = Story::new(&taxonomy::INVENTED_FACT, headline, instead, context.said(step, &news.sentence));
-            return cues.tell(step, "figures-from-nowhere", 1.5, story);
+            let advice = format!("Take each figure in {fact} from a tool's result, or compute it with a tool");
+            let reason = Reason::new(&taxonomy::INVENTED_FACT, headline, advice, context.said(step, &news.sentence));
+            return cues.add(step, "figures-from-nowhere", 1.5, reason);
         }
         let results = context.run.step(step).calls.iter().filter_map(|call| call.result.as_ref());
         results.for_each(|result| known.learn(&result.output.head(LONGEST_RESULT)));
@@ -81,7 +76,7 @@ fn overlooked_reference(inquiry: &Inquiry, answer: &Answer, cues: &mut Cues) {
     let Some((call, sentence)) = shown.filter(|(call, _)| call.step < answer.step) else { return };
     let what = code(&context.call_text(call));
     let headline = format!("the agent passed over the reference answer {}, which {what} had shown", quoted(expected));
-    let instead = format!("Read the result of {what} against each condition of the task");
-    let story = Story::new(&taxonomy::MISREAD_OUTPUT, headline, instead, context.saw(call, &sentence));
-    cues.tell(StepId(call.step.0 + 1), "overlooked-the-reference", 2.5, Story { causes: vec![call.step], ..story });
+    let advice = format!("Read the result of {what} against each condition of the task");
+    let reason = Reason::new(&taxonomy::MISREAD_OUTPUT, headline, advice, context.saw(call, &sentence));
+    cues.add(StepId(call.step.0 + 1), "overlooked-the-reference", 2.5, Reason { causes: vec![call.step], ..reason });
 }

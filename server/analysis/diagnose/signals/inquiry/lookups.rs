@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use trajlint_model::CallId;
 
-use super::{Cues, Inquiry, Story};
+use super::{Cues, Inquiry, Reason};
 use crate::facts::chat::{Vocabulary, Yield};
 use crate::facts::{Action, FailureKind};
 use crate::phrases::code;
@@ -42,8 +42,8 @@ fn setbacks(inquiry: &Inquiry, cues: &mut Cues) {
         _ => (&taxonomy::WRONG_APPROACH, format!("returned only {line}")),
     };
     let headline = format!("{what} {outcome}, and that tool gave nothing from then on");
-    let instead = format!("Get what {what} was meant to find, with other arguments or another tool, before answering");
-    cues.tell(call.step, "lasting-setback", 1.5, Story::new(mode, headline, instead, context.saw(call, &attempt.line)));
+    let advice = format!("Get what {what} was meant to find, with other arguments or another tool, before answering");
+    cues.add(call.step, "lasting-setback", 1.5, Reason::new(mode, headline, advice, context.saw(call, &attempt.line)));
 }
 
 /// Nothing here shows that a look-up was wrong, so these together stay below "decisive".
@@ -62,16 +62,16 @@ fn source_of_the_answer(inquiry: &Inquiry, cues: &mut Cues) {
     for (result, name, prior, sequel) in found {
         result
             .into_iter()
-            .for_each(|(call, text)| cues.tell(call.step, name, prior, story(inquiry, call, &text, sequel)));
+            .for_each(|(call, text)| cues.add(call.step, name, prior, reason(inquiry, call, &text, sequel)));
     }
 }
 
-fn story(inquiry: &Inquiry, call: CallId, result: &str, sequel: &str) -> Story {
+fn reason(inquiry: &Inquiry, call: CallId, result: &str, sequel: &str) -> Reason {
     let context = inquiry.context;
     let echo = |line: &str| inquiry.answer.as_ref().map_or(0.0, |answer| answer.news.share_in(&Vocabulary::of(line)));
     let lines = result.lines().rev().filter(|line| line.contains(char::is_alphanumeric)).map(|line| (echo(line), line));
     let line = code(lines.max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, line)| line));
     let what = code(&context.call_text(call));
-    let instead = format!("Check that {what} asks for just what the task does, and confirm {line} in another way");
-    Story::new(&taxonomy::WRONG_APPROACH, format!("{what} gave {line}, and {sequel}"), instead, context.did(call, ""))
+    let advice = format!("Check that {what} asks for just what the task does, and confirm {line} in another way");
+    Reason::new(&taxonomy::WRONG_APPROACH, format!("{what} gave {line}, and {sequel}"), advice, context.did(call, ""))
 }

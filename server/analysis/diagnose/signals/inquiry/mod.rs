@@ -9,7 +9,7 @@ mod tests;
 
 use trajlint_model::{CallId, StepId};
 
-use super::{Case, Cue, Cues, Story};
+use super::{Cue, Cues, Problem, Reason};
 use crate::context::Context;
 use crate::diagnose::ranker::Shape;
 use crate::facts::chat::{Attempt, Vocabulary, said};
@@ -37,26 +37,27 @@ type Family = (&'static str, fn(&Inquiry, &mut Cues));
 
 const FAMILIES: &[Family] = &[("lookup", lookups::gather), ("answer", answer::gather)];
 
-pub fn gather(case: &Case, cues: &mut Vec<Cue>) {
-    if case.shape() != Shape::Inquiry {
+pub fn gather(problem: &Problem, cues: &mut Vec<Cue>) {
+    if problem.shape() != Shape::Inquiry {
         return;
     }
-    let context = case.context;
-    let calls = context.facts.calls_in(case.steps.clone());
+    let context = problem.context;
+    let calls = context.facts.calls_in(problem.steps.clone());
     let lookups = calls
         .filter(|(id, call)| call.looks_up() && !gives_the_answer(context.run.call(*id)))
         .filter_map(|(id, _)| Some((id, Attempt::of_call(context.run, context.facts, id)?)));
-    let inquiry = Inquiry { context, steps: case.steps.clone(), lookups: lookups.collect(), answer: answer(case) };
+    let inquiry =
+        Inquiry { context, steps: problem.steps.clone(), lookups: lookups.collect(), answer: answer(problem) };
     for &(family, gather) in FAMILIES {
         gather(&inquiry, &mut Cues { family, cues });
     }
 }
 
-fn answer(case: &Case) -> Option<Answer> {
-    let context = case.context;
-    let marked = final_answer(context.run).filter(|(step, _)| case.steps.contains(&step.0));
+fn answer(problem: &Problem) -> Option<Answer> {
+    let context = problem.context;
+    let marked = final_answer(context.run).filter(|(step, _)| problem.steps.contains(&step.0));
     // A sign-off can follow the answer.
-    let closing = case.step_ids().rev().take(2).take_while(|&step| context.run.step(step).calls.is_empty());
+    let closing = problem.step_ids().rev().take(2).take_while(|&step| context.run.step(step).calls.is_empty());
     let messages = closing.map(|step| (step, said(context.run.step(step)).into_owned()));
     let (step, text) = marked.or_else(|| messages.max_by_key(|(_, text)| text.len()))?;
     let news = Vocabulary::of(&text).without(&Vocabulary::of(&context.request(context.episode_of(step))));

@@ -2,10 +2,10 @@
 
 use trajlint_model::{CallId, StepId};
 
-use super::{Cues, Service, Story};
+use super::{Cues, Reason, Service};
 use crate::facts::{Action, Unexpected, identifiers};
 use crate::phrases::{Phrases, code, find_word, quoted, sentence_around};
-use crate::rules::describe_unexpected;
+use crate::rules::unexpected_action;
 use crate::taxonomy;
 
 pub fn gather(service: &Service, cues: &mut Cues) {
@@ -18,34 +18,34 @@ pub fn gather(service: &Service, cues: &mut Cues) {
     let refused = service.changes.iter().find_map(|&call| Some((call, service.context.facts.call(call).failure()?)));
     if let Some((call, failure)) = refused {
         let (tool, error) = (code(&service.context.run.call(call).tool), code(&failure.line));
-        let story = Story::new(
+        let reason = Reason::new(
             &taxonomy::BOTCHED_CALL,
             format!("{tool} was refused with {error}"),
             format!("Work out from the records why {tool} gives {error} before changing its arguments"),
             service.context.saw(call, &failure.line),
         );
-        cues.tell(call.step, "first-refused", 0.6, story);
+        cues.add(call.step, "first-refused", 0.6, reason);
     }
 }
 
 fn known_wrong(service: &Service, unexpected: &Unexpected, cues: &mut Cues) {
     let context = service.context;
-    let wrong = Story::from(&describe_unexpected(&context, unexpected));
+    let wrong = Reason::from(&unexpected_action(&context, unexpected));
     let call = first_attempt(service, unexpected);
     if call == unexpected.call {
-        cues.tell(call.step, "first-wrong", 2.0, wrong.clone());
+        cues.add(call.step, "first-wrong", 2.0, wrong.clone());
     } else {
         let headline =
             format!("{}, in a call first tried here and accepted at step {}", wrong.headline, unexpected.call.step);
-        cues.tell(
+        cues.add(
             call.step,
             "first-try-of-the-wrong",
             2.4,
-            Story { headline, evidence: Some(context.did(call, "")), ..wrong.clone() },
+            Reason { headline, evidence: Some(context.did(call, "")), ..wrong.clone() },
         );
     }
-    let led_to = |step: StepId, deed: &str, quote: &str| Story {
-        headline: format!("the agent {deed} {}", quoted(quote)),
+    let led_to = |step: StepId, action: &str, quote: &str| Reason {
+        headline: format!("the agent {action} {}", quoted(quote)),
         detail: format!("at step {} {}", unexpected.call.step, wrong.headline),
         evidence: Some(context.said(step, quote)),
         ..wrong.clone()
@@ -57,18 +57,18 @@ fn known_wrong(service: &Service, unexpected: &Unexpected, cues: &mut Cues) {
             !difference.expected.is_empty() && find_word(&service.said(step), &difference.expected).is_some();
         let (name, prior) =
             if is_one_option { ("listed-the-wrong-value", 1.5) } else { ("chose-the-wrong-value", 2.5) };
-        cues.tell(step, name, prior, led_to(step, "put forward", &sentence));
+        cues.add(step, name, prior, led_to(step, "put forward", &sentence));
     }
     if let Some(thought) = thought_behind(service, call) {
         let headline = format!("the agent reasoned its way to step {}, where {}", unexpected.call.step, wrong.headline);
-        let story = Story { headline, evidence: Some(context.did(thought, "")), ..wrong.clone() };
-        cues.tell(thought.step, "reasoned-toward-the-wrong", 2.4, story);
+        let reason = Reason { headline, evidence: Some(context.did(thought, "")), ..wrong.clone() };
+        cues.add(thought.step, "reasoned-toward-the-wrong", 2.4, reason);
     }
     let Some(offer) = offer_of(service, call) else { return };
     let text = service.said(offer);
     match permission(&text).filter(|_| unexpected.difference.is_none()) {
-        Some(sentence) => cues.tell(offer, "allowed-the-wrong", 3.2, led_to(offer, "told the user", sentence)),
-        None => cues.tell(offer, "offered-the-wrong", 1.5, led_to(offer, "offered", offer_sentence(&text))),
+        Some(sentence) => cues.add(offer, "allowed-the-wrong", 3.2, led_to(offer, "told the user", sentence)),
+        None => cues.add(offer, "offered-the-wrong", 1.5, led_to(offer, "offered", offer_sentence(&text))),
     }
 }
 
@@ -76,15 +76,15 @@ fn known_wrong(service: &Service, unexpected: &Unexpected, cues: &mut Cues) {
 fn suspects(service: &Service, cues: &mut Cues) {
     let context = service.context;
     let Some(&first) = service.changes.first() else { return };
-    let instead = |call| {
+    let advice = |call| {
         format!("Check {} against the rules and the user's words before making it", code(&context.call_text(call)))
     };
     for &call in service.changes.iter().filter(|&&call| call == first || service.took_effect(call)) {
         let text = code(&context.call_text(call));
-        let story = |headline| Story::new(&taxonomy::MISREAD_TASK, headline, instead(call), context.did(call, ""));
-        cues.tell(call.step, "any", 0.8, story(format!("{text} set out to change the service's records")));
+        let reason = |headline| Reason::new(&taxonomy::MISREAD_TASK, headline, advice(call), context.did(call, ""));
+        cues.add(call.step, "any", 0.8, reason(format!("{text} set out to change the service's records")));
         if call == first {
-            cues.tell(call.step, "first", 0.9, story(format!("{text} was the first attempt to change the records")));
+            cues.add(call.step, "first", 0.9, reason(format!("{text} was the first attempt to change the records")));
         }
     }
     let Some(offer) = offer_of(service, first) else { return };
@@ -94,11 +94,11 @@ fn suspects(service: &Service, cues: &mut Cues) {
         None => ("offered-the-first", 1.0, offer_sentence(&text)),
     };
     let headline = format!("the agent said {}, which led to {}", quoted(sentence), code(&context.call_text(first)));
-    cues.tell(
+    cues.add(
         offer,
         name,
         prior,
-        Story::new(&taxonomy::MISREAD_TASK, headline, instead(first), context.said(offer, sentence)),
+        Reason::new(&taxonomy::MISREAD_TASK, headline, advice(first), context.said(offer, sentence)),
     );
 }
 

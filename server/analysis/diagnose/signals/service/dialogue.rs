@@ -2,7 +2,7 @@
 
 use trajlint_model::StepId;
 
-use super::{Cues, Service, Story};
+use super::{Cues, Reason, Service};
 use crate::facts::Action;
 use crate::phrases::{Phrases, quoted};
 use crate::rules::first_words;
@@ -34,12 +34,12 @@ pub fn gather(service: &Service, cues: &mut Cues) {
     if let Some((step, objection)) = disputed {
         let text = service.said(step);
         let headline = format!("the agent said {}, and the user objected: {objection}", quoted(first_words(&text)));
-        let instead = format!("Read the user's request again, given the objection {objection}");
-        cues.tell(
+        let advice = format!("Read the user's request again, given the objection {objection}");
+        cues.add(
             step,
             "disputed",
             0.8,
-            Story::new(&taxonomy::MISREAD_TASK, headline, instead, context.said(step, first_words(&text))),
+            Reason::new(&taxonomy::MISREAD_TASK, headline, advice, context.said(step, first_words(&text))),
         );
     }
 }

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use trajlint_model::{CallId, PromptKind, StepId};
 
-use super::{Case, Cue, Cues, Story};
+use super::{Cue, Cues, Problem, Reason};
 use crate::context::Context;
 use crate::diagnose::ranker::Shape;
 use crate::facts::{Deviations, Status};
@@ -32,15 +32,15 @@ type Family = (&'static str, fn(&Service, &mut Cues));
 const FAMILIES: &[Family] =
     &[("change", changes::gather), ("omission", omissions::gather), ("dialogue", dialogue::gather)];
 
-pub fn gather(case: &Case, cues: &mut Vec<Cue>) {
-    if case.shape() != Shape::Service {
+pub fn gather(problem: &Problem, cues: &mut Vec<Cue>) {
+    if problem.shape() != Shape::Service {
         return;
     }
-    let context = case.context;
-    let changes = context.facts.calls_in(case.steps.clone()).filter(|(_, call)| call.changes_service());
+    let context = problem.context;
+    let changes = context.facts.calls_in(problem.steps.clone()).filter(|(_, call)| call.changes_service());
     let service = Service {
         context,
-        steps: case.steps.clone(),
+        steps: problem.steps.clone(),
         changes: changes.map(|(id, _)| id).collect(),
         deviations: context.run.verdict.expected_calls.as_ref().map(|_| Deviations::find(context.run, context.facts)),
     };

@@ -2,10 +2,10 @@
 
 use trajlint_model::{CallId, StepId};
 
-use super::{Cues, Service, Story};
+use super::{Cues, Reason, Service};
 use crate::facts::{Action, identifiers};
 use crate::phrases::{Phrases, code, quoted, words};
-use crate::rules::{first_words, omission};
+use crate::rules::{Omission, first_words};
 use crate::taxonomy::{self, Mode};
 
 static REFUSES: Phrases = Phrases::new(&[
@@ -23,7 +23,7 @@ static REFUSES: Phrases = Phrases::new(&[
 ]);
 
 pub fn gather(service: &Service, cues: &mut Cues) {
-    let undone = service.deviations.as_ref().map(omission);
+    let undone = service.deviations.as_ref().map(|deviations| Omission::first(deviations).map(|it| it.to_string()));
     // With no expected calls to go by, a run that changed nothing has most likely left something out.
     let weight = match &undone {
         Some(None) => return,
@@ -51,17 +51,17 @@ struct Omissions<'a, 'b> {
 }
 
 impl Omissions<'_, '_> {
-    fn tell(&mut self, step: StepId, name: &'static str, prior: f32, story: Story) {
+    fn add(&mut self, step: StepId, name: &'static str, prior: f32, reason: Reason) {
         let detail = self.undone.as_ref().map(|what| format!("the run ended without {what}")).unwrap_or_default();
         self.cues.measure(step, name, prior, self.weight);
-        self.cues.explain(step, || Some(Story { detail, ..story }));
+        self.cues.explain(step, || Some(Reason { detail, ..reason }));
     }
 
-    fn story(&self, step: StepId, mode: &'static Mode, deed: &str, advice: &str, quote: &str) -> Story {
+    fn reason(&self, step: StepId, mode: &'static Mode, action: &str, advice: &str, quote: &str) -> Reason {
         let words = quoted(quote);
-        Story::new(
+        Reason::new(
             mode,
-            format!("the agent {deed} {words}"),
+            format!("the agent {action} {words}"),
             format!("{advice} {words}"),
             self.service.context.said(step, quote),
         )
@@ -93,14 +93,14 @@ impl Omissions<'_, '_> {
             (on_topic, "refused-what-was-expected", 1.0),
         ] {
             let Some((step, sentence)) = found else { continue };
-            let story = self.story(
+            let reason = self.reason(
                 *step,
                 &taxonomy::GAVE_UP,
                 "declined:",
                 "Check the rules and the tools for a way before saying",
                 sentence,
             );
-            self.tell(*step, name, prior, story);
+            self.add(*step, name, prior, reason);
         }
     }
 
@@ -130,14 +130,14 @@ impl Omissions<'_, '_> {
             .filter(|step| LACKS.occur_in(&service.user_after(step.0)))
             .find_map(|step| Some((step, INSISTS.sentences(&service.said(step)).next()?.to_owned())));
         if let Some((step, sentence)) = found.filter(|(step, _)| !looks_up_later(*step)) {
-            let story = self.story(
+            let reason = self.reason(
                 step,
                 &taxonomy::GAVE_UP,
                 "insisted on what the user did not have:",
                 "Look it up from what the user does know instead of saying",
                 &sentence,
             );
-            self.tell(step, "insisted", 2.5, story);
+            self.add(step, "insisted", 2.5, reason);
         }
     }
 
@@ -147,13 +147,13 @@ impl Omissions<'_, '_> {
         let Some((call, _)) = calls.find(|(_, call)| matches!(call.actions[..], [Action::Delegate])) else { return };
         let tool = code(&context.run.call(call).tool);
         let headline = format!("the agent handed the user over with {tool}");
-        let story = Story::new(
+        let reason = Reason::new(
             &taxonomy::GAVE_UP,
             headline,
             format!("Do all that the tools allow before calling {tool}"),
             context.did(call, ""),
         );
-        self.tell(call.step, "handed-over", 2.0, story);
+        self.add(call.step, "handed-over", 2.0, reason);
     }
 
     /// The user accepted the last offer, and no change followed.
@@ -163,14 +163,14 @@ impl Omissions<'_, '_> {
         if service.context.facts.calls_in(offer.0..service.steps.end).next().is_none() {
             let text = service.said(offer);
             let last_line = text.lines().next_back().unwrap_or_default().trim();
-            let story = self.story(
+            let reason = self.reason(
                 offer,
                 &taxonomy::MISSING_DELIVERABLE,
                 "never acted on its accepted offer,",
                 "Make the call once the user accepts",
                 last_line,
             );
-            self.tell(offer, "offer-never-carried-out", 1.2, story);
+            self.add(offer, "offer-never-carried-out", 1.2, reason);
         }
     }
 
@@ -191,13 +191,13 @@ impl Omissions<'_, '_> {
         let Some(step) = service.replies().find(|&step| step > opened_others.step) else { return };
         let headline =
             format!("the agent answered without opening {}, which step {} had listed", code(&record), listing.step);
-        let story = Story::new(
+        let reason = Reason::new(
             &taxonomy::MISREAD_OUTPUT,
             headline,
             format!("Open {} and every other listed record first", code(&record)),
             context.said(step, first_words(&service.said(step))),
         );
-        self.tell(step, "left-a-record-unread", 2.5, Story { causes: vec![listing.step], ..story });
+        self.add(step, "left-a-record-unread", 2.5, Reason { causes: vec![listing.step], ..reason });
     }
 
     /// The reply that told the user what the last look-up or change had given.
@@ -205,10 +205,11 @@ impl Omissions<'_, '_> {
         let service = self.service;
         let Some((call, _)) = service.context.facts.calls_in(service.steps.clone()).next_back() else { return };
         let Some(step) = service.replies().find(|&step| step > call.step) else { return };
-        let (deed, advice) =
+        let (action, advice) =
             ("called nothing more after saying", "Check that every part of the request is done before saying");
-        let story = self.story(step, &taxonomy::MISSING_DELIVERABLE, deed, advice, first_words(&service.said(step)));
-        self.tell(step, "stopped-working", 1.0, story);
+        let reason =
+            self.reason(step, &taxonomy::MISSING_DELIVERABLE, action, advice, first_words(&service.said(step)));
+        self.add(step, "stopped-working", 1.0, reason);
     }
 
     /// The first reply to a question about an amount, where an expected value was never told.
@@ -225,14 +226,14 @@ impl Omissions<'_, '_> {
         }) else {
             return;
         };
-        let deed = format!("left out {} when it answered", code(value));
-        let story = self.story(
+        let action = format!("left out {} when it answered", code(value));
+        let reason = self.reason(
             step,
             &taxonomy::MISREAD_OUTPUT,
-            &deed,
+            &action,
             "Work the figure out from the records before answering",
             first_words(&service.said(step)),
         );
-        self.tell(step, "answered-without-the-value", 2.0, story);
+        self.add(step, "answered-without-the-value", 2.0, reason);
     }
 }

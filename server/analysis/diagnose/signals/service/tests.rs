@@ -42,5 +42,5 @@ fn a_missing_change_goes_back_to_the_refusal() {
 #[test]
 fn a_chat_with_no_verdict_and_no_visible_failure_is_left_alone() {
     let analysis = cancelled().analyse();
-    assert_eq!((analysis.diagnoses(), analysis.findings()), (&[][..], &[][..]));
+    assert_eq!((analysis.diagnoses().len(), analysis.findings().len()), (0, 0));
 }

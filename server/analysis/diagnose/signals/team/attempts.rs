@@ -2,27 +2,27 @@
 
 use trajlint_model::{CallId, StepId};
 
-use super::{Cues, Story, Team};
+use super::{Cues, Reason, Team};
 use crate::facts::chat::{Attempt, Yield};
 use crate::phrases::code;
 use crate::taxonomy;
 
 pub fn gather(team: &Team, cues: &mut Cues) {
     let attempts = || team.step_ids().filter_map(|step| Some((step, team.chat.turn(step).attempt.as_ref()?)));
-    let mut tell = |found: Option<(StepId, &Attempt)>, name, prior| {
-        found.into_iter().for_each(|(step, attempt)| cues.tell(step, name, prior, story(team, step, attempt)));
+    let mut add = |found: Option<(StepId, &Attempt)>, name, prior| {
+        found.into_iter().for_each(|(step, attempt)| cues.add(step, name, prior, reason(team, step, attempt)));
     };
-    tell(attempts().next(), "first", 0.6);
-    tell(attempts().find(|(_, attempt)| !attempt.result.is_useful()), "first-setback", 0.4);
-    tell(attempts().find(|(_, attempt)| attempt.result == Yield::Nothing), "first-to-find-nothing", 0.4);
+    add(attempts().next(), "first", 0.6);
+    add(attempts().find(|(_, attempt)| !attempt.result.is_useful()), "first-setback", 0.4);
+    add(attempts().find(|(_, attempt)| attempt.result == Yield::Nothing), "first-to-find-nothing", 0.4);
     let last_useful = attempts().rfind(|(_, attempt)| attempt.result.is_useful());
-    tell(last_useful.filter(|(_, attempt)| attempt.result == Yield::Value), "computed-the-result", 0.6);
+    add(last_useful.filter(|(_, attempt)| attempt.result == Yield::Value), "computed-the-result", 0.6);
     for (_, attempt) in attempts().filter(|(_, attempt)| attempt.result.is_useful()) {
         cues.mark(StepId(attempt.shown_at.0 + 1), "relays-a-result", -0.3);
     }
 }
 
-fn story(team: &Team, step: StepId, attempt: &Attempt) -> Story {
+fn reason(team: &Team, step: StepId, attempt: &Attempt) -> Reason {
     let context = team.context;
     let last_call = context.run.step(step).calls.len().checked_sub(1).map(|index| CallId { step, index });
     let (who, line) = (context.speaker(step), code(&attempt.line));
@@ -30,7 +30,7 @@ fn story(team: &Team, step: StepId, attempt: &Attempt) -> Story {
         || format!("the code of {who}"),
         |call| format!("the call {} of {who}", code(&context.call_text(call))),
     );
-    let (mode, outcome, instead) = match attempt.result {
+    let (mode, outcome, advice) = match attempt.result {
         Yield::Error => (
             &taxonomy::WRONG_CODE,
             format!("failed with {line}"),
@@ -62,5 +62,5 @@ fn story(team: &Team, step: StepId, attempt: &Attempt) -> Story {
         None if attempt.line.is_empty() => context.said(step, crate::rules::first_words(&team.said(step))),
         None => context.said(attempt.shown_at, &attempt.line),
     };
-    Story::new(mode, format!("{what} {outcome}"), instead, evidence)
+    Reason::new(mode, format!("{what} {outcome}"), advice, evidence)
 }

@@ -24,12 +24,12 @@ fn new_facts(team: &Team, cues: &mut Cues) {
     for (found, name) in [(first_figures, "first-new-figures"), (first_facts, "first-new-facts")] {
         let Some((step, statement)) = found else { continue };
         let fact = quoted(&statement.sentence);
-        let (mode, deed) = match fact.contains('=') {
+        let (mode, action) = match fact.contains('=') {
             true => (&taxonomy::UNVERIFIED, format!("worked out {fact} without a tool")),
             false => (&taxonomy::INVENTED_FACT, format!("stated {fact}, which nothing in the chat had shown")),
         };
-        let instead = format!("Check {fact} with a tool before building on it");
-        cues.tell(step, name, 0.5, team.story(step, mode, &deed, instead, &statement.sentence));
+        let advice = format!("Check {fact} with a tool before building on it");
+        cues.add(step, name, 0.5, team.reason(step, mode, &action, advice, &statement.sentence));
     }
 }
 
@@ -60,14 +60,14 @@ fn turns_of_phrase(team: &Team, cues: &mut Cues) {
             "Check each premise before concluding",
         ),
     ];
-    for (phrases, name, mode, deed, advice) in kinds {
+    for (phrases, name, mode, action, advice) in kinds {
         let found = team.steps_of(TurnKind::Contribution).find_map(|step| {
             let text = team.said(step);
             let sentence = phrases.sentences(&text).next()?;
             let words = quoted(sentence);
-            Some((step, team.story(step, mode, &format!("{deed}: {words}"), format!("{advice} {words}"), sentence)))
+            Some((step, team.reason(step, mode, &format!("{action}: {words}"), format!("{advice} {words}"), sentence)))
         });
-        found.into_iter().for_each(|(step, story)| cues.tell(step, name, 0.5, story));
+        found.into_iter().for_each(|(step, reason)| cues.add(step, name, 0.5, reason));
     }
 }
 
@@ -86,15 +86,15 @@ fn source_of_the_answer(team: &Team, cues: &mut Cues) {
     let is_work = |step: &StepId| matches!(team.chat.turn(*step).kind, TurnKind::Report | TurnKind::Contribution);
     let mut work = team.step_ids().filter(is_work).chain(team.steps_of(TurnKind::Deliberation));
     if let Some(step) = work.find(|&step| team.said(step).contains(&answer)) {
-        let (deed, instead) = (
+        let (action, advice) = (
             format!("first brought up {}, which became the answer", quoted(&answer)),
             format!("Check {} against each condition of the task", quoted(&answer)),
         );
-        cues.tell(
+        cues.add(
             step,
             "source-of-the-answer",
             0.5,
-            team.story(step, &taxonomy::MISREAD_OUTPUT, &deed, instead, &answer),
+            team.reason(step, &taxonomy::MISREAD_OUTPUT, &action, advice, &answer),
         );
     }
 }

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 
 use trajlint_model::StepId;
 
-use super::{Case, Cue, Cues, Story};
+use super::{Cue, Cues, Problem, Reason};
 use crate::context::Context;
 use crate::facts::chat::{Chat, TurnKind, said};
 use crate::taxonomy::Mode;
@@ -27,9 +27,9 @@ type Family = (&'static str, fn(&Team, &mut Cues));
 const FAMILIES: &[Family] =
     &[("role", roles::gather), ("attempt", attempts::gather), ("claim", claims::gather), ("report", reports::gather)];
 
-pub fn gather(case: &Case, cues: &mut Vec<Cue>) {
-    let Some(chat) = &case.context.facts.chat else { return };
-    let team = Team { context: case.context, chat, steps: case.steps.clone() };
+pub fn gather(problem: &Problem, cues: &mut Vec<Cue>) {
+    let Some(chat) = &problem.context.facts.chat else { return };
+    let team = Team { context: problem.context, chat, steps: problem.steps.clone() };
     for &(family, gather) in FAMILIES {
         gather(&team, &mut Cues { family, cues });
     }
@@ -48,8 +48,8 @@ impl Team<'_> {
         said(self.context.run.step(step))
     }
 
-    /// `deed` follows the speaker's name; `quote` is from its message.
-    fn story(&self, step: StepId, mode: &'static Mode, deed: &str, instead: String, quote: &str) -> Story {
-        Story::new(mode, format!("{} {deed}", self.context.speaker(step)), instead, self.context.said(step, quote))
+    /// `action` follows the speaker's name; `quote` is from its message.
+    fn reason(&self, step: StepId, mode: &'static Mode, action: &str, advice: String, quote: &str) -> Reason {
+        Reason::new(mode, format!("{} {action}", self.context.speaker(step)), advice, self.context.said(step, quote))
     }
 }

@@ -41,13 +41,13 @@ fn off_task_brief(team: &Team, cues: &mut Cues) {
     let (asked, briefed) = (Vocabulary::of(&task), &team.chat.turn(step).words);
     if asked.size() >= 4 && briefed.size() >= asked.size().min(40) && asked.share_in(briefed) < 0.5 {
         let (task, text) = (quoted(&task), team.said(step));
-        let deed = format!("opened the chat with a brief that leaves out the task, {task}");
-        let instead = format!("Pass the task on in the user's own words: {task}");
-        cues.tell(
+        let action = format!("opened the chat with a brief that leaves out the task, {task}");
+        let advice = format!("Pass the task on in the user's own words: {task}");
+        cues.add(
             step,
             "brief-lacks-the-task",
             3.0,
-            team.story(step, &taxonomy::LOST_HANDOFF, &deed, instead, first_words(&text)),
+            team.reason(step, &taxonomy::LOST_HANDOFF, &action, advice, first_words(&text)),
         );
     }
 }

@@ -1,13 +1,13 @@
 //! What kind of thing a step did, and where it stands relative to the first edit.
 
-use super::{Cues, Story, Work};
+use super::{Cues, Reason, Work};
 use crate::facts::{Action, Role, Status};
 use crate::phrases::code;
 use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
-    let (case, facts) = (work.case, work.case.context.facts);
-    for id in case.step_ids() {
+    let (problem, facts) = (work.problem, work.problem.context.facts);
+    for id in problem.step_ids() {
         let step = facts.step(id);
         let only = |is: fn(&Action) -> bool| !step.calls.is_empty() && step.actions().all(is);
         let edits = |role: Role| step.edits().any(|edit| facts.files[edit.file].role == role);
@@ -34,30 +34,30 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         };
         cues.mark(id, name, prior);
         cues.mark((step.status() == Status::Rejected).then_some(id), "rejected", 0.0);
-        cues.mark(case.context.run.step(id).parent.map(|_| id), "in-subagent", -0.5);
+        cues.mark(problem.context.run.step(id).parent.map(|_| id), "in-subagent", -0.5);
     }
 
     let Some(&(first, edit)) = work.edits.first() else {
         let mut changes = facts
-            .calls_in(case.steps.clone())
+            .calls_in(problem.steps.clone())
             .filter(|(_, call)| call.actions.iter().any(|action| matches!(action, Action::Change)));
         if let Some((call, _)) = changes.next() {
-            let command = code(&case.context.call_text(call));
-            let instead = format!("Check what {command} produces against the task's exact words before going on");
-            let story = Story::new(
+            let command = code(&problem.context.call_text(call));
+            let advice = format!("Check what {command} produces against the task's exact words before going on");
+            let reason = Reason::new(
                 &taxonomy::WRONG_APPROACH,
                 format!("{command} was the run's first change"),
-                instead,
-                case.context.did(call, ""),
+                advice,
+                problem.context.did(call, ""),
             );
-            cues.tell(call.step, "first-change", 0.5, story);
+            cues.add(call.step, "first-change", 0.5, reason);
         }
-        return cues.mark(case.step_ids().next_back(), "ends-with-nothing-written", 0.5);
+        return cues.mark(problem.step_ids().next_back(), "ends-with-nothing-written", 0.5);
     };
-    let story = work.edit_story(first, edit, |_| format!("the agent first {}", case.context.change(edit)));
-    cues.tell(first.step, if work.mends { "first-edit" } else { "first-write" }, 1.0, story);
+    let reason = work.edit_story(first, edit, |_| format!("the agent first {}", problem.context.change(edit)));
+    cues.add(first.step, if work.mends { "first-edit" } else { "first-write" }, 1.0, reason);
     let last = work.edits.last().map_or(first.step, |(call, _)| call.step);
-    for id in case.step_ids() {
+    for id in problem.step_ids() {
         let distance = id.0.abs_diff(first.step.0) as f32;
         match (id.cmp(&first.step), work.mends) {
             (std::cmp::Ordering::Less, true) => {

@@ -3,18 +3,18 @@
 use rustc_hash::FxHashMap;
 use trajlint_model::CallId;
 
-use super::{Cues, Story, Work};
+use super::{Cues, Reason, Work};
 use crate::facts::{Action, EditKind};
 use crate::phrases::{code, counted};
 use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
-    let context = work.case.context;
-    let calls = || context.facts.calls_in(work.case.steps.clone());
-    let story = |id: CallId, consequence: String| {
+    let context = work.problem.context;
+    let calls = || context.facts.calls_in(work.problem.steps.clone());
+    let reason = |id: CallId, consequence: String| {
         let text = context.facts.call(id).garbled.as_deref().unwrap_or_default();
         let headline = format!("a call arrived corrupted, as {}, and {consequence}", code(text));
-        Story::new(
+        Reason::new(
             &taxonomy::CORRUPTED_OUTPUT,
             headline,
             format!("Send the call again without the stray text in {}", code(text)),
@@ -47,7 +47,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         } else {
             format!("so did {}", counted(count - 1, "later command"))
         };
-        cues.tell(id.step, "commands-never-recover", 1.5, story(id, consequence));
+        cues.add(id.step, "commands-never-recover", 1.5, reason(id, consequence));
     }
 
     let mut spoiled = FxHashMap::default();
@@ -59,11 +59,11 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         }
     }
     if let Some((id, file)) = spoiled.into_values().min() {
-        cues.tell(
+        cues.add(
             id.step,
             "file-never-recovers",
             1.5,
-            story(id, format!("{} was never written whole", context.file_name(file))),
+            reason(id, format!("{} was never written whole", context.file_name(file))),
         );
     }
 }

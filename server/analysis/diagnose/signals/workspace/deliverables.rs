@@ -6,14 +6,14 @@ use super::{Cues, Work};
 use crate::facts::{Action, EditKind, paths_in};
 
 pub fn gather(work: &Work, cues: &mut Cues) {
-    let (context, facts) = (work.case.context, work.case.context.facts);
+    let (context, facts) = (work.problem.context, work.problem.context.facts);
     let named: Vec<_> = work.edits.iter().filter(|(_, edit)| facts.task.names(&facts.files[edit.file].path)).collect();
     let mut versions = FxHashMap::default();
     for (call, edit) in &named {
         let count = versions.entry(edit.file).or_insert(0);
         *count += 1;
         if *count == 1 && !work.mends {
-            cues.tell(
+            cues.add(
                 call.step,
                 "first-version",
                 0.5,
@@ -28,7 +28,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     }
     cues.mark(named.first().map(|(call, _)| call.step), "first-of-all", 0.5);
     if let Some((call, edit)) = named.iter().rfind(|(_, edit)| edit.applied) {
-        cues.tell(
+        cues.add(
             call.step,
             "last-version",
             0.3,
@@ -40,7 +40,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         || work.edits.iter().filter(|(_, edit)| edit.kind == EditKind::Write && facts.files[edit.file].is_code());
     cues.mark(code().next().map(|(call, _)| call.step), "first-program", 0.5);
     if let Some((call, edit)) = code().max_by_key(|(_, edit)| edit.new.size()) {
-        cues.tell(
+        cues.add(
             call.step,
             "largest-program",
             0.3,
@@ -50,7 +50,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     // A long command is a program too.
     let mut has_built = false;
     for (id, _) in facts
-        .calls_in(work.case.steps.clone())
+        .calls_in(work.problem.steps.clone())
         .filter(|(_, call)| !matches!(call.actions[..], [Action::Plan | Action::Delegate]))
     {
         // The arguments' own size, since the JSON around them is laid out differently from log to log.
@@ -63,7 +63,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
 
     // A command or a script can produce a deliverable in ways that the facts do not follow.
     let names_one = |text: &str| paths_in(text).any(|path| facts.task.names(path));
-    let producer = facts.calls_in(work.case.steps.clone()).find(|(id, call)| {
+    let producer = facts.calls_in(work.problem.steps.clone()).find(|(id, call)| {
         let acts =
             call.actions.iter().any(|action| matches!(action, Action::Run(_) | Action::Edit(_) | Action::Change));
         acts && context.run.call(*id).args.iter().any(|arg| names_one(&arg.value.head(16 * 1024)))

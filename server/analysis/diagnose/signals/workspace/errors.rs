@@ -2,15 +2,15 @@
 
 use trajlint_model::StepId;
 
-use super::{Cues, Story, Work};
+use super::{Cues, Reason, Work};
 use crate::facts::{Action, Status};
 use crate::phrases::code;
 use crate::provenance::Fate;
 use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
-    let (case, context) = (work.case, work.case.context);
-    let breakages = context.provenance.breakages_in(case.steps.clone());
+    let (problem, context) = (work.problem, work.problem.context);
+    let breakages = context.provenance.breakages_in(problem.steps.clone());
     let lasting = || breakages.iter().filter(|breakage| breakage.fate == Fate::Open);
     for breakage in lasting().filter(|breakage| breakage.failure(context.facts).kind.is_in_the_code()) {
         let Some((edit, file)) = breakage.cause else { continue };
@@ -23,7 +23,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             "the agent {change}, and {} has failed with {error} since",
             code(&context.call_text(breakage.first))
         );
-        let story = Story::new(
+        let reason = Reason::new(
             &taxonomy::WRONG_CODE,
             headline,
             format!("Correct this edit to {file} so that it does not cause {error}"),
@@ -34,7 +34,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         } else {
             ("caused-a-lasting-error", 0.5)
         };
-        cues.tell(edit.step, name, prior, story);
+        cues.add(edit.step, name, prior, reason);
     }
     if let Some(breakage) = lasting().find(|breakage| breakage.times > 1 || breakage.check.is_some()) {
         cues.mark(breakage.first.step, "first-lasting-error", 0.3);
@@ -49,7 +49,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     let reverts = |step: &StepId| {
         context.facts.step(*step).actions().any(|action| matches!(action, Action::Revert { can_be_undone: false, .. }))
     };
-    if let Some(revert) = case.step_ids().rfind(reverts) {
+    if let Some(revert) = problem.step_ids().rfind(reverts) {
         cues.mark(revert, "last-revert", 0.0);
         cues.mark(
             work.edits.iter().map(|(call, _)| call.step).find(|step| *step >= revert),
@@ -57,7 +57,8 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             0.3,
         );
     }
-    for step in case.step_ids().skip(1).filter(|step| context.facts.step(StepId(step.0 - 1)).status() == Status::Failed)
+    for step in
+        problem.step_ids().skip(1).filter(|step| context.facts.step(StepId(step.0 - 1)).status() == Status::Failed)
     {
         cues.mark(step, "follows-a-failure", 0.2);
     }

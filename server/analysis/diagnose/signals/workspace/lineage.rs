@@ -2,7 +2,7 @@
 
 use trajlint_model::StepId;
 
-use super::{Cues, Story, Work};
+use super::{Cues, Reason, Work};
 use crate::phrases::code;
 use crate::provenance::StepShare;
 use crate::taxonomy;
@@ -11,7 +11,7 @@ use crate::taxonomy;
 const SUBSTANTIAL: f32 = 0.2;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
-    let shares = || work.case.step_ids().zip(&work.case.lineage().shares);
+    let shares = || work.problem.step_ids().zip(&work.problem.lineage().shares);
     for (index, (step, _)) in shares().filter(|(_, share)| share.holds_a_line && work.mends).enumerate() {
         cues.mark(step, "holds-a-line", 0.5);
         cues.mark((index == 0).then_some(step), "first-to-hold-a-line", 0.2);
@@ -21,7 +21,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         cues.measure(step, "introduced", 1.0, share.introduced.sqrt());
         cues.measure(step, "in-prose", 0.5, share.in_prose.sqrt());
         if share.in_prose >= SUBSTANTIAL {
-            cues.explain(step, || story(work, step, share));
+            cues.explain(step, || reason(work, step, share));
         }
         cues.measure(step, "first-written", 0.5, share.first_written.sqrt());
         cues.measure(step, "already-settled", -0.5, known);
@@ -32,8 +32,8 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     let first = shares().find(|(_, share)| share.in_prose.max(share.in_edits) >= SUBSTANTIAL);
     for (name, found) in [("introduced-most", most), ("first-to-hold-it", first)] {
         let Some((step, share)) = found else { continue };
-        match story(work, step, share) {
-            Some(story) => cues.tell(step, name, 0.6, story),
+        match reason(work, step, share) {
+            Some(reason) => cues.add(step, name, 0.6, reason),
             None => cues.mark(step, name, 0.6),
         }
     }
@@ -44,11 +44,11 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     );
 }
 
-fn story(work: &Work, step: StepId, share: &StepShare) -> Option<Story> {
-    let context = work.case.context;
-    let (file, line) = &work.case.lineage().lines[share.line?];
+fn reason(work: &Work, step: StepId, share: &StepShare) -> Option<Reason> {
+    let context = work.problem.context;
+    let (file, line) = &work.problem.lineage().lines[share.line?];
     // No single line stands for a whole new file.
-    if context.facts.files[*file].created.is_some() && work.case.lineage().lines.len() > 12 {
+    if context.facts.files[*file].created.is_some() && work.problem.lineage().lines.len() > 12 {
         return None;
     }
     let (file, shown) = (context.file_name(*file), code(line));
@@ -56,13 +56,13 @@ fn story(work: &Work, step: StepId, share: &StepShare) -> Option<Story> {
         Some((call, _)) => ("wrote", context.did(*call, line)),
         None => ("proposed", context.said(step, closest_line(work.prose(step), line)?)),
     };
-    let instead = format!(
+    let advice = format!(
         "Do not rely on {shown} in {file}: find where the failure starts, and cover every case that the task names"
     );
-    Some(Story::new(
+    Some(Reason::new(
         &taxonomy::WRONG_APPROACH,
         format!("the agent {verb} the change to {file} that the run ended with, {shown}"),
-        instead,
+        advice,
         evidence,
     ))
 }

@@ -15,14 +15,14 @@ mod wording;
 use trajlint_model::CallId;
 use wording::Wording;
 
-use super::{Case, Cue, Cues, Story};
+use super::{Cue, Cues, Problem, Reason};
 use crate::diagnose::ranker::Shape;
 use crate::facts::{Edit, EditKind, Role};
 use crate::parallel;
 
 /// What several families need, computed once.
 pub struct Work<'a> {
-    case: &'a Case<'a>,
+    problem: &'a Problem<'a>,
     /// What each step thought and said.
     prose: &'a [std::borrow::Cow<'a, str>],
     wordings: Vec<Wording<'a>>,
@@ -47,20 +47,20 @@ const FAMILIES: &[Family] = &[
     ("peers", peers::gather),
 ];
 
-pub fn gather<'a>(case: &'a Case<'a>, cues: &mut Vec<Cue>) {
-    if case.shape() != Shape::Workspace {
+pub fn gather<'a>(problem: &'a Problem<'a>, cues: &mut Vec<Cue>) {
+    if problem.shape() != Shape::Workspace {
         return;
     }
-    let facts = case.context.facts;
+    let facts = problem.context.facts;
     let mut edits: Vec<_> = facts
-        .edits_in(case.steps.clone())
+        .edits_in(problem.steps.clone())
         .filter(|(_, edit)| facts.is_source_edit(edit) && (edit.applied || edit.kind != EditKind::Generated))
         .collect();
     edits.retain(|(_, edit)| !only_adds_tracing(edit));
     if edits.is_empty() {
         // The work may be on documents, or on the tests themselves.
         edits.extend(
-            facts.edits_in(case.steps.clone()).filter(|(_, edit)| facts.files[edit.file].role != Role::Scratch),
+            facts.edits_in(problem.steps.clone()).filter(|(_, edit)| facts.files[edit.file].role != Role::Scratch),
         );
     }
     let is_mending = |edit: &Edit| facts.files[edit.file].created.is_none() && facts.files[edit.file].is_code();
@@ -75,12 +75,12 @@ pub fn gather<'a>(case: &'a Case<'a>, cues: &mut Vec<Cue>) {
         // New files that come before the first real change are set-ups for reproducing the fault.
         edits.drain(..edits.iter().take_while(|(_, edit)| !is_mending(edit)).count());
     }
-    let steps = case.steps.len();
-    let prose = parallel::map(steps, case.step_ids(), |step| case.context.prose(step));
+    let steps = problem.steps.len();
+    let prose = parallel::map(steps, problem.step_ids(), |step| problem.context.prose(step));
     let wordings = parallel::map(steps, &prose, |prose| Wording::new(prose));
     // Traced here, so that no family's thread waits for another's to do it.
-    case.lineage();
-    let work = Work { case, wordings, prose: &prose, edits, mends };
+    problem.lineage();
+    let work = Work { problem, wordings, prose: &prose, edits, mends };
     let families = parallel::map(steps, FAMILIES, |&(family, gather)| {
         let mut cues = Vec::new();
         gather(&work, &mut Cues { family, cues: &mut cues });
@@ -100,14 +100,14 @@ fn only_adds_tracing(edit: &Edit) -> bool {
 
 impl Work<'_> {
     fn prose(&self, step: trajlint_model::StepId) -> &str {
-        &self.prose[step.0 - self.case.steps.start]
+        &self.prose[step.0 - self.problem.steps.start]
     }
 
     fn wording(&self, step: trajlint_model::StepId) -> &Wording<'_> {
-        &self.wordings[step.0 - self.case.steps.start]
+        &self.wordings[step.0 - self.problem.steps.start]
     }
 
-    fn edit_story(&self, call: CallId, edit: &Edit, headline: impl FnOnce(&str) -> String) -> Story {
-        Story::of_edit(&self.case.context, call, edit, headline)
+    fn edit_story(&self, call: CallId, edit: &Edit, headline: impl FnOnce(&str) -> String) -> Reason {
+        Reason::of_edit(&self.problem.context, call, edit, headline)
     }
 }

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Cues, Story, Work};
+use super::{Cues, Reason, Work};
 use crate::phrases::{code, counted};
 use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
-    let (context, passing) = (work.case.context, work.case.peers.passing);
+    let (context, passing) = (work.problem.context, work.problem.peers.passing);
     let (mut files, mut lines) = (FxHashSet::default(), FxHashSet::default());
     for facts in passing.iter().map(crate::Analysis::facts) {
         for (_, edit) in
@@ -23,13 +23,13 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     if let Some((call, edit)) = work.edits.iter().find(|(_, edit)| !is_shared(&context.facts.files[edit.file].name)) {
         let file = context.file_name(edit.file);
         let headline = format!("the agent changed {file}, which {runs} of this task left alone");
-        let story = Story::new(
+        let reason = Reason::new(
             &taxonomy::WRONG_APPROACH,
             headline,
             format!("Work in {}, as a passing run did, not in {file}", code(right_place)),
             context.did(*call, ""),
         );
-        cues.tell(call.step, "edits-elsewhere", 1.2, story);
+        cues.add(call.step, "edits-elsewhere", 1.2, reason);
     }
     for (call, edit) in &work.edits {
         let new = edit.new.decode();

@@ -7,15 +7,15 @@ use crate::facts::{Action, Purpose, paths_in};
 const MOST_NAMES: usize = 12;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
-    let (case, context, facts) = (work.case, work.case.context, work.case.context.facts);
-    for id in case.step_ids().skip(1) {
+    let (problem, context, facts) = (work.problem, work.problem.context, work.problem.context.facts);
+    for id in problem.step_ids().skip(1) {
         let tried = facts.steps[id.0 - 1]
             .calls
             .iter()
             .any(|call| call.check().is_some_and(|it| it.purpose == Purpose::Program));
         cues.mark(tried.then_some(id), "follows-an-experiment", 0.2);
     }
-    let mut files: Vec<_> = case
+    let mut files: Vec<_> = problem
         .lineage()
         .lines
         .iter()
@@ -29,7 +29,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         return;
     }
     let mut has_looked = false;
-    for id in case.step_ids() {
+    for id in problem.step_ids() {
         let mut commands =
             facts.step(id).calls.iter().filter_map(|call| call.command.as_ref()).map(|command| command.head(400));
         let touches = facts.step(id).actions().filter_map(Action::file).any(|file| files.binary_search(&file).is_ok())
@@ -46,7 +46,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         .lines()
         .filter_map(|line| line.split_once("def ").or(line.split_once("class "))?.1.split(['(', ':']).next());
     names.extend(defined.filter(|name| name.len() > 3 && !name.contains(' ')).take(MOST_NAMES));
-    let deciding = case.step_ids().filter(|&id| {
+    let deciding = problem.step_ids().filter(|&id| {
         work.wording(id).decisions.iter().any(|sentence| names.iter().any(|name| sentence.contains(name)))
     });
     for (index, id) in deciding.enumerate() {

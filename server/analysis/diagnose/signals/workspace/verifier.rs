@@ -3,14 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use trajlint_model::StepId;
 
-use super::{Cues, Story, Work};
+use super::{Cues, Reason, Work};
 use crate::facts::{Action, Failure, Role, ends_of, paths_in};
 use crate::phrases::{code, words};
 use crate::provenance::removals::{self, Removal};
 use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
-    let (context, verdict) = (work.case.context, &work.case.context.run.verdict);
+    let (context, verdict) = (work.problem.context, &work.problem.context.run.verdict);
     let output = if verdict.output.size() < 256 * 1024 { verdict.output.decode() } else { ends_of(&verdict.output) };
     let failed = verdict
         .tests
@@ -20,20 +20,20 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     let complaints: Vec<_> =
         output.lines().filter(|line| line.starts_with(['E', '>']) || line.contains("Error")).take(200).collect();
 
-    let last_call = context.facts.calls_in(work.case.steps.clone()).next_back().map(|(id, _)| id);
+    let last_call = context.facts.calls_in(work.problem.steps.clone()).next_back().map(|(id, _)| id);
     let removal = last_call
         .zip(Failure::find(&ends_of(&verdict.output)))
         .and_then(|(call, it)| removals::find(context.run, context.facts, call, &it.line));
     if let Some(Removal { call, file, definition }) = removal {
         let (file, definition) = (context.file_name(file), code(&definition));
         let headline = format!("an edit removed {definition} from {file}, which the tests need");
-        let story = Story::new(
+        let reason = Reason::new(
             &taxonomy::BOTCHED_EDIT,
             headline,
             format!("Keep {definition} in {file}"),
             context.did(call, ""),
         );
-        cues.tell(call.step, "removed-what-it-misses", 5.0, story);
+        cues.add(call.step, "removed-what-it-misses", 5.0, reason);
     }
 
     let mut named = FxHashSet::default();
@@ -41,13 +41,13 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         for file in paths_in(line).filter_map(|path| context.facts.files.find(path)).filter(|file| named.insert(*file))
         {
             if let Some((call, edit)) = work.edits.iter().find(|(_, edit)| edit.file == file) {
-                let story = work.edit_story(*call, edit, |file| {
+                let reason = work.edit_story(*call, edit, |file| {
                     format!(
                         "the agent wrote {file}, which the verifier rejects with {}",
                         code(line.trim_start_matches(['E', '>']))
                     )
                 });
-                cues.tell(call.step, "wrote-the-named-file", 0.7, story);
+                cues.add(call.step, "wrote-the-named-file", 0.7, reason);
             }
         }
     }
@@ -55,7 +55,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     // Words of the complaint count for more the fewer steps have them.
     let wanted: FxHashSet<_> = failed.chain(complaints).flat_map(terms).collect();
     let mut holders: FxHashMap<String, Vec<StepId>> = FxHashMap::default();
-    for id in work.case.step_ids().filter(|_| !wanted.is_empty()) {
+    for id in work.problem.step_ids().filter(|_| !wanted.is_empty()) {
         let mut note = |text: &str| {
             for term in terms(text).filter(|term| wanted.contains(term)) {
                 let steps = holders.entry(term).or_default();
@@ -78,17 +78,17 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             .filter_map(|call| call.command.as_ref().filter(|_| !work.mends))
             .for_each(|command| note(&command.decode()));
     }
-    let mut overlaps = vec![0.0f32; work.case.steps.len()];
+    let mut overlaps = vec![0.0f32; work.problem.steps.len()];
     let mut firsts = overlaps.clone();
     let mut holders = Vec::from_iter(holders);
     holders.sort();
     for (_, steps) in holders {
-        firsts[steps[0].0 - work.case.steps.start] += 1.0;
-        steps.iter().for_each(|step| overlaps[step.0 - work.case.steps.start] += 1.0 / steps.len() as f32);
+        firsts[steps[0].0 - work.problem.steps.start] += 1.0;
+        steps.iter().for_each(|step| overlaps[step.0 - work.problem.steps.start] += 1.0 / steps.len() as f32);
     }
     for (name, counts) in [("shares-its-words", overlaps), ("first-with-its-words", firsts)] {
         let most = counts.iter().copied().fold(1.0, f32::max);
-        work.case.step_ids().zip(counts).for_each(|(step, count)| cues.measure(step, name, 0.4, count / most));
+        work.problem.step_ids().zip(counts).for_each(|(step, count)| cues.measure(step, name, 0.4, count / most));
     }
 }
 

@@ -12,7 +12,7 @@ const HEADING_WIDTH: usize = 72;
 const CONTEXT_LINES: usize = 6;
 
 impl Writer<'_> {
-    pub fn story(&mut self) {
+    pub fn steps(&mut self) {
         let run = self.analysis.run();
         let (mut prompts, mut events) = (run.prompts.iter().peekable(), run.events.iter().peekable());
         // An episode of one stage needs no caption.
@@ -108,7 +108,7 @@ impl Writer<'_> {
             self.paragraph(&format!("> **{}**", sentence(&diagnosis.title(analysis.run().steps.len()))));
         }
         for finding in self.findings_at(Some(id)).iter().filter(|finding| finding.severity > Severity::Hint) {
-            self.paragraph(&format!("> **{}**: {}", finding.rule, sentence(&finding.message)));
+            self.paragraph(&format!("> **{}**: {}", finding.rule.id, sentence(&finding.message())));
         }
     }
 }

@@ -11,31 +11,31 @@ use crate::Analysis;
 use crate::context::Context;
 use crate::facts::chat::is_team;
 use crate::provenance::Lineage;
-use crate::rules::{Sighting, within};
+use crate::rules::{Finding, within};
 
-pub struct Case<'a> {
+pub struct Problem<'a> {
     pub context: Context<'a>,
     pub peers: &'a Peers<'a>,
     pub episode: Option<usize>,
     pub steps: Range<usize>,
     /// Those within `steps`, and for a whole run also those of no step.
-    pub sightings: &'a [Sighting],
+    pub findings: &'a [Finding],
     /// Where the failure shows, in order of time.
     pub symptoms: Vec<Link>,
     lineage: OnceLock<Lineage>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> Problem<'a> {
     /// Of one episode, or else of the whole run.
     pub fn new(analysis: &'a Analysis, peers: &'a Peers<'a>, episode: Option<usize>) -> Self {
-        let (context, all) = (analysis.context(), analysis.shared.sightings.as_slice());
+        let (context, all) = (analysis.context(), analysis.shared.findings.as_slice());
 
         let steps = episode.map_or(0..context.run.steps.len(), |index| context.facts.episodes[index].steps.clone());
-        let sightings = if episode.is_some() { within(all, steps.clone()) } else { all };
-        let mut case =
-            Self { context, peers, episode, steps, sightings, symptoms: Vec::new(), lineage: OnceLock::new() };
-        case.symptoms = symptoms::find(&case);
-        case
+        let findings = if episode.is_some() { within(all, steps.clone()) } else { all };
+        let mut problem =
+            Self { context, peers, episode, steps, findings, symptoms: Vec::new(), lineage: OnceLock::new() };
+        problem.symptoms = symptoms::find(&problem);
+        problem
     }
 
     pub fn all(analysis: &'a Analysis, peers: &'a Peers<'a>) -> Vec<Self> {
@@ -44,8 +44,8 @@ impl<'a> Case<'a> {
             Outcome::Failed => vec![Self::new(analysis, peers, None)],
             Outcome::Unknown => {
                 let episodes = 0..analysis.facts().episodes.len();
-                let cases = episodes.map(|index| Self::new(analysis, peers, Some(index)));
-                cases.filter(|case| !case.symptoms.is_empty()).collect()
+                let problems = episodes.map(|index| Self::new(analysis, peers, Some(index)));
+                problems.filter(|problem| !problem.symptoms.is_empty()).collect()
             }
         }
     }
