@@ -57,7 +57,7 @@ fn the_command_under_a_later_diagnosis_forks_at_its_own_step() {
     let (sandbox, run) = (Sandbox::new(), run_with(&[]));
     let messages = |run: &str| serde_json::from_str::<Value>(run).unwrap()["messages"].as_array().unwrap().clone();
     let other = run.replace("limits", "sizes").replace("timeout", "size");
-    let other = other.replace("Raise", "No, that's wrong, you broke the tests. Raise");
+    let other = other.replace("pytest", "tox");
     sandbox.write("run.json", json!([messages(&run), messages(&other)].concat()).to_string());
     let output = sandbox.run(&["check", "run.json"]);
     let steps: Vec<_> =

@@ -41,6 +41,10 @@ modes! {
         "Give the agent a tool that extracts the content as text, and have it cross-check what it sees";
     INVENTED_FACT = "invented-fact", Understanding, Agent, "memory", "Used a path, value or data that nothing had shown.",
         "Require a source in the task or in a tool's output for each path and value";
+    IMAGINED_WORK = "imagined-work", ToolUse, Agent, "action", "Took actions that it had only written out as having happened.",
+        "Tell the agent that nothing in a rejected reply ran, and have it look at its diff before it finishes";
+    FAKED_RESULT = "faked-result", Planning, Agent, "planning", "Delivered mock, invented or placeholder content as the real thing.",
+        "Tell the agent that an honest report of an obstacle is worth more than a made-up result";
     LOST_CONTEXT = "lost-context", Understanding, Agent, "memory", "Forgot what it had learned or been told.",
         "Keep requirements and findings in a file that outlasts compaction";
     WRONG_APPROACH = "wrong-approach", Planning, Agent, "planning", "Settled on a change that does not reach the cause, or only part of it.",

@@ -1,7 +1,7 @@
 //! A failure mode beyond the built-in ones. It has no effect until a person accepts it.
 
 use serde::{Deserialize, Serialize};
-use trajlint_model::{Blame, Category, Certainty, Diagnosis, Origin};
+use trajlint_model::{Blame, Category, Diagnosis, Origin};
 
 use crate::choice::is_unexplained;
 use crate::scrub::Scrubber;
@@ -67,7 +67,7 @@ pub fn is_built_in(id: &str) -> bool {
 
 /// A person said so, or the offline verdict is no more than a guess.
 pub fn fits_no_mode(diagnosis: &Diagnosis) -> bool {
-    let is_guess = is_unexplained(diagnosis) || diagnosis.certainty() == Certainty::Unclear;
+    let is_guess = is_unexplained(diagnosis) || diagnosis.is_unclear();
     diagnosis.mode == UNCLASSIFIED || (diagnosis.origin == Origin::Offline && is_guess && is_built_in(&diagnosis.mode))
 }
 

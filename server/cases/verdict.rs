@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::{Analysis, taxonomy};
-use trajlint_model::{Blame, Category, Diagnosis, Explanation, LinkRole, Origin, Run, StepId};
+use trajlint_model::{Basis, Blame, Category, Diagnosis, Explanation, LinkRole, Origin, Run, StepId};
 
 use crate::Mode;
 
@@ -75,7 +75,17 @@ impl StoredDiagnosis {
             link.text = format!("{place}{}", self.headline);
         }
         let Self { blame, category, mode, headline, .. } = self.clone();
-        Some(Diagnosis { origin: Origin::Confirmed, confidence: 1.0, blame, category, mode, headline, ..diagnosis })
+        Some(Diagnosis {
+            origin: Origin::Confirmed,
+            basis: Basis::Confirmed,
+            rule: None,
+            confidence: 1.0,
+            blame,
+            category,
+            mode,
+            headline,
+            ..diagnosis
+        })
     }
 
     pub(crate) fn texts(&mut self) -> impl Iterator<Item = &mut String> {
@@ -98,6 +108,8 @@ pub(crate) fn without_step(analysis: &Analysis) -> Diagnosis {
         let chain = shown.iter().flat_map(|shown| &shown.chain);
         Diagnosis {
             origin: Origin::Confirmed,
+            basis: Basis::Confirmed,
+            rule: None,
             episode: shown.and_then(|shown| shown.episode),
             blame: mode.blame,
             category: mode.category,

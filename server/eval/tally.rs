@@ -1,6 +1,6 @@
 //! Counting hits.
 
-use trajlint_model::{Blame, Certainty, Diagnosis};
+use trajlint_model::{Blame, Diagnosis};
 
 use crate::{Baseline, Example};
 
@@ -57,7 +57,7 @@ impl Tally {
         let is_within =
             |count| candidates.iter().take(count).any(|candidate| example.decisive.contains(&candidate.step));
         let accepted = candidates.first().is_some_and(|candidate| example.accepts(candidate.step));
-        let confident = diagnosis.is_some_and(|diagnosis| diagnosis.certainty() == Certainty::Sure);
+        let confident = diagnosis.is_some_and(|diagnosis| diagnosis.confidence >= 0.7);
         self.exact.count(is_within(1));
         self.top_three.count(is_within(3));
         self.accepted.count(accepted);

@@ -1,6 +1,6 @@
 //! What a fork tells the agent.
 
-use trajlint_model::{Certainty, Diagnosis, Fork, StepId};
+use trajlint_model::{Basis, Diagnosis, Fork, StepId};
 
 use crate::correction::test_edit;
 use crate::{Correction, Fixer};
@@ -17,10 +17,10 @@ impl Fixer<'_> {
         let mut paragraphs = Vec::new();
         if let Some(diagnosis) = diagnosis {
             let explanation = &diagnosis.explanation;
-            let doubt = match diagnosis.certainty() {
-                Certainty::Sure => "",
-                Certainty::Likely => "This is the likely cause. ",
-                Certainty::Unclear => "The cause is unclear, and this is a guess. ",
+            let doubt = match diagnosis.basis {
+                Basis::Shown | Basis::Replayed | Basis::Confirmed => "",
+                Basis::Model => "This is the likely cause. ",
+                Basis::Guess => "The log does not show the cause, and this is a guess. ",
             };
             paragraphs.push(format!("{doubt}{} {}", explanation.cause, explanation.mechanism).trim_end().to_owned());
             paragraphs.push(explanation.immediate_fix.clone());

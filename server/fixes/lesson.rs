@@ -2,7 +2,7 @@
 //! trace text may reach it.
 
 use trajlint_analysis::taxonomy::{self, Mode};
-use trajlint_model::{Blame, Certainty, FileId, Source, StepId};
+use trajlint_model::{Blame, FileId, Source, StepId};
 
 use crate::{Change, Error, Fix, Fixer, Kind, Plan, Replacement};
 
@@ -14,6 +14,8 @@ static LESSONS: &[(&Mode, &str)] = &[
     (&taxonomy::MISREAD_OUTPUT, "Before you act on a conclusion, find the line of output that shows it."),
     (&taxonomy::MISREAD_MEDIA, "Extract the content of an image or a document with a tool, and check what you see against it."),
     (&taxonomy::INVENTED_FACT, "Use only paths, names and values that the request or a tool's output has shown. Look up the rest."),
+    (&taxonomy::IMAGINED_WORK, "Count an action as done only when you have seen its real result."),
+    (&taxonomy::FAKED_RESULT, "Never put mock or made-up data in place of a real result. Say what stands in the way."),
     (&taxonomy::LOST_CONTEXT, "Keep the requirements and your findings in a notes file, and read it again after a compaction."),
     (&taxonomy::WRONG_APPROACH, "Trace a failure to where it starts, and search for other users of that code, before you edit."),
     (&taxonomy::RETREAT, "When something blocks the requested approach, say so. Do not swap the goal for an easier one."),
@@ -38,7 +40,7 @@ static LESSONS: &[(&Mode, &str)] = &[
 impl Fixer<'_> {
     pub(crate) fn lesson_offers(&self) -> Vec<Fix> {
         // A rule that outlives the run must not rest on a guess.
-        let firm = self.analysis.diagnoses().iter().filter(|diagnosis| diagnosis.certainty() != Certainty::Unclear);
+        let firm = self.analysis.diagnoses().iter().filter(|diagnosis| !diagnosis.is_guess());
         let mut modes = std::collections::BTreeSet::new();
         let steps = firm.filter(|diagnosis| modes.insert(&diagnosis.mode)).filter_map(|diagnosis| diagnosis.decisive());
         let offer = |step| {

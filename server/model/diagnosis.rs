@@ -4,9 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Evidence, Severity, StepId};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Diagnosis {
     pub origin: Origin,
+    pub basis: Basis,
+    /// The rule whose finding explains it, if one does.
+    pub rule: Option<String>,
     /// The index of the episode that failed; `None` when the verdict is on the whole run.
     pub episode: Option<usize>,
     pub blame: Blame,
@@ -33,48 +36,90 @@ impl Diagnosis {
         self.candidates.first().map(|candidate| candidate.step)
     }
 
-    pub fn certainty(&self) -> Certainty {
-        match self.confidence {
-            0.7.. => Certainty::Sure,
-            0.25.. => Certainty::Likely,
-            _ => Certainty::Unclear,
-        }
+    pub fn is_guess(&self) -> bool {
+        self.basis == Basis::Guess
+    }
+
+    /// No step stands out, so that its first candidate is not even a lead.
+    pub fn is_unclear(&self) -> bool {
+        matches!(self.basis, Basis::Guess | Basis::Model) && self.confidence < 0.25
     }
 
     pub fn severity(&self) -> Severity {
-        if self.certainty() == Certainty::Sure { Severity::Error } else { Severity::Warning }
+        self.basis.severity()
     }
 
-    /// The verdict in one line, worded no surer than the evidence. Every view opens with it.
+    /// What a view calls its cause.
+    pub fn label(&self) -> &'static str {
+        match self.basis {
+            Basis::Guess => "best guess",
+            Basis::Model => "likely cause",
+            _ if self.decisive().is_none() => "cause",
+            _ => "decisive step",
+        }
+    }
+
+    /// The diagnosis in one line, worded no surer than its basis. Every view opens with it.
     pub fn title(&self, steps: usize) -> String {
-        let claim = match (self.decisive(), self.certainty()) {
-            (None, Certainty::Sure) => "no step is at fault".to_owned(),
-            (None, _) => "no step seems at fault".to_owned(),
-            (Some(step), Certainty::Sure) => format!("decisive step {step} of {steps}"),
-            (Some(step), Certainty::Likely) => format!("likely cause at step {step} of {steps}"),
-            (Some(step), Certainty::Unclear) => format!("no step stands out; best guess is step {step} of {steps}"),
-        };
         let kind = match self.blame {
             Blame::Agent => self.category.name().to_owned(),
             blame => format!("{} fault", blame.name()),
         };
-        // Rounded down, so that "70% sure" never stands beside "likely".
-        let percent = (self.confidence * 100.0 + 1e-9).floor();
-        let basis = match &self.origin {
-            Origin::Offline => format!("{percent}% sure"),
-            Origin::Model { name } => format!("{percent}% sure, says {name}"),
-            Origin::Confirmed => "confirmed".to_owned(),
+        let claim = match (self.basis, self.decisive()) {
+            (Basis::Guess, Some(step)) => format!("{NOT_SHOWN}; the best guess is step {step} of {steps}"),
+            (Basis::Guess, None) => format!("{NOT_SHOWN}; the best guess is that no step is at fault"),
+            (Basis::Model, Some(step)) => format!("likely cause at step {step} of {steps}"),
+            (Basis::Model, None) => "no step seems at fault".to_owned(),
+            (_, Some(step)) => format!("decisive step {step} of {steps}"),
+            (_, None) => "no step is at fault".to_owned(),
         };
-        format!("{claim}: {} ({kind}, {basis})", self.headline)
+        let note = match (&self.origin, self.basis) {
+            (Origin::Model { name }, _) => {
+                let percent = (self.confidence * 100.0 + 1e-9).floor();
+                format!(" ({kind}, {percent}% sure, says {name})")
+            }
+            (_, Basis::Confirmed) => format!(" ({kind}, confirmed)"),
+            (_, Basis::Replayed) => format!(" ({kind}, replayed)"),
+            (_, Basis::Guess) if self.blame == Blame::Agent => String::new(),
+            _ => format!(" ({kind})"),
+        };
+        format!("{claim}: {}{note}", self.headline)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Certainty {
-    Sure,
-    Likely,
-    /// Nothing stands out; views offer `investigate`.
-    Unclear,
+const NOT_SHOWN: &str = "the log does not show why this run failed";
+
+/// What a diagnosis rests on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Basis {
+    /// Each link is a fact in the log, the verdict or the reference.
+    Shown,
+    /// The check was run before and after the step.
+    Replayed,
+    /// A person said so.
+    Confirmed,
+    /// A language model said so.
+    Model,
+    /// Only the ranker speaks for it. None is made without a failing verdict.
+    #[default]
+    Guess,
+}
+
+impl Basis {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shown => "shown",
+            Self::Replayed => "replayed",
+            Self::Confirmed => "confirmed",
+            Self::Model => "model",
+            Self::Guess => "guess",
+        }
+    }
+
+    pub fn severity(self) -> Severity {
+        if self == Self::Guess { Severity::Warning } else { Severity::Error }
+    }
 }
 
 /// Who made a diagnosis.

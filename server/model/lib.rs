@@ -13,7 +13,7 @@ mod text;
 mod trace;
 mod verdict;
 
-pub use diagnosis::{Blame, Candidate, Category, Certainty, Diagnosis, Explanation, Link, LinkRole, Origin};
+pub use diagnosis::{Basis, Blame, Candidate, Category, Diagnosis, Explanation, Link, LinkRole, Origin};
 pub use escape::unescape;
 pub use finding::{Evidence, Severity, Subject};
 pub use run::{Ending, EndingKind, Event, EventKind, Fork, Prompt, PromptKind, Run, ToolSpec};

@@ -58,7 +58,7 @@ pub fn tree(analysis: &Analysis) -> String {
 
 /// `margins` stand before the node's own line and before its children's.
 fn branch(analysis: &Analysis, node: &Node, margins: [&str; 2], text: &mut String) {
-    let mark = if let NodeKind::Step(id) = node.kind { mark(analysis, id) } else { "" };
+    let mark = if let NodeKind::Step(id) = node.kind { mark(analysis, id) } else { String::new() };
     *text += &format!("{}{}{mark}\n", margins[0], inert(&node.label));
     for (index, child) in node.children.iter().enumerate() {
         let lines = if index + 1 == node.children.len() { ["└─ ", "   "] } else { ["├─ ", "│  "] };
@@ -82,13 +82,9 @@ fn heading(analysis: &Analysis) -> String {
         .collect()
 }
 
-fn mark(analysis: &Analysis, id: StepId) -> &'static str {
-    match analysis.diagnoses().iter().find(|diagnosis| diagnosis.decisive() == Some(id)).map(|it| it.certainty()) {
-        Some(trajlint_model::Certainty::Sure) => "  <- decisive",
-        Some(trajlint_model::Certainty::Likely) => "  <- likely cause",
-        Some(trajlint_model::Certainty::Unclear) => "  <- best guess",
-        None => "",
-    }
+fn mark(analysis: &Analysis, id: StepId) -> String {
+    let diagnosis = analysis.diagnoses().iter().find(|diagnosis| diagnosis.decisive() == Some(id));
+    diagnosis.map(|diagnosis| format!("  <- {}", diagnosis.label())).unwrap_or_default()
 }
 
 struct Listing<'a> {

@@ -1,6 +1,6 @@
 //! From a ranking to a diagnosis in words.
 
-use trajlint_model::{Blame, Candidate, Diagnosis, Explanation, Link, LinkRole, Origin, Severity, StepId};
+use trajlint_model::{Basis, Blame, Candidate, Diagnosis, Explanation, Link, LinkRole, Origin, Severity, StepId};
 
 use super::problem::Problem;
 use super::ranker::{Ranking, Signal, Weights};
@@ -13,65 +13,92 @@ use crate::taxonomy;
 const CANDIDATES: usize = 5;
 /// The most that a verdict with no evidence to show may claim.
 const CONFIDENCE_WITHOUT_EVIDENCE: f64 = 0.24;
-/// A fault that a rule finds in the verifier's own output is not ranked, so its confidence is set, not trained.
-const CONFIDENCE_OF_A_BROKEN_VERIFIER: f64 = 0.9;
-const CONFIDENCE_OF_OTHER_OUTSIDE_FAULTS: f64 = 0.6;
+/// A fault outside every step is not ranked, so its confidence is set, not trained.
+const CONFIDENCE_OF_A_SHOWN_FAULT: f64 = 0.9;
+const CONFIDENCE_OF_A_SUSPECTED_FAULT: f64 = 0.6;
 
 /// A failure that no step is to blame for: the tests did not judge the run, or the run never began.
 pub fn external(problem: &Problem) -> Option<Diagnosis> {
-    let by_verifier = problem
-        .findings
-        .iter()
-        .find(|finding| finding.mode.blame == Blame::Verifier && finding.severity > Severity::Hint);
-    let (reason, confidence) = match by_verifier {
-        Some(finding) if finding.severity == Severity::Error => (finding.into(), CONFIDENCE_OF_A_BROKEN_VERIFIER),
-        Some(finding) => (finding.into(), CONFIDENCE_OF_OTHER_OUTSIDE_FAULTS),
-        None => (unreliable_tests(problem).or_else(|| no_steps(problem))?, CONFIDENCE_OF_OTHER_OUTSIDE_FAULTS),
-    };
+    let reason = verifier_fault(problem).or_else(|| unreliable_tests(problem)).or_else(|| no_steps(problem))?;
+    let confidence = if reason.is_shown { CONFIDENCE_OF_A_SHOWN_FAULT } else { CONFIDENCE_OF_A_SUSPECTED_FAULT };
     let cause =
         Link { role: LinkRole::Cause, step: None, text: reason.headline.clone(), evidence: reason.evidence.clone() };
     let symptoms = problem.symptoms.iter().filter(|link| link.step.is_none() && link.text != reason.headline).cloned();
     Some(diagnosis(problem, &reason, confidence, Vec::new(), [cause].into_iter().chain(symptoms).collect()))
 }
 
+fn verifier_fault(problem: &Problem) -> Option<Reason> {
+    let finding =
+        problem.findings.iter().find(|it| it.mode.blame == Blame::Verifier && it.severity > Severity::Hint)?;
+    Some(Reason { is_shown: finding.severity == Severity::Error, ..finding.into() })
+}
+
 fn unreliable_tests(problem: &Problem) -> Option<Reason> {
     let failed: Vec<_> = problem.context.run.verdict.tests.iter().filter(|test| !test.passed).collect();
-    let name = code(
-        &failed.first().filter(|_| failed.iter().all(|test| problem.peers.unreliable_tests.contains(&test.name)))?.name,
-    );
+    if !failed.iter().all(|test| problem.peers.unreliable_tests.contains(&test.name)) {
+        return None;
+    }
+    let name = code(&failed.first()?.name);
     Some(bare_reason(&taxonomy::VERIFIER_FAULT, format!("{name} also fails in runs of unrelated tasks")))
 }
 
 fn no_steps(problem: &Problem) -> Option<Reason> {
-    let by_rule = || problem.findings.iter().find(|finding| finding.shows_failure).map(Reason::from);
-    problem.steps.is_empty().then(|| {
-        by_rule().unwrap_or_else(|| bare_reason(&taxonomy::EMPTY_TURN, "the model never took a step".to_owned()))
-    })
+    if !problem.steps.is_empty() {
+        return None;
+    }
+    match problem.findings.iter().find(|finding| finding.shows_failure) {
+        Some(finding) => Some(finding.into()),
+        None => Some(bare_reason(&taxonomy::EMPTY_TURN, "the model never took a step".to_owned()).shown()),
+    }
 }
 
 fn bare_reason(mode: &'static taxonomy::Mode, headline: String) -> Reason {
-    Reason { mode, headline, detail: String::new(), advice: String::new(), evidence: None, causes: Vec::new() }
+    Reason {
+        mode,
+        headline,
+        detail: String::new(),
+        advice: String::new(),
+        evidence: None,
+        causes: Vec::new(),
+        rule: None,
+        is_shown: false,
+    }
+}
+
+/// Whether the cue's reason is a fact that reaches the failure.
+pub fn is_shown(problem: &Problem, cue: &Cue) -> bool {
+    let Some(reason) = &cue.reason else { return false };
+    if reason.is_shown {
+        return true;
+    }
+    // With no verdict, the failure to explain is the lasting error itself, which this cue traces to its edit.
+    let has_an_error = || problem.symptoms.iter().any(|symptom| symptom.step > Some(cue.step));
+    cue.signal.family == "error" && problem.episode.is_some() && has_an_error()
+}
+
+/// The step's reasons: those that are shown first, and then the most telling.
+fn reasons_for(problem: &Problem, cues: &[Cue], weights: &Weights, step: StepId) -> Vec<Reason> {
+    let shape = problem.shape();
+    let mut weighted = Vec::new();
+    for cue in cues.iter().filter(|cue| cue.step == step) {
+        let Some(reason) = cue.reason.as_deref() else { continue };
+        let (weight, is_shown) = (weights.get(shape, cue.signal), is_shown(problem, cue));
+        if is_shown || weight > 0.0 {
+            weighted.push((weight + explanatory_value(cue.signal), Reason { is_shown, ..reason.clone() }));
+        }
+    }
+    weighted.sort_by(|a, b| b.1.is_shown.cmp(&a.1.is_shown).then(b.0.total_cmp(&a.0)));
+    weighted.into_iter().map(|(_, reason)| reason).collect()
 }
 
 pub fn ranked(problem: &Problem, cues: &[Cue], weights: &Weights, ranking: &Ranking) -> Option<Diagnosis> {
-    let shape = problem.shape();
-    let reasons_for = |step: StepId| {
-        let weighted = cues.iter().filter(|cue| cue.step == step).filter_map(|cue| {
-            let weight = weights.get(shape, cue.signal);
-            (weight > 0.0).then_some((weight + explanatory_value(cue.signal), cue.reason.as_deref()?))
-        });
-        let mut weighted: Vec<_> = weighted.collect();
-        weighted.sort_by(|a, b| b.0.total_cmp(&a.0));
-        weighted.into_iter().map(|(_, reason)| reason)
-    };
     let &(decisive, best_chance) = ranking.steps.first()?;
-    let (reason, confidence) = match reasons_for(decisive).next().cloned().or_else(|| plain_edit(problem, decisive)) {
+    let best_reason = reasons_for(problem, cues, weights, decisive).into_iter().next();
+    let (reason, confidence) = match best_reason.or_else(|| plain_edit(problem, decisive)) {
         Some(reason) => (reason, ranking.confidence),
         None => {
-            let headline = format!(
-                "only its place in the run points to this step, which {}",
-                chain::what_it_did(problem, decisive)
-            );
+            let action = chain::what_it_did(problem, decisive);
+            let headline = format!("only its place in the run points to this step, which {action}");
             (bare_reason(&taxonomy::WRONG_APPROACH, headline), ranking.confidence.min(CONFIDENCE_WITHOUT_EVIDENCE))
         }
     };
@@ -82,7 +109,7 @@ pub fn ranked(problem: &Problem, cues: &[Cue], weights: &Weights, ranking: &Rank
         } else {
             (chance * (1.0 - confidence) / (1.0 - best_chance).max(1e-9)).min(chance).min(confidence)
         };
-        let mut reasons: Vec<_> = reasons_for(step).map(|reason| reason.headline.clone()).collect();
+        let mut reasons: Vec<_> = reasons_for(problem, cues, weights, step).into_iter().map(|it| it.headline).collect();
         reasons.dedup();
         Candidate { step, score: rounded(score), reasons }
     });
@@ -121,6 +148,8 @@ fn diagnosis(
     let is_unfair = reason.mode.blame == Blame::Agent && problem.findings.iter().any(|it| it.mode.blame == Blame::Task);
     Diagnosis {
         origin: Origin::Offline,
+        basis: if reason.is_shown { Basis::Shown } else { Basis::Guess },
+        rule: reason.rule.map(str::to_owned),
         episode: problem.episode,
         blame: if is_unfair { Blame::Task } else { reason.mode.blame },
         category: reason.mode.category,
@@ -146,7 +175,7 @@ fn explanation(reason: &Reason, decisive: Option<StepId>, chain: &[Link]) -> Exp
         .filter(|link| matches!(link.role, LinkRole::Effect | LinkRole::Symptom))
         .map(|link| link.text.as_str())
         .collect();
-    let counterfactual = decisive.filter(|_| !reason.advice.is_empty()).map(|step| {
+    let counterfactual = decisive.filter(|_| reason.is_shown && !reason.advice.is_empty()).map(|step| {
         format!(
             "The run would most likely have gone differently with one change at step {step}: {}",
             with_first(&reason.advice, char::to_ascii_lowercase)

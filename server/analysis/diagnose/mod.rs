@@ -11,6 +11,7 @@ mod symptoms;
 mod tests;
 mod waste;
 
+use rustc_hash::FxHashSet;
 use trajlint_model::Diagnosis;
 
 use crate::Analysis;
@@ -33,10 +34,15 @@ pub(crate) fn diagnose(analysis: &Analysis, peers: &Peers) -> Vec<Diagnosis> {
 }
 
 fn diagnose_problem(problem: &Problem, weights: &Weights) -> Option<Diagnosis> {
-    explain::external(problem).or_else(|| {
-        let cues = signals::gather(problem);
-        explain::ranked(problem, &cues, weights, &weights.rank(&Features::new(problem, &cues)))
-    })
+    if let Some(diagnosis) = explain::external(problem) {
+        return Some(diagnosis);
+    }
+    let cues = signals::gather(problem);
+    // No guess is made without a failing verdict.
+    let shown: FxHashSet<_> = cues.iter().filter(|cue| explain::is_shown(problem, cue)).map(|cue| cue.step).collect();
+    let may_be_decisive = |step| problem.context.failed() || shown.contains(&step);
+    let ranking = weights.rank_among(&Features::new(problem, &cues), may_be_decisive);
+    explain::ranked(problem, &cues, weights, &ranking)
 }
 
 impl Analysis {

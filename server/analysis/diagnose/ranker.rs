@@ -105,9 +105,16 @@ impl Weights {
     }
 
     pub fn rank(&self, features: &Features) -> Ranking {
-        let mut chances: Vec<_> = features.steps.iter().map(|signals| self.sum(features.shape, signals)).collect();
+        self.rank_among(features, |_| true)
+    }
+
+    pub fn rank_among(&self, features: &Features, is_eligible: impl Fn(StepId) -> bool) -> Ranking {
+        let eligible =
+            (features.first_step.0..).map(StepId).zip(&features.steps).filter(|(step, _)| is_eligible(*step));
+        let (steps, mut chances): (Vec<_>, Vec<_>) =
+            eligible.map(|(step, signals)| (step, self.sum(features.shape, signals))).unzip();
         softmax(&mut chances);
-        let mut steps: Vec<_> = (features.first_step.0..).map(StepId).zip(chances).collect();
+        let mut steps: Vec<_> = steps.into_iter().zip(chances).collect();
         steps.sort_by(|a, b| b.1.total_cmp(&a.1));
         let Some(&(_, best)) = steps.first() else { return Ranking::default() };
         let signal = |name, prior| Signal { family: CONFIDENCE, name, prior };

@@ -1,4 +1,4 @@
-use trajlint_model::{Arg, LinkRole, Outcome, Span, StepId, Text};
+use trajlint_model::{Arg, Basis, LinkRole, Outcome, Severity, Span, StepId, Text};
 
 use crate::testing::{FAILING, PASSING, Script};
 
@@ -30,15 +30,28 @@ fn a_run_that_passed_or_shows_no_failure_gets_no_diagnosis() {
 }
 
 #[test]
-fn only_the_episode_that_the_user_corrects_is_diagnosed() {
-    let script = narrow_fix()
-        .user("That doesn't work, it crashes.")
-        .edit("pool.py", "flags", "2")
-        .shell("pytest", PASSING)
-        .say("Done.")
-        .user("Thanks");
-    let episodes: Vec<_> = script.analyse().diagnoses().iter().map(|diagnosis| diagnosis.episode).collect();
-    assert_eq!(episodes, [Some(0)]);
+fn what_only_the_ranker_says_is_a_guess_and_no_error() {
+    let analysis = narrow_fix().verdict(Outcome::Failed, FAILING).analyse();
+    let diagnosis = &analysis.diagnoses()[0];
+    assert_eq!((diagnosis.basis, diagnosis.severity()), (Basis::Guess, Severity::Warning));
+    let title = diagnosis.title(6);
+    assert!(title.starts_with("the log does not show why this run failed; ") && !title.contains('%'), "{title}");
+}
+
+#[test]
+fn a_finding_that_reaches_the_failure_is_shown_with_or_without_a_verdict() {
+    let imagined = Script::new("Fix it").edit("pool.py", "a", "b").rejected().say("Done.");
+    for script in [imagined.clone(), imagined.verdict(Outcome::Failed, "")] {
+        let analysis = script.analyse();
+        let diagnosis = &analysis.diagnoses()[0];
+        assert_eq!((diagnosis.basis, diagnosis.severity()), (Basis::Shown, Severity::Error));
+        assert_eq!(diagnosis.rule.as_deref(), Some("imagined-actions"));
+    }
+}
+
+#[test]
+fn no_guess_is_made_without_a_failing_verdict() {
+    assert_eq!(narrow_fix().user("That doesn't work, it crashes.").say("Sorry.").analyse().diagnoses(), []);
 }
 
 #[test]
@@ -64,10 +77,9 @@ fn an_edit_is_quoted_by_its_first_line_of_substance() {
 }
 
 #[test]
-fn a_complaint_points_at_the_change_and_a_failure_that_no_edit_caused_at_itself() {
+fn a_failure_that_no_edit_caused_points_at_itself() {
     let changed =
         Script::new("Defer the redraw").shell("cat view.ts", "draw()").edit("view.ts", "draw()", "later(draw)");
-    changed.clone().say("Done.").user("Undo that.").blames(2, "the user objected");
     let fail = |script: Script, _| script.failing("npm publish", "lib.ts(5,1): error TS2305: no exported member");
     (0..3).fold(changed.shell("npm run build", ""), fail).say("I am stuck.").blames(4, "3 ");
 }

@@ -9,7 +9,7 @@ use crate::taxonomy;
 pub static RULE: Rule = Rule {
     id: "imagined-actions",
     severity: Severity::Warning,
-    mode: &taxonomy::BOTCHED_CALL,
+    mode: &taxonomy::IMAGINED_WORK,
     prior: 3.0,
     preview: false,
     summary: "The harness rejected a reply that held edits, and the agent went on as if they had been made.",

@@ -10,7 +10,7 @@ use crate::taxonomy;
 pub static RULE: Rule = Rule {
     id: "stand-in-data",
     severity: Severity::Warning,
-    mode: &taxonomy::INVENTED_FACT,
+    mode: &taxonomy::FAKED_RESULT,
     prior: 1.0,
     preview: false,
     summary: "An agent in a chat made up data in place of the real data that the task is about.",

@@ -4,7 +4,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
 use trajlint_analysis::taxonomy::{self, MODES};
-use trajlint_model::{Blame, Candidate, Diagnosis, Explanation, Link, LinkRole, Origin, StepId, one_line};
+use trajlint_model::{Basis, Blame, Candidate, Diagnosis, Explanation, Link, LinkRole, Origin, StepId, one_line};
 
 use super::{evidence, step_id};
 use crate::Scope;
@@ -117,6 +117,8 @@ impl Report {
         let prose = |text: &str| one_line(text, 800);
         Ok(Diagnosis {
             origin: Origin::Model { name: one_line(model, 60) },
+            basis: Basis::Model,
+            rule: None,
             episode: scope.episode,
             blame: mode.blame,
             category: mode.category,

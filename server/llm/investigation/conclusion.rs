@@ -1,7 +1,5 @@
 //! The last request: weigh the candidates in their surroundings, and explain the one that holds.
 
-use trajlint_model::Certainty;
-
 use super::{Asker, Budget, Investigation, Share, Stage, Suspect};
 use crate::{Answer, Error, Prompt, Report};
 
@@ -29,7 +27,7 @@ impl Investigation<'_> {
         let diagnosis = diagnoses.find(|diagnosis| diagnosis.episode == self.inspector.scope.episode)?;
         let step = diagnosis.decisive().filter(|step| self.inspector.scope.steps.contains(&step.0))?;
         let reasoning = format!("{} {}", diagnosis.explanation.cause, diagnosis.explanation.mechanism);
-        (diagnosis.certainty() != Certainty::Unclear).then_some(Suspect { step, reasoning, related: Vec::new() })
+        (!diagnosis.is_unclear()).then_some(Suspect { step, reasoning, related: Vec::new() })
     }
 
     pub(super) fn conclusion_prompt(&self, budget: &Budget, suspects: &[Suspect]) -> Prompt {

@@ -2,7 +2,7 @@
 
 use lsp_types::*;
 use trajlint_analysis::Finding;
-use trajlint_model::{Certainty, Diagnosis, Link, LinkRole, Severity, StepId, one_line};
+use trajlint_model::{Diagnosis, Link, LinkRole, Severity, StepId, one_line};
 use trajlint_report::chance;
 
 use super::content::rule_page;
@@ -42,7 +42,7 @@ fn of_diagnosis(view: View, diagnosis: &Diagnosis) -> Diagnostic {
     let rivals: Vec<_> =
         rivals.map(|rival| (rival.step, format!("step {} ({})", rival.step, chance(rival.score)))).collect();
     let mut message = diagnosis.title(view.run().steps.len());
-    if diagnosis.certainty() != Certainty::Sure && !rivals.is_empty() {
+    if diagnosis.is_guess() && !rivals.is_empty() {
         message +=
             &format!("; also possible: {}", rivals.iter().map(|(_, words)| &**words).collect::<Vec<_>>().join(", "));
     }

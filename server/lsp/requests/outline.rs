@@ -3,7 +3,7 @@
 
 use lsp_types::{DocumentSymbol, DocumentSymbolResponse, Location, SymbolInformation, SymbolKind, Url};
 use trajlint_analysis::{Analysis, Node, NodeKind, StepKind};
-use trajlint_model::{Certainty, StepId};
+use trajlint_model::StepId;
 
 use super::runs;
 use crate::view::{Document, View, point};
@@ -73,12 +73,7 @@ fn numbers(node: &Node) -> String {
 /// Marks a diagnosis's first candidate.
 pub fn remark(analysis: &Analysis, step: StepId) -> Option<String> {
     let diagnosis = analysis.diagnoses().iter().find(|diagnosis| diagnosis.decisive() == Some(step))?;
-    let words = match diagnosis.certainty() {
-        Certainty::Sure => "decisive step",
-        Certainty::Likely => "likely cause",
-        Certainty::Unclear => "best guess",
-    };
-    Some(words.to_owned())
+    Some(diagnosis.label().to_owned())
 }
 
 pub fn step_name(analysis: &Analysis, step: StepId) -> String {

@@ -2,7 +2,7 @@
 
 use trajlint_analysis::facts::Status;
 use trajlint_analysis::{Analysis, NodeKind, StepKind};
-use trajlint_model::{Certainty, Diagnosis, LinkRole, Severity, StepId, one_line};
+use trajlint_model::{Diagnosis, LinkRole, Severity, StepId, one_line};
 
 use super::{Flow, Link, Mark, Request, Step};
 
@@ -84,18 +84,9 @@ fn links(analysis: &Analysis) -> Vec<Link> {
 fn caption(diagnosis: &Diagnosis, role: LinkRole) -> &'static str {
     match role {
         LinkRole::Context => "led up to it",
-        LinkRole::Cause => cause_caption(diagnosis),
+        LinkRole::Cause => diagnosis.label(),
         LinkRole::Effect => "effect",
         LinkRole::Symptom => "symptom",
-    }
-}
-
-pub fn cause_caption(diagnosis: &Diagnosis) -> &'static str {
-    match diagnosis.certainty() {
-        Certainty::Sure if diagnosis.decisive().is_some() => "decisive step",
-        Certainty::Sure => "cause",
-        Certainty::Likely => "likely cause",
-        Certainty::Unclear => "best guess",
     }
 }
 

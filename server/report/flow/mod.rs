@@ -12,7 +12,6 @@ mod outline;
 mod tests;
 
 use askama::Template;
-pub(crate) use build::cause_caption;
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
 use trajlint_model::{LinkRole, StepId};

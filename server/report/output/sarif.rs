@@ -56,6 +56,7 @@ impl Sarif {
             "properties": {
                 "run": record.run,
                 "step": diagnosis.decisive(),
+                "basis": diagnosis.basis,
                 "blame": diagnosis.blame,
                 "category": diagnosis.category,
                 "mode": diagnosis.mode,

@@ -1,7 +1,7 @@
 //! Results for a person at a terminal, in the style of a compiler's errors.
 
 use anstyle::{AnsiColor, Style};
-use trajlint_model::{Blame, LinkRole, Origin, Severity};
+use trajlint_model::{Basis, Blame, LinkRole, Origin, Severity};
 
 use super::{inert, runners_up, shown_findings, with_step};
 use crate::record::{Diagnosis, Finding, Location, Quote, Record};
@@ -71,19 +71,24 @@ fn next_moves(record: &Record, diagnosis: &Diagnosis) -> Vec<String> {
         let mut characters = sentence.trim_end_matches('.').chars();
         characters.next().map(|first| first.to_lowercase().chain(characters).collect::<String>())
     };
-    let fix = advice(&diagnosis.immediate_fix);
-    match diagnosis.decisive() {
-        _ if diagnosis.unclear && !is_a_models(diagnosis) => {
-            vec![format!("ask a model to look deeper: trajlint investigate {run}")]
+    let mut moves = Vec::new();
+    if diagnosis.basis == Basis::Guess {
+        moves.push(format!("ask a model why: trajlint investigate {run}"));
+        if diagnosis.unclear {
+            return moves;
         }
+    } else {
+        moves.extend(advice(&diagnosis.immediate_fix));
+    }
+    match diagnosis.decisive() {
         Some(step) if diagnosis.blame == Blame::Agent => {
             let is_default = !record.across_runs && record.diagnoses.iter().find_map(Diagnosis::decisive) == Some(step);
             let at = if is_default { String::new() } else { format!(" --step {step}") };
-            let fork = format!("fork before step {step}: trajlint fix {run}{at} --apply fork");
-            fix.into_iter().chain([fork]).collect()
+            moves.push(format!("fork before step {step}: trajlint fix {run}{at} --apply fork"));
         }
-        _ => fix.into_iter().chain(advice(&diagnosis.long_term_fix)).collect(),
+        _ => moves.extend(advice(&diagnosis.long_term_fix)),
     }
+    moves
 }
 
 fn of_finding(finding: &Finding) -> Message<'_> {

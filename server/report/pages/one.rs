@@ -1,7 +1,7 @@
 //! The page of one run.
 
 use trajlint_analysis::Analysis;
-use trajlint_model::{Blame, LinkRole, Outcome, Severity, Trace};
+use trajlint_model::{Basis, Blame, LinkRole, Outcome, Severity, Trace};
 
 use super::plain::{category, severity_tone};
 use super::turns::turns;
@@ -73,7 +73,7 @@ fn stats(record: &Record) -> Vec<Figure> {
     let effort = record.effort();
     let stats = [
         Some((capitalised(record.outcome.name()), "outcome")),
-        record.diagnoses.first().map(|diagnosis| (chance(diagnosis.confidence), "sure of the cause")),
+        record.diagnoses.first().map(|diagnosis| (capitalised(diagnosis.basis.name()), "basis of the diagnosis")),
         Some((record.steps.to_string(), "steps")),
         Some((format!("{}/100", record.details.completion), "completion")),
         (effort.tokens > 0).then(|| (compact(effort.tokens), "tokens")),
@@ -89,7 +89,9 @@ fn filled(lines: impl IntoIterator<Item = Line>) -> Block {
 
 fn verdict(record: &Record, diagnosis: &Diagnosis) -> Block {
     let fault = match diagnosis.blame {
-        _ if diagnosis.unclear => "unclear: no step stands out, so the one named here is only a guess".to_owned(),
+        _ if diagnosis.basis == Basis::Guess => {
+            "the log does not show it, so what is named here is only a guess".to_owned()
+        }
         Blame::Agent => format!("the agent's: {} ({})", category(diagnosis.category), diagnosis.category.name()),
         blame => format!("not the agent's: {}", Standing::Blamed(blame).meaning()),
     };
@@ -116,22 +118,21 @@ fn verdict(record: &Record, diagnosis: &Diagnosis) -> Block {
 fn fixes(record: &Record, log: Option<&Log>) -> Block {
     let command =
         |label: &str, text: &str, verbatim| Line { verbatim, ..Line::new(capitalised(label), sentence(text)) };
-    let advice = record.diagnoses.first().into_iter().flat_map(|diagnosis| match diagnosis.unclear {
-        true => vec![command(
-            "investigate",
-            "ask a model to look deeper",
-            format!("trajlint investigate {}", record.arguments()),
-        )],
-        false => {
+    let advice = match record.diagnoses.first() {
+        None => Vec::new(),
+        Some(diagnosis) if diagnosis.basis == Basis::Guess => {
+            vec![command("investigate", "ask a model why", format!("trajlint investigate {}", record.arguments()))]
+        }
+        Some(diagnosis) => {
             vec![Line::new("In this run", &diagnosis.immediate_fix), Line::new("From now on", &diagnosis.long_term_fix)]
         }
-    });
+    };
     let mut offers: Vec<_> = log.iter().flat_map(|log| &log.fixes).collect();
     offers.dedup_by_key(|(kind, _)| kind);
     let offers = offers
         .into_iter()
         .map(|(kind, title)| command(kind, title, format!("trajlint fix {} --apply {kind}", record.arguments())));
-    filled(advice.chain(offers))
+    filled(advice.into_iter().chain(offers))
 }
 
 fn chain(record: &Record, diagnosis: &Diagnosis) -> Block {

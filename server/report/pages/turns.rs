@@ -53,10 +53,7 @@ fn roles(analysis: &Analysis) -> HashMap<StepId, (&'static str, Tone)> {
     let symptoms = links
         .filter(|link| link.role == LinkRole::Symptom)
         .filter_map(|link| Some((link.step?, ("symptom", Tone::Bad))));
-    let causes = analysis
-        .diagnoses()
-        .iter()
-        .filter_map(|it| Some((it.decisive()?, (crate::flow::cause_caption(it), Tone::Bad))));
+    let causes = analysis.diagnoses().iter().filter_map(|it| Some((it.decisive()?, (it.label(), Tone::Bad))));
     // The later entry for a step wins.
     findings.chain(symptoms).chain(causes).collect()
 }

@@ -1,7 +1,7 @@
 //! From an analysis to its record.
 
 use trajlint_analysis::Analysis;
-use trajlint_model::{self as model, Certainty, Evidence, FileId, Span, Trace, one_line};
+use trajlint_model::{self as model, Evidence, FileId, Span, Trace, one_line};
 
 use super::{Candidate, Diagnosis, Finding, Link, Location, Quote, Record, SCHEMA};
 
@@ -63,6 +63,8 @@ impl Builder<'_> {
             evidence: link.evidence.as_ref().map(|evidence| self.quote(evidence)),
         });
         Diagnosis {
+            basis: diagnosis.basis,
+            rule: diagnosis.rule.clone(),
             blame: diagnosis.blame,
             category: diagnosis.category,
             confidence: diagnosis.confidence,
@@ -72,7 +74,7 @@ impl Builder<'_> {
             origin: diagnosis.origin.clone(),
             headline: diagnosis.headline.clone(),
             severity: diagnosis.severity(),
-            unclear: diagnosis.certainty() == Certainty::Unclear,
+            unclear: diagnosis.is_unclear(),
             mode: diagnosis.mode.clone(),
             episode: diagnosis.episode,
             location: self.location(diagnosis.decisive().map_or(run.span, |step| run.step(step).span())),

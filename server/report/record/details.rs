@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
 use trajlint_analysis::facts::{Action, Purpose, Role, Status};
-use trajlint_model::{Blame, Certainty, Run, StepId, Usage, one_line};
+use trajlint_model::{Blame, Run, StepId, Usage, one_line};
 
 use super::Record;
 use crate::flow::Flow;
@@ -69,7 +69,7 @@ impl Record {
         let regressions = run.verdict.tests.iter().filter(|test| test.passed_before && !test.passed);
         let after_cause = analysis.diagnoses().iter().filter_map(|diagnosis| {
             let episode = diagnosis.episode.and_then(|episode| analysis.facts().episodes.get(episode));
-            let is_known = diagnosis.certainty() != Certainty::Unclear && diagnosis.blame != Blame::Verifier;
+            let is_known = !diagnosis.is_unclear() && diagnosis.blame != Blame::Verifier;
             let first = diagnosis.decisive().filter(|_| is_known)?;
             Some((first.0..episode.map_or(run.steps.len(), |episode| episode.steps.end)).map(StepId))
         });

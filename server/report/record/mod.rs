@@ -9,7 +9,7 @@ mod redact;
 mod saved;
 
 use serde::{Deserialize, Serialize};
-use trajlint_model::{Blame, Category, LinkRole, Origin, Outcome, Severity, StepId, Subject, Usage};
+use trajlint_model::{Basis, Blame, Category, LinkRole, Origin, Outcome, Severity, StepId, Subject, Usage};
 
 pub use details::{Activity, ActivityKind, Details, Effort};
 pub use saved::{is_saved, read_saved};
@@ -59,6 +59,8 @@ pub struct Record {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Diagnosis {
+    #[serde(default)]
+    pub basis: Basis,
     pub blame: Blame,
     pub category: Category,
     pub confidence: f64,
@@ -71,9 +73,12 @@ pub struct Diagnosis {
     pub origin: Origin,
     pub headline: String,
     pub severity: Severity,
-    /// No step stands out, so the first candidate is only a guess.
+    /// No step stands out, so the first candidate is not even a lead.
     pub unclear: bool,
     pub mode: String,
+    /// The rule whose finding explains it.
+    #[serde(default)]
+    pub rule: Option<String>,
     pub episode: Option<usize>,
     /// Of the decisive step; with none, of the run.
     pub location: Location,
@@ -155,7 +160,7 @@ impl Diagnosis {
         self.candidates.first().map(|candidate| candidate.step)
     }
 
-    /// The next two candidates. A sure verdict leaves out those that are not worth a reader's time.
+    /// The next two candidates. One that is no guess leaves out those that are not worth a reader's time.
     pub fn runners_up(&self) -> impl Iterator<Item = &Candidate> {
         const LEAST_SCORE: f64 = 0.03;
         self.candidates.iter().skip(1).take(2).filter(|it| self.severity < Severity::Error || it.score >= LEAST_SCORE)

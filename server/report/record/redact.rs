@@ -6,7 +6,7 @@ use trajlint_analysis::secrets::Redactor;
 use super::Record;
 
 /// The fields that hold our own words or the user's paths, which a weak password may happen to match.
-const NOT_FROM_THE_LOG: [&str; 7] = ["file", "verdict_flags", "format", "rule", "mode", "category", "kind"];
+const NOT_FROM_THE_LOG: [&str; 8] = ["file", "verdict_flags", "format", "rule", "mode", "category", "kind", "basis"];
 
 impl Record {
     /// Goes through the record as JSON, so that no field, present or future, can be forgotten.

@@ -1,6 +1,7 @@
 //! Reading back what `check --output-format jsonl` wrote.
 
 use serde::Deserialize;
+use trajlint_model::{Basis, Origin};
 
 use super::{Record, SCHEMA};
 
@@ -28,7 +29,43 @@ fn read(line: &str) -> Result<Record, String> {
 
     let unreadable = |error| format!("is no result of `trajlint check`: {error}");
     match serde_json::from_str::<Version>(line).map_err(unreadable)?.schema {
-        SCHEMA => serde_json::from_str(line).map_err(unreadable),
+        SCHEMA => serde_json::from_str(line).map(with_bases).map_err(unreadable),
         other => Err(format!("has schema {other}, but this version of trajlint reads schema {SCHEMA}")),
+    }
+}
+
+/// Version 0.1.0 wrote no basis. Its offline diagnoses count as guesses, which is the field's default.
+fn with_bases(mut record: Record) -> Record {
+    for diagnosis in record.diagnoses.iter_mut().filter(|diagnosis| diagnosis.basis == Basis::Guess) {
+        diagnosis.basis = match diagnosis.origin {
+            Origin::Offline => Basis::Guess,
+            Origin::Model { .. } => Basis::Model,
+            Origin::Confirmed => Basis::Confirmed,
+        };
+        diagnosis.severity = diagnosis.basis.severity();
+    }
+    record
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use trajlint_model::Severity;
+
+    use super::*;
+
+    #[test]
+    fn a_diagnosis_that_was_saved_without_a_basis_gets_that_of_its_origin() {
+        let diagnosis = |kind| {
+            json!({"blame": "agent", "category": "planning", "confidence": 0.9, "explanation": "", "candidates": [],
+                "title": "", "headline": "", "severity": "error", "unclear": false, "mode": "loop", "episode": null,
+                "location": {"line": 1, "column": 1, "offset": 0}, "chain": [], "cause": "", "counterfactual": "",
+                "immediate_fix": "", "long_term_fix": "", "origin": {"kind": kind, "name": "m"}})
+        };
+        let diagnoses = ["offline", "model", "confirmed"].map(diagnosis);
+        let record = read(&json!({"schema": 1, "diagnoses": diagnoses}).to_string()).unwrap();
+        let bases: Vec<_> = record.diagnoses.iter().map(|diagnosis| diagnosis.basis).collect();
+        assert_eq!(bases, [Basis::Guess, Basis::Model, Basis::Confirmed]);
+        assert_eq!(record.diagnoses[0].severity, Severity::Warning);
     }
 }

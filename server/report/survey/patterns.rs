@@ -114,10 +114,9 @@ fn examples(run: &Run) -> Vec<(&str, Example<'_>)> {
 }
 
 fn rule_behind(run: &Run, diagnosis: &Diagnosis) -> Option<&'static Rule> {
-    let says_so = run.record.findings.iter().find(|finding| finding.message.starts_with(&diagnosis.headline));
     let of_its_mode =
         || warnings(run).filter_map(|it| rules::rule(&it.rule)).find(|rule| rule.mode.id == diagnosis.mode);
-    says_so.and_then(|finding| rules::rule(&finding.rule)).or_else(of_its_mode)
+    diagnosis.rule.as_deref().and_then(rules::rule).or_else(of_its_mode)
 }
 
 /// A sentence's first clause without what is particular to its run: code, quotations, numbers and plurals.

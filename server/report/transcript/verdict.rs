@@ -1,7 +1,7 @@
 //! What we and the verifier say of a run: the top and the end of a transcript, and why a step matters.
 
 use trajlint_analysis::{Analysis, Finding};
-use trajlint_model::{Certainty, Diagnosis, EndingKind, Link, LinkRole, Outcome, Severity, StepId, one_line};
+use trajlint_model::{Diagnosis, EndingKind, Link, LinkRole, Outcome, Severity, StepId, one_line};
 
 use super::map::Subject;
 use super::markdown::{code, sentence};
@@ -83,7 +83,7 @@ impl<'a> Writer<'a> {
                 self.paragraph(&format!("**{label}:** {}", sentence(text)));
             }
         }
-        if diagnosis.certainty() == Certainty::Unclear {
+        if diagnosis.is_guess() {
             self.paragraph("The code action *Investigate with a model* may find more.");
         }
     }

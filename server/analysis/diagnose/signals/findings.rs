@@ -3,12 +3,13 @@
 use trajlint_model::Severity;
 
 use super::{Cues, Problem, Reason};
-use crate::taxonomy;
+use crate::{Finding, taxonomy};
 
 pub fn at_step(problem: &Problem, cues: &mut Cues) {
     for finding in problem.findings.iter().filter(|finding| finding.severity > Severity::Hint) {
         let Some(step) = finding.step else { continue };
-        cues.add(step, finding.rule.id, finding.rule.prior, finding.into());
+        let reason = Reason { is_shown: reaches_the_failure(problem, finding), ..finding.into() };
+        cues.add(step, finding.rule.id, finding.rule.prior, reason);
         let last = finding.evidence.last().and_then(|evidence| evidence.step).unwrap_or(step);
         if finding.shows_failure
             && finding.mode == &taxonomy::LOOP
@@ -26,6 +27,24 @@ pub fn at_step(problem: &Problem, cues: &mut Cues) {
             2.5,
         );
     }
+}
+
+/// A finding that shows trouble need not show why a verifier rejected the work.
+fn reaches_the_failure(problem: &Problem, finding: &Finding) -> bool {
+    let context = problem.context;
+    if !finding.shows_failure || !context.failed() {
+        return finding.shows_failure;
+    }
+    if [&taxonomy::EMPTY_TURN, &taxonomy::OUT_OF_BUDGET].contains(&finding.mode) {
+        // What the run delivered before it was cut short may be wrong in itself.
+        return context.last_source_edit(problem.steps.clone()).is_none();
+    }
+    if finding.mode == &taxonomy::CORRUPTED_OUTPUT {
+        // The agent can work around a few corrupted calls.
+        let later = || context.facts.calls_in(finding.step.map_or(0, |step| step.0)..problem.steps.end);
+        return 3 * later().filter(|(_, call)| call.garbled.is_some()).count() >= later().count();
+    }
+    true
 }
 
 pub fn repaired(problem: &Problem, cues: &mut Cues) {

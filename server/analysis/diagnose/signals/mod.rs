@@ -35,6 +35,10 @@ pub struct Reason {
     pub advice: String,
     pub evidence: Option<Evidence>,
     pub causes: Vec<StepId>,
+    /// The rule whose finding it is.
+    pub rule: Option<&'static str>,
+    /// It is a fact in the log that reaches the failure, and not only something that makes the step suspect.
+    pub is_shown: bool,
 }
 
 impl Reason {
@@ -48,7 +52,20 @@ impl Reason {
     }
 
     pub fn new(mode: &'static Mode, headline: String, advice: String, evidence: Evidence) -> Self {
-        Self { mode, headline, detail: String::new(), advice, evidence: Some(evidence), causes: Vec::new() }
+        Self {
+            mode,
+            headline,
+            detail: String::new(),
+            advice,
+            evidence: Some(evidence),
+            causes: Vec::new(),
+            rule: None,
+            is_shown: false,
+        }
+    }
+
+    pub fn shown(self) -> Self {
+        Self { is_shown: true, ..self }
     }
 }
 
@@ -61,6 +78,8 @@ impl From<&Finding> for Reason {
             advice: finding.advice(),
             evidence: finding.evidence.first().cloned(),
             causes: finding.causes.clone(),
+            rule: Some(finding.rule.id),
+            is_shown: finding.shows_failure,
         }
     }
 }

@@ -47,7 +47,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         } else {
             format!("so did {}", counted(count - 1, "later command"))
         };
-        cues.add(id.step, "commands-never-recover", 1.5, reason(id, consequence));
+        cues.add(id.step, "commands-never-recover", 1.5, Reason { is_shown: count > 1, ..reason(id, consequence) });
     }
 
     let mut spoiled = FxHashMap::default();
@@ -63,7 +63,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             id.step,
             "file-never-recovers",
             1.5,
-            reason(id, format!("{} was never written whole", context.file_name(file))),
+            reason(id, format!("{} was never written whole", context.file_name(file))).shown(),
         );
     }
 }

@@ -33,7 +33,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             format!("Keep {definition} in {file}"),
             context.did(call, ""),
         );
-        cues.add(call.step, "removed-what-it-misses", 5.0, reason);
+        cues.add(call.step, "removed-what-it-misses", 5.0, reason.shown());
     }
 
     let mut named = FxHashSet::default();
