@@ -7,12 +7,12 @@ use crate::support::Sandbox;
 fn assert_hidden(steps: &[(String, String)]) {
     let sandbox = Sandbox::new();
     sandbox.write("run.json", run_with(steps));
-    assert!(sandbox.run(&["check", "run.json", "--no-redact"]).stdout.contains("hunter2"));
+    assert!(sandbox.run(&["check", "run.json", "--hints", "--no-redact"]).stdout.contains("hunter2"));
     for command in [
-        "check run.json",
-        "check run.json --output-format jsonl",
-        "check run.json --output-format sarif",
-        "check run.json --output-format github",
+        "check run.json --hints",
+        "check run.json --hints --output-format jsonl",
+        "check run.json --hints --output-format sarif",
+        "check run.json --hints --output-format github",
         "report run.json",
         "convert run.json --to atif",
         "diff run.json run.json",

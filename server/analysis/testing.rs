@@ -142,6 +142,11 @@ impl Script {
             .collect()
     }
 
+    pub fn severities(self, rule: &str) -> Vec<Severity> {
+        let analysis = self.analyse_with_previews();
+        analysis.findings().iter().filter(|finding| finding.rule.id == rule).map(|finding| finding.severity).collect()
+    }
+
     /// Asserts that the rule has exactly one finding, at the step of this number (0 for none).
     #[track_caller]
     pub fn fires(self, rule: &str, step: usize) {

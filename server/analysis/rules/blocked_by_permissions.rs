@@ -40,7 +40,8 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
     let was_denied = |call: CallId| context.run.call(call).result.as_ref().is_some_and(|result| result.denied);
     for episode in &context.facts.episodes {
         let edits = || context.facts.edits_in(episode.steps.clone());
-        let denied: Vec<_> = edits().filter(|(call, _)| was_denied(*call)).collect();
+        let denied: Vec<_> =
+            edits().filter(|(call, _)| was_denied(*call) && context.facts.call(*call).garbled.is_none()).collect();
         if denied.len() < 2 || edits().any(|(_, edit)| edit.applied) {
             continue;
         }

@@ -56,7 +56,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
 
 fn stopped_in_mid_work(context: &Context, last: StepId) -> Option<Finding> {
     let step = context.run.step(last);
-    if !context.facts.uses_workspace || context.run.patch.is_some() || step.parent.is_some() {
+    if !context.facts.uses_workspace || step.parent.is_some() {
         return None;
     }
     let Some(call) = context.first_call(last) else {

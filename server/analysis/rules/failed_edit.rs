@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
     preview: false,
     summary: "An edit failed, and the agent finished without making it again.",
     details: "The change that the agent meant is missing from the file, though its report may list it.\n\nA failed edit \
-              that is followed by a good one to the same file does not count.",
+              that is followed by a good one to the same file does not count. Unless the run failed, it is a hint if the \
+              agent went on to other edits or the user has answered.",
     check,
 };
 
@@ -40,25 +41,32 @@ impl Wording for FailedEdit {
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let facts = context.facts;
-    for episode in facts.episodes.iter().filter(|episode| context.finished(episode)) {
-        let mut edited_later = FxHashSet::default();
-        for (call, edit) in facts.edits_in(episode.steps.clone()).rev() {
-            let attempt = facts.call(call);
-            if !facts.is_source_edit(edit) || attempt.status == Status::Rejected {
-                continue;
-            }
-            let is_last = edited_later.insert(edit.file);
-            if !is_last || edit.applied || !only_edits(attempt) || is_in_the_patch(context, edit.file) {
-                continue;
-            }
-            let Some(failure) = attempt.failure() else { continue };
-            let file = context.name_of(edit.file);
-            findings.push(
-                Finding::new(&RULE, call.step, FailedEdit { file: file.clone(), error: failure.line.clone() })
-                    .about(Subject::File(file))
-                    .with_evidence(context.saw(call, &failure.line)),
-            );
+    // By base name, since the edit may have failed for a slip in its path.
+    let mut edited_later = FxHashSet::default();
+    let mut next_applied = None;
+    for (call, edit) in facts.edits_in(0..facts.steps.len()).rev() {
+        let attempt = facts.call(call);
+        if !facts.is_source_edit(edit) || attempt.status == Status::Rejected {
+            continue;
         }
+        let is_last = edited_later.insert(facts.files[edit.file].base_name());
+        if edit.applied {
+            next_applied = Some(call.step);
+            continue;
+        }
+        let episode = context.episode_of(call.step);
+        if !is_last || !only_edits(attempt) || !context.finished(episode) || is_in_the_patch(context, edit.file) {
+            continue;
+        }
+        let Some(failure) = attempt.failure() else { continue };
+        let went_on = next_applied.is_some_and(|step| episode.steps.contains(&step.0)) || !episode.reactions.is_empty();
+        let file = context.name_of(edit.file);
+        findings.push(
+            Finding::new(&RULE, call.step, FailedEdit { file: file.clone(), error: failure.line.clone() })
+                .about(Subject::File(file))
+                .with_evidence(context.saw(call, &failure.line))
+                .hint_if(went_on && !context.failed()),
+        );
     }
 }
 
@@ -74,12 +82,21 @@ fn is_in_the_patch(context: &Context, file: FileKey) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use trajlint_model::Severity;
+
     use crate::testing::Script;
 
     #[test]
     fn fires_unless_it_is_made_again() {
         let failed = Script::new("Fix it").edit("pool.py", "a", "b").errored();
         failed.clone().say("Done.").fires("failed-edit", 1);
-        failed.edit("pool.py", "aa", "b").say("Done.").silent("failed-edit");
+        failed.clone().edit("pool.py", "aa", "b").say("Done.").silent("failed-edit");
+        failed.say("Done.").user("Again").edit("src/pool.py", "a", "b").silent("failed-edit");
+    }
+
+    #[test]
+    fn is_a_hint_when_the_work_went_elsewhere() {
+        let script = Script::new("Fix it").edit("pool.py", "a", "b").errored().edit("conn.py", "a", "b");
+        assert_eq!(script.say("Done.").severities("failed-edit"), [Severity::Hint]);
     }
 }

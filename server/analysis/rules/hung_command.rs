@@ -37,7 +37,8 @@ impl Wording for HungCommand {
 }
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
-    let mut open = context.provenance.breakages.iter().filter(|breakage| breakage.fate == Fate::Open);
+    let commands = context.provenance.breakages.iter().filter(|it| context.facts.call(it.first).command.is_some());
+    let mut open = commands.filter(|breakage| breakage.fate == Fate::Open);
     let Some(hung) = open.find(|breakage| breakage.failure(context.facts).kind == FailureKind::Timeout) else { return };
     let command = context.call_text(hung.first);
     let timed_out = context.run.ending.kind == EndingKind::TimeLimit;

@@ -3,8 +3,8 @@ use trajlint_model::{CallId, Severity, Text};
 
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Status, identifiers, strings};
-use crate::phrases::{code, words};
+use crate::facts::{Status, identifiers};
+use crate::phrases::code;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -12,11 +12,11 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::INVENTED_FACT,
     prior: 1.2,
-    preview: false,
-    summary: "A call that changes a service's records used an id or a date that nothing had shown.",
-    details: "An id of a card or an order, or the year of a date, must come from the user, the instructions or an \
+    preview: true,
+    summary: "A call that changes a service's records used an id that nothing had shown.",
+    details: "An id of a card or an order must come from the user, the instructions or an \
               earlier result. One that the model made up is at best refused, and at worst stored.\n\nA refused call is \
-              a hint. Amounts, free text, look-ups and runs with a workspace do not count.",
+              a hint. Amounts, dates, free text, look-ups and runs with a workspace do not count.",
     check,
 };
 
@@ -84,12 +84,7 @@ impl Shown {
     }
 
     fn unknown_value(&self, arguments: &Text) -> Option<String> {
-        let is_date = |value: &String| words(value).map(str::len).eq([4, 2, 2]);
-
-        // A day in the near future is often given without its year, and a birthday never is.
-        let is_past = |value: &String| value.as_str() < "2015";
-        let dates = strings(arguments).into_iter().filter(is_date).filter(is_past);
-        let mut values = identifiers(arguments).into_iter().chain(dates);
+        let mut values = identifiers(arguments).into_iter();
         values.find(|value| numbers(value).any(|number| !self.0.contains(number)))
     }
 }
@@ -104,25 +99,23 @@ mod tests {
 
     use crate::testing::Script;
 
-    fn paying(card: &str, born: &str) -> Script {
-        Script::new("Book it; I was born on 4 May 1980")
-            .call("get_user", json!({}), r#"{"cards": ["card_7712"]}"#)
-            .call(
-                "book_room",
-                json!({"payment": [{"id": card, "amount": 123456}], "born": born, "night": "2031-01-02"}),
-                "booked",
-            )
+    fn paying(card: &str) -> Script {
+        let booking = json!({"payment": [{"id": card, "amount": 123456}], "night": "2031-01-02"});
+        Script::new("Book it").call("get_user", json!({}), r#"{"cards": ["card_7712"]}"#).call(
+            "book_room",
+            booking,
+            "booked",
+        )
     }
 
     #[test]
-    fn fires_on_an_id_or_a_birthday_from_nowhere() {
-        paying("card_9000", "1980-05-04").fires("invented-argument", 2);
-        paying("card_7712", "1975-01-01").fires("invented-argument", 2);
+    fn fires_on_an_id_from_nowhere() {
+        paying("card_9000").fires("invented-argument", 2);
     }
 
     #[test]
     fn silent_on_values_that_were_shown_and_in_a_workspace() {
-        paying("card_7712", "1980-05-04").silent("invented-argument");
-        paying("card_9000", "1980-05-04").shell("ls", "").silent("invented-argument");
+        paying("card_7712").silent("invented-argument");
+        paying("card_9000").shell("ls", "").silent("invented-argument");
     }
 }

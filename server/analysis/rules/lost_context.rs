@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Hint,
     mode: &taxonomy::LOST_CONTEXT,
     prior: 0.0,
-    preview: false,
+    preview: true,
     summary: "After its history was compacted, the agent ran into an error that it had already solved.",
     details: "A summary drops small lessons, such as which command works here, and the agent pays for them again.\n\nA \
               failing check does not count, since new edits can bring its error back.",

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     summary: "The task asks for a file, and the run ended with nothing having written it.",
     details: "The rule takes the paths that follow words such as \"create\" and \"save\" in the task, and looks for a call \
               that worked and names each, or for a result that shows it.\n\nIt is silent while a run is still going, and for \
-              tasks whose result is a patch.",
+              work that changes existing code.",
     check,
 };
 
@@ -42,8 +42,7 @@ impl Wording for MissingDeliverable {
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let facts = context.facts;
     let [episode] = &facts.episodes[..] else { return };
-    if !context.is_over(episode) || !facts.uses_workspace || facts.mends_existing_code() || context.run.patch.is_some()
-    {
+    if !context.is_over(episode) || !facts.uses_workspace || facts.mends_existing_code() {
         return;
     }
     let is_produced = |path: &str| facts.calls().any(|(call, _)| may_have_written(context, call, path));

@@ -55,7 +55,7 @@ fn fault_in(context: &Context, episode: &Episode, findings: &[Finding]) -> Optio
     let facts = context.facts;
     let breakages = context.provenance.breakages_in(episode.steps.clone()).iter();
     let lasting = breakages.filter(|breakage| !matches!(breakage.fate, Fate::Repaired(_)));
-    let faults: Vec<_> = lasting.filter(|breakage| is_failed_download(context, facts.call(breakage.first))).collect();
+    let faults: Vec<_> = lasting.filter(|breakage| is_failed_download(facts.call(breakage.first))).collect();
     let (first, last) = (faults.first()?, faults.iter().map(|fault| fault.last).max()?);
     let mut later_calls = facts.calls_in(last.step.0 + 1..episode.steps.end);
     if facts.call(last).command.is_none() || later_calls.any(|(call, _)| is_download(context, call)) {
@@ -76,15 +76,14 @@ fn fault_in(context: &Context, episode: &Episode, findings: &[Finding]) -> Optio
     )
 }
 
-fn is_failed_download(context: &Context, call: &CallFacts) -> bool {
+fn is_failed_download(call: &CallFacts) -> bool {
     let Some(failure) = call.failure() else { return false };
     if failure.kind != FailureKind::Network || call.garbled.is_some() {
         return false;
     }
     let is_local = failure.line.contains("localhost") || failure.line.contains("127.0.0.1");
     let is_own_check = call.check().is_some_and(|check| matches!(check.purpose, Purpose::Probe | Purpose::Test));
-    let tries_a_patch = context.run.patch.is_some() && call.actions.iter().any(|it| matches!(it, Action::Run(_)));
-    !is_local && !is_own_check && !tries_a_patch
+    !is_local && !is_own_check
 }
 
 fn is_download(context: &Context, id: CallId) -> bool {

@@ -3,7 +3,7 @@ use trajlint_model::{CallId, Severity};
 
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Action, Edit, EditKind, hunks};
+use crate::facts::{Action, CallFacts, Edit, EditKind, hunks};
 use crate::phrases::code;
 use crate::taxonomy;
 
@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::BOTCHED_EDIT,
     prior: 1.5,
-    preview: false,
+    preview: true,
     summary: "An edit reported success and changed nothing.",
     details: "`sed` exits with 0 when its pattern matches no line. The rule fires when a file's only edits are of that kind \
               and the submitted patch does not touch it, or when an edit replaces text with itself.\n\nAn edit that was \
@@ -36,7 +36,7 @@ impl Wording for NoOpEdit {
 }
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
-    let identities = source_edits(context).filter(|(_, edit)| replaces_text_with_itself(edit));
+    let identities = source_edits(context).filter(|(call, _)| changes_nothing(context.facts.call(*call)));
     for (call, edit) in identities.chain(absent_from_the_patch(context)) {
         // A second edit may have made the change, or undone the first.
         if context.is_edited_after(edit.file, call.step) {
@@ -52,6 +52,11 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
 fn source_edits<'a>(context: &Context<'a>) -> impl Iterator<Item = (CallId, &'a Edit)> {
     let facts = context.facts;
     facts.edits_in(0..facts.steps.len()).filter(|(_, edit)| edit.applied && facts.is_source_edit(edit))
+}
+
+/// One hunk of a patch may only give context for the next.
+fn changes_nothing(call: &CallFacts) -> bool {
+    call.edits().take(64).all(replaces_text_with_itself)
 }
 
 fn replaces_text_with_itself(edit: &Edit) -> bool {
@@ -87,5 +92,11 @@ mod tests {
     #[test]
     fn fires_when_text_replaces_itself() {
         Script::new("Fix it").edit("pool.py", "a", "a").fires("no-op-edit", 1);
+    }
+
+    #[test]
+    fn silent_on_a_hunk_that_only_gives_context() {
+        let patch = "*** Begin Patch\n*** Update File: pool.py\n@@\n class Pool:\n@@\n-a\n+b\n*** End Patch";
+        Script::new("Fix it").call("apply_patch", serde_json::json!({ "input": patch }), "ok").silent("no-op-edit");
     }
 }

@@ -18,8 +18,8 @@ pub static RULE: Rule = Rule {
     details: "An attempt that ends the same way three times will do so a fourth time, and each one costs budget. The rule \
               knows the same call with the same result, the same error again and again, searches that find nothing, replies \
               that are rejected, a file written over and over, and changes that keep being reverted.\n\nWaiting for a job \
-              does not count. A short loop that the agent got out of is a hint. So are \
-              empty searches after an edit, which may only confirm it, unless the run failed.",
+              does not count. A short loop that the agent got out of is a hint. Unless the run failed, so is any loop \
+              but one that got nowhere and either ends its episode or has eight attempts.",
     check,
 };
 
@@ -58,6 +58,9 @@ impl Wording for Loop {
     }
 }
 
+/// This many attempts are worth a warning even where the episode goes on.
+const LONG_STREAK: usize = 8;
+
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     for episode in context.facts.episodes.iter().filter(|episode| episode.steps.len() >= 3) {
         let offset = |step: StepId| step.0 - episode.steps.start;
@@ -89,13 +92,23 @@ fn finding(context: &Context, episode: &Episode, repeated: Repeated, streak: &St
         file: first.edits().next().map(|edit| context.name_of(edit.file)).unwrap_or_default(),
     };
     let confirms = may_confirm_an_edit(context, episode, streak);
+    let is_fruitless = !confirms && !got_out(context, streak) && !only_looks_again(context, repeated, streak);
     let ends_the_episode = streak.last.step.0 + 3 >= episode.steps.end && context.is_over(episode);
+    let is_long = streak.times >= LONG_STREAK;
+    let matters = context.failed() || is_fruitless && (ends_the_episode || is_long);
     Finding::new(&RULE, streak.first.step, seen)
         .about(Subject::Command(command))
         .with_evidence(context.did(streak.first, ""))
         .with_evidence(context.saw(streak.last, ""))
-        .hint_if(confirms && !context.failed())
-        .failing_if(ends_the_episode && !confirms && !got_out(context, streak))
+        .hint_if(!matters)
+        .failing_if(is_fruitless && ends_the_episode)
+}
+
+/// A look at something that works, such as `git status`, may well give the same result each time.
+fn only_looks_again(context: &Context, repeated: Repeated, streak: &Streak) -> bool {
+    let last = context.facts.call(streak.last);
+    let works = last.status == Status::Ok && last.garbled.is_none();
+    repeated == Repeated::Result && works && streak.times < LONG_STREAK
 }
 
 fn got_out(context: &Context, streak: &Streak) -> bool {
@@ -111,6 +124,8 @@ fn may_confirm_an_edit(context: &Context, episode: &Episode, streak: &Streak) ->
 
 #[cfg(test)]
 mod tests {
+    use trajlint_model::Severity;
+
     use crate::testing::{FAILING, PASSING, Script};
 
     fn repeated(times: usize, attempt: impl Fn(Script, usize) -> Script) -> Script {
@@ -128,6 +143,14 @@ mod tests {
         let edited = Script::new("Remove the logging").edit("pool.py", "log()", "");
         let script = (0..4).fold(edited, |script, n| script.shell(&format!("grep -r log{n} ."), "")).say("It is gone.");
         assert_eq!(script.analyse().diagnoses(), []);
+    }
+
+    #[test]
+    fn a_repeated_look_is_a_hint_and_a_failure_that_ends_the_episode_a_warning() {
+        let looks = repeated(3, |script, _| script.shell("git status", "clean")).say("Done.");
+        assert_eq!(looks.severities("loop"), [Severity::Hint]);
+        let fails = repeated(3, |script, _| script.failing("pytest", FAILING)).say("Done.");
+        assert_eq!(fails.severities("loop"), [Severity::Warning]);
     }
 
     #[test]

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::ROLE_DRIFT,
     prior: 0.5,
-    preview: false,
+    preview: true,
     summary: "An agent spoke as another member of its team.",
     details: "When the author writes \"As the Reviewer, I approve\", the review that the team relies on never takes \
               place.\n\nNaming, quoting or addressing another agent does not count.",

@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
     summary: "A call was refused because it does not fit its tool's schema.",
     details: "It lacks a required argument, has an unknown one, or has one of the wrong type or outside the allowed \
               values. The recorded schema says which; where the log has none, the tool's complaint does.\n\nIt is a hint \
-              if a later call of the tool worked. A call that the tool accepted anyway does not count, nor does a \
+              if a later call of the tool worked, or of any tool in a run that has not failed. A call that the tool accepted anyway does not count, nor does a \
               `garbled-call`.",
     check,
 };
@@ -102,8 +102,9 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
             found = complaint(call);
         }
         let Some(breach) = found else { continue };
-        // A tool that does not exist can only be replaced by another.
-        let was_replaced = unknown_tool(breach.complaint()).is_some() && !worked_later.is_empty();
+        // The agent may have got what it needed from another tool.
+        let was_replaced =
+            !worked_later.is_empty() && (unknown_tool(breach.complaint()).is_some() || !context.failed());
         let key = (&call.tool, was_replaced || worked_later.contains(&call.tool));
         let later = breaches.get(&key).map_or(0, |(_, _, later)| later + 1);
         breaches.insert(key, (id, breach, later));

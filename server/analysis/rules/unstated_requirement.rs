@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::UNSTATED_REQUIREMENT,
     prior: 0.0,
-    preview: false,
+    preview: true,
     summary: "A hidden test uses a name that neither the task nor anything that the agent saw contains.",
     details: "No agent can guess what the reference solution called a new function or argument, so the blame is the \
               task's.\n\nIt needs the verifier's log. A name that occurs anywhere in the run does not count.",
@@ -70,7 +70,7 @@ mod tests {
                 .verdict(Outcome::Failed, "ImportError: cannot import name 'drain'")
         };
         judged("Let the pool empty itself").fires("unstated-requirement", 0);
-        assert_eq!(judged("Let the pool empty itself").analyse().diagnoses()[0].blame, Blame::Task);
+        assert_eq!(judged("Let the pool empty itself").analyse_with_previews().diagnoses()[0].blame, Blame::Task);
         judged("Add drain()").silent("unstated-requirement");
     }
 }
