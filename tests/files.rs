@@ -47,7 +47,7 @@ fn files_for_sharing_follow_the_umask_unless_they_keep_secrets() {
 
 #[test]
 fn a_fork_and_a_backup_are_no_more_readable_than_the_log() {
-    for (original, copy) in [(0o600, 0o600), (0o640, 0o640), (0o444, 0o644), (0o666, 0o644)] {
+    for (original, copy) in [(0o600, 0o600), (0o640, 0o640), (0o644, 0o644), (0o666, 0o644)] {
         let (sandbox, log) = sandbox();
         std::fs::write(&log, format!("stray text\n{}", read_to_string(&log).unwrap())).unwrap();
         set_permissions(&log, Permissions::from_mode(original)).unwrap();
@@ -129,4 +129,68 @@ fn a_verdict_file_may_link_into_the_logs_own_store_but_not_elsewhere() {
         "{}",
         output.stderr
     );
+}
+
+#[test]
+fn a_read_only_file_is_refused_and_nothing_is_left_beside_it() {
+    let (sandbox, log) = sandbox();
+    std::fs::write(&log, format!("stray text\n{}", read_to_string(&log).unwrap())).unwrap();
+    run_under("022", &sandbox, "report stale-edit.jsonl -o a.md");
+    sandbox.write("CLAUDE.md", "# Notes\n");
+    sandbox.write("team.jsonl", "");
+    for (file, arguments) in [
+        (DEMO, "fix stale-edit.jsonl --apply repair"),
+        ("CLAUDE.md", "fix stale-edit.jsonl --apply lesson --yes"),
+        ("a.md", "report stale-edit.jsonl -o a.md --no-redact"),
+        ("team.jsonl", "cases export team.jsonl"),
+    ] {
+        let path = sandbox.project().join(file);
+        set_permissions(&path, Permissions::from_mode(0o444)).unwrap();
+        let state = || (read_to_string(&path).unwrap(), sandbox.project().read_dir().unwrap().count());
+        let before = state();
+        let output = sandbox.run(&Vec::from_iter(arguments.split(' ')));
+        assert!(output.status == 2 && output.stderr.contains("it is read-only"), "{arguments}: {}", output.stderr);
+        assert_eq!(state(), before);
+    }
+}
+
+#[test]
+fn a_report_with_its_secrets_is_private_over_an_earlier_one_too() {
+    let (sandbox, _) = sandbox();
+    run_under("022", &sandbox, "report stale-edit.jsonl -o a.html");
+    run_under("022", &sandbox, "report stale-edit.jsonl -o a.html --no-redact");
+    assert_eq!(mode(sandbox.project().join("a.html")), 0o600);
+}
+
+#[test]
+fn a_linked_folder_brings_no_outside_text_into_a_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("job/trial/agent/trajectory.json", run_with(&[]));
+    sandbox.write("private/reward.txt", "0");
+    sandbox.write("private/test-stdout.txt", "FAILED dear diary");
+    symlink("../../private", sandbox.project().join("job/trial/verifier")).unwrap();
+    for command in ["report", "check", "show"] {
+        let output = sandbox.run(&[command, "job/trial/agent/trajectory.json"]);
+        assert!(output.status == 2 && output.stderr.contains("verifier is a link that leads out"), "{}", output.stderr);
+        assert!(!output.stdout.contains("diary"));
+    }
+
+    // A link to the whole trial moves the log with its verdict.
+    std::fs::remove_file(sandbox.project().join("job/trial/verifier")).unwrap();
+    sandbox.write("job/trial/verifier/reward.txt", "0");
+    symlink("job/trial", sandbox.project().join("latest")).unwrap();
+    let output = sandbox.run(&["check", "latest/agent/trajectory.json", "--output-format", "jsonl"]);
+    assert_eq!(output.json_lines()[0]["outcome"], "failed");
+}
+
+#[test]
+fn a_private_file_that_is_linked_as_settings_is_not_quoted() {
+    for link in ["trajlint.toml", ".trajlint/formats/a.toml"] {
+        let sandbox = Sandbox::new();
+        sandbox.write(".trajlint/formats/keep", "");
+        sandbox.copy_fixture("layouts/events.jsonl");
+        symlink(sandbox.write("../diary.txt", "dear diary"), sandbox.project().join(link)).unwrap();
+        let output = sandbox.run(&["check", "layouts/events.jsonl"]);
+        assert!(output.stderr.contains("is a link") && !output.stderr.contains("dear"), "{}", output.stderr);
+    }
 }

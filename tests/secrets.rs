@@ -56,3 +56,40 @@ fn a_password_that_is_also_one_of_our_words_or_paths_changes_neither() {
     assert_eq!(run["file"], "run-1.json");
     assert!(run["findings"].as_array().unwrap().iter().any(|finding| finding["rule"] == "false-success-claim"));
 }
+
+#[test]
+fn a_password_in_any_form_is_hidden_where_it_is_used_again() {
+    for (command, output) in [
+        ("cat .env", "PASSWORD_ADMIN=hunter2xyz"),
+        ("printenv DB_PASSWORD", "hunter2xyz\n"),
+        ("grep -n -A1 PASSWORD pod.yaml", "8:- name: DB_PASSWORD\n9-  value: hunter2xyz"),
+        ("cat app.yaml", "password: |\n  hunter2xyz\n"),
+        ("cat db.go", "open(\"ann:hunter2xyz@tcp(db:3306)/app\")"),
+        ("cat db.rs", "const PASSWORD: &str = \"hunter2xyz\";"),
+        ("cat access.log", "GET /?next=login%3Fpassword%3Dhunter2xyz%26user%3Dann"),
+        ("jq -C . db.json", "{\u{1b}[34m\"password\"\u{1b}[0m: \u{1b}[32m\"hunter2xyz\"\u{1b}[0m}"),
+    ] {
+        let mut steps = vec![(command.to_owned(), output.to_owned())];
+        steps.extend(vec![("./login hunter2xyz".to_owned(), "Error: hunter2xyz was refused".to_owned()); 4]);
+        assert_hidden(&steps);
+    }
+}
+
+#[test]
+fn code_about_passwords_is_exported_whole() {
+    let sandbox = Sandbox::new();
+    let code = "password: Option<String>,\ntoken = tokenizer2.next_token\n";
+    let steps = [("cat a.rs", code), ("grep -c 'Option<String>' tokenizer2.next_token", "1")];
+    sandbox.write("run.json", run_with(&steps.map(|(command, output)| (command.to_owned(), output.to_owned()))));
+    let converted = sandbox.run(&["convert", "run.json", "--to", "atif"]).stdout;
+    assert!(converted.contains("Option<String>") && !converted.contains("redacted"), "{converted}");
+}
+
+#[test]
+fn a_report_that_keeps_its_secrets_goes_to_no_model() {
+    let bench = crate::llm::mock::Bench::agreeable();
+    let url = bench.url();
+    let output =
+        bench.run(&["report", "run.json", "--no-redact", "--narrative", "--base-url", &url, "--model", "mock"]);
+    assert_eq!((output.status, bench.requests().len()), (2, 0));
+}

@@ -28,7 +28,7 @@ impl Bundle {
     /// Of two versions of a case, such as a merge in Git leaves, the later stays.
     pub fn add_case(&mut self, mut case: Case) {
         case.local = None;
-        case.scrub(None);
+        case.scrub(&trajlint_analysis::secrets::Redactor::default());
         if self.cases.get(&case.id).is_none_or(|known| !known.is_later_than(&case)) {
             self.cases.insert(case.id.clone(), case);
         }

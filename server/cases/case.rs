@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
-use trajlint_model::{Diagnosis, Outcome, StepId, Trace, one_line};
+use trajlint_analysis::secrets::Redactor;
+use trajlint_model::{Diagnosis, Outcome, StepId, one_line};
 
-use crate::scrub::Scrubber;
+use crate::scrub::scrub;
 use crate::{Fingerprint, Hash, Sketch, StoredDiagnosis};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,29 +59,29 @@ pub struct Log {
 }
 
 impl Case {
-    /// Not yet confirmed, and not yet redacted: see [`Self::scrub`].
-    pub fn new(analysis: &Analysis, diagnosis: &Diagnosis) -> Self {
+    /// Not yet confirmed. `redactor` is that of the run.
+    pub fn new(analysis: &Analysis, diagnosis: &Diagnosis, redactor: &Redactor) -> Self {
         let run = Fingerprint::new(analysis.run());
         let episode = diagnosis.episode.unwrap_or_default().to_string();
-        Self {
+        let mut case = Self {
             id: Hash::of([run.key.as_str(), run.hash.as_str(), &episode]),
             revision: 1,
             confirmed: None,
             run,
             outcome: analysis.run().verdict.outcome,
             verdict: StoredDiagnosis::new(analysis.run(), diagnosis),
-            sketch: Sketch::new(analysis, diagnosis),
+            sketch: Sketch::new(analysis, diagnosis, redactor),
             rerun: None,
             local: None,
-        }
+        };
+        case.scrub(redactor);
+        case
     }
 
-    /// Redacts all its text and makes each piece one short line. With the `trace`, it also knows secrets that are
-    /// quoted in part or without their name.
-    pub fn scrub(&mut self, trace: Option<&Trace>) {
-        let scrubber = Scrubber::new(trace);
+    /// Redacts all its text and makes each piece one short line.
+    pub fn scrub(&mut self, redactor: &Redactor) {
         let others = self.confirmed.iter_mut().chain(self.rerun.as_mut().map(|rerun| &mut rerun.directive));
-        self.verdict.texts().chain(self.sketch.texts()).chain(others).for_each(|text| scrubber.scrub(text));
+        self.verdict.texts().chain(self.sketch.texts()).chain(others).for_each(|text| scrub(text, redactor));
     }
 
     /// Keeps what an `earlier` version knew and this one does not.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use trajlint_model::{Blame, Category, Diagnosis, Origin};
 
 use crate::choice::is_unexplained;
-use crate::scrub::Scrubber;
+use crate::scrub::scrub;
 use crate::terms::words;
 use crate::{Error, Sketch, UNCLASSIFIED};
 
@@ -100,8 +100,8 @@ impl Mode {
     pub fn scrub(&mut self) {
         self.terms.truncate(MOST_TERMS);
         self.examples.truncate(MOST_EXAMPLES);
-        let scrubber = Scrubber::new(None);
+        let redactor = trajlint_analysis::secrets::Redactor::default();
         let texts = [&mut self.description, &mut self.remedy].into_iter();
-        texts.chain(&mut self.terms).chain(&mut self.examples).for_each(|text| scrubber.scrub(text));
+        texts.chain(&mut self.terms).chain(&mut self.examples).for_each(|text| scrub(text, &redactor));
     }
 }

@@ -1,23 +1,14 @@
 //! Making text fit to keep and to share: no secrets, nothing invisible, one short line.
 
 use trajlint_analysis::secrets::Redactor;
-use trajlint_model::{Trace, one_line};
+use trajlint_model::one_line;
 
 /// In characters.
 pub(crate) const LONGEST_TEXT: usize = 1500;
 
-pub(crate) struct Scrubber(Redactor);
-
-impl Scrubber {
-    /// Knows the secrets of the whole log.
-    pub fn new(trace: Option<&Trace>) -> Self {
-        Self(Redactor::strict(trace.iter().flat_map(|trace| &trace.sources).map(|source| source.text().into())))
-    }
-
-    pub fn scrub(&self, text: &mut String) {
-        text.retain(|character| !is_invisible(character));
-        *text = one_line(&self.0.redact_cut(text), LONGEST_TEXT);
-    }
+pub(crate) fn scrub(text: &mut String, redactor: &Redactor) {
+    text.retain(|character| !is_invisible(character));
+    *text = one_line(&redactor.redact(text), LONGEST_TEXT);
 }
 
 /// Characters that hide or reorder text for whoever reviews a bundle.

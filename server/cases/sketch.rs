@@ -1,14 +1,13 @@
 //! Enough of a failure to recognise it, and to compare it with others, once its log is gone.
 
 use serde::{Deserialize, Serialize};
-use trajlint_analysis::{Analysis, secrets};
+use trajlint_analysis::Analysis;
+use trajlint_analysis::secrets::Redactor;
 use trajlint_model::{Call, Diagnosis, LinkRole, Severity, Text, one_line};
 
 use crate::scrub::LONGEST_TEXT;
 
 const MOST_ITEMS: usize = 16;
-/// How many bytes of a text are looked at.
-const READ: usize = 16 * 1024;
 
 /// It holds no task id, model or log name, so likeness cannot rest on those.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,8 +27,9 @@ pub struct Sketch {
 }
 
 impl Sketch {
-    pub fn new(analysis: &Analysis, diagnosis: &Diagnosis) -> Self {
+    pub fn new(analysis: &Analysis, diagnosis: &Diagnosis, redactor: &Redactor) -> Self {
         let run = analysis.run();
+        let redacted = |text: &Text| Text::from(&*redactor.redact(&text.decode()));
         let episode = diagnosis.episode.and_then(|index| analysis.facts().episodes.get(index));
         let request = episode.and_then(|episode| Some(&run.prompts[episode.request?])).or(run.task());
         let symptoms = diagnosis.chain.iter().filter(|link| link.role == LinkRole::Symptom);
@@ -39,8 +39,11 @@ impl Sketch {
         });
         let mut sketch = Self {
             task: match request {
-                Some(request) => excerpt([&request.text], LONGEST_TEXT),
-                None => excerpt(run.steps.iter().take(2).flat_map(|step| [&step.thought, &step.message]), LONGEST_TEXT),
+                Some(request) => excerpt([&redacted(&request.text)], LONGEST_TEXT),
+                None => {
+                    let words = run.steps.iter().take(2).flat_map(|step| [&step.thought, &step.message]);
+                    excerpt(&words.map(redacted).collect::<Vec<_>>(), LONGEST_TEXT)
+                }
             },
             symptoms: symptoms.map(|link| link.text.clone()).collect(),
             rules: warnings.map(|finding| finding.rule.id.to_owned()).collect(),
@@ -49,14 +52,14 @@ impl Sketch {
         sketch.rules.sort();
         sketch.rules.dedup();
         if let Some(id) = diagnosis.decisive() {
-            let step = run.step(id);
+            let step = redactor.step(run.step(id));
             let calls = || step.calls.iter().zip(&analysis.facts().step(id).calls);
             // An edit tool answers every success in the same words.
             let answered =
                 calls().filter(|(_, facts)| facts.command.is_some() || !facts.edits().any(|edit| edit.applied));
             let results = answered.filter_map(|(call, _)| Some(&call.result.as_ref()?.output));
             let actions: Vec<_> =
-                calls().map(|(call, facts)| facts.command.clone().unwrap_or_else(|| spelled(call))).collect();
+                calls().map(|(call, facts)| facts.command.as_ref().map_or_else(|| spelled(call), redacted)).collect();
             sketch.thought = excerpt([&step.message, &step.thought], 800);
             sketch.action = excerpt(&actions, 800);
             sketch.result = excerpt(results.chain(step.reply.as_ref().map(|reply| &reply.text)), 400);
@@ -80,17 +83,12 @@ impl Sketch {
     }
 }
 
-/// The tool and the values of its arguments. A secret may be known only by its argument's name, so then that stays.
+/// The tool and the values of its arguments.
 fn spelled(call: &Call) -> Text {
-    let values = match call.args.is_empty() || !secrets::find(&call.input.head(READ)).is_empty() {
-        true => vec![call.input.clone()],
-        false => call.args.iter().map(|arg| arg.value.clone()).collect(),
-    };
-    Text::lines(std::iter::once(call.tool.as_str().into()).chain(values))
+    let values = call.args.iter().map(|arg| &arg.value).chain(call.args.is_empty().then_some(&call.input));
+    Text::lines(std::iter::once(call.tool.as_str().into()).chain(values.cloned()))
 }
 
-/// Redacts far more than it keeps, since a secret that is cut in two is no longer recognised.
 fn excerpt<'a>(texts: impl IntoIterator<Item = &'a Text>, limit: usize) -> String {
-    let heads: Vec<_> = texts.into_iter().take(MOST_ITEMS).map(|text| text.head(READ)).collect();
-    one_line(&secrets::redact(&heads.join("\n")), limit)
+    one_line(&Text::lines(texts.into_iter().take(MOST_ITEMS).cloned()).decode(), limit)
 }

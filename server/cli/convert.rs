@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
-use trajlint_analysis::secrets::{self, Redactor};
+use trajlint_analysis::secrets::Redactor;
 use trajlint_formats::write;
 use trajlint_project::write::{Access, create};
 
@@ -54,13 +54,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         crate::damage::warn_of_losses(&trace);
         let chosen = args.runs.run.as_ref().map(|name| input::choose_run(&trace, name)).transpose()?;
         for run in chosen.map_or(&trace.runs[..], |index| &trace.runs[index..=index]) {
-            let mut converted = write(run);
+            let mut converted = if args.keep_secrets { write(run) } else { write(&Redactor::of(run).run(run)) };
             // AgentDebugX keeps only the last run of each id.
             if converted.get("trace_id").is_some_and(|id| !ids.insert(id.to_string())) {
                 rename(&mut converted, lines.len());
-            }
-            if !args.keep_secrets {
-                redact(&mut converted, &Redactor::of(run));
             }
             lines.push(converted.to_string());
         }
@@ -85,30 +82,4 @@ fn rename(trajectory: &mut Value, number: usize) {
     let id = Value::from(format!("{}-{number}", trajectory["trace_id"].as_str().unwrap_or_default()));
     trajectory["events"].as_array_mut().into_iter().flatten().for_each(|event| event["trace_id"] = id.clone());
     trajectory["trace_id"] = id;
-}
-
-fn redact(value: &mut Value, redactor: &Redactor) {
-    match value {
-        Value::String(text) => *text = redactor.redact(text).into_owned(),
-        Value::Array(items) => items.iter_mut().for_each(|item| redact(item, redactor)),
-        Value::Object(members) => members.iter_mut().for_each(|(name, value)| redact_member(name, value, redactor)),
-        _ => {}
-    }
-}
-
-fn redact_member(name: &str, value: &mut Value, redactor: &Redactor) {
-    let Value::String(text) = value else { return redact(value, redactor) };
-    // Arguments that are JSON in a string must stay JSON.
-    if let Some(mut arguments) = (name == "arguments").then(|| serde_json::from_str::<Value>(text).ok()).flatten() {
-        redact(&mut arguments, redactor);
-        return *text = arguments.to_string();
-    }
-    *text = redactor.redact(text).into_owned();
-    // Some values are known for secrets only by their name, as a `password` is.
-    let label = format!("\"{name}\": \"");
-    if text.len() < 256
-        && let Some(rest) = secrets::redact(&format!("{label}{text}\"")).strip_prefix(&label)
-    {
-        *text = rest.strip_suffix('"').unwrap_or(rest).to_owned();
-    }
 }

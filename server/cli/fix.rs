@@ -134,7 +134,7 @@ fn listing(fixer: Fixer, step: Option<StepId>, run: &str) -> Result<String> {
             );
         }
     }
-    let text = Redactor::of(fixer.analysis.run()).redact_cut(text.trim_start());
+    let text = Redactor::of(fixer.analysis.run()).redact(text.trim_start());
     let at = step.map(|step| format!(" --step {step}")).unwrap_or_default();
     Ok(format!("{text}\nApply one with: trajlint fix {run}{at} --apply {}\n", offers[0].kind.name()))
 }

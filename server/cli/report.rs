@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long)]
     no_redact: bool,
     /// Send the report to a language model, and add what it writes about it
-    #[arg(long)]
+    #[arg(long, conflicts_with = "no_redact")]
     narrative: bool,
     #[command(flatten)]
     rules: RuleChoice,
@@ -157,6 +157,6 @@ fn narrative(model: &Model, document: &Document) -> Result<Narrative> {
 fn log<'a>(project: &Project, (trace, analysis): &'a (Trace, Analysis), is_redacted: bool) -> Log<'a> {
     let offers = Fixer { trace, analysis, workspace: project }.offers().into_iter();
     let redactor = Redactor::of(analysis.run());
-    let title = |title: String| if is_redacted { redactor.redact_cut(&title) } else { title };
+    let title = |title: String| if is_redacted { redactor.redact(&title).into_owned() } else { title };
     Log { trace, analysis, fixes: offers.map(|fix| (fix.kind.name(), title(fix.title))).collect() }
 }

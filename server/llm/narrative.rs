@@ -27,7 +27,7 @@ pub async fn narrate(model: &Model, report: &str) -> Result<Vec<String>, Error> 
         used += tokens::estimate(line);
         used <= model.room()
     });
-    let material: String = fitting.collect();
+    let material = crate::view::fence::defuse(&fitting.collect::<String>());
     let prompt = Prompt { system: ROLE.to_owned(), user: format!("<report>\n{material}</report>\n\n{QUESTION}") };
     model.ask(&prompt, |answer: Answer| checked(answer.paragraphs, &material)).await
 }

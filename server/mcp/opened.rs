@@ -43,7 +43,7 @@ impl Opened {
         [&reach.root, &config::user_folder()?].iter().for_each(|folder| note(&folder.join(config::FILE_NAME)));
         Config::load(&reach.root)?.weights.iter().chain([&log]).for_each(|path| note(path));
         let project = Project::open(&reach.root)?;
-        let trace = reach.admit(project.load_noting(&log, read_file(&log)?, &note)?)?;
+        let trace = project.load_noting(&log, read_file(&log)?, &note)?;
         ensure!(run < trace.runs.len(), "there is no run {run}; the file holds {}", trace.runs.len());
         let offline = project.analyse_offline(&trace, run);
         let stamps = stamps.into_inner().unwrap_or_else(PoisonError::into_inner);

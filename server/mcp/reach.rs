@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use trajlint_model::Trace;
-use trajlint_project::discover;
+use anyhow::{Context, Result};
+use trajlint_project::{discover, links};
 
 pub struct Reach {
     /// The project's.
@@ -16,7 +15,7 @@ pub struct Reach {
 impl Reach {
     pub fn new(root: &Path, named: &[PathBuf]) -> Result<Self> {
         let resolve =
-            |folder: &PathBuf| folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()));
+            |folder: &PathBuf| links::real(folder).with_context(|| format!("cannot open {}", folder.display()));
         let root = root.to_owned();
         Ok(Self { folders: [&root].into_iter().chain(named).map(resolve).collect::<Result<_>>()?, root })
     }
@@ -24,7 +23,7 @@ impl Reach {
     /// The files that may be logs: the agent logs, newest first, and then each folder's.
     pub fn candidates(&self) -> impl Iterator<Item = PathBuf> {
         let in_folders = self.folders.iter().rev().flat_map(|folder| discover::traces(folder));
-        let in_folders = in_folders.filter(|path| path.canonicalize().is_ok_and(|path| self.is_in_a_folder(&path)));
+        let in_folders = in_folders.filter(|path| self.is_in_a_folder(path));
         let mut seen = std::collections::HashSet::new();
         discover::recent(&self.root).into_iter().chain(in_folders).filter(move |path| seen.insert(path.clone()))
     }
@@ -32,9 +31,9 @@ impl Reach {
     /// The file that `path`, which may be relative to the project, leads to.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
         let is_agent_log = |path: &PathBuf| {
-            discover::recent(&self.root).iter().any(|log| log.canonicalize().is_ok_and(|log| log == *path))
+            discover::recent(&self.root).iter().any(|log| links::real(log).is_ok_and(|log| log == *path))
         };
-        let resolved = self.root.join(path).canonicalize().ok();
+        let resolved = links::real(&self.root.join(path)).ok();
         let allowed = resolved.filter(|path| path.is_file() && (self.is_in_a_folder(path) || is_agent_log(path)));
         // One message for both cases, so that it does not tell which files exist elsewhere.
         allowed.with_context(|| {
@@ -42,25 +41,12 @@ impl Reach {
         })
     }
 
-    /// A verdict file beside a resolved log may lie outside the folders, but no link may lead there.
-    pub fn admit(&self, trace: Trace) -> Result<Trace> {
-        for path in trace.sources.iter().map(|source| source.path()) {
-            let is_inside = || path.canonicalize().is_ok_and(|path| self.is_in_a_folder(&path));
-            ensure!(
-                !path.ancestors().any(Path::is_symlink) || is_inside(),
-                "{} is a link that leads out of this project and the folders given to `trajlint mcp`",
-                path.display()
-            );
-        }
-        Ok(trace)
-    }
-
     /// As short as [`Reach::resolve`] takes it.
     pub fn shorten<'a>(&self, path: &'a Path) -> &'a Path {
         path.strip_prefix(&self.folders[0]).unwrap_or(path)
     }
 
-    fn is_in_a_folder(&self, resolved: &Path) -> bool {
-        self.folders.iter().any(|folder| resolved.starts_with(folder))
+    fn is_in_a_folder(&self, path: &Path) -> bool {
+        self.folders.iter().any(|folder| links::inside(folder, path).is_some())
     }
 }

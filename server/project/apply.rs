@@ -14,6 +14,8 @@ pub fn apply(plan: &Plan, backs_up: bool) -> Result<Vec<PathBuf>> {
     for change in &plan.changes {
         if let Change::Edit { source, .. } = change {
             unchanged(source)?;
+            let path = source.path();
+            write::ensure_replaceable(path).with_context(|| format!("cannot write {}", path.display()))?;
         }
     }
     let mut backups = Vec::new();

@@ -7,7 +7,7 @@ pub mod cases;
 pub mod config;
 pub mod discover;
 mod investigate;
-mod links;
+pub mod links;
 mod load;
 pub mod mappings;
 mod noting;

@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use trajlint_formats::mapping::Mapping;
 use trajlint_formats::{Files, ReadError, SIZE_LIMIT};
 use trajlint_model::{FileId, Source, Trace};
 
-use crate::Project;
+use crate::{Project, links};
 
 /// Why a file gave no trace. The message leaves the file's name to the caller.
 #[derive(Debug, thiserror::Error)]
@@ -48,7 +48,8 @@ impl Project {
     }
 
     pub(crate) fn read(&self, source: Arc<Source>) -> Result<Trace, LoadError> {
-        crate::links::admit(trajlint_formats::read(source, &Disk { root: &self.root })?)
+        let disk = Disk::new(&self.root, source.path());
+        disk.admit(trajlint_formats::read(source, &disk))
     }
 }
 
@@ -106,18 +107,45 @@ pub(crate) fn list(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// The files around one log.
 pub(crate) struct Disk<'a> {
     pub root: &'a Path,
+    log: PathBuf,
+    /// The first file that was not read because a link leads elsewhere.
+    stray: OnceLock<PathBuf>,
+}
+
+impl<'a> Disk<'a> {
+    pub fn new(root: &'a Path, log: &Path) -> Self {
+        Self { root, log: log.to_owned(), stray: OnceLock::new() }
+    }
+
+    /// A run without one of its files would be judged wrongly, so it is refused whole.
+    pub fn admit(&self, trace: Result<Trace, ReadError>) -> Result<Trace, LoadError> {
+        let trace = trace?;
+        match self.stray.get() {
+            Some(path) => Err(LoadError::StrayLink(path.clone())),
+            None => Ok(trace),
+        }
+    }
 }
 
 impl Files for Disk<'_> {
     fn read(&self, path: &Path) -> Option<String> {
         // Opening a pipe would wait for ever.
-        path.is_file().then(|| read_file(path).ok())?
+        if !path.is_file() {
+            return None;
+        }
+        let log_folder = self.locate(self.log.parent().unwrap_or(Path::new("")));
+        if !links::stays_near(path, &self.log, &log_folder) {
+            self.stray.get_or_init(|| path.ancestors().find(|it| it.is_symlink()).unwrap_or(path).to_owned());
+            return None;
+        }
+        read_file(path).ok()
     }
 
     fn is_inside(&self, path: &Path, folder: &Path) -> bool {
-        path.canonicalize().ok().zip(folder.canonicalize().ok()).is_some_and(|(path, folder)| path.starts_with(folder))
+        links::inside(folder, path).is_some()
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {

@@ -20,6 +20,10 @@ pub fn all(root: &Path) -> Vec<(PathBuf, Result<Mapping, String>)> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let mapping =
             crate::read_file(&path).map_err(|error| error.to_string()).and_then(|text| Mapping::parse(&name, &text));
+        // The parser's complaint quotes the file, and a stranger's link can lead to any of the user's.
+        let leads_out = || path.starts_with(project_folder(root)) && crate::links::inside(root, &path).is_none();
+        let mapping =
+            mapping.map_err(|error| if leads_out() { "it is a link out of the project".to_owned() } else { error });
         let mapping =
             mapping.map_err(|error| format!("the mapping {} is invalid: {}", path.display(), error.trim_end()));
         (path, mapping)

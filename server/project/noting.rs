@@ -12,10 +12,8 @@ use crate::{LoadError, Project};
 impl Project {
     /// As [`Self::load_text`]. `note` gets each file and folder just before it is looked at, whether or not it is there.
     pub fn load_noting(&self, path: &Path, text: String, note: &(dyn Fn(&Path) + Sync)) -> Result<Trace, LoadError> {
-        crate::links::admit(trajlint_formats::read(
-            Source::new(FileId::MAIN, path, text),
-            &Noting { note, disk: Disk { root: &self.root } },
-        )?)
+        let files = Noting { note, disk: Disk::new(&self.root, path) };
+        files.disk.admit(trajlint_formats::read(Source::new(FileId::MAIN, path, text), &files))
     }
 }
 

@@ -12,8 +12,9 @@ impl Workspace for Project {
     }
 
     fn read(&self, path: &Path) -> Option<String> {
-        let path = path.canonicalize().ok()?;
-        let is_inside = path.starts_with(self.root.canonicalize().ok()?) && path.is_file();
-        is_inside.then(|| std::fs::read_to_string(path).ok())?
+        if crate::links::inside(&self.root, path).is_none() || !path.is_file() {
+            return None;
+        }
+        std::fs::read_to_string(path).ok()
     }
 }

@@ -1,12 +1,12 @@
 //! Atomic writes: a kill or a full disk leaves the old file or the new one, never a part.
 
-use std::fs::{DirBuilder, Metadata};
+use std::fs::{DirBuilder, File, Metadata};
 use std::io::{self, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-/// Who may read a new file. One that is replaced keeps its permissions.
+/// Who may read a new file. One that is replaced keeps its permissions, unless it is to be private.
 #[derive(Clone, Copy, Debug)]
 pub enum Access<'a> {
     /// Only the user, who also has any new folder around it to themselves.
@@ -26,7 +26,7 @@ pub fn create(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
 /// Writes through a symbolic link.
 pub fn replace(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
     if path.symlink_metadata().is_ok() {
-        return replace_if(path, bytes, || Ok(true));
+        return overwrite(path, bytes, access, || Ok(true));
     }
     staged(path, bytes, access)?.persist(path)?;
     Ok(())
@@ -34,14 +34,35 @@ pub fn replace(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
 
 /// Replaces a file that exists, asking at the last moment whether it is still the one that was meant.
 pub fn replace_if(path: &Path, bytes: &[u8], is_unchanged: impl FnOnce() -> io::Result<bool>) -> io::Result<()> {
+    overwrite(path, bytes, Access::Shared, is_unchanged)
+}
+
+/// Fails unless `path` is a file that the user may write to. A rename needs only the folder's consent.
+pub fn ensure_replaceable(path: &Path) -> io::Result<()> {
     // The rename would put a file in the place of a device, a pipe or a link to nothing.
     if !path.is_file() {
         return Err(io::Error::other("it is neither a file nor a link to one"));
     }
+    // Root may open any file, but the mark still says what its owner wants.
+    if path.metadata()?.permissions().readonly() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    File::options().write(true).open(path).map(drop)
+}
+
+fn overwrite(
+    path: &Path,
+    bytes: &[u8],
+    access: Access,
+    is_unchanged: impl FnOnce() -> io::Result<bool>,
+) -> io::Result<()> {
+    ensure_replaceable(path)?;
     let (path, old) = (&path.canonicalize()?, path.metadata()?);
     let file = staged(path, bytes, Access::Private)?;
-    adopt_owner(&file, &old);
-    file.as_file().set_permissions(old.permissions())?;
+    if !matches!(access, Access::Private) {
+        adopt_owner(&file, &old);
+        file.as_file().set_permissions(old.permissions())?;
+    }
     if !is_unchanged()? {
         return Err(io::Error::other("it has changed since it was read"));
     }

@@ -54,7 +54,7 @@ impl Checkout {
             if metadata.is_file() {
                 files.push((relative.to_owned(), Stamp::of(&metadata)));
             } else if metadata.is_symlink() {
-                match resolved(&path).ok().and_then(|target| Some(target.strip_prefix(&root).ok()?.to_owned())) {
+                match trajlint_project::links::inside(&root, &path) {
                     Some(target) => links.push((relative.to_owned(), target)),
                     None => escaping_links.push(relative.to_owned()),
                 }

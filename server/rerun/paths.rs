@@ -1,9 +1,10 @@
 //! From the absolute paths in a log to their places in the copy.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::{Context, Result};
+use trajlint_project::links;
 
 pub struct PathMap {
     pub copy: PathBuf,
@@ -98,22 +99,13 @@ const EXECUTED_SETTINGS: [&str; 4] = [".git", ".claude", ".codex", ".mcp.json"];
 
 /// Where `relative` really is under `root`, once links are followed; `None` if that is outside, or must not be written.
 pub fn writable(root: &Path, relative: &Path) -> Option<PathBuf> {
-    if !relative.components().all(|part| matches!(part, Component::Normal(_))) {
-        return None;
-    }
-    let path = root.join(relative);
-    let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
-    let real = resolved(existing).ok()?;
-    let real: PathBuf = real.strip_prefix(root).ok()?.iter().chain(path.strip_prefix(existing).ok()?).collect();
+    let real = links::inside(root, &root.join(relative))?;
     let is_settings = real.iter().any(|part| EXECUTED_SETTINGS.iter().any(|name| part.eq_ignore_ascii_case(name)));
     (!is_settings).then_some(real)
 }
 
-/// Absolute and without links, and on Windows without the `\\?\` that other programs do not write.
 pub fn resolved(path: &Path) -> Result<PathBuf> {
-    let real = path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?;
-    let plain = real.to_str().and_then(|real| real.strip_prefix(r"\\?\")).filter(|plain| !plain.starts_with("UNC"));
-    Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
+    links::real(path).with_context(|| format!("cannot find {}", path.display()))
 }
 
 #[cfg(all(test, unix))]

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use trajlint_analysis::secrets::Redactor;
 use trajlint_cases::{Case, Sketch, similar};
 use trajlint_project::{Project, discover};
 
@@ -21,8 +22,7 @@ fn failures(folder: &Path) -> Vec<Failure> {
     let failures =
         traces.filter(|trace| trace.runs[0].verdict.outcome == trajlint_model::Outcome::Failed).map(|trace| {
             let (analysis, run) = (project.analyse_offline(&trace, 0), &trace.runs[0]);
-            let mut case = Case::new(&analysis, analysis.diagnoses().first()?);
-            case.scrub(Some(&trace));
+            let case = Case::new(&analysis, analysis.diagnoses().first()?, &Redactor::of(analysis.run()));
             Some(Failure { task: run.task_id.clone(), model: run.model.clone(), case })
         });
     failures.flatten().collect()

@@ -2,186 +2,339 @@
 
 use std::ops::Range;
 
-use super::{Kind, Secret, glimpse, has_letters_and_digits, is_placeholder, leading};
+use super::names::{Name, Sense, is_among};
+use super::values::{
+    has_letters_and_digits, is_expression, is_identifier, is_noise, is_path, is_placeholder, is_wordy,
+};
+use super::{Secret, glimpse, glimpse_back, is_bare_byte, is_base64_byte, is_key_byte, leading, range_in};
 
-/// How the names end.
-#[rustfmt::skip]
-pub const CUES: &[&str] = &[
-    "password", "passwd", "passphrase", "pass", "pwd", "identified by", "secret", "token", "key", "credentials", "auth", "_pat",
-];
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+const SPACES: [char; 2] = [' ', '\t'];
 
-/// Most things called a key are no secret. These words before it say that this one is.
-#[rustfmt::skip]
-const SECRET_KEYS: &[&str] = &[
-    "api", "access", "secret", "private", "auth", "signing", "encryption", "master", "account", "license", "app", "client",
-    "subscription",
-];
-
-/// What can follow such a name, like a number, and leave it a secret's. `_FILE` or `_ID` would not.
-const QUALIFIERS: &[&str] =
-    &["prod", "production", "staging", "dev", "test", "live", "old", "new", "base", "data", "value", "confirmation"];
-
-/// What stands between a name and its value.
+/// How firmly the text ties a value to its name.
 #[derive(Clone, Copy, PartialEq)]
-enum Bond {
-    /// A `=` with no space around it, or the space after a flag.
-    Tight,
-    Assigned,
+pub enum Bond {
+    /// In quotes, or in a shell, a `.env` file, a URL or XML, where a bare word is a literal.
+    Literal,
+    /// After `:` or `=` with no quotes. In code that would be a variable.
+    Bare,
     /// Such as a space or "is". Prose has these too, so the value itself must look like a secret.
     Loose,
 }
 
 pub fn named_value(text: &str, cue: Range<usize>) -> Option<Secret> {
-    let (before, after) = (&text[..cue.start], glimpse(&text[cue.end..]));
-    let rest = without_qualifier(without_colour(after));
-    if !rest.starts_with(['=', ':', ' ', '\t', '"', '\'', '\\', '>', '\n']) {
+    let name = Name::around(text, cue)?;
+    let (rest, bond) = value_start(&name, glimpse(&text[name.end..]))?;
+    let (rest, quote) = without_opening_quote(rest);
+    let value = extent(&name, rest, quote, bond);
+    // Most cues are words of a sentence, and this settles them at the least cost.
+    if value.len() < 4 || (bond == Bond::Loose && !has_letters_and_digits(value)) {
         return None;
     }
-    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    let stem = &before[before.len() - before.bytes().rev().take(64).take_while(is_name).count()..];
-    let (word, is_flag) = (&text[cue.clone()], stem.starts_with("--"));
-    let is_capitals = !word.contains(char::is_lowercase);
-    let (value, bond) =
-        after_separator(rest, is_flag).or_else(|| Some((after_gap(rest, is_capitals)?, Bond::Loose)))?;
-    // In a shell or a `.env` file a bare word is a literal; in code it is a variable.
-    let is_shell = bond == Bond::Tight && (is_flag || is_capitals);
-
-    let quote = opening_quote(value);
-    let start = cue.end + after.len() - value.len() + quote.map_or(0, str::len);
-    let extent = |text| match literal(text, quote) {
-        bare if quote.is_none() && is_shell => rest_of_line(text).unwrap_or(bare),
-        bare if quote.is_none() && bond == Bond::Loose => {
-            leading(bare, |byte| byte != b'<').trim_end_matches(['.', ':'])
-        }
-        value => value,
-    };
-    let value = extent(glimpse(&text[start..]));
-    let is_markup = quote.is_none() && value.starts_with('<');
-    if is_placeholder(value) || is_path(value) || is_markup {
+    let bond = if quote.is_some() && bond == Bond::Bare { Bond::Literal } else { bond };
+    let sense = name.sense()?;
+    if quote.is_none() && (is_expression(value) || bond != Bond::Literal && is_variable(&name, value, rest)) {
         return None;
     }
-    let is_literal = quote.is_some() || is_shell || !is_code(value, &text[start + value.len()..]);
-    let is_noise = |shortest| value.len() >= shortest && has_letters_and_digits(value) && !value.contains(' ');
-    let is_long = value.len() >= 20 && !value.contains([' ', '_', '.']);
-    let is_random = is_long && is_noise(24) && value.contains(char::is_uppercase) && value.contains(char::is_lowercase);
-    let is_plain_noise = |shortest| is_noise(shortest) && !value.contains(['.', '=', ':', '_']);
-    let stem = stem.trim_end_matches(['_', '-']).to_ascii_lowercase();
-    let is_secret_key = SECRET_KEYS.iter().any(|kind| stem.ends_with(kind)) || before.ends_with("API ");
-    let (kind, is_secret) = match word.to_ascii_lowercase().as_str() {
-        "password" | "passwd" | "passphrase" | "identified by" if bond == Bond::Loose => {
-            let is_sql = is_capitals && quote.is_some() && value.len() >= 4 && !value.contains(' ');
-            (Kind::Password, is_sql || is_plain_noise(8))
-        }
-        "key" if bond == Bond::Loose => (Kind::Token, is_secret_key && is_plain_noise(16)),
-        "secret" | "token" if bond == Bond::Loose => (Kind::Token, is_plain_noise(20)),
-        _ if bond == Bond::Loose => return None,
-        "key" if is_secret_key => (Kind::Token, is_noise(8) || is_long),
-        "key" => (Kind::Token, !stem.is_empty() && (is_shell && is_noise(16) || is_random && !stem.contains("pub"))),
-        "secret" => (Kind::Token, is_noise(6) || is_long || (is_shell && value.len() >= 6)),
-        "token" | "credentials" => (Kind::Token, is_noise(12) || (is_shell && is_long)),
-        "auth" | "_pat" => (Kind::Token, is_noise(16) && !value.contains('.')),
-        "pass" | "pwd" if stem.ends_with("_to") => return None,
-        "pass" | "pwd" if before.ends_with('_') => (Kind::Password, is_noise(6) || (is_shell && value.len() >= 6)),
-        // Not `bypass`, nor a test runner's `PASS: name`.
-        "pass" | "pwd" => {
-            let is_own_word = stem.is_empty() || before.ends_with("\\n") || word.starts_with('P');
-            (
-                Kind::Password,
-                is_own_word && (bond == Bond::Tight || quote.is_some() || word == "pass") && is_plain_noise(6),
-            )
-        }
-        _ => (Kind::Password, value.len() >= 4 && !value.starts_with([' ', ',', ')', '}'])),
-    };
-    (is_literal && is_secret).then(|| Secret { range: start..start + extent(&text[start..]).len(), kind })
-}
-
-/// `grep` colours the name that it found.
-fn without_colour(mut text: &str) -> &str {
-    while let Some(code) = ["\u{1b}[", "\\u001b["].iter().find_map(|escape| text.strip_prefix(escape)) {
-        text = code.split_once(['m', 'K']).map_or("", |(_, rest)| rest);
-    }
-    text
-}
-
-fn without_qualifier(text: &str) -> &str {
-    let Some(rest) = text.strip_prefix(['_', '-']) else { return text };
-    let word = leading(rest, |byte| byte.is_ascii_alphanumeric());
-    let is_qualifier = word.parse::<u8>().is_ok() || QUALIFIERS.iter().any(|known| known.eq_ignore_ascii_case(word));
-    if is_qualifier { &rest[word.len()..] } else { text }
-}
-
-/// What follows the `=` or `:` after a name.
-fn after_separator(text: &str, is_flag: bool) -> Option<(&str, Bond)> {
-    let rest = text.trim_start_matches(['\\', '"', '\'', ']']).trim_start_matches([' ', '\t']);
-    if rest.starts_with("==") || rest.starts_with("::") {
+    if !is_secret(&name, sense, value, bond) {
         return None;
     }
-    match [": str =", ": string =", ":=", "=>", "=", ":"].iter().find_map(|separator| rest.strip_prefix(separator)) {
-        // The quote in `input("Password:")` closes a string.
-        Some(value) if text.starts_with(':') && opening_quote(value).is_some_and(|quote| quote != "`") => None,
-        Some(value) if text.starts_with('=') && value.starts_with(' ') => None,
-        Some(value) => {
-            let value = value.trim_start_matches("\\t").trim_start_matches([' ', '\t']);
-            Some((value, if text.starts_with('=') { Bond::Tight } else { Bond::Assigned }))
-        }
-        None => text.strip_prefix(' ').filter(|value| is_flag && !value.starts_with('-')).map(|it| (it, Bond::Tight)),
+    let start = range_in(text, rest).start;
+    let mut end = start + value.len();
+    if end >= name.end + glimpse(&text[name.end..]).len() {
+        // It goes on past the glimpse.
+        end += leading(&text[end..], is_bare_byte).len();
     }
+    if quote.is_none() && text[name.end..start].contains('\n') {
+        end = block_end(text, end);
+    }
+    Some(Secret { range: start..end, kind: sense.kind() })
+}
+
+/// Whether `value`, which is no code, is a secret under this name.
+pub fn is_secret(name: &Name, sense: Sense, value: &str, bond: Bond) -> bool {
+    if value.len() < 4 || is_placeholder(value) || is_path(value) {
+        return false;
+    }
+    // The name of the variable that holds it.
+    if !value.contains(char::is_lowercase) && is_identifier(value) && is_name(value) {
+        return false;
+    }
+    let is_setting = bond == Bond::Literal && (name.is_capitals() || name.is_flag());
+    let is_mixed = |shortest| value.len() >= shortest && has_letters_and_digits(value) && !value.contains(' ');
+    if name.goes_on() {
+        return match sense {
+            Sense::Doubtful => is_setting && is_noise(value, 20),
+            Sense::Password | Sense::Secret => is_noise(value, 10) || name.is_capitals() && is_mixed(6),
+            Sense::Token => is_noise(value, 16),
+        };
+    }
+    let is_word = value.len() >= 6 && !value.contains(' ') && !is_keyword(value);
+    match (sense, bond) {
+        (Sense::Password, Bond::Loose) => is_loose_password(name, value),
+        (Sense::Password, _) if name.is_short() => is_short_names_password(name, value, bond),
+        (Sense::Password, Bond::Literal) => !is_sentence(value) && !is_keyword(value),
+        (Sense::Password, Bond::Bare) => is_word,
+        (Sense::Secret, Bond::Literal) => {
+            is_mixed(6) || is_noise(value, 12) || is_setting && is_word && !is_name(value)
+        }
+        (Sense::Secret, Bond::Bare) => is_noise(value, 8) || name.is_capitals() && is_word && !is_name(value),
+        (Sense::Token, Bond::Literal) => is_mixed(12) || is_noise(value, 16) || is_setting && is_noise(value, 8),
+        (Sense::Token, Bond::Bare) => is_noise(value, 12),
+        (Sense::Secret | Sense::Token, Bond::Loose) => is_noise(value, 16) && !value.contains(['/', ':', '(', '"']),
+        (Sense::Doubtful, Bond::Loose) => false,
+        (Sense::Doubtful, _) => is_doubtful_names_key(name, value),
+    }
+}
+
+fn is_loose_password(name: &Name, value: &str) -> bool {
+    if name.is_short() || value.len() < 8 || value.contains(['.', '=', ':', '_', '/', ' ', '(']) {
+        return false;
+    }
+    // A `.netrc` names the login first. Elsewhere the next word can be `argon2id`.
+    is_noise(value, 10) || value.ends_with(['!', '#']) || glimpse_back(name.before).contains("login ")
+}
+
+/// Not `pass: validation`, nor a test runner's `PASS: name`.
+fn is_short_names_password(name: &Name, value: &str, bond: Bond) -> bool {
+    if name.stem().is_empty() && name.is_capitals() && bond == Bond::Bare {
+        return false;
+    }
+    let is_setting = name.is_capitals() && !name.stem().is_empty() && bond == Bond::Literal;
+    value.len() >= 6 && !value.contains([' ', '/']) && (has_letters_and_digits(value) && !is_name(value) || is_setting)
+}
+
+/// A bare `key` is any entry's, so it needs more than a hash or an id.
+fn is_doubtful_names_key(name: &Name, value: &str) -> bool {
+    if !is_noise(value, 16) || !value.bytes().all(|byte| is_key_byte(byte) || is_base64_byte(byte) || byte == b'.') {
+        return false;
+    }
+    let is_mixed_case = value.contains(char::is_uppercase) && value.contains(char::is_lowercase);
+    let has_long_part = value.split(['-', '_', '.', '/']).any(|part| is_noise(part, 12));
+    if name.stem().is_empty() && !name.context().ends_with(['?', '&']) {
+        has_long_part && is_mixed_case
+    } else {
+        has_long_part || is_mixed_case
+    }
+}
+
+/// Such as `db-password` or `OPENAI_API_KEY`, which says where a secret is kept.
+fn is_name(value: &str) -> bool {
+    value.contains(['_', '-', '.']) && is_wordy(value) && super::names::first_in(value).is_some()
+}
+
+fn is_keyword(value: &str) -> bool {
+    is_among(value, "none null true false string undefined required optional boolean number object unknown await yield")
+}
+
+/// A message about a password, or what follows the quote that closes `input("Password: ")`.
+fn is_sentence(value: &str) -> bool {
+    if value.starts_with([' ', ',', ')', '}', ';']) {
+        return true;
+    }
+    value.contains(' ') && (value.ends_with(['.', ':', '?', ' ']) || super::names::first_in(value).is_some())
+}
+
+/// Whether a bare `value`, which starts `rest`, is a variable, a type or a word of a sentence.
+fn is_variable(name: &Name, value: &str, rest: &str) -> bool {
+    if !is_identifier(value) && value.is_ascii() && !is_wordy(value) || is_noise(value, 8) {
+        return false;
+    }
+    let after = rest[value.len()..].trim_start_matches(SPACES);
+    let ends_line = after.is_empty() || after.starts_with(['\n', '\r', '#', '"', '&']);
+    // Settings are written in capitals, and their values can be any words.
+    if name.is_capitals() && ends_line && !name.context().ends_with('[') {
+        return value.contains('_') && !value.contains(char::is_lowercase);
+    }
+    let is_compound = value.contains('_') || value.get(1..).is_some_and(|rest| rest.contains(char::is_uppercase));
+    let is_about_a_secret = super::names::first_in(value).is_some();
+    if has_letters_and_digits(value) {
+        return is_identifier(value) && (value.contains('_') || is_about_a_secret && !ends_line);
+    }
+    !ends_line || is_compound || is_about_a_secret || value.ends_with(['.', ':']) || !value.is_ascii()
+}
+
+/// The text from the value on. `after` follows the name.
+fn value_start<'a>(name: &Name, after: &'a str) -> Option<(&'a str, Bond)> {
+    let closed = after.trim_start_matches(['"', '\'', '`', ']', '[', '*']);
+    let spaced = closed.trim_start_matches(SPACES);
+    if let Some(value) = ["===", "==", "!="].iter().find_map(|sign| spaced.strip_prefix(sign)) {
+        return Some((value.trim_start_matches(SPACES), Bond::Loose));
+    }
+    if spaced.starts_with("::") {
+        return None;
+    }
+    if let Some(value) = closed.strip_prefix(":-").filter(|_| name.context().ends_with("${")) {
+        return Some((leading(value, |byte| byte != b'}'), Bond::Literal));
+    }
+    if let Some(value) = [":=", "?=", "||=", "=>", "="].iter().find_map(|sign| spaced.strip_prefix(sign)) {
+        return after_equals(name, value, after.starts_with('='));
+    }
+    if let Some(value) = spaced.strip_prefix(':') {
+        return after_colon(name, value, after.starts_with(':'));
+    }
+    if name.is_flag() && after.starts_with(' ') {
+        return (!spaced.starts_with('-')).then_some((spaced, Bond::Literal));
+    }
+    without_sign(name, after, closed)
+}
+
+fn after_equals<'a>(name: &Name, value: &'a str, is_tight: bool) -> Option<(&'a str, Bond)> {
+    if !is_tight {
+        let value = value.trim_start_matches(SPACES);
+        // A formatter moves a long string to the next line.
+        let below = next_line(value.trim_start_matches('(')).filter(|line| line.starts_with(QUOTES));
+        return Some((below.unwrap_or(value), Bond::Bare));
+    }
+    let is_shell = name.is_capitals() || name.is_flag() || name.context().ends_with(['?', '&', ';']);
+    Some((value, if is_shell { Bond::Literal } else { Bond::Bare }))
+}
+
+fn after_colon<'a>(name: &Name, value: &'a str, is_tight: bool) -> Option<(&'a str, Bond)> {
+    // The quote in `input("Password:")` closes a string, and `grep` puts a colon after `/etc/passwd`.
+    if is_tight && (value.starts_with(['"', '\'']) || name.context().ends_with('/')) {
+        return None;
+    }
+    let value = value.strip_prefix("** ").unwrap_or(value).trim_start_matches(SPACES);
+    if let Some(value) = after_type(value) {
+        return Some((value, Bond::Literal));
+    }
+    let block = value.strip_prefix(['|', '>']).map(|rest| rest.trim_start_matches(['-', '+']));
+    let Some(line) = next_line(block.unwrap_or(value)) else { return Some((value, Bond::Bare)) };
+    let word = leading(line, |byte| byte > b' ');
+    if word.ends_with(':') || !is_line_end(&line[word.len()..]) {
+        return None;
+    }
+    Some((line, if block.is_some() { Bond::Literal } else { Bond::Loose }))
 }
 
 /// The value in `<password>…`, `password is …`, `ENV TOKEN …`, `getenv('TOKEN', …)`, or a `value` beside a name.
-fn after_gap(text: &str, is_capitals: bool) -> Option<&str> {
-    let closed = &text[opening_quote(text).map_or(0, str::len)..];
-    let next = closed.trim_start_matches("\\n").trim_start();
-    let value = ["value:", "value="].iter().find_map(|field| next.strip_prefix(field));
-    let value = value.or_else(|| closed.strip_prefix(',').filter(|_| is_capitals && closed.len() < text.len()));
-    let value = value.or_else(|| [">", " is ", " "].iter().find_map(|gap| text.strip_prefix(gap)));
-    Some(value?.trim_start_matches(' '))
-}
-
-pub fn opening_quote(value: &str) -> Option<&'static str> {
-    ["\"", "'", "\\\"", "\\\\\\\"", "`"].into_iter().find(|quote| value.starts_with(quote))
-}
-
-/// In a `.env` file a value runs to the end of its line, whatever punctuation it holds.
-fn rest_of_line(text: &str) -> Option<&str> {
-    let value = leading(text, |byte| byte > b' ' && !b"\"'`\\;".contains(&byte));
-    let ends_line = ["\n", "\r", "\\n", "\\r", "\""].iter().any(|end| text[value.len()..].starts_with(end));
-    // A long text is only a glimpse, whose end is not the line's.
-    let ends_line = ends_line || (value.len() == text.len() && text.len() < 100);
-    (ends_line && !value.ends_with([',', ')', ']', '(', '[', '=']) && !value.contains("&&")).then_some(value)
-}
-
-/// The value at the start of `text`, which follows its opening `quote` if it has one.
-fn literal<'a>(text: &'a str, quote: Option<&str>) -> &'a str {
-    let Some(quote) = quote else { return leading(text, |byte| byte > b' ' && !b"\"'`\\,;&()[]".contains(&byte)) };
-    let escaped: &[&str] = match quote {
-        "\"" => &["\\\""],
-        "\\\"" => &["\\\\\\\""],
-        _ => &["\\'", "\\\\'"],
-    };
-    let mut end = 0;
-    loop {
-        end += leading(&text[end..], |byte| byte >= b' ' && !quote.ends_with(char::from(byte)) && byte != b'\\').len();
-        match escaped.iter().find(|escaped| text[end..].starts_with(**escaped)) {
-            Some(escaped) => end += escaped.len(),
-            None => return &text[..end],
-        }
+fn without_sign<'a>(name: &Name, after: &'a str, closed: &'a str) -> Option<(&'a str, Bond)> {
+    if let Some(value) = after.strip_prefix('>') {
+        let is_tag = name.context().ends_with('<');
+        return is_tag.then_some((leading(value, |byte| byte != b'<'), Bond::Literal));
     }
+    if let Some(value) = value_field(closed) {
+        return Some((value, Bond::Literal));
+    }
+    let is_quoted = after.starts_with(QUOTES);
+    let rest = closed.trim_start_matches(')').trim_start_matches(SPACES);
+    let fallback = ["||", "??", "or "].iter().find_map(|sign| rest.strip_prefix(sign));
+    let argument = if is_quoted { rest.strip_prefix(',') } else { after.strip_prefix('(') };
+    if let Some(value) = fallback.or(argument) {
+        let value = value.trim_start_matches(SPACES).trim_start_matches("default=");
+        let is_firm = fallback.is_some() || is_among(name.stem(), "set with");
+        let is_lookup =
+            is_quoted && name.is_capitals() && glimpse_back(name.context()).trim_end_matches(QUOTES).ends_with('(');
+        return value
+            .starts_with(QUOTES)
+            .then_some((value, if is_firm || is_lookup { Bond::Literal } else { Bond::Loose }));
+    }
+    if !closed.starts_with(SPACES) {
+        return None;
+    }
+    if let Some(value) = after_type(rest) {
+        return Some((value, Bond::Literal));
+    }
+    if let Some(value) = ["is: ", "is ", "to ", "| "].iter().find_map(|word| rest.strip_prefix(word)) {
+        return Some((value.trim_start_matches(' '), if name.is_short() { Bond::Loose } else { prose_bond(value) }));
+    }
+    // SQL's `PASSWORD '…'`, and C's `#define PASSWORD "…"`.
+    let is_statement = name.is_capitals() && !name.is_short() && !is_quoted && rest.starts_with(['"', '\'']);
+    Some((rest, if is_statement { Bond::Literal } else { Bond::Loose }))
 }
 
-/// Whether a bare value is a variable, a type or prose, given what follows it.
-fn is_code(value: &str, rest: &str) -> bool {
-    let value = value.trim_end_matches(['.', ':']);
-    let is_word = value.bytes().all(|byte| byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'.'));
-    let lower = value.to_ascii_lowercase();
-    let is_known = ["none", "null", "true", "false", "string", "undefined", "required"].contains(&lower.as_str());
-    let ends_line = rest.is_empty() || rest.starts_with(['\n', '\r', '\\', '&']);
-    let is_plain = value.len() >= 6 && !value.contains(['_', '.']) && !lower.contains("pass") && !is_known;
-    rest.starts_with(['(', '[']) || value.starts_with("self.") || (is_word && !(ends_line && is_plain))
+/// After "is", a word with a digit in it is meant as the value.
+fn prose_bond(value: &str) -> Bond {
+    let word = leading(value.trim_start_matches(QUOTES), is_bare_byte).trim_end_matches(['.', ',']);
+    let is_plain = word.len() >= 8 && has_letters_and_digits(word) && !word.contains(['.', '-', '_', '/', '(']);
+    if is_plain { Bond::Bare } else { Bond::Loose }
 }
 
-fn is_path(value: &str) -> bool {
-    // Base64 can start with a slash too.
-    let is_base64 = value.len() >= 32 && value.bytes().filter(u8::is_ascii_uppercase).count() >= 6;
-    ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start)) && !is_base64
+/// The string in `&str = "…"`.
+fn after_type(text: &str) -> Option<&str> {
+    let head = &text[..text.floor_char_boundary(32)];
+    let written = leading(head, |byte| byte.is_ascii_alphanumeric() || b"_&'<>[]?|. ".contains(&byte));
+    let value = text[written.len()..].strip_prefix("= ")?;
+    let is_type = written.split_whitespace().count() == 1 || written.contains(['&', '|']);
+    (is_type && without_opening_quote(value).1.is_some()).then_some(value)
+}
+
+/// What follows `value:` or `value=`, if that comes next on this line or the one below.
+fn value_field(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches([',', ' ']);
+    let field = next_line(text).unwrap_or(text).trim_start_matches(QUOTES);
+    let rest = ["value", "Value", "ParameterValue"].iter().find_map(|name| field.strip_prefix(name))?;
+    Some(rest.trim_start_matches(QUOTES).trim_start_matches(' ').strip_prefix([':', '='])?.trim_start_matches(' '))
+}
+
+fn is_line_end(text: &str) -> bool {
+    text.is_empty() || text.starts_with(['\n', '\r'])
+}
+
+/// If `text` starts at the end of a line, the next line's words.
+fn next_line(text: &str) -> Option<&str> {
+    text.strip_prefix('\r').unwrap_or(text).strip_prefix('\n').map(without_margin)
+}
+
+/// Without its indent, and what a diff, `grep` or a file viewer has put before that.
+pub fn without_margin(line: &str) -> &str {
+    let line = line.trim_start_matches(SPACES);
+    let word = leading(line, |byte| byte > b' ');
+    let after = &line[word.len()..];
+    let is_mark =
+        word.ends_with(['-', '+', ':', '|']) && word.trim_end_matches(['-', '+', ':', '|']).ends_with(char::is_numeric);
+    let is_number = word.trim_end_matches('→').bytes().all(|byte| byte.is_ascii_digit());
+    if (is_mark || is_number || matches!(word, "+" | "-")) && after.starts_with(SPACES) {
+        return after.trim_start_matches(SPACES);
+    }
+    line
+}
+
+/// A block can wrap a long value. `end` is that of its first line.
+fn block_end(text: &str, mut end: usize) -> usize {
+    while let Some(line) = next_line(&text[end..]) {
+        let word = leading(line, |byte| is_base64_byte(byte) || is_key_byte(byte));
+        if !is_line_end(&line[word.len()..]) || !(is_noise(word, 8) || word.ends_with('=')) {
+            break;
+        }
+        end = range_in(text, word).end;
+    }
+    end
+}
+
+/// The text after the quote that opens a string, however the language writes that.
+fn without_opening_quote(text: &str) -> (&str, Option<char>) {
+    const WRAPPERS: [&str; 10] =
+        ["b", "r", "u", "L", "@", "[]byte(", "Some(", "SecretStr(", "String::from(", "Buffer.from("];
+    let wrapped = WRAPPERS.iter().filter_map(|wrapper| text.strip_prefix(wrapper));
+    let Some(string) = std::iter::once(text).chain(wrapped).find(|string| string.starts_with(QUOTES)) else {
+        return (text, None);
+    };
+    let quote = char::from(string.as_bytes()[0]);
+    (string.strip_prefix(r#"""""#).unwrap_or(&string[1..]), Some(quote))
+}
+
+/// The value at the start of `text`.
+fn extent<'a>(name: &Name, text: &'a str, quote: Option<char>, bond: Bond) -> &'a str {
+    if let Some(quote) = quote {
+        let line = leading(text, |byte| byte >= b' ');
+        // A quote with a letter after it was escaped.
+        let closes =
+            |&(at, _): &(usize, &str)| at == 0 || !line[at + 1..].starts_with(|c: char| c.is_ascii_alphanumeric());
+        return line.match_indices(quote).find(closes).map_or(line, |(at, _)| &line[..at]);
+    }
+    let word = leading(text, is_bare_byte);
+    if bond == Bond::Loose {
+        return leading(word, |byte| !b"<,;)".contains(&byte)).trim_end_matches(['.', ':', '*']);
+    }
+    let first = leading(word, |byte| !b",;&".contains(&byte));
+    let is_in_a_list = word[first.len()..].contains('=') || name.context().ends_with(['?', '&', ';']);
+    let after = text[word.len()..].trim_start_matches(SPACES);
+    // A value that runs to the end of its line can hold any punctuation.
+    let is_whole = !is_in_a_list && !word.contains("&&") && (is_line_end(after) || after.starts_with(['#', '"']));
+    let value = if is_whole { word.trim_end_matches([',', ';']) } else { first };
+    // It may close a call or a sentence that began before the name.
+    let value = if value.contains(['(', '[', '{']) { value } else { value.trim_end_matches([')', ']', '}']) };
+    if bond == Bond::Bare { value.trim_end_matches('.') } else { value }
 }

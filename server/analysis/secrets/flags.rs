@@ -2,51 +2,70 @@
 
 use std::ops::Range;
 
-use super::assignment::opening_quote;
-use super::shapes::starts_word;
-use super::{Kind, Secret, glimpse, glimpse_back, is_placeholder, leading};
+use super::values::is_placeholder;
+use super::{Kind, Matcher, Secret, glimpse, glimpse_back, is_bare_byte, leading, range_in, starts_word, trailing};
 
-pub const CUES: [&str; 4] = [" -u", " --user", " -p", " -a"];
+pub const CUES: &[(&str, Matcher)] = &[
+    (" -u", password),
+    (" --user", password),
+    (" -p", password),
+    (" -a", password),
+    ("sudo -s", piped_password),
+    ("password-stdin", piped_password),
+    ("chpasswd", piped_password),
+];
 
-pub fn password(text: &str, cue: Range<usize>) -> Option<Secret> {
-    let command = glimpse_back(&text[..cue.start]).rsplit([';', '|', '&']).next()?;
-    let line = command.rsplit('\n').next()?.rsplit("\\n").next()?;
-    let runs = |program: &str, command: &str| {
-        command.match_indices(program).any(|(at, _)| starts_word(command, at) && !command[..at].ends_with('/'))
-    };
+/// They take a password after `-p` and a space. For `mysql` that would be the database.
+const SPACED_P: [&str; 7] = ["docker login", "podman login", "az login", "oc login", "mongo", "mongosh", "cqlsh"];
+
+fn password(text: &str, cue: Range<usize>) -> Option<Secret> {
+    let command = trailing(glimpse_back(&text[..cue.start]), |byte| !matches!(byte, b';' | b'|' | b'&'));
+    let line = trailing(command, |byte| byte != b'\n');
     let is_spaced = text[cue.end..].starts_with([' ', '=']);
     let (takes_one, has_user) = match &text[cue.clone()] {
         // Its arguments often go on over several lines.
         " -u" | " --user" => (runs("curl", command), true),
         " -a" => (is_spaced && runs("redis-cli", line), false),
-        " -p" if is_spaced => (line.ends_with("sshpass") || runs("docker login", line), false),
-        " -p" => (line.ends_with("sshpass") || runs("mysql", line) || runs("mariadb", line), false),
+        " -p" if line.ends_with("sshpass") => (true, false),
+        " -p" if is_spaced => (!runs("run", line) && SPACED_P.iter().any(|program| runs(program, line)), false),
+        " -p" => (runs("mysql", line) || runs("mariadb", line), false),
+        " -P" => (is_spaced && runs("sqlcmd", line), false),
         _ => return None,
     };
     if !takes_one {
         return None;
     }
     let mut start = cue.end + usize::from(is_spaced);
-    let quote = opening_quote(&text[start..]);
-    start += quote.map_or(0, str::len);
+    let is_quoted = text[start..].starts_with(['"', '\'']);
+    start += usize::from(is_quoted);
     let is_part =
-        |byte| !b"\"'`\\".contains(&byte) && if quote.is_some() { byte >= b' ' } else { byte > b' ' && byte != b';' };
+        |byte| if is_quoted { is_bare_byte(byte) || byte == b' ' } else { is_bare_byte(byte) && byte != b';' };
     if has_user {
         start += leading(glimpse(&text[start..]), is_part).find(':')? + 1;
     }
     let value = leading(glimpse(&text[start..]), is_part);
     // Ports and user ids go by the same flags.
-    let is_number = value.bytes().all(|byte| byte.is_ascii_digit() || byte == b':');
-    (!is_number && !is_placeholder(value))
-        .then(|| Secret { range: start..start + leading(&text[start..], is_part).len(), kind: Kind::Password })
+    if value.bytes().all(|byte| byte.is_ascii_digit() || byte == b':') || is_placeholder(value) {
+        return None;
+    }
+    Some(Secret { range: range_in(text, leading(&text[start..], is_part)), kind: Kind::Password })
 }
 
-/// The one secret that stands before its cue: `echo … | sudo -S`.
-pub fn piped_password(text: &str, cue: Range<usize>) -> Option<Secret> {
-    let before = glimpse_back(&text[..cue.start]).trim_end_matches(' ').strip_suffix('|')?;
-    let printed = before.rsplit_once("echo ").filter(|_| text[cue.clone()].ends_with('S'))?.1;
-    let value = printed.trim_matches([' ', '"', '\'', '\\']);
-    let start = value.as_ptr().addr() - text.as_ptr().addr();
-    (!value.contains([';', '&', '|', '\n']) && !is_placeholder(value))
-        .then(|| Secret { range: start..start + value.len(), kind: Kind::Password })
+fn runs(program: &str, command: &str) -> bool {
+    command.contains(program)
+        && command.match_indices(program).any(|(at, _)| starts_word(command, at) && !command[..at].ends_with('/'))
+}
+
+/// It stands before its cue: `echo … | sudo -S`.
+fn piped_password(text: &str, cue: Range<usize>) -> Option<Secret> {
+    let (before, reader) = glimpse_back(&text[..cue.start]).rsplit_once('|')?;
+    if reader.contains(['\n', ';', '&']) || &text[cue] == "sudo -s" {
+        return None;
+    }
+    let (_, printed) = before.rsplit_once("echo ")?;
+    let value = printed.trim_start_matches("-n ").trim_matches([' ', '"', '\'']);
+    if value.contains([';', '&', '|', '\n', '$']) || is_placeholder(value) {
+        return None;
+    }
+    Some(Secret { range: range_in(text, value), kind: Kind::Password })
 }

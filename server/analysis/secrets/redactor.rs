@@ -1,131 +1,249 @@
-//! Hiding the secrets of one log also where they are repeated without their name, or cut short.
+//! The one policy for text that is sent or exported: no secret shows, by its name, without it, or in part.
+//!
+//! A view of a run's own text is made from [`Redactor::run`], so nothing is cut before it is redacted. The analysis
+//! reads the real text, so that the verdict is the same in every view; its sentences go through [`Redactor::redact`],
+//! which also knows what is left of a secret that a quote has cut.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::ops::Bound;
+use std::ops::{Bound, Range};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use trajlint_model::{Call, Run, Step, Text, unescape};
+use serde_json::Value;
+use trajlint_model::{Run, Step, Text};
 
-use super::{Secret, find, has_cue, redact};
+use super::assignment::{Bond, is_secret};
+use super::{Kind, Secret, find, glimpse_back, names, plain, printed};
 use crate::parallel;
 
-const MARKER: &str = "[redacted secret]";
 /// Less than this, in bytes, would be found everywhere by chance.
 const SHORTEST: usize = 6;
 /// No quote of a log is longer.
 const LONGEST_CUT: usize = 2000;
+const CUT: char = '…';
 
 /// By default it knows no secret, and hides only what shows itself to be one.
 #[derive(Default)]
 pub struct Redactor {
-    known: BTreeSet<String>,
+    known: BTreeSet<Vec<u8>>,
+    /// The same, each from its end to its start.
+    reversed: BTreeSet<Vec<u8>>,
+    longest: usize,
     finder: Option<AhoCorasick>,
 }
 
+/// What to hide. One that is known from elsewhere in the run has no kind.
+type Hidden = (Range<usize>, Option<Kind>);
+
 impl Redactor {
-    /// Knows the secrets in `texts`, except for plain words: hiding `secret` everywhere would garble a run.
+    /// Knows the secrets in `texts`.
     pub fn new<'a>(texts: impl IntoIterator<Item = Cow<'a, str>>) -> Self {
-        Self::knowing(values(texts).filter(|value| is_distinctive(value)))
+        Self::knowing(texts.into_iter().flat_map(|text| values(&text, find(&text))))
     }
 
-    /// Knows plain words too. For short excerpts that will be published.
-    pub fn strict<'a>(texts: impl IntoIterator<Item = Cow<'a, str>>) -> Self {
-        Self::knowing(values(texts))
-    }
-
+    /// Knows the secrets of the whole run.
     pub fn of(run: &Run) -> Self {
-        let around = run.prompts.iter().map(|prompt| &prompt.text).chain([&run.system_prompt, &run.verdict.output]);
-        let in_steps = parallel::map(run.steps.len(), &run.steps, |step| Vec::from_iter(values(texts(step))));
-        let all = values(around.flat_map(windows)).chain(in_steps.into_iter().flatten());
-        Self::knowing(all.filter(|value| is_distinctive(value)))
+        let prompts = run.prompts.iter().map(|prompt| &prompt.text);
+        let events = run.events.iter().map(|event| &event.text);
+        let others = [&run.system_prompt, &run.verdict.output, &run.ending.detail].into_iter().chain(&run.patch);
+        let around = prompts.chain(events).chain(others).flat_map(values_in);
+        let in_steps = parallel::map(run.steps.len(), &run.steps, values_in_step);
+        Self::knowing(around.chain(in_steps.into_iter().flatten()))
     }
 
     fn knowing(values: impl Iterator<Item = String>) -> Self {
-        let known = BTreeSet::from_iter(values);
+        let known: BTreeSet<_> = values.map(String::into_bytes).collect();
+        if known.is_empty() {
+            return Self::default();
+        }
         let mut builder = AhoCorasick::builder();
         builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::NoncontiguousNFA));
         Self {
-            finder: (!known.is_empty()).then(|| builder.build(&known).expect("a log has a limit on its size")),
+            reversed: known.iter().map(|value| value.iter().rev().copied().collect()).collect(),
+            longest: known.iter().map(Vec::len).max().unwrap_or_default().min(LONGEST_CUT),
+            finder: Some(builder.build(&known).expect("a log has a limit on its size")),
             known,
         }
     }
 
+    /// `text` with each secret replaced by a marker such as `[redacted password]`.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let text = redact(text);
-        let (mut hidden, mut at) = (String::new(), 0);
-        for found in self.finder.iter().flat_map(|finder| finder.find_iter(&*text)) {
-            let is_name = |c: char| c.is_alphanumeric() || c == '_';
-            // `test_password` is no secret inside `test_password_reset`.
-            let is_part_of_a_name = text[found.range()].chars().all(|c| c.is_alphabetic() || c == '_')
-                && text[found.end()..].starts_with(is_name);
-            if !is_part_of_a_name {
-                hidden.extend([&text[at..found.start()], MARKER]);
-                at = found.end();
+        self.hide(text, Vec::new())
+    }
+
+    /// Redacts every string in `value`. A member can be a secret by its name.
+    pub fn json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.replace(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
+            Value::Object(members) => {
+                let label = members.get("name").or(members.get("key")).and_then(Value::as_str).map(str::to_owned);
+                for (name, mut member) in std::mem::take(members) {
+                    let label = label.as_deref().filter(|_| name == "value").unwrap_or(&name);
+                    let kind = match &member {
+                        Value::String(text) => named(label, text),
+                        Value::Number(number) => named(label, &number.to_string()),
+                        _ => None,
+                    };
+                    match kind {
+                        Some(kind) => member = marker(Some(kind)).into(),
+                        None => self.json(&mut member),
+                    }
+                    members.insert(self.redact(&name).into_owned(), member);
+                }
             }
+            _ => {}
         }
-        if at == 0 { text } else { (hidden + &text[at..]).into() }
     }
 
-    /// For text that may have been cut short, since half a secret is not recognised.
-    pub fn redact_cut(&self, text: &str) -> String {
-        let mended = text.split_inclusive('…').map(|piece| {
-            let start = match piece.strip_suffix('…') {
-                Some(kept) => self.known_at_end(kept).or_else(|| likely_at_end(kept)),
-                // An exact quote is cut without a mark.
-                None => self.known_at_end(piece).filter(|&start| !self.known.contains(&piece[start..])),
+    pub(super) fn replace(&self, text: &mut String) {
+        if let Cow::Owned(redacted) = self.redact(text) {
+            *text = redacted;
+        }
+    }
+
+    /// `found` are secrets that only the text's place in the run shows.
+    pub(super) fn hide<'a>(&self, text: &'a str, mut found: Vec<Secret>) -> Cow<'a, str> {
+        found.extend(find(text));
+        let mut hidden: Vec<Hidden> = found.into_iter().map(|secret| (secret.range, Some(secret.kind))).collect();
+        hidden.extend(self.repeats(text).into_iter().chain(self.remains(text)).map(|range| (range, None)));
+        if hidden.is_empty() {
+            return text.into();
+        }
+        hidden.sort_by_key(|(range, kind)| (range.start, kind.is_none()));
+        let (mut redacted, mut done) = (String::with_capacity(text.len()), 0);
+        for (range, kind) in hidden {
+            if range.start >= done {
+                redacted.push_str(&text[done..range.start]);
+                redacted.push_str(&marker(kind));
+            }
+            done = done.max(range.end);
+        }
+        (redacted + &text[done..]).into()
+    }
+
+    /// Where known secrets stand whole.
+    fn repeats(&self, text: &str) -> Vec<Range<usize>> {
+        let Some(finder) = &self.finder else { return Vec::new() };
+        let mut ranges = Vec::new();
+        for view in plain::views(text) {
+            let found = finder.find_iter(&*view.text).map(|found| found.range());
+            ranges.extend(found.filter(|range| !is_part_of_a_name(&view.text, range)).map(|it| view.original(it)));
+        }
+        ranges
+    }
+
+    /// What is left of secrets on either side of a cut.
+    fn remains(&self, text: &str) -> Vec<Range<usize>> {
+        let (mut ranges, mut start) = (Vec::new(), 0);
+        for piece in text.split(CUT) {
+            let end = start + piece.len();
+            if start > 0 {
+                ranges.extend(self.known_end(piece).map(|length| start..start + length));
+            }
+            let opened = match self.known_start(piece) {
+                None if end < text.len() => likely_start(piece),
+                // An exact quote is cut without a mark, but any text can end with a word.
+                Some(at) if end == text.len() && !is_distinctive(&piece[at..]) => None,
+                opened => opened,
             };
-            start.map_or(piece.into(), |start| Cow::from(format!("{}{MARKER}…", &piece[..start])))
-        });
-        self.redact(&mended.collect::<String>()).into_owned()
+            ranges.extend(opened.map(|at| start + at..end));
+            start = end + CUT.len_utf8();
+        }
+        ranges
     }
 
-    /// Where `kept` starts to spell a known secret that it does not go beyond.
-    fn known_at_end(&self, kept: &str) -> Option<usize> {
-        let opens_known = |tail: &str| {
-            let next = self.known.range::<str, _>((Bound::Included(tail), Bound::Unbounded)).next();
-            next.is_some_and(|secret| secret.starts_with(tail))
-        };
-        let longest = if self.known.is_empty() { 0 } else { LONGEST_CUT };
-        let mut starts = kept.len().saturating_sub(longest)..kept.len().saturating_sub(SHORTEST - 1);
-        starts.find(|&start| kept.get(start..).is_some_and(opens_known))
+    /// Where `piece` starts to spell a known secret that it does not go beyond.
+    fn known_start(&self, piece: &str) -> Option<usize> {
+        let mut starts = piece.len().saturating_sub(self.longest)..piece.len().saturating_sub(SHORTEST - 1);
+        starts.find(|&start| piece.is_char_boundary(start) && opens_one(&self.known, &piece.as_bytes()[start..]))
+    }
+
+    /// How much of the start of `piece` is the end of a known secret.
+    fn known_end(&self, piece: &str) -> Option<usize> {
+        let head: Vec<u8> = piece.as_bytes()[..piece.len().min(self.longest)].iter().rev().copied().collect();
+        let mut lengths = (SHORTEST..=head.len()).rev();
+        lengths
+            .find(|&length| piece.is_char_boundary(length) && opens_one(&self.reversed, &head[head.len() - length..]))
     }
 }
 
-/// Where a secret starts that would run across the end of `kept`, given a likely continuation.
-fn likely_at_end(kept: &str) -> Option<usize> {
+fn opens_one(values: &BTreeSet<Vec<u8>>, start: &[u8]) -> bool {
+    let next = values.range::<[u8], _>((Bound::Included(start), Bound::Unbounded)).next();
+    next.is_some_and(|value| value.starts_with(start) && value.len() > start.len())
+}
+
+fn marker(kind: Option<Kind>) -> String {
+    format!("[redacted {}]", kind.map_or("secret", Kind::name))
+}
+
+/// `test_password` is no secret inside `test_password_reset`.
+fn is_part_of_a_name(text: &str, range: &Range<usize>) -> bool {
+    let is_words = text[range.clone()].chars().all(|c| c.is_alphabetic() || c == '_');
+    is_words && text[range.end..].starts_with(|c: char| c.is_alphanumeric() || c == '_')
+}
+
+/// Where a secret starts that would run across the end of `piece`, given a likely continuation.
+fn likely_start(piece: &str) -> Option<usize> {
     const CONTINUATION: &str = "A1B2C3D4E5F6G7H8I9J0K1L2M3N4O5P6Q7R8S9T0@";
+    let kept = glimpse_back(piece);
     let secret = find(&format!("{kept}{CONTINUATION}")).pop()?;
     let (before, half) = kept.split_at_checked(secret.range.start)?;
     // The continuation would also make a secret of a host, a port, or any word of a sentence about a password.
-    let is_harmless = before.ends_with("://")
-        || half.bytes().all(|byte| byte.is_ascii_digit())
-        || half.len() < SHORTEST && half.chars().all(char::is_alphabetic) && before.ends_with(' ');
-    (secret.range.end > kept.len() && !is_harmless).then_some(secret.range.start)
+    let is_word = half.chars().all(char::is_alphabetic) && (half.len() < SHORTEST || super::values::is_wordy(half));
+    let is_number = half.bytes().all(|byte| byte.is_ascii_digit());
+    if secret.range.end <= kept.len() || before.ends_with("://") || is_number || is_word && before.ends_with(' ') {
+        return None;
+    }
+    Some(piece.len() - half.len())
 }
 
+/// The kind of secret that `value` is, as a member or an argument of this name.
+fn named(name: &str, value: &str) -> Option<Kind> {
+    let (name, sense) = names::first_in(name)?;
+    is_secret(&name, sense, value, Bond::Literal).then_some(sense.kind())
+}
+
+/// Not a plain word: hiding `secret` everywhere would garble a run.
 fn is_distinctive(value: &str) -> bool {
-    value.len() >= 12 || !value.chars().all(char::is_alphabetic)
+    value.len() >= 12 || (value.len() >= SHORTEST && !value.chars().all(char::is_alphabetic))
 }
 
-fn values<'a>(texts: impl IntoIterator<Item = Cow<'a, str>>) -> impl Iterator<Item = String> {
-    let values = texts.into_iter().filter(|text| text.len() > SHORTEST).flat_map(|text| {
-        find(&text).into_iter().flat_map(move |Secret { range, .. }| {
-            // The text may be JSON.
-            [text[range.clone()].to_owned(), unescape(&text[range]).into_owned()]
-        })
-    });
-    values.filter(|value| value.len() >= SHORTEST)
-}
-
-fn texts(step: &Step) -> impl Iterator<Item = Cow<'_, str>> {
-    // An argument can be a secret by its name, which only the call's whole input shows.
-    let may_name_one = |call: &&Call| call.args.iter().any(|arg| has_cue(&arg.name) || arg.name == "value");
-    let inputs = step.calls.iter().filter(may_name_one).map(|call| &call.input);
-    step.texts().chain(step.reply.as_ref().map(|reply| &reply.text)).chain(inputs).flat_map(windows)
+/// Each way to read the `secrets` of `text`, and each line or cookie of one that has several.
+fn values(text: &str, secrets: Vec<Secret>) -> Vec<String> {
+    let mut values = Vec::new();
+    for Secret { range, kind } in secrets {
+        for view in plain::views(&text[range]) {
+            if kind != Kind::Password {
+                let parts = view.text.split([' ', '\t', '\n', '\r', ';', '=']);
+                values.extend(parts.filter(|part| super::values::is_noise(part, 16)).map(str::to_owned));
+            }
+            if is_distinctive(&view.text) {
+                values.push(view.text.into_owned());
+            }
+        }
+    }
+    values
 }
 
 /// A huge output is searched a piece at a time, or it would be held three times. The overlap holds a private key.
-fn windows(text: &Text) -> impl Iterator<Item = Cow<'_, str>> {
-    text.windows(512 * 1024, 32 * 1024)
+fn values_in(text: &Text) -> impl Iterator<Item = String> {
+    let windows = text.windows(512 * 1024, 32 * 1024).filter(|window| window.len() > SHORTEST);
+    windows.flat_map(|window| values(&window, find(&window)))
+}
+
+fn values_in_step(step: &Step) -> Vec<String> {
+    let reply = step.reply.as_ref().map(|reply| &reply.text);
+    let mut all: Vec<_> = step.texts().chain(reply).flat_map(values_in).collect();
+    for call in &step.calls {
+        // An argument can be a secret by its name, which only the call's whole input shows.
+        if call.args.iter().any(|arg| arg.name == "value" || names::first_in(&arg.name).is_some()) {
+            all.extend(values_in(&call.input));
+        }
+        if let Some(result) = call.result.as_ref().filter(|_| printed::may_be_in(call)) {
+            let output = result.output.decode();
+            all.extend(values(&output, printed::secrets(call, &output)));
+        }
+    }
+    all
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use trajlint_analysis::secrets::Redactor;
 use trajlint_analysis::taxonomy;
 use trajlint_cases::{Case, Mode, ModeId, Status, UNCLASSIFIED, fits_no_mode};
 use trajlint_model::{Blame, Category, Origin, Trace};
@@ -117,11 +118,11 @@ impl Propose {
 fn unconfirmed(project: &Project, trace: &Trace, index: usize) -> Vec<(Case, String)> {
     let analysis = project.analyse(trace, index);
     let diagnoses = analysis.diagnoses().iter().filter(|diagnosis| diagnosis.origin != Origin::Confirmed);
+    let redactor = Redactor::of(analysis.run());
     let failures = diagnoses.map(|diagnosis| {
-        let mut case = Case::new(&analysis, diagnosis);
+        let mut case = Case::new(&analysis, diagnosis, &redactor);
         if fits_no_mode(diagnosis) {
             case.verdict.mode = UNCLASSIFIED.to_owned();
-            case.scrub(Some(trace));
         }
         let run = if trace.runs.len() > 1 { format!(", run {index}") } else { String::new() };
         let place = format!("{}{run}, {}", trace.sources[0].path().display(), case.verdict.place());

@@ -3,8 +3,8 @@
 use trajlint_analysis::Analysis;
 use trajlint_model::{Evidence, StepId, one_line};
 
+use crate::view::fence::DEFUSED_BRACKET;
 use crate::view::parts;
-use crate::view::redactor::DEFUSED_BRACKET;
 
 /// Anything shorter occurs everywhere.
 const SHORTEST: usize = 4;
@@ -12,7 +12,7 @@ const SHORTEST: usize = 4;
 /// The step's own words for `quote`. Spacing, emphasis and quotation marks may differ, and it may skip text with `…`.
 /// `None` for a step that holds no words.
 pub fn evidence(analysis: &Analysis, id: StepId, quote: &str) -> Result<Option<Evidence>, String> {
-    let parts = parts::of(analysis, id);
+    let parts = parts::of(analysis.run().step(id), &analysis.facts().step(id).calls, str::to_owned);
     let length: usize = parts.iter().map(|part| squeeze(&part.text).0.len()).sum();
     if length == 0 {
         return Ok(None);

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use trajlint_model::{EndingKind, Outcome, PromptKind, Severity};
 
 use super::Inspector;
+use super::fence::defuse;
 use super::render::clip;
 use crate::tokens::BYTES_PER_TOKEN;
 
@@ -13,7 +14,7 @@ const MOST_LISTED: usize = 8;
 impl Inspector<'_> {
     /// The task and the sign of failure, in about `budget` tokens.
     pub fn brief(&self, budget: usize) -> String {
-        let (run, limit) = (self.analysis.run(), budget.saturating_mul(BYTES_PER_TOKEN));
+        let (run, limit) = (&self.run, budget.saturating_mul(BYTES_PER_TOKEN));
         let reactions =
             self.scope.episode.map_or(0..0, |index| self.analysis.facts().episodes[index].reactions.clone());
         let reaction = run.prompts[reactions].iter().rfind(|prompt| prompt.kind != PromptKind::Context);
@@ -22,7 +23,7 @@ impl Inspector<'_> {
             judgement += &format!("The user then said:\n{}", self.tagged("user", &reaction.text.decode(), limit / 5));
         }
         let task = self.request().map_or("(not recorded)".into(), |index| run.prompts[index].text.decode());
-        let task = self.redactor.clean(&task);
+        let task = defuse(&task);
         // What is wanted stands at the start of a request; harnesses put their standing orders after it.
         let end = task.floor_char_boundary(limit.saturating_sub(judgement.len()));
         let cut = if end < task.len() { "[… the rest is folded …]" } else { "" };
@@ -42,7 +43,7 @@ impl Inspector<'_> {
     }
 
     fn judgement(&self, limit: usize) -> String {
-        let (run, verdict) = (self.analysis.run(), &self.analysis.run().verdict);
+        let (run, verdict) = (&self.run, &self.run.verdict);
         let mut lines = vec![match verdict.outcome {
             Outcome::Unknown => "No verdict is recorded.".to_owned(),
             outcome => format!("The run {}.", outcome.name()),
@@ -59,7 +60,7 @@ impl Inspector<'_> {
         lines.extend(verdict.tests.iter().filter(|test| !test.passed).take(MOST_LISTED).map(|test| {
             format!("Failed: {}{}", test.name, if test.passed_before { " (passed before the run)" } else { "" })
         }));
-        let log = self.redactor.clean(&verdict.output.decode());
+        let log = defuse(&verdict.output.decode());
         // A test log opens with its set-up; the errors are what is worth the room.
         let errors: Vec<_> = log.lines().filter(|line| is_error_line(line)).collect();
         let log = if log.len() > limit / 2 && !errors.is_empty() { errors.join("\n") } else { log };

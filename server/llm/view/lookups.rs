@@ -86,8 +86,8 @@ impl Inspector<'_> {
         if let Some(id) = subject.parse().ok().and_then(|number| self.step_id(number).ok()) {
             return self.notes(&self.links_of(id), budget);
         }
-        let prompts = &self.analysis.run().prompts;
-        let from_user = prompts.iter().find(|prompt| self.redactor.clean(&prompt.text.decode()).contains(subject));
+        let prompts = &self.run.prompts;
+        let from_user = prompts.iter().find(|prompt| prompt.text.decode().contains(subject));
         let origin = match from_user.map(|prompt| prompt.steps_before) {
             Some(steps) => format!("A prompt names it before step {}.", steps + 1),
             None => "No prompt names it.".to_owned(),

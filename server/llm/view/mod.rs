@@ -2,10 +2,10 @@
 //! The investigator and the MCP server look through the same [`Inspector`].
 
 mod brief;
+pub(crate) mod fence;
 mod fold;
 mod lookups;
 pub(crate) mod parts;
-pub(crate) mod redactor;
 mod render;
 mod saliency;
 mod scope;
@@ -13,9 +13,10 @@ mod scope;
 use std::sync::Arc;
 
 use trajlint_analysis::Analysis;
+use trajlint_analysis::secrets::Redactor;
+use trajlint_model::Run;
 
 use parts::Part;
-use redactor::Redactor;
 pub(crate) use saliency::is_team;
 pub use scope::Scope;
 
@@ -23,6 +24,8 @@ pub struct Inspector<'a> {
     pub analysis: &'a Analysis,
     pub scope: Scope,
     redactor: Arc<Redactor>,
+    /// Redacted. All text is taken from it, and none from the analysis's run.
+    run: Arc<Run>,
     /// Each step's parts, redacted.
     steps: Arc<[Vec<Part>]>,
     /// How much each step deserves to be unfolded.
@@ -32,20 +35,21 @@ pub struct Inspector<'a> {
 /// A run's text without its secrets. It is most of the work of an [`Inspector`], and holds whatever the diagnosis.
 pub struct Redacted {
     redactor: Arc<Redactor>,
+    run: Arc<Run>,
     steps: Arc<[Vec<Part>]>,
 }
 
 impl Redacted {
     pub fn new(analysis: &Analysis) -> Self {
-        let run = analysis.run();
-        let mut steps: Vec<_> = run.numbered_steps().map(|(id, _)| parts::of(analysis, id)).collect();
-        let around = run.prompts.iter().map(|prompt| &prompt.text).chain([&run.system_prompt, &run.verdict.output]);
-        let texts = steps.iter().flatten().map(|part| part.text.as_str().into());
-        let redactor = Redactor::new(texts.chain(around.map(|text| text.decode())));
-        for part in steps.iter_mut().flatten() {
-            part.text = redactor.clean(&part.text);
-        }
-        Self { redactor: redactor.into(), steps: steps.into() }
+        let redactor = Redactor::of(analysis.run());
+        let run = redactor.run(analysis.run());
+        let steps = run.numbered_steps().map(|(id, step)| {
+            let mut parts =
+                parts::of(step, &analysis.facts().step(id).calls, |command| redactor.redact(command).into());
+            parts.iter_mut().for_each(|part| part.text = fence::defuse(&part.text));
+            parts
+        });
+        Self { steps: steps.collect(), redactor: redactor.into(), run: run.into() }
     }
 }
 
@@ -57,7 +61,7 @@ impl<'a> Inspector<'a> {
     /// `text` is that of the run which `analysis` is about.
     pub fn over(analysis: &'a Analysis, text: &Redacted) -> Self {
         let (scope, redactor, steps) = (Scope::of(analysis), text.redactor.clone(), text.steps.clone());
-        Self { saliency: saliency::of_steps(analysis, &scope), analysis, scope, redactor, steps }
+        Self { saliency: saliency::of_steps(analysis, &scope), analysis, scope, redactor, run: text.run.clone(), steps }
     }
 
     /// The task, the verdict and every step, with nothing folded.
@@ -68,6 +72,6 @@ impl<'a> Inspector<'a> {
 
     /// A sentence about the run, made fit to show. It may quote the trace, and may have cut a secret in half.
     pub fn remark(&self, sentence: &str) -> String {
-        self.redactor.clean_cut(sentence)
+        fence::defuse(&self.redactor.redact(sentence))
     }
 }

@@ -1,8 +1,7 @@
 //! A step as labelled pieces of text.
 
-use trajlint_analysis::Analysis;
-use trajlint_analysis::facts::{CallFacts, Status};
-use trajlint_model::{Call, StepId, one_line};
+use trajlint_analysis::facts::{CallFacts, Status, without_colours};
+use trajlint_model::{Call, Step, one_line};
 
 pub struct Part {
     pub role: Role,
@@ -20,19 +19,23 @@ pub enum Role {
     Signal,
 }
 
-pub fn of(analysis: &Analysis, id: StepId) -> Vec<Part> {
-    let step = analysis.run().step(id);
+/// A command is taken from the facts and not from `step`, so it goes through `redact`.
+pub fn of(step: &Step, facts: &[CallFacts], redact: impl Fn(&str) -> String) -> Vec<Part> {
     let mut parts = Vec::new();
     let mut add = |role, label: &str, text: &str| {
         if !text.trim().is_empty() || !matches!(label, "thought" | "says") {
-            parts.push(Part { role, label: label.to_owned(), text: without_padding(text.trim()) });
+            parts.push(Part {
+                role,
+                label: label.to_owned(),
+                text: without_padding(without_colours(text.into()).trim()),
+            });
         }
     };
     let role = |is_all_it_did: bool| if is_all_it_did && step.calls.is_empty() { Role::Action } else { Role::Prose };
     add(role(step.message.is_empty()), "thought", &step.thought.decode());
     add(role(true), "says", &step.message.decode());
-    for (call, facts) in step.calls.iter().zip(&analysis.facts().step(id).calls) {
-        add(Role::Action, &format!("call {}", name(&call.tool)), &input(call, facts));
+    for (call, facts) in step.calls.iter().zip(facts) {
+        add(Role::Action, &format!("call {}", name(&call.tool)), &input(call, facts, &redact));
         let Some(result) = &call.result else { continue };
         let (role, label) = match facts.status {
             Status::Failed => (Role::Signal, "failed"),
@@ -62,14 +65,13 @@ fn without_padding(text: &str) -> String {
     })
 }
 
-fn input(call: &Call, facts: &CallFacts) -> String {
+fn input(call: &Call, facts: &CallFacts, redact: impl Fn(&str) -> String) -> String {
     match &facts.command {
-        Some(command) if facts.garbled.is_none() => command.decode().into_owned(),
+        Some(command) if facts.garbled.is_none() => redact(&command.decode()),
         _ if call.args.is_empty() => call.input.decode().into_owned(),
         _ => {
             let lines = call.args.iter().map(|arg| match arg.value.decode() {
                 value if value.contains('\n') => format!("{}:\n{value}", arg.name),
-                // The quotes let an argument named `password` be known for one.
                 value if arg.is_string => format!("{}: \"{value}\"", arg.name),
                 value => format!("{}: {value}", arg.name),
             });
@@ -80,7 +82,7 @@ fn input(call: &Call, facts: &CallFacts) -> String {
 
 /// A tool's or an agent's name, fit to stand inside a tag or a label.
 pub fn name(name: &str) -> String {
-    one_line(&trajlint_analysis::secrets::redact(name), 60).replace("->", "→").replace(['"', '<', '>', '[', ']'], "")
+    one_line(name, 60).replace("->", "→").replace(['"', '<', '>', '[', ']'], "")
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use trajlint_model::{PromptKind, one_line};
 
 use super::Inspector;
+use super::fence::defuse;
 use super::parts::{self, Role};
 
 /// How many bytes to show of each kind of part.
@@ -20,7 +21,7 @@ pub const WHOLE: Detail = Detail { prose: usize::MAX, action: usize::MAX, output
 
 impl Inspector<'_> {
     pub(super) fn render(&self, index: usize, detail: &Detail) -> String {
-        let step = &self.analysis.run().steps[index];
+        let step = &self.run.steps[index];
         let mut text = self.said_before(index, detail.action);
         _ = write!(text, "<step {}", index + 1);
         for (attribute, name) in [("by", &step.agent), ("to", &step.addressee)] {
@@ -45,7 +46,7 @@ impl Inspector<'_> {
 
     /// What the user said just before a step, other than the request that the brief shows.
     fn said_before(&self, index: usize, limit: usize) -> String {
-        let prompts = &self.analysis.run().prompts;
+        let prompts = &self.run.prompts;
         let from = |steps: usize| prompts.partition_point(|prompt| prompt.steps_before < steps);
         let said = (from(index)..from(index + 1))
             .filter(|&at| prompts[at].kind != PromptKind::Context && Some(at) != self.request());
@@ -53,7 +54,7 @@ impl Inspector<'_> {
     }
 
     pub(super) fn tagged(&self, tag: &str, text: &str, limit: usize) -> String {
-        format!("<{tag}>\n{}\n</{tag}>\n", clip(self.redactor.clean(text).trim(), limit))
+        format!("<{tag}>\n{}\n</{tag}>\n", clip(defuse(text).trim(), limit))
     }
 }
 

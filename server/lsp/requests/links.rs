@@ -34,8 +34,11 @@ pub fn links(document: &Document) -> Vec<DocumentLink> {
 /// The path comes from the trace, so neither it nor a symbolic link may lead out of the project.
 fn in_project(root: &Path, file: &File) -> Option<Url> {
     let path = root.join(&file.name);
-    let is_inside = path.starts_with(root) && path.canonicalize().ok()?.starts_with(root.canonicalize().ok()?);
-    uri::of_file(&path).filter(|_| is_inside && path.is_file())
+    // Even a look at another machine's share would make Windows connect to it.
+    if !path.starts_with(root) || trajlint_project::links::inside(root, &path).is_none() || !path.is_file() {
+        return None;
+    }
+    uri::of_file(&path)
 }
 
 fn mention(view: View, id: CallId, file: &File) -> Option<lsp_types::Range> {

@@ -32,7 +32,7 @@ impl Tool for FindRuns {
 
     fn call(self, Caller { reach, is_cancelled, .. }: &Caller) -> Result<String> {
         let project = &Project::open(&reach.root)?;
-        let load = |path: &Path| reach.admit(project.load(&path.canonicalize()?)?);
+        let load = |path: &Path| anyhow::Ok(project.load(&trajlint_project::links::real(path)?)?);
         let paths = reach
             .candidates()
             .take_while(|_| !is_cancelled())

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use trajlint_analysis::Analysis;
+use trajlint_analysis::secrets::Redactor;
 use trajlint_cases::{Case, Choice, Fingerprint, Local, Log, Rerun, UNCLASSIFIED, is_built_in};
 use trajlint_model::{Diagnosis, FileId, Trace};
 
@@ -36,7 +37,6 @@ impl Cases<'_> {
             case.inherit(&earlier);
             (case.id, case.revision) = (earlier.id, earlier.revision.saturating_add(1));
         }
-        case.scrub(Some(trace));
         writer.put(&case)?;
         Ok(case)
     }
@@ -51,7 +51,7 @@ impl Cases<'_> {
             None => self.new_case(trace, analysis, &at_fork),
         };
         case.rerun = Some(rerun);
-        case.scrub(Some(trace));
+        case.scrub(&Redactor::of(analysis.run()));
         writer.put(&case)?;
         Ok(case)
     }
@@ -62,7 +62,7 @@ impl Cases<'_> {
         let log = file.zip(run).map(|(file, run)| Log { file, run });
         Case {
             local: Some(Local { projects: [self.root.to_owned()].into(), log, imported: false }),
-            ..Case::new(analysis, diagnosis)
+            ..Case::new(analysis, diagnosis, &Redactor::of(analysis.run()))
         }
     }
 }

@@ -14,6 +14,7 @@ use anyhow::{Result, bail};
 pub use share::Imported;
 use store::Store;
 use trajlint_analysis::Analysis;
+use trajlint_analysis::secrets::Redactor;
 pub use trajlint_cases::{Case, Choice, Rerun, Similar};
 use trajlint_cases::{Fingerprint, Sketch, StoredDiagnosis};
 use trajlint_model::Diagnosis;
@@ -48,8 +49,9 @@ impl Cases<'_> {
         let (run, key) = (analysis.run(), Fingerprint::key(analysis.run()));
         let others: Vec<_> =
             self.confirmed(&store).filter(|case| case.run.key != key || !case.run.matches(run)).collect();
-        let mut similar =
-            trajlint_cases::similar(&StoredDiagnosis::new(run, diagnosis), &Sketch::new(analysis, diagnosis), &others);
+        // It is only compared, so it needs no search of the whole run for secrets.
+        let sketch = Sketch::new(analysis, diagnosis, &Redactor::default());
+        let mut similar = trajlint_cases::similar(&StoredDiagnosis::new(run, diagnosis), &sketch, &others);
         similar.truncate(limit);
         similar
     }

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use trajlint_analysis::Analysis;
+use trajlint_analysis::secrets::Redactor;
 use trajlint_cases::{Case, Mode, Proposal, Sketch, Status, UNCLASSIFIED, fits_no_mode, is_built_in};
 use trajlint_model::{Diagnosis, Origin};
 
@@ -78,7 +79,7 @@ impl Cases<'_> {
         let mut diagnoses = analysis.diagnoses().to_vec();
         for diagnosis in diagnoses.iter_mut().filter(|diagnosis| is_open(diagnosis)) {
             if diagnosis.origin == Origin::Offline && !modes.is_empty() {
-                let sketch = Sketch::new(&analysis, diagnosis);
+                let sketch = Sketch::new(&analysis, diagnosis, &Redactor::default());
                 modes.iter().find(|mode| mode.covers(None, &sketch)).into_iter().for_each(|mode| mode.apply(diagnosis));
             } else if diagnosis.origin == Origin::Confirmed && modes.iter().all(|it| it.id.as_str() != diagnosis.mode) {
                 diagnosis.mode = UNCLASSIFIED.to_owned();

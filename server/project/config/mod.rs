@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
 pub use rerun::RerunConfig;
 pub use schema::schema;
@@ -21,6 +21,8 @@ use serde::de::DeserializeOwned;
 use trajlint_analysis::ranker::Weights;
 use trajlint_analysis::{Settings, rules};
 use trajlint_model::Severity;
+
+use crate::links;
 
 pub const FILE_NAME: &str = "trajlint.toml";
 
@@ -76,7 +78,13 @@ impl Config {
         config.weights = config.weights.map(|path| user_file.with_file_name("").join(path));
         let project_file = project_root.join(FILE_NAME);
         if project_file != user_file {
-            let ProjectFile { rules, preview, weights } = read(&project_file)?;
+            let ProjectFile { rules, preview, weights } = match read(&project_file) {
+                // The parser's complaint quotes the file, which may then be any of the user's.
+                Err(_) if links::inside(project_root, &project_file).is_none() => {
+                    bail!("{} is a link out of the project, and holds no valid settings", project_file.display())
+                }
+                settings => settings?,
+            };
             config.rules.extend(rules);
             config.preview = preview.or(config.preview);
             config.weights = weights.map(|path| project_root.join(path)).or(config.weights);

@@ -131,9 +131,13 @@ impl Side {
             // A fork's times span the wait until it was resumed.
             duration_ms: run.duration_ms.filter(|_| run.fork.is_none()),
             decisive_step: diagnosis.and_then(|diagnosis| diagnosis.decisive()),
-            diagnosis: diagnosis.map(|diagnosis| redactor.redact_cut(&diagnosis.title(run.steps.len()))),
+            diagnosis: diagnosis.map(|diagnosis| redactor.redact(&diagnosis.title(run.steps.len())).into_owned()),
             own_findings: own
-                .map(|it| OwnFinding { rule: it.rule.id, step: it.step, message: redactor.redact_cut(&it.message()) })
+                .map(|it| OwnFinding {
+                    rule: it.rule.id,
+                    step: it.step,
+                    message: redactor.redact(&it.message()).into_owned(),
+                })
                 .collect(),
         }
     }
@@ -142,7 +146,7 @@ impl Side {
 impl Cell {
     fn new(analysis: &Analysis, step: StepId, redactor: &Redactor) -> Self {
         let mut summary = analysis.summary(step);
-        summary.subject = redactor.redact_cut(&summary.subject);
+        summary.subject = redactor.redact(&summary.subject).into_owned();
         Self { step, summary: summary.label(SUMMARY_WIDTH) }
     }
 }

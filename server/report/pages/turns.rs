@@ -1,11 +1,11 @@
 //! The transcript, a turn at a time.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use trajlint_analysis::{Analysis, Settings, secrets};
-use trajlint_model::{LinkRole, PromptKind, Run, Severity, StepId, Text, Trace, one_line};
+use trajlint_analysis::secrets::Redactor;
+use trajlint_analysis::{Analysis, Settings};
+use trajlint_model::{LinkRole, PromptKind, Severity, StepId, Trace, one_line};
 
 use super::Log;
 use super::plain::severity_tone;
@@ -16,9 +16,10 @@ const TITLE_WIDTH: usize = 110;
 
 pub fn turns(log: &Log, is_redacted: bool) -> Vec<Turn> {
     // A secret has to go before its text is wrapped or cut, since half of one is no longer recognised.
-    let clean = is_redacted.then(|| redacted(log.analysis.run())).flatten().map(|run| {
-        let trace = Trace { runs: vec![Arc::new(run)], damage: Vec::new(), ..log.trace.clone() };
-        Analysis::new(&trace, 0, &Settings::default())
+    let clean = is_redacted.then(|| {
+        let run = log.analysis.run();
+        let runs = vec![Arc::new(Redactor::of(run).run(run))];
+        Analysis::new(&Trace { runs, damage: Vec::new(), ..log.trace.clone() }, 0, &Settings::default())
     });
     let (shown, mut roles) = (clean.as_ref().unwrap_or(log.analysis), roles(log.analysis));
     let prompts = shown.run().prompts.iter().filter(|prompt| prompt.kind != PromptKind::Context).map(|prompt| {
@@ -56,36 +57,4 @@ fn roles(analysis: &Analysis) -> HashMap<StepId, (&'static str, Tone)> {
     let causes = analysis.diagnoses().iter().filter_map(|it| Some((it.decisive()?, (it.label(), Tone::Bad))));
     // The later entry for a step wins.
     findings.chain(symptoms).chain(causes).collect()
-}
-
-/// `None` if the run holds no secret.
-fn redacted(run: &Run) -> Option<Run> {
-    let (redactor, mut run, mut changed) = (secrets::Redactor::of(run), run.clone(), false);
-    let mut redact = |text: &mut Text| {
-        let original = text.clone();
-        if let Cow::Owned(clean) = redactor.redact(&original.decode()) {
-            (*text, changed) = (Text::derived(clean, original.span()), true);
-        }
-    };
-    run.prompts.iter_mut().for_each(|prompt| redact(&mut prompt.text));
-    for step in &mut run.steps {
-        let reply = step.reply.as_mut().map(|reply| &mut reply.text);
-        [&mut step.thought, &mut step.message].into_iter().chain(reply).for_each(&mut redact);
-        for call in &mut step.calls {
-            // An argument can be a secret by its name alone, which its value does not show.
-            let input = call.input.decode().into_owned();
-            let named: Vec<_> = secrets::find(&input).into_iter().map(|secret| &input[secret.range]).collect();
-            for arg in &mut call.args {
-                if named.contains(&&*arg.value.stored()) {
-                    arg.value = "[redacted]".into();
-                }
-                redact(&mut arg.value);
-            }
-            [&mut call.input]
-                .into_iter()
-                .chain(call.result.as_mut().map(|result| &mut result.output))
-                .for_each(&mut redact);
-        }
-    }
-    changed.then_some(run)
 }

@@ -23,7 +23,7 @@ fn redact(json: &mut Value, redactor: &Redactor) -> bool {
     };
     match json {
         Value::String(text) => {
-            let redacted = redactor.redact_cut(text);
+            let redacted = redactor.redact(text).into_owned();
             std::mem::replace(text, redacted) != *text
         }
         Value::Array(items) => any_of(&mut items.iter_mut()),
