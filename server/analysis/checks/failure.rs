@@ -1,5 +1,8 @@
 //! One failure that an output shows.
 
+use super::place::{Place, file_name};
+use super::{kinds, names};
+
 /// One failed test, compiler error, linter complaint or crash.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Failure {
@@ -91,10 +94,53 @@ impl FailureKind {
 }
 
 impl Failure {
+    /// A failure that no check reported.
+    pub(crate) fn new(kind: FailureKind, line: &str) -> Self {
+        let line = line.trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
+        Self { kind, line: line.to_owned(), message: line.to_owned(), ..Self::default() }
+    }
+
+    /// `said` is the part of `line` that says what is wrong, without place, severity or code.
+    pub(super) fn reported(check: Check, tool: &'static str, line: &str, said: &str) -> Self {
+        let kind = kinds::of(Some(check), said);
+        // What an assertion quotes are values.
+        let names = if kind == FailureKind::Assertion { Vec::new() } else { names::of(said) };
+        Self { check: Some(check), tool, names, ..Self::new(kind, line) }
+    }
+
+    pub(super) fn of_test(self, test: &str) -> Self {
+        Self { test: Some(test.to_owned()), ..self }
+    }
+
+    pub(super) fn with_code(self, code: Option<&str>) -> Self {
+        Self { code: code.map(str::to_owned), ..self }
+    }
+
+    pub(super) fn at(mut self, position: Position) -> Self {
+        self.positions.push(position);
+        self
+    }
+
+    /// Whether the code does not parse or does not compile.
+    pub fn breaks_build(&self) -> bool {
+        self.kind == FailureKind::Syntax || self.check == Some(Check::Build) && self.kind.is_static()
+    }
+
     /// Equal for the same failure in a later run of its check, though lines have moved and timings differ.
     pub fn signature(&self) -> String {
-        let words = self.line.split(' ').filter(|word| !word.contains("0x"));
-        let line: String = words.flat_map(str::chars).filter(|c| !c.is_ascii_digit()).take(120).collect();
-        self.test.clone().unwrap_or(line)
+        if let Some(test) = &self.test {
+            return test.clone();
+        }
+        let mut signature = self.positions.first().map_or("", |it| file_name(&it.path)).to_owned();
+        let is_stable = |word: &&str| !word.contains("0x") && Place::within(word).is_none();
+        let words = self.line.split_ascii_whitespace().filter(is_stable);
+        let parts = words.flat_map(|word| word.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        // javac and others name the symbol only on a later line.
+        let chief_name = self.names.first().map(String::as_str).filter(|name| !self.line.contains(name));
+        for part in parts.filter(|part| part.starts_with(|c: char| !c.is_ascii_digit())).take(40).chain(chief_name) {
+            signature.push(' ');
+            signature.push_str(part);
+        }
+        signature
     }
 }

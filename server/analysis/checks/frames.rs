@@ -1,78 +1,140 @@
-//! The places in the code that a stack trace or a compiler's message names.
+//! The places in the user's code that a stack trace or an excerpt of source names.
 
 use super::Position;
+use super::lines::{Line, after_digits, between, leading_number, starts_with_any};
+use super::place::{Place, is_library};
 
-const MOST_FRAMES: usize = 12;
+const MOST_POSITIONS: usize = 12;
 
-/// Python lists the callers before its error; the others start at the error and go outwards.
-#[derive(Default)]
-pub(super) struct Stack<'a> {
-    inwards: Vec<(&'a str, usize)>,
-    outwards: Vec<(&'a str, usize)>,
-    /// Node names the place of a syntax error above it, and not in its stack.
-    heading: Option<(&'a str, usize)>,
+/// The places that `lines` name, the one nearest to the error first, with their source where it is shown.
+pub(super) fn positions(lines: &[Line]) -> Vec<Position> {
+    let mut found: Vec<Position> = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let Some(mut position) = frame(line.text).filter(|it| !is_library(&it.path)) else { continue };
+        let is_python = line.text.starts_with("File \"") || line.text.contains(".py:") && line.text.contains(": in ");
+        let next = lines.get(index + 1).filter(|next| is_python && next.indent > line.indent);
+        position.source = next.map(|next| next.text.to_owned());
+        found.push(position);
+    }
+    // Python lists the callers before its error; the others start at the error and go outwards.
+    if found.iter().all(|it| it.path.ends_with(".py")) {
+        found.reverse();
+    }
+    let mut positions = Vec::new();
+    for position in found {
+        add(&mut positions, position);
+    }
+    quote_source(&mut positions, lines);
+    positions
 }
 
-impl<'a> Stack<'a> {
-    pub fn read(&mut self, line: &'a str) {
-        match place(line) {
-            Some(place) if place.0.ends_with(".py") || line.starts_with("File \"") => self.inwards.push(place),
-            Some(place) if !place.0.contains("node_modules/") => self.outwards.push(place),
-            Some(_) => {}
-            None if line.ends_with(|c: char| c.is_ascii_digit()) => self.heading = heading(line).or(self.heading),
-            None => {}
+/// Adds a position, unless it is there already or there are enough.
+pub(super) fn add(positions: &mut Vec<Position>, position: Position) {
+    let is_known = positions.iter().any(|it| it.line == position.line && is_same_file(&it.path, &position.path));
+    if !is_known && positions.len() < MOST_POSITIONS {
+        positions.push(position);
+    }
+}
+
+fn is_same_file(one: &str, other: &str) -> bool {
+    one.rsplit(['/', '\\'])
+        .zip(other.rsplit(['/', '\\']))
+        .all(|(one, other)| one == other || one == "." || other == ".")
+}
+
+/// Gives each position the line of its number from an excerpt such as `> 12 | total += 1`.
+pub(super) fn quote_source(positions: &mut [Position], lines: &[Line]) {
+    for (number, source) in lines.iter().filter_map(|line| numbered_source(line.text)) {
+        if let Some(position) = positions.iter_mut().find(|it| it.line == Some(number)) {
+            position.source.get_or_insert_with(|| source.to_owned());
         }
     }
-
-    /// A more telling error starts here, so the places of earlier warnings and errors no longer count.
-    pub fn restart(&mut self, error: &str) {
-        self.outwards.clear();
-        self.outwards.extend(self.heading.take().filter(|_| error.starts_with("SyntaxError")));
-    }
-
-    /// Innermost first.
-    pub fn frames(self) -> Vec<Position> {
-        let inwards = &self.inwards[self.inwards.len().saturating_sub(MOST_FRAMES)..];
-        let places = self.outwards.iter().take(MOST_FRAMES).rev().chain(inwards);
-        places.rev().map(|&(path, line)| Position { path: path.to_owned(), line: Some(line), source: None }).collect()
-    }
 }
 
-fn heading(line: &str) -> Option<(&str, usize)> {
-    let (path, number) = line.rsplit(' ').next()?.trim_start_matches("file://").rsplit_once(':')?;
-    Some((path, number.parse().ok()?)).filter(|_| path.starts_with('/'))
+/// The number and the code of a line in an excerpt.
+pub(super) fn numbered_source(text: &str) -> Option<(usize, &str)> {
+    let text = text.trim_start_matches(['>', ' ']);
+    let source = after_digits(text)?.trim_start().strip_prefix(['|', '│'])?;
+    // rustc draws the start of a long span into the margin.
+    let source = source.strip_prefix(" / ").or(source.strip_prefix(" | ")).unwrap_or(source);
+    Some((leading_number(text)?, source.trim()))
 }
 
-fn place(line: &str) -> Option<(&str, usize)> {
-    if let Some(rest) = line.strip_prefix("File \"") {
+/// Whether the line only points at the one above, as `^~~~` does.
+pub(super) fn is_pointer(text: &str) -> bool {
+    text.contains(['^', '~']) && text.chars().all(|c| matches!(c, '^' | '~' | ' ' | '|' | '.' | '\t'))
+}
+
+/// The place that one line of a stack names.
+pub(super) fn frame(text: &str) -> Option<Position> {
+    let text = text.strip_prefix("E ").map_or(text, str::trim_start);
+    if let Some(rest) = text.strip_prefix("File \"") {
         let (path, rest) = rest.split_once("\", line ")?;
-        return Some((path, number(rest)?));
+        return Some(Position::at(path, leading_number(rest)?));
     }
-    // Babel: `SyntaxError: /a.js: Unexpected token (3:1)`.
-    if let Some(rest) = line.strip_prefix("SyntaxError: ").filter(|rest| rest.starts_with('/')) {
-        return Some((rest.split_once(": ")?.0, number(rest.rsplit_once('(')?.1)?));
-    }
-    let pointed = if let Some(call) = line.strip_prefix("at ").or(line.strip_prefix("❯ ")) {
-        call.rsplit(['(', ' ']).next().map(|place| place.trim_start_matches("file://"))
-    } else if line.starts_with("thread '") {
-        line.split_once(" panicked at ").map(|(_, place)| place)
-    } else {
-        line.strip_prefix("--> ").or(line.strip_prefix("╭─[ "))
-    };
-    let (path, rest) = pointed.unwrap_or(line).split_once(':')?;
-    if path.contains(' ') || !path.contains('.') {
+    if numbered_source(text).is_some() || is_runtime(text) {
         return None;
     }
-    // tsc: `a.ts(3,1): error`.
-    if let Some((path, position)) = path.split_once('(').filter(|_| rest.starts_with(" error")) {
-        return Some((path, number(position)?));
+    let call = text.strip_prefix("at ").unwrap_or(text);
+    // .NET: `at Cart.Total() in /src/Cart.cs:line 12`.
+    let place = Place::within(call.split_once(") in ").map_or(call, |(_, place)| place))?;
+    let mut position = place.position();
+    // The JVM names only the file, but the class's package gives its folders.
+    if let Some((method, _)) = call.split_once('(').filter(|_| text.starts_with("at ") && place.extension() == "java") {
+        let method = method.rsplit('/').next().unwrap_or(method);
+        let folders = method.split('.').take_while(|part| part.starts_with(|c: char| c.is_ascii_lowercase()));
+        position.path = folders.chain([place.path]).collect::<Vec<_>>().join("/");
     }
-    // Maven: `A.java:[3,1] …`.
-    let line = number(rest.trim_start_matches('['))?;
-    let is_trace = pointed.is_some() || rest.starts_with('[') || rest.contains(": in ") || rest.contains("rror");
-    (is_trace || path.ends_with(".go")).then_some((path, line))
+    Some(position)
 }
 
-fn number(text: &str) -> Option<usize> {
-    text.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+/// Whether a frame of the JVM or of Elixir, whose paths do not tell, lies in the runtime or in a common framework.
+fn is_runtime(text: &str) -> bool {
+    const PACKAGES: [&str; 22] = [
+        "java.",
+        "javax.",
+        "jakarta.",
+        "jdk.",
+        "sun.",
+        "com.sun.",
+        "kotlin.",
+        "kotlinx.",
+        "scala.",
+        "junit.",
+        "org.junit.",
+        "org.testng.",
+        "org.opentest4j.",
+        "org.assertj.",
+        "org.hamcrest.",
+        "org.mockito.",
+        "org.apache.maven.",
+        "org.gradle.",
+        "worker.org.gradle.",
+        "org.springframework.",
+        "org.hibernate.",
+        "com.fasterxml.",
+    ];
+    const APPLICATIONS: [&str; 17] = [
+        "elixir",
+        "stdlib",
+        "erts",
+        "kernel",
+        "ex_unit",
+        "mix",
+        "logger",
+        "ecto",
+        "ecto_sql",
+        "db_connection",
+        "postgrex",
+        "phoenix",
+        "phoenix_live_view",
+        "plug",
+        "jason",
+        "mox",
+        "telemetry",
+    ];
+    if let Some(call) = text.strip_prefix("at ") {
+        return starts_with_any(call.trim_start_matches("app//"), &PACKAGES);
+    }
+    text.starts_with('(') && between(text, "(", " ").is_some_and(|name| APPLICATIONS.contains(&name))
 }

@@ -1,6 +1,8 @@
 //! What a test runner printed: pytest, unittest and Django, Cargo and nextest, Go, Jest, Vitest, Mocha and Node, JUnit,
 //! CTest, and those that look like them.
 
+use super::lines::{self, Line, leading_number};
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TestReport {
     pub passed: usize,
@@ -17,9 +19,13 @@ const MOST_NAMES: usize = 50;
 impl TestReport {
     /// `None` if `output` has no runner's summary.
     pub fn parse(output: &str) -> Option<Self> {
+        Self::from_lines(&lines::split(output))
+    }
+
+    pub(super) fn from_lines(lines: &[Line]) -> Option<Self> {
         let mut report = Self::default();
         let (mut ran, mut broken_suites) = (None, None);
-        for line in output.lines().map(str::trim_ascii).filter(|line| line.len() < 600) {
+        for line in lines.iter().map(|line| line.text) {
             if let Some(name) = failing_test(line) {
                 if report.failing.len() < MOST_NAMES && !report.failing.iter().any(|known| known == name) {
                     report.failing.push(name.to_owned());
@@ -126,12 +132,9 @@ fn lone_count(line: &str, verb: &str) -> Option<usize> {
         return rest.strip_prefix(verb)?.trim_start().parse().ok();
     }
     let count = leading_number(line)?;
-    let rest = line.split_once(' ')?.1.strip_prefix(verb)?.strip_prefix("ing")?;
+    let rest = line.split_once(' ')?.1.strip_prefix(verb)?;
+    let rest = rest.strip_prefix("ing").or(rest.strip_prefix("ed")).unwrap_or(rest);
     (rest.is_empty() || rest.starts_with(" (")).then_some(count)
-}
-
-fn leading_number(text: &str) -> Option<usize> {
-    text[..text.bytes().take_while(u8::is_ascii_digit).count()].parse().ok()
 }
 
 #[cfg(test)]

@@ -28,12 +28,11 @@ pub use files::{File, FileKey, Files, Role};
 pub(crate) use garble::call_in_prose;
 pub use operation::{Discarded, Force, Operation, OperationKind};
 pub(crate) use output::ends_of;
-pub use output::without_colours;
 pub use patch::{Hunk, hunks};
 pub use task::{Task, paths_in};
 use trajlint_model::{Call, CallId, Run, Step, StepId, Text};
 
-pub use crate::checks::{Check, Failure, FailureKind, Position, TestReport, short_name};
+pub use crate::checks::{Check, Failure, FailureKind, Position, TestReport, short_name, without_colours};
 use crate::parallel;
 
 #[derive(Clone, Debug, Default)]
@@ -70,6 +69,8 @@ pub struct CallFacts {
     pub status: Status,
     /// What its output shows to be wrong, the most telling first. Not empty exactly when it failed.
     pub failures: Vec<Failure>,
+    /// The kinds of check that its output says have passed. Many tools pass in silence.
+    pub passed: Vec<Check>,
     pub tests: Option<Box<TestReport>>,
     /// The corrupted text in its arguments.
     pub garbled: Option<String>,

@@ -4,50 +4,99 @@ use std::borrow::Cow;
 
 use trajlint_model::{CallResult, Text};
 
-use super::{Action, CallFacts, Failure, FailureKind, Purpose, Status, TestReport};
+use super::{Action, CallFacts, Check, Failure, FailureKind, Position, Purpose, Status};
+use crate::checks::{Report, may_show_failure, without_colours};
 
-/// Errors and summaries stand at the ends of an output, so only these many bytes of a long one are read.
+/// Of a long output with no sign of a failure, only these many bytes at its ends are read, for its summary.
 const HEAD: usize = 1024;
 const TAIL: usize = 5 * 1024;
-/// How much of its start is searched when a run has failed and the ends do not show where.
-const LONG_HEAD: usize = 8 * 1024;
 
 pub(super) fn read(result: &CallResult, facts: &mut CallFacts) {
-    let flagged = result.is_error || result.exit_code.is_some_and(|code| code != 0);
-    let executes = facts.actions.iter().any(|action| matches!(action, Action::Run(_) | Action::Install));
-    let failure = if executes || flagged {
-        let output = ends_of(&result.output);
-        let flagged = flagged || ends_in_failure(&output);
-        let runs_code = facts.executions().any(|execution| execution.purpose != Purpose::Build);
-        facts.tests = runs_code.then(|| TestReport::parse(&output)).flatten().map(Box::new);
-        let only_looks = facts.command.is_some()
-            && facts
-                .actions
-                .iter()
-                .all(|action| matches!(action, Action::Explore | Action::Read { .. } | Action::Kill));
-        let mut found = Failure::find(&output);
-        // The stack traces of Node and the JVM are long enough to push their error out of the tail.
-        if flagged
-            && result.output.size() > HEAD + TAIL
-            && found.as_ref().is_none_or(|it| it.positions.is_empty())
-            && output.lines().any(|line| line.trim_ascii_start().starts_with("at "))
-        {
-            let head = without_colours(result.output.head(LONG_HEAD));
-            found = Failure::find(&head).filter(|it| !it.positions.is_empty()).or(found);
-        }
-        match (found, &facts.tests) {
-            (_, Some(tests)) if tests.failed == 0 && !flagged => None,
-            (Some(failure), _) if flagged || facts.tests.is_some() || is_unmistakable(&failure) => Some(failure),
-            (None, Some(tests)) if tests.failed > 0 => Some(Failure::new(FailureKind::Assertion, &tests.summary)),
-            // `grep`, `diff` and `which` say "no" with status 1.
-            _ if !flagged || (only_looks && result.exit_code.is_none_or(|code| code == 1)) => None,
-            _ => Some(Failure::from_last_line(&output)),
-        }
+    let is_flagged = result.is_error || result.exit_code.is_some_and(|code| code != 0);
+    facts.failures = if shows_what_ran(facts) {
+        read_run(result, is_flagged, facts)
+    } else if is_flagged {
+        Vec::from_iter(complaint(result, facts))
     } else {
-        refusal(&result.output.head(300), facts)
+        Vec::from_iter(refusal(&result.output.head(300), facts))
     };
-    facts.status = if failure.is_some() { Status::Failed } else { Status::Ok };
-    facts.failures = Vec::from_iter(failure);
+    facts.status = if facts.failures.is_empty() { Status::Ok } else { Status::Failed };
+}
+
+/// Whether the output is what a program printed as it ran, as opposed to a file, a search or a page, which may quote
+/// any failure.
+fn shows_what_ran(facts: &CallFacts) -> bool {
+    let Some(command) = &facts.command else {
+        return facts.actions.iter().any(|action| matches!(action, Action::Run(_) | Action::Wait));
+    };
+    let runs = |action: &Action| match action {
+        Action::Run(execution) => !shows_old_text(&execution.key),
+        Action::Install | Action::Rewrite { by_formatter: true, .. } => true,
+        _ => false,
+    };
+    if facts.actions.iter().any(runs) {
+        return true;
+    }
+    // These run hooks, or fetch what a check printed elsewhere.
+    let command = command.stored();
+    ["git commit", "git push", "gh run view", "gh run watch", "gh pr checks", "glab ci trace"]
+        .iter()
+        .any(|it| command.contains(it))
+}
+
+fn shows_old_text(program: &str) -> bool {
+    ["gh ", "glab ", "git ", "journalctl", "docker logs", "docker compose logs", "kubectl logs"]
+        .iter()
+        .any(|start| program.starts_with(start))
+}
+
+fn read_run(result: &CallResult, is_flagged: bool, facts: &mut CallFacts) -> Vec<Failure> {
+    let may_have_failed = is_flagged || may_show_failure(&result.output.stored());
+    let output = if may_have_failed { without_colours(result.output.decode()) } else { ends_of(&result.output) };
+    let report = Report::read(&output);
+    facts.passed = report.passed();
+    if facts.executions().any(|execution| execution.purpose != Purpose::Build) {
+        facts.tests = report.tests.clone().map(Box::new);
+    }
+    let mut failures = report.failures(is_flagged);
+    if failures.iter().all(|failure| failure.check.is_none()) {
+        failures.splice(0..0, unformatted_files(&output, facts));
+    }
+    if failures.is_empty() && is_flagged {
+        failures.push(Failure::from_last_line(&output));
+    }
+    failures
+}
+
+/// `gofmt -l` prints only the names of the files that it would change, and succeeds.
+fn unformatted_files(output: &str, facts: &CallFacts) -> Vec<Failure> {
+    let command = facts.command.as_ref().map(Text::stored).unwrap_or_default();
+    let lists = ["gofmt -l", "gofmt -s -l", "gofumpt -l", "goimports -l"].iter().any(|it| command.contains(it));
+    if !lists || command.contains(" -w") {
+        return Vec::new();
+    }
+    let paths =
+        output.lines().map(str::trim_ascii_end).filter(|line| line.ends_with(".go") && !line.contains([' ', '\t']));
+    let unformatted = |path: &str| Failure {
+        check: Some(Check::Format),
+        tool: "gofmt",
+        positions: vec![Position { path: path.to_owned(), ..Position::default() }],
+        ..Failure::new(FailureKind::Style, path)
+    };
+    paths.take(50).map(unformatted).collect()
+}
+
+/// Why a call that runs no code was marked as failed.
+fn complaint(result: &CallResult, facts: &CallFacts) -> Option<Failure> {
+    let output = ends_of(&result.output);
+    let found = Failure::find(&output);
+    let only_looks = facts.command.is_some()
+        && facts.actions.iter().all(|action| matches!(action, Action::Explore | Action::Read { .. } | Action::Kill));
+    // `grep`, `diff` and `which` say "no" with status 1, whatever the text that they have shown speaks of.
+    if only_looks && result.exit_code.is_none_or(|code| code == 1) {
+        return found.filter(|failure| failure.check.is_none());
+    }
+    Some(Failure { check: None, ..found.unwrap_or_else(|| Failure::from_last_line(&output)) })
 }
 
 /// Tools without an error flag say so in their first words.
@@ -66,22 +115,11 @@ fn refusal(head: &str, facts: &CallFacts) -> Option<Failure> {
     let shows_file = facts.actions.iter().any(|action| matches!(action, Action::Read { .. } | Action::Explore));
     let head = head.trim_start();
     let opening = OPENINGS.iter().find(|opening| head.starts_with(*opening))?;
-    (!shows_file || *opening != "Error ")
-        .then(|| Failure::find(head).unwrap_or_else(|| Failure::from_last_line(head.lines().next().unwrap_or(head))))
-}
-
-/// The last words of a build tool, which tell its exit status where a pipe has hidden it.
-fn ends_in_failure(output: &str) -> bool {
-    let last = output.trim_ascii_end().lines().next_back().unwrap_or_default();
-    ["make: *** ", "error: could not compile", "error: test failed"].iter().any(|start| last.starts_with(start))
-}
-
-/// A pipe or a `try` block can hide the exit status, but not these.
-fn is_unmistakable(failure: &Failure) -> bool {
-    !failure.positions.is_empty()
-        || failure.kind == FailureKind::Assertion
-        || failure.line.ends_with("command not found")
-        || failure.line.contains("Segmentation fault")
+    if shows_file && *opening == "Error " {
+        return None;
+    }
+    let failure = Failure::find(head).unwrap_or_else(|| Failure::from_last_line(head.lines().next().unwrap_or(head)));
+    Some(Failure { check: None, ..failure })
 }
 
 /// The start and the end of an output, without terminal colours.
@@ -94,19 +132,8 @@ pub(crate) fn ends_of(output: &Text) -> Cow<'_, str> {
     without_colours(text)
 }
 
-pub fn without_colours(text: Cow<'_, str>) -> Cow<'_, str> {
-    if !text.contains('\u{1b}') {
-        return text;
-    }
-    let mut pieces = text.split("\u{1b}[");
-    let first = pieces.next().unwrap_or_default();
-    let plain = pieces.map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, rest)| rest));
-    plain.fold(first.to_owned(), |text, piece| text + piece).into()
-}
-
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::testing::Script;
 
     fn error_of(script: Script) -> Option<String> {
@@ -124,10 +151,5 @@ mod tests {
     fn a_long_stack_does_not_hide_its_error() {
         let output = format!("{}TypeError: no\n{}", "advice\n".repeat(200), "    at f (a.js:1:1)\n".repeat(400));
         assert_eq!(error_of(Script::new("Fix it").failing("npm test", &output)).unwrap(), "TypeError: no");
-    }
-
-    #[test]
-    fn colours_are_dropped() {
-        assert_eq!(without_colours("\u{1b}[31;1mFAILED\u{1b}[0m x".into()), "FAILED x");
     }
 }

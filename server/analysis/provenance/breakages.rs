@@ -123,8 +123,7 @@ impl History<'_> {
             matches!(failure.kind, FailureKind::MissingDependency | FailureKind::Network | FailureKind::Permission);
         let removal = super::removals::find(self.run, self.facts, id, &failure.message);
         // An edit that has compiled since is not why the code no longer does.
-        let is_suspect =
-            |(edit, _): &(CallId, FileKey)| failure.kind != FailureKind::Syntax || Some(*edit) > self.last_build;
+        let is_suspect = |(edit, _): &(CallId, FileKey)| !failure.breaks_build() || Some(*edit) > self.last_build;
         let passed_before = self.passes.get(&attempt).copied().filter(|_| check.is_some());
         // A library's warning that is raised as an error tells of the set-up, unless the check passed before the edit.
         let is_of_the_set_up = passed_before.is_none() && failure.line.contains("Warning: ");

@@ -4,7 +4,7 @@
 use trajlint_model::CallId;
 
 use crate::context::Context;
-use crate::facts::{Edit, EditKind, Failure, FailureKind};
+use crate::facts::{Edit, EditKind, Failure};
 use crate::provenance::{Breakage, Excerpt, Fate};
 
 pub struct BrokenEdit<'a> {
@@ -33,7 +33,7 @@ pub fn all<'a>(context: &Context<'a>) -> Vec<BrokenEdit<'a>> {
     let broken = lasting.filter_map(|breakage| {
         let ((call, file), failure) = (breakage.cause?, breakage.failure(facts));
         let is_here = || failure.positions.first().is_some_and(|frame| facts.files.find(&frame.path) == Some(file));
-        let is_damaged = breakage.removed.is_some() || failure.kind == FailureKind::Syntax && is_here();
+        let is_damaged = breakage.removed.is_some() || failure.breaks_build() && is_here();
         let edit = facts.call(call).edits().find(|edit| edit.file == file && edit.kind != EditKind::Write)?;
         if !is_damaged || context.is_edited_after(file, breakage.last.step) {
             return None;

@@ -103,7 +103,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
             });
             let failed_here = |breakage: &&Breakage| {
                 let failure = breakage.failure(facts);
-                failure.kind != FailureKind::Syntax
+                !failure.breaks_build()
                     && failure.positions.iter().any(|frame| facts.files.find(&frame.path) == Some(edit.file))
             };
             let Some(breakage) =
