@@ -127,3 +127,16 @@ fn every_format_hides_secrets_and_control_codes() {
     let annotations = sandbox.run(&["check", "a, b.jsonl", "--output-format", "github"]).stdout;
     assert!(annotations.lines().all(|line| line.starts_with("::") && line.contains(" file=a%2C b.jsonl,line=")));
 }
+
+#[test]
+fn every_sarif_rule_has_the_texts_that_code_scanning_requires() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_fixture(DEMO);
+    let sarif = sandbox.run(&["check", DEMO, "--output-format", "sarif"]).stdout;
+    let sarif: serde_json::Value = serde_json::from_str(&sarif).unwrap();
+    for rule in sarif["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap() {
+        for field in ["shortDescription", "fullDescription"] {
+            assert!((1..=1024).contains(&rule[field]["text"].as_str().unwrap().len()), "{field} of {rule}");
+        }
+    }
+}

@@ -100,3 +100,18 @@ impl Output {
         self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 }
+
+#[track_caller]
+pub fn wait_until(mut condition: impl FnMut() -> bool) {
+    let mut tries = (0..1200).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(50)));
+    assert!(tries.any(|_| condition()), "it never happened");
+}
+
+/// Waits for the end of the process with this id.
+#[track_caller]
+pub fn assert_ends(id: &str) {
+    wait_until(|| {
+        let state = Command::new("ps").args(["-o", "stat=", "-p", id.trim()]).output().unwrap().stdout;
+        state.is_empty() || state.contains(&b'Z')
+    });
+}

@@ -11,6 +11,9 @@ pub struct ModelChoice {
     /// The API's address, such as http://localhost:11434/v1
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
+    /// The environment variable that holds the key for that address
+    #[arg(long, value_name = "VARIABLE")]
+    api_key_env: Option<String>,
     /// The model's name at its provider
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
@@ -51,13 +54,14 @@ impl ModelChoice {
         if settings.provider().is_some_and(|own| Some(own) != provider) {
             (config.name, config.base_url, config.api_key_env) = (None, None, None);
         }
-        if self.base_url.is_some() && config.base_url.is_some() && self.base_url != config.base_url {
+        if self.base_url.is_some() && self.base_url != config.base_url {
             config.api_key_env = None;
         }
         if let Some(command) = &self.command {
             config.command = shlex::split(command).context("--command has an unclosed quote")?;
         }
         config.base_url = self.base_url.clone().or(config.base_url);
+        config.api_key_env = self.api_key_env.clone().or(config.api_key_env);
         config.name = self.model.clone().or(config.name);
         config.context_tokens = self.context_tokens.unwrap_or(config.context_tokens);
         config.token_cap = self.token_cap.unwrap_or(config.token_cap);

@@ -6,6 +6,9 @@ pub struct Args {
     /// Accepted because some editors always pass it
     #[arg(long, hide = true)]
     stdio: bool,
+    /// Likewise. The server ends with its client anyway, whose end closes the input
+    #[arg(long = "clientProcessId", hide = true, value_name = "ID")]
+    client_process_id: Option<String>,
 }
 
 pub fn run(_: Args) -> anyhow::Result<ExitCode> {

@@ -3,13 +3,12 @@
 use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use serde_json::json;
 
 use super::session::Session;
 use super::{assert_has, commit_all, fork, path_after, read, snapshot};
-use crate::support::{Output, Sandbox};
+use crate::support::{Output, Sandbox, assert_ends, wait_until};
 
 const START: &str = "import os\n\ndef add(a, b):\n    return a - b\n";
 
@@ -135,17 +134,8 @@ fn no_path_or_link_leads_out_of_the_copy() {
 /// An agent that starts a grandchild, which says so by its id, and then waits.
 const LINGERS: &str = "sleep 300 & echo $! > ~/pid.new; mv ~/pid.new ~/pid; wait";
 
-fn wait_until(mut condition: impl FnMut() -> bool) {
-    let mut tries = (0..1200).inspect(|_| std::thread::sleep(Duration::from_millis(50)));
-    assert!(tries.any(|_| condition()), "it never happened");
-}
-
 fn assert_grandchild_ends(sandbox: &Sandbox) {
-    let pid = read(sandbox.home().join("pid"));
-    wait_until(|| {
-        let state = Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
-        state.is_empty() || state.contains(&b'Z')
-    });
+    assert_ends(&read(sandbox.home().join("pid")));
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn scripted(rounds: usize) -> Bench {
         let looks = prompt.contains("\"look\"") && taken.fetch_add(1, std::sync::atomic::Ordering::SeqCst) < rounds;
         says(answer_with(
             json!({"step": step, "quote": quote, "chain": [], "look": if looks { look } else { json!([]) },
-            "hypothesis": "words ".repeat(80), "reasoning": "words ".repeat(if is_probe { 80 } else { 150 })}),
+            "hypothesis": "words ".repeat(80), "evidence": "words ".repeat(if is_probe { 80 } else { 150 })}),
         ))
     })
 }

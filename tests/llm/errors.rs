@@ -157,6 +157,10 @@ fn an_overflow_or_a_silent_cut_shrinks_the_prompt() {
         error(500, json!({"message": "Context size has been exceeded."})),
         error(400, json!("prompt too long; exceeded max context length by 9 tokens")),
         error(400, json!({"message": "The decoder prompt (length 9) is longer than the maximum model length of 8"})),
+        error(
+            429,
+            json!({"message": "Request too large for m on tokens per min (TPM): Limit 30000, Requested 45000."}),
+        ),
         ok(cut_short),
     ] {
         let bench =
@@ -200,4 +204,11 @@ fn the_token_cap_stops_a_request_before_it_is_sent() {
     let bench = Bench::agreeable();
     assert!(bench.investigate(&["--token-cap", "100"]).stderr.contains("`token-cap` of 100"));
     assert_eq!(bench.requests().len(), 0);
+}
+
+#[test]
+fn a_refusal_says_why() {
+    let details = json!({"type": "refusal", "category": "cyber", "explanation": "It reads as an exploit."});
+    let body = json!({"content": [], "stop_reason": "refusal", "stop_details": details});
+    gives_up(ok(body), "anthropic", 1, "refusal: cyber: It reads as an exploit.");
 }

@@ -34,7 +34,7 @@ pub fn long_run(steps: usize) -> String {
 /// Fits the schema of every stage.
 pub fn answer() -> Value {
     json!({
-        "hypothesis": "a wrong constant", "reasoning": "ten minutes is 600", "step": 2, "quote": MISTAKE,
+        "hypothesis": "a wrong constant", "evidence": "ten minutes is 600", "step": 2, "quote": MISTAKE,
         "mode": "wrong-code", "confidence": 0.95, "headline": "the timeout became `6`", "cause": "It dropped a zero.",
         "counterfactual": "Writing 600 would have passed.", "immediate_fix": "Write 600.", "incorrect": [2],
         "chain": [{"step": 1, "quote": "TIMEOUT = 60", "what": "read the old value"}],
@@ -107,11 +107,15 @@ impl Bench {
     }
 
     /// With keys in the environment, and every default address leading to the mock.
-    pub fn run(&self, arguments: &[&str]) -> Output {
+    pub fn command(&self) -> std::process::Command {
         let mut command = self.sandbox.command();
         command.envs([("OPENAI_API_KEY", KEY), ("ANTHROPIC_API_KEY", KEY)]);
         command.envs([("OPENAI_BASE_URL", self.url()), ("ANTHROPIC_BASE_URL", self.url())]);
-        command.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").args(arguments).output().unwrap().into()
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.command().args(arguments).output().unwrap().into()
     }
 
     pub fn investigate(&self, flags: &[&str]) -> Output {

@@ -52,7 +52,7 @@ fn the_prior_sees_the_tests_but_not_the_trace() {
 #[test]
 fn readings_that_differ_are_cross_examined() {
     let script = |asked: Asked| match is_probe(&asked) {
-        true => says(answer_with(json!({"step": 3, "quote": "pytest", "reasoning": "it ran too late"}))),
+        true => says(answer_with(json!({"step": 3, "quote": "pytest", "evidence": "it ran too late"}))),
         false => says(answer()),
     };
     let bench = Bench::new(script);

@@ -91,3 +91,86 @@ fn a_stored_answer_is_not_taken_for_that_of_a_namesake() {
     let asked = [("/a", "9000"), ("/a", "9000"), ("/b", "9000"), ("/b", "90000")];
     assert_eq!(asked.map(|(path, window)| is_reused(path, window)), [false, true, false, false]);
 }
+
+#[test]
+fn an_answer_in_parts_is_read_without_its_thinking() {
+    let bench = Bench::new(|_| {
+        let thinking = json!({"type": "thinking", "thinking": [{"type": "text", "text": "{\"step\": 1}"}]});
+        let mut body = completion(answer());
+        body["choices"][0]["message"]["content"] = json!([thinking, {"type": "text", "text": answer().to_string()}]);
+        ok(body)
+    });
+    assert!(is_the_models(&bench.investigate(&[])));
+    assert_eq!(bench.requests().len(), 3);
+}
+
+#[test]
+fn no_request_asks_for_the_models_reasoning() {
+    for flags in [&[][..], &["--single-prompt"]] {
+        let bench = Bench::agreeable();
+        assert!(is_the_models(&bench.investigate(flags)));
+        for body in bench.asked().iter().map(|asked| asked.body.to_string()) {
+            assert!(body.contains("`evidence`") && !body.contains("reasoning"), "{body}");
+        }
+    }
+}
+
+#[test]
+fn a_key_goes_to_another_address_only_if_it_is_named() {
+    // The environment points the providers' own keys at `own`.
+    let (own, other) = (Bench::agreeable(), Bench::new(|_| wiremock::ResponseTemplate::new(401)));
+    let headers_sent = |flags: &str| {
+        let mut command = own.command();
+        command.envs([("ANTHROPIC_AUTH_TOKEN", KEY), ("OPENAI_ORG_ID", KEY), ("OTHER_KEY", "key-for-the-other")]);
+        command.args(["investigate", "run.json", "--model", "mock", "--base-url", &other.url()]);
+        let output = command.args(flags.split_whitespace()).output().unwrap();
+        (format!("{:?}", other.requests().pop().unwrap().headers), String::from_utf8(output.stderr).unwrap())
+    };
+    for flags in ["", "--provider anthropic"] {
+        let (headers, complaint) = headers_sent(flags);
+        assert!(!headers.contains(KEY) && complaint.contains("--api-key-env"), "{headers}{complaint}");
+    }
+    let (headers, _) = headers_sent("--api-key-env OTHER_KEY");
+    assert!(headers.contains("Bearer key-for-the-other") && !headers.contains(KEY), "{headers}");
+
+    own.set_user_settings("[model]\nprovider = 'openai'\napi-key-env = 'OTHER_KEY'");
+    assert!(!headers_sent("").0.contains("key-for"), "that key was named for the provider's own address");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_command_that_overflows_gets_a_smaller_prompt() {
+    let bench = Bench::agreeable();
+    bench.sandbox.write("run.json", long_run(10));
+    bench.sandbox.write("answer.txt", answer().to_string());
+    let script = r#"cat > prompt.txt; test "$(wc -c < prompt.txt)" -lt 12000 && exec cat answer.txt
+        cat prompt.txt >&2; printf 'ERROR: the input exceeds the context window\ntokens used\n0\n' >&2; exit 1"#;
+    bench.sandbox.write("model.sh", script);
+    let output = bench.run(&["investigate", "run.json", "--command", "sh model.sh", "--model", "mock"]);
+    assert!(output.stderr.contains("folding it further") && output.stdout.contains("says mock"), "{}", output.stderr);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_batch_stops_at_a_command_that_is_logged_out_but_not_at_the_words_in_a_trace() {
+    for (complaint, starts) in [("Not logged in", 1), ("", 2)] {
+        let bench = Bench::agreeable();
+        for name in ["run.json", "other.json"] {
+            bench.sandbox.write(name, run_with(&[(format!("cat {name}"), "Error: not logged in".to_owned())]));
+        }
+        bench.sandbox.write("model.sh", format!("echo >> starts.txt; cat >&2; echo {complaint}; exit 1"));
+        let output = bench.run(&["investigate", "run.json", "other.json", "--jobs", "1", "--command", "sh model.sh"]);
+        let started = std::fs::read(bench.sandbox.project().join("starts.txt")).unwrap().len();
+        assert_eq!((output.status, started), (2, starts), "{}", output.stderr);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_command_that_times_out_is_killed_with_its_children() {
+    let bench = Bench::agreeable();
+    bench.set_user_settings("[model]\ntimeout-seconds = 2");
+    bench.sandbox.write("model.sh", "sh -c 'sleep 300 & echo $! > pid; wait' & wait");
+    assert_eq!(bench.run(&["investigate", "run.json", "--command", "sh model.sh"]).status, 2);
+    crate::support::assert_ends(&std::fs::read_to_string(bench.sandbox.project().join("pid")).unwrap());
+}

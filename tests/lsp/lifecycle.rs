@@ -232,3 +232,13 @@ fn memory_is_returned_on_close() {
     });
     assert!(is_returned, "{before} kB at first, {taken} kB more with the log, {} kB now", kilobytes());
 }
+
+#[test]
+fn the_flags_that_editors_add_are_accepted() {
+    let sandbox = crate::support::Sandbox::new();
+    let plain = sandbox.run(&["server"]);
+    for flags in [&["server", "--stdio", "--clientProcessId=1"][..], &["server", "--clientProcessId", "1"]] {
+        let output = sandbox.run(flags);
+        assert_eq!((output.status, &output.stderr), (plain.status, &plain.stderr));
+    }
+}

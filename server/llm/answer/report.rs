@@ -15,8 +15,9 @@ const MOST_CANDIDATES: usize = 5;
 // `prompts/report.md` explains the fields. Doc comments here would be sent with the schema, twice in each request.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
-    #[serde(default)]
-    reasoning: String,
+    // Claude models can refuse to fill a field called `reasoning`, which is its name in older stored answers.
+    #[serde(default, alias = "reasoning")]
+    evidence: String,
     step: Option<usize>,
     quote: String,
     #[schemars(schema_with = "mode_ids")]

@@ -2,12 +2,14 @@
 
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
+use trajlint_model::one_line;
 
-use super::http::{Endpoint, Wire, variable};
+use super::http::{Endpoint, Wire};
+use super::key::Key;
 use super::{Error, Quirks, Reply, Request};
 
 /// What gateways take in place of a key.
-pub const TOKEN_VARIABLE: &str = "ANTHROPIC_AUTH_TOKEN";
+const TOKEN_VARIABLE: &str = "ANTHROPIC_AUTH_TOKEN";
 
 pub struct Messages;
 
@@ -20,15 +22,16 @@ impl Wire for Messages {
         "/v1/messages"
     }
 
-    fn key_variable(&self, _: &str) -> &'static str {
-        "ANTHROPIC_API_KEY"
+    fn key_variables(&self) -> &'static [&'static str] {
+        &["ANTHROPIC_API_KEY", TOKEN_VARIABLE]
     }
 
-    fn headers(&self, request: RequestBuilder, key: Option<&str>) -> RequestBuilder {
+    fn headers(&self, request: RequestBuilder, key: Option<&Key>) -> RequestBuilder {
         let request = request.header("anthropic-version", "2023-06-01");
         match key {
-            Some(key) => request.header("x-api-key", key),
-            None => variable(TOKEN_VARIABLE).into_iter().fold(request, RequestBuilder::bearer_auth),
+            Some(key) if key.variable == TOKEN_VARIABLE => request.bearer_auth(&key.value),
+            Some(key) => request.header("x-api-key", &key.value),
+            None => request,
         }
     }
 
@@ -50,7 +53,11 @@ impl Wire for Messages {
         let text = match body["stop_reason"].as_str() {
             Some("max_tokens") => Err(Error::CutOff),
             Some(reason @ "model_context_window_exceeded") => Err(Error::Overflow(reason.to_owned())),
-            Some(reason @ ("refusal" | "schema_enforcement_failed")) => Err(Error::Refused(reason.to_owned())),
+            Some(reason @ ("refusal" | "schema_enforcement_failed")) => {
+                let details = ["category", "explanation"].map(|name| body["stop_details"][name].as_str());
+                let words: Vec<_> = std::iter::once(reason).chain(details.into_iter().flatten()).collect();
+                Err(Error::Refused(one_line(&words.join(": "), 400)))
+            }
             _ => Ok(blocks.iter().filter_map(|block| block["text"].as_str()).collect()),
         };
         let count = |name: &str| Some(body["usage"][name].as_u64()? as usize);

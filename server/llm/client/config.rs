@@ -12,7 +12,7 @@ pub struct ModelConfig {
     pub name: Option<String>,
     /// The API's address, where it is not the provider's own.
     pub base_url: Option<String>,
-    /// The environment variable that holds the key, where it is not the provider's usual one.
+    /// The environment variable that holds the key. Without it, a key goes only to its own provider.
     pub api_key_env: Option<String>,
     /// A program and its arguments. It gets the prompt on stdin and prints the answer.
     pub command: Vec<String>,

@@ -24,6 +24,7 @@ const OVERFLOW: &[&str] = &[
     "exceeds the context length",
     "maximum model length",
     "max_model_len",
+    "out of room in the model's context",
 ];
 
 /// A 429 that waiting does not cure.
@@ -60,7 +61,9 @@ pub fn classify(status: u16, headers: &HeaderMap, error: Option<&Value>, message
     let message = one_line(&redact(message), 400);
     let inner_status = error.and_then(|error| u16::try_from(error["code"].as_u64()?).ok());
     let status = inner_status.filter(|_| status == 200).unwrap_or(status);
-    if status == 413 || (status != 429 && is_overflow(&all)) {
+    // A request that alone exceeds the tokens allowed in a minute gets a 429, and no wait lets it through.
+    let is_too_long = if status == 429 { all.contains("Request too large") } else { is_overflow(&all) };
+    if status == 413 || is_too_long {
         return Error::Overflow(message);
     }
     if status == 400 && LOCKED_OUT.iter().any(|words| all.contains(words)) {

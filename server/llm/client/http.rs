@@ -7,16 +7,17 @@ use backon::{ExponentialBuilder, Retryable};
 use reqwest::{RequestBuilder, Url};
 use serde_json::Value;
 
-use super::anthropic::TOKEN_VARIABLE;
 use super::error::Retry;
+use super::key::Key;
 use super::{Error, ModelConfig, Quirks, Reply, Request, failure};
 
 pub trait Wire: Sync {
     /// The variable that can name another base URL, and the provider's own.
     fn base_url(&self) -> (&'static str, &'static str);
     fn path(&self) -> &'static str;
-    fn key_variable(&self, host: &str) -> &'static str;
-    fn headers(&self, request: RequestBuilder, key: Option<&str>) -> RequestBuilder;
+    /// The provider's own, the usual one first.
+    fn key_variables(&self) -> &'static [&'static str];
+    fn headers(&self, request: RequestBuilder, key: Option<&Key>) -> RequestBuilder;
     fn body(&self, endpoint: &Endpoint, request: &Request, output_limit: usize, quirks: Quirks) -> Value;
     /// `None` if `body` is not of this format.
     fn reply(&self, body: &Value) -> Option<Reply>;
@@ -26,7 +27,7 @@ pub struct Endpoint {
     pub model: String,
     wire: &'static dyn Wire,
     pub url: Url,
-    key: Option<String>,
+    key: Option<Key>,
     client: reqwest::Client,
     quirks: Mutex<Quirks>,
 }
@@ -49,12 +50,7 @@ impl Endpoint {
         url.set_path(&format!("{}{}", url.path().trim_end_matches('/'), wire.path()).replace("/v1/v1/", "/v1/"));
 
         let host = url.host_str().unwrap_or_default();
-        let key_variable = config.api_key_env.as_deref().unwrap_or(wire.key_variable(host));
-        let key = key.filter(|key| !key.is_empty()).or_else(|| variable(key_variable));
-        let has_token = key_variable.starts_with("ANTHROPIC") && variable(TOKEN_VARIABLE).is_some();
-        if key.is_none() && !has_token && (base == own_base || config.api_key_env.is_some()) {
-            return Err(Error::Settings(format!("there is no API key; set {key_variable}")));
-        }
+        let key = Key::for_url(&url, wire, config, key)?;
 
         #[expect(deprecated, reason = "it lacks post-quantum key exchange, but the other provider is a long C build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -97,7 +93,7 @@ impl Endpoint {
             false => unreachable(error),
         };
         let request = self.client.post(self.url.clone()).timeout(timeout).json(body);
-        let response = self.wire.headers(request, self.key.as_deref()).send().await.map_err(lost)?;
+        let response = self.wire.headers(request, self.key.as_ref()).send().await.map_err(lost)?;
         let (status, headers) = (response.status(), response.headers().clone());
         let mut text = response.text().await.map_err(lost)?;
         let body = serde_json::from_str(&text).unwrap_or(Value::Null);
@@ -106,9 +102,13 @@ impl Endpoint {
             return Ok(reply);
         }
         text = error.and_then(failure::message).unwrap_or(text);
-        // Servers quote a wrong key back.
-        if let Some(key) = self.key.clone().or_else(|| variable(TOKEN_VARIABLE)).filter(|key| key.len() >= 8) {
-            text = text.replace(&key, "[redacted API key]");
+        match &self.key {
+            // Servers quote a wrong key back.
+            Some(key) if key.value.len() >= 8 => text = text.replace(&key.value, "[redacted API key]"),
+            None if matches!(status.as_u16(), 401 | 403) => {
+                text = format!("no key was sent; name its variable with `--api-key-env` or `api-key-env` ({text})");
+            }
+            _ => {}
         }
         Err(failure::classify(status.as_u16(), &headers, error, &text))
     }

@@ -2,12 +2,15 @@
 //! are counted.
 
 mod anthropic;
+mod coding_agent;
 mod command;
 mod config;
 mod error;
 mod failure;
 mod http;
+mod key;
 mod openai;
+mod process_tree;
 mod prompt;
 mod quirks;
 

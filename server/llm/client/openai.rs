@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use trajlint_model::one_line;
 
 use super::http::{Endpoint, Wire, variable};
+use super::key::{self, Key};
 use super::{Error, Quirks, Reply, Request};
 
 const OPENROUTER: &str = "openrouter.ai";
@@ -20,20 +21,20 @@ impl Wire for ChatCompletions {
         "/chat/completions"
     }
 
-    fn key_variable(&self, host: &str) -> &'static str {
-        match host {
-            OPENROUTER => "OPENROUTER_API_KEY",
-            "generativelanguage.googleapis.com" => "GEMINI_API_KEY",
-            "ollama.com" => "OLLAMA_API_KEY",
-            _ => "OPENAI_API_KEY",
-        }
+    fn key_variables(&self) -> &'static [&'static str] {
+        &[key::OPENAI]
     }
 
-    fn headers(&self, request: RequestBuilder, key: Option<&str>) -> RequestBuilder {
-        let scopes = [("OpenAI-Organization", "OPENAI_ORG_ID"), ("OpenAI-Project", "OPENAI_PROJECT_ID")];
-        let scopes = scopes.into_iter().filter_map(|(header, name)| Some((header, variable(name)?)));
-        let request = scopes.fold(request, |request, (header, value)| request.header(header, value));
-        key.into_iter().fold(request, RequestBuilder::bearer_auth)
+    fn headers(&self, mut request: RequestBuilder, key: Option<&Key>) -> RequestBuilder {
+        let Some(key) = key else { return request };
+        if key.variable == key::OPENAI {
+            for (header, name) in [("OpenAI-Organization", "OPENAI_ORG_ID"), ("OpenAI-Project", "OPENAI_PROJECT_ID")] {
+                if let Some(value) = variable(name) {
+                    request = request.header(header, value);
+                }
+            }
+        }
+        request.bearer_auth(&key.value)
     }
 
     fn body(&self, endpoint: &Endpoint, request: &Request, output_limit: usize, quirks: Quirks) -> Value {
@@ -58,13 +59,20 @@ impl Wire for ChatCompletions {
         let choice = body.pointer("/choices/0")?;
         let refusal = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty());
         let text = match (choice["finish_reason"].as_str(), refusal) {
-            (Some("length"), _) => Err(Error::CutOff),
+            // Mistral has a reason of its own for the end of the window.
+            (Some("length" | "model_length"), _) => Err(Error::CutOff),
             // Gemini adds why, as in `content_filter: RECITATION`.
             (Some(reason), _) if reason.starts_with("content_filter") => Err(Error::Refused(one_line(reason, 200))),
             (_, Some(reason)) => Err(Error::Refused(one_line(reason, 200))),
-            _ => Ok(choice["message"]["content"].as_str().unwrap_or_default().to_owned()),
+            _ => Ok(text_of(&choice["message"]["content"])),
         };
         let count = |name: &str| Some(body["usage"][name].as_u64()? as usize);
         Some(Reply { text, input_tokens: count("prompt_tokens"), output_tokens: count("completion_tokens") })
     }
+}
+
+/// Mistral's reasoning models answer with a list of parts, of which one is their thinking.
+fn text_of(content: &Value) -> String {
+    let Some(parts) = content.as_array() else { return content.as_str().unwrap_or_default().to_owned() };
+    parts.iter().filter(|part| part["type"] == "text").filter_map(|part| part["text"].as_str()).collect()
 }

@@ -26,8 +26,8 @@ impl Investigation<'_> {
         let mut diagnoses = self.inspector.analysis.diagnoses().iter().filter(|_| self.method.has(Stage::Leads));
         let diagnosis = diagnoses.find(|diagnosis| diagnosis.episode == self.inspector.scope.episode)?;
         let step = diagnosis.decisive().filter(|step| self.inspector.scope.steps.contains(&step.0))?;
-        let reasoning = format!("{} {}", diagnosis.explanation.cause, diagnosis.explanation.mechanism);
-        (!diagnosis.is_unclear()).then_some(Suspect { step, reasoning, related: Vec::new() })
+        let evidence = format!("{} {}", diagnosis.explanation.cause, diagnosis.explanation.mechanism);
+        (!diagnosis.is_unclear()).then_some(Suspect { step, evidence, related: Vec::new() })
     }
 
     pub(super) fn conclusion_prompt(&self, budget: &Budget, suspects: &[Suspect]) -> Prompt {
@@ -44,7 +44,7 @@ impl Investigation<'_> {
         let brief = inspector.brief(budget.brief(Share::CONCLUSION));
         let trace = inspector.fold_by(0..inspector.scope.steps.end, budget.trace(Share::CONCLUSION, &brief), weigh);
         let findings = suspects.iter().map(|suspect| {
-            format!("A reading chose step {}:\n{}", suspect.step, inspector.notes(&suspect.reasoning, budget.notes()))
+            format!("A reading chose step {}:\n{}", suspect.step, inspector.notes(&suspect.evidence, budget.notes()))
         });
         let question = match suspects.len() {
             0 => include_str!("../prompts/single.md"),

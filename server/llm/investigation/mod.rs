@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use trajlint_analysis::Analysis;
 use trajlint_model::StepId;
 
-use crate::answer::{evidence, step_id};
+use crate::answer::{self, step_id};
 use crate::{Answer, Error, Inspector, Model, ModelConfig, Prompt, Report, tokens};
 use budget::{Budget, Share};
 pub use method::{Method, Progress, Stage};
@@ -33,7 +33,7 @@ pub struct Investigation<'a> {
 #[derive(Clone)]
 struct Suspect {
     step: StepId,
-    reasoning: String,
+    evidence: String,
     related: Vec<StepId>,
 }
 
@@ -131,11 +131,11 @@ impl<'a> Investigation<'a> {
         }
     }
 
-    fn suspect(&self, step: usize, quote: &str, reasoning: String, related: &[usize]) -> Result<Suspect, String> {
+    fn suspect(&self, step: usize, quote: &str, evidence: String, related: &[usize]) -> Result<Suspect, String> {
         let id = |number: usize| step_id(number, self.inspector.scope.steps.end);
         let step = id(step)?;
-        evidence(self.inspector.analysis, step, quote)?;
-        Ok(Suspect { step, reasoning, related: related.iter().map(|&number| id(number)).collect::<Result<_, _>>()? })
+        answer::evidence(self.inspector.analysis, step, quote)?;
+        Ok(Suspect { step, evidence, related: related.iter().map(|&number| id(number)).collect::<Result<_, _>>()? })
     }
 }
 

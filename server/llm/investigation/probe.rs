@@ -13,7 +13,7 @@ const CHECKPOINTS: usize = 7;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Turn {
-    reasoning: String,
+    evidence: String,
     step: usize,
     quote: String,
     #[serde(default)]
@@ -22,7 +22,7 @@ pub struct Turn {
 
 impl Investigation<'_> {
     pub(super) async fn probe(&self, asker: Asker<'_>) -> Result<Suspect, Error> {
-        let check = |turn: Turn| Ok((self.suspect(turn.step, &turn.quote, turn.reasoning, &[])?, turn.earlier));
+        let check = |turn: Turn| Ok((self.suspect(turn.step, &turn.quote, turn.evidence, &[])?, turn.earlier));
         let steps = self.inspector.scope.steps.clone();
         let (suspect, earlier) =
             self.ask(asker, Stage::Probe, |budget| self.probe_prompt(budget, steps.clone()), check).await?;

@@ -16,7 +16,7 @@ pub struct Prior {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Reading {
-    reasoning: String,
+    evidence: String,
     step: usize,
     quote: String,
     #[serde(default)]
@@ -49,8 +49,8 @@ impl Investigation<'_> {
     }
 
     pub(super) async fn read(&self, asker: Asker<'_>, hypothesis: Option<&str>) -> Result<Suspect, Error> {
-        let check = |Reading { reasoning, step, quote, related, look }| {
-            Ok((self.suspect(step, &quote, reasoning, &related)?, look))
+        let check = |Reading { evidence, step, quote, related, look }| {
+            Ok((self.suspect(step, &quote, evidence, &related)?, look))
         };
         let first_prompt = |budget: &Budget| self.reading_prompt(budget, hypothesis);
         let (mut suspect, mut lookups) = self.ask(asker, Stage::Reading, first_prompt, check).await?;
@@ -96,7 +96,7 @@ impl Investigation<'_> {
         // The suspect is shown again, since the answer must quote it.
         let current = inspector.fold(suspect.step.0..suspect.step.0 + 1, room / 4);
         let results = lookups.iter().map(|lookup| self.look_up(lookup, room * 3 / 4 / lookups.len()));
-        let notes = inspector.notes(&suspect.reasoning, budget.notes());
+        let notes = inspector.notes(&suspect.evidence, budget.notes());
         let notes = format!("You have read the run, and chose step {}:\n{notes}{current}", suspect.step);
         self.prompt(&[&notes, "Your lookups:", &results.collect::<Vec<_>>().join("\n"), &question(may_look)])
     }

@@ -114,6 +114,7 @@ fn tool() -> Value {
         json!({
             "id": id,
             "shortDescription": { "text": summary },
+            "fullDescription": { "text": details.split("\n\n").next() },
             "help": { "text": details, "markdown": details },
             "defaultConfiguration": { "level": level(severity) },
         })
