@@ -5,19 +5,65 @@ use std::ops::Range;
 
 use trajlint_model::{CallId, Damage, EndingKind, Evidence, Outcome, Run, StepId, Text};
 
-use crate::facts::{Action, Edit, EditKind, Episode, Facts, FileKey, Status};
+use crate::facts::{Action, Edit, EditKind, Episode, Facts, FileKey, Role, Status};
+use crate::incidents::{Fate, Incidents, Setback};
 use crate::phrases::code;
-use crate::provenance::Provenance;
+use crate::workspace::{History, Workspace};
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub run: &'a Run,
     pub facts: &'a Facts,
-    pub provenance: &'a Provenance,
+    pub workspace: &'a Workspace,
+    pub incidents: &'a Incidents,
     pub damage: &'a [&'a Damage],
 }
 
 impl<'a> Context<'a> {
+    pub fn history(&self, file: FileKey) -> &'a History {
+        self.workspace.history(self.run, self.facts, file)
+    }
+
+    /// Whether `path`, spelled as a file's is, lies in the run's folder. Where that is not known, any relative path does.
+    pub fn is_in_project(&self, path: &str) -> bool {
+        let root = self.facts.files.root();
+        if root.is_empty() {
+            return !path.starts_with("/tmp");
+        }
+        path.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || root.ends_with('/'))
+    }
+
+    /// Whether the run's own changes broke a check, which then stayed broken with no attempt to mend it.
+    pub fn is_left_open(&self, setback: &Setback) -> bool {
+        setback.fate == Fate::Open
+            && setback.cause().is_some()
+            && setback.failure(self.facts).kind.is_in_the_code()
+            && !self.has_changed_work(setback.last, self.run.steps.len())
+    }
+
+    /// Whether code or tests were changed after `call` and before the step `end`.
+    pub fn has_changed_work(&self, call: CallId, end: usize) -> bool {
+        let is_work = |file: FileKey| matches!(self.facts.files[file].role, Role::Source | Role::Test);
+        let changes_work = |action: &Action| match action {
+            Action::Edit(edit) => edit.applied && is_work(edit.file),
+            Action::Delete { file } => is_work(*file),
+            Action::Rewrite { .. } | Action::Revert { .. } | Action::Delegate => true,
+            _ => false,
+        };
+        let mut later = self.facts.calls_in(call.step.0..end).filter(|(id, _)| *id > call && self.ran(*id));
+        later.any(|(_, call)| call.actions.iter().any(changes_work))
+    }
+
+    /// The check that the call ran, without the rest of a long command line.
+    pub fn check_text(&self, id: CallId) -> String {
+        let (call, text) = (self.facts.call(id), self.call_text(id));
+        let mut checks = call.executions().filter(|execution| execution.purpose.is_check());
+        match (checks.next(), checks.next()) {
+            (Some(only), None) => only.key.clone(),
+            _ => text,
+        }
+    }
+
     /// What the step thought and said.
     pub fn prose(&self, step: StepId) -> Cow<'a, str> {
         match self.run.step(step) {
@@ -148,6 +194,12 @@ impl<'a> Context<'a> {
     /// Evidence from the verifier's output, if it holds `quote`.
     pub fn verifier_said(&self, quote: &str) -> Option<Evidence> {
         Some(Evidence { step: None, quote: quote.to_owned(), span: self.run.verdict.output.find(quote)? })
+    }
+
+    /// Evidence from the prompt at this index.
+    pub fn user_said(&self, prompt: usize, quote: &str) -> Evidence {
+        let prompt = &self.run.prompts[prompt];
+        Evidence { step: None, quote: quote.to_owned(), span: prompt.text.find(quote).unwrap_or(prompt.record) }
     }
 
     /// Evidence from what the step thought or said.

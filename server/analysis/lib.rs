@@ -1,15 +1,16 @@
-//! From a run to its diagnosis: facts, then provenance, then rules, then a ranking and its explanation.
+//! From a run to its diagnosis: facts and the workspace, then incidents, then rules, then the diagnosis.
 //!
 //! [`Analysis`] is an immutable value that every view queries. Nothing here does I/O or knows a trace format.
 
 mod alignment;
 pub mod checks;
+pub mod code;
 mod context;
 mod diagnose;
 pub mod facts;
+pub mod incidents;
 pub mod parallel;
 mod phrases;
-pub mod provenance;
 mod query;
 pub mod rules;
 pub mod secrets;
@@ -18,6 +19,7 @@ pub mod speech;
 pub mod taxonomy;
 #[cfg(test)]
 mod testing;
+pub mod workspace;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -27,11 +29,12 @@ use trajlint_model::{Diagnosis, Origin, Run, Severity, Trace};
 pub use alignment::{Alignment, Pair};
 use context::Context;
 pub use diagnose::{Peers, ranker};
-use facts::Facts;
-use provenance::Provenance;
-pub use query::{Assessment, Node, NodeKind, Part, Place, Stage, StepKind, Summary};
+use facts::{Facts, FileKey};
+use incidents::Incidents;
+pub use query::{Assessment, Incident, Node, NodeKind, Part, Place, Stage, StepKind, Summary};
 pub use rules::Finding;
 use rules::Rule;
+use workspace::{History, Workspace};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -67,7 +70,8 @@ pub struct Analysis {
 #[derive(Debug)]
 struct Shared {
     facts: Facts,
-    provenance: Provenance,
+    workspace: Workspace,
+    incidents: Incidents,
     /// All that the rules found, which is what a diagnosis rests on.
     findings: Vec<Finding>,
     /// The same with the severities of the settings, and without what they hide.
@@ -81,9 +85,11 @@ impl Analysis {
     pub fn new(trace: &Trace, index: usize, settings: &Settings) -> Self {
         let run = trace.runs[index].clone();
         let facts = Facts::new(&run);
-        let provenance = Provenance::new(&run, &facts);
+        let workspace = Workspace::new(&facts);
+        let incidents = Incidents::new(&run, &facts, &workspace);
         let damage: Vec<_> = trace.damage.iter().filter(|damage| damage.run == index).collect();
-        let context = Context { run: &run, facts: &facts, provenance: &provenance, damage: &damage };
+        let context =
+            Context { run: &run, facts: &facts, workspace: &workspace, incidents: &incidents, damage: &damage };
         let checked = rules::check(&context, rules::RULES, settings);
         // A release goes on without a rule that panicked, and says so. No test may pass that way.
         if cfg!(any(test, debug_assertions))
@@ -92,8 +98,15 @@ impl Analysis {
             panic!("the rule {} panicked", rule.id);
         }
         let (shown, findings) = (checked.shown(settings), checked.findings);
-        let shared =
-            Shared { facts, provenance, findings, shown, places: Default::default(), settings: settings.clone() };
+        let shared = Shared {
+            facts,
+            workspace,
+            incidents,
+            findings,
+            shown,
+            places: Default::default(),
+            settings: settings.clone(),
+        };
         Self { run, shared: Arc::new(shared), diagnoses: Vec::new() }.with_peers(&Peers::default())
     }
 
@@ -119,8 +132,9 @@ impl Analysis {
         &self.shared.facts
     }
 
-    pub fn provenance(&self) -> &Provenance {
-        &self.shared.provenance
+    /// What the log shows of a file at each step.
+    pub fn history(&self, file: FileKey) -> &History {
+        self.context().history(file)
     }
 
     /// In order of step; those of no step come first.
@@ -134,6 +148,7 @@ impl Analysis {
     }
 
     fn context(&self) -> Context<'_> {
-        Context { run: &self.run, facts: self.facts(), provenance: self.provenance(), damage: &[] }
+        let Shared { facts, workspace, incidents, .. } = &*self.shared;
+        Context { run: &self.run, facts, workspace, incidents, damage: &[] }
     }
 }

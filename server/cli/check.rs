@@ -29,7 +29,7 @@ pub struct Args {
 pub struct Printing {
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     pub output_format: OutputFormat,
-    /// Also show hints, such as stumbles that the agent repaired; `jsonl` always has them
+    /// Also show hints, and each failed check and correction with its cause; `jsonl` always has them
     #[arg(long)]
     hints: bool,
     /// Leave keys, tokens and passwords in the output

@@ -6,6 +6,7 @@ use crate::correction::test_edit;
 use crate::{Correction, Fixer};
 
 /// A corrected call that is longer than this would bury the rest.
+const MOST_INCIDENTS: usize = 3;
 const LONGEST_CORRECTION: usize = 4000;
 
 impl Fixer<'_> {
@@ -28,6 +29,16 @@ impl Fixer<'_> {
             steps.extend(diagnosis.decisive());
             steps.extend(weakened.filter_map(|finding| finding.step).find(|&at| Some(at) > diagnosis.decisive()));
             steps.dedup();
+        }
+        let caused = if diagnosis.is_some_and(|it| it.decisive() == Some(step)) {
+            Vec::new()
+        } else {
+            self.analysis.incidents_caused_by(step)
+        };
+        for incident in caused.iter().take(MOST_INCIDENTS) {
+            if let Some(cause) = incident.causes().into_iter().find(|cause| cause.step == step) {
+                paragraphs.push(format!("Step {step} {}. Later {}.", self.analysis.why(cause), incident.message()));
+            }
         }
         for at in steps {
             paragraphs.extend(self.corrections(at).iter().map(|correction| paragraph(at, correction)));

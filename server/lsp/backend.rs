@@ -26,6 +26,7 @@ pub fn service(outbox: Outbox) -> (LspService<Backend>, ClientSocket) {
         .custom_method("trajlint/counterpart", Backend::counterpart)
         .custom_method("trajlint/step", Backend::step)
         .custom_method("trajlint/chain", Backend::chain)
+        .custom_method("trajlint/incidents", Backend::incidents)
         .custom_method("trajlint/flow", Backend::flow)
         .custom_method("trajlint/watch", Backend::watch)
         .custom_method("trajlint/unwatch", Backend::unwatch)
@@ -67,6 +68,10 @@ impl Backend {
 
     async fn step(&self, params: StepParams) -> Result<Option<Location>> {
         places::step(&self.0, params).await.map_err(failed)
+    }
+
+    async fn incidents(&self, target: Target) -> Result<Vec<protocol::Incident>> {
+        self.0.with_run(&target, |view| Ok(crate::requests::incidents::list(view))).await.map_err(failed)
     }
 
     async fn chain(&self, target: Target) -> Result<Vec<protocol::ChainLink>> {
@@ -154,7 +159,7 @@ impl LanguageServer for Backend {
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        self.at(params.text_document_position_params, |cursor| Some(vec![definition::definition(cursor)?].into())).await
+        self.at(params.text_document_position_params, definition::definition).await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {

@@ -1,8 +1,8 @@
 //! What stands at a position of a document.
 
 use lsp_types::Position;
-use trajlint_analysis::Part;
-use trajlint_model::{FileId, Prompt, Span, StepId};
+use trajlint_analysis::{Incident, Part};
+use trajlint_model::{CallId, FileId, Prompt, Span, StepId};
 use trajlint_report::transcript::Subject;
 
 use crate::protocol::Form;
@@ -64,6 +64,29 @@ impl<'a> Cursor<'a> {
         prompts.iter().find(|prompt| self.subject == Subject::Other && Some(prompt.record) == self.record)
     }
 
+    /// The incident whose result or prompt it is in.
+    pub fn incident(self) -> Option<Incident<'a>> {
+        let analysis = self.view.analysis();
+        match self.subject {
+            Subject::Step(step, Part::Result(index)) => analysis.incident_at(CallId { step, index }),
+            Subject::Other => analysis.correction_in(self.record?),
+            _ => None,
+        }
+    }
+
+    /// Whether it is on `line` of the output that it is in.
+    pub fn is_on_output_line(self, line: &str) -> bool {
+        let Subject::Step(step, Part::Result(index)) = self.subject else { return false };
+        if line.is_empty() {
+            return false;
+        }
+        if self.view.form == Form::Transcript {
+            return self.run_of(|c| c != '\n').contains(line);
+        }
+        let result = &self.view.run().call(CallId { step, index }).result;
+        result.as_ref().and_then(|it| it.output.find(line)).is_some_and(|span| span.touches(FileId::MAIN, self.offset))
+    }
+
     /// The path, name or number under the cursor; on a transcript's punctuation, the line of code. `None` for the log's
     /// own syntax, and for our words.
     pub fn word(self) -> Option<String> {
@@ -76,6 +99,9 @@ impl<'a> Cursor<'a> {
         let mut word = if is_whole { path } else { self.run_of(is_name) };
         if word.is_empty() && self.view.form == Form::Transcript && self.offset < text.len() {
             word = self.run_of(|c| c != '\n').trim_start_matches(['+', '-']).trim();
+        }
+        if self.view.form == Form::Raw && is_json_key(text, word) {
+            return None;
         }
         let texts = self.step().into_iter().flat_map(|step| self.view.run().step(step).texts());
         let mut texts = texts.chain(self.prompt().map(|prompt| &prompt.text));
@@ -101,4 +127,10 @@ impl<'a> Cursor<'a> {
             _ => word,
         }
     }
+}
+
+/// `word` is a part of `text`.
+fn is_json_key(text: &str, word: &str) -> bool {
+    let end = word.as_ptr().addr().wrapping_sub(text.as_ptr().addr()).wrapping_add(word.len());
+    text.get(end..).is_some_and(|rest| rest.starts_with("\":"))
 }

@@ -4,7 +4,7 @@ use lsp_types::notification::Notification;
 use lsp_types::request::Request;
 use lsp_types::{Location, Position, Url};
 use serde::{Deserialize, Serialize};
-use trajlint_model::{LinkRole, Outcome, Severity, StepId};
+use trajlint_model::{IncidentKind, LinkRole, Outcome, Severity, StepId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct UriParams {
@@ -62,6 +62,25 @@ pub struct ChainLink {
     pub role: LinkRole,
     pub step: Option<StepId>,
     pub text: String,
+    pub location: Location,
+}
+
+#[derive(Serialize)]
+pub struct Incident {
+    pub kind: IncidentKind,
+    pub step: Option<StepId>,
+    pub message: String,
+    pub location: Location,
+    pub cause: Option<Cause>,
+    pub repaired: Option<StepId>,
+    pub fate: String,
+}
+
+#[derive(Serialize)]
+pub struct Cause {
+    pub step: StepId,
+    pub why: String,
+    pub shown: bool,
     pub location: Location,
 }
 

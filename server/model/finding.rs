@@ -50,6 +50,24 @@ impl Subject {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum IncidentKind {
+    /// A test, a build, a linter, a hook or a program failed.
+    Failure,
+    /// The user says that earlier work is wrong.
+    Correction,
+}
+
+impl IncidentKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Failure => "failure",
+            Self::Correction => "correction",
+        }
+    }
+}
+
 /// Words that really occur in the trace or the verifier's output.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {

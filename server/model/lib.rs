@@ -15,7 +15,7 @@ mod verdict;
 
 pub use diagnosis::{Basis, Blame, Candidate, Category, Diagnosis, Explanation, Link, LinkRole, Origin};
 pub use escape::unescape;
-pub use finding::{Evidence, Severity, Subject};
+pub use finding::{Evidence, IncidentKind, Severity, Subject};
 pub use run::{Ending, EndingKind, Event, EventKind, Fork, Prompt, PromptKind, Run, ToolSpec};
 pub use source::{FileId, Location, Part, Source, Span};
 pub use step::{Arg, Call, CallId, CallResult, FileChange, Reply, Step, StepId, Usage};

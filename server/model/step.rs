@@ -151,7 +151,7 @@ pub struct FileChange {
     /// The whole earlier text, where it is recorded. `None` does not mean that the file is new.
     pub before: Option<Text>,
     pub created: bool,
-    /// The line of the earlier text at which each hunk starts, from 1. A hunk opens with some unchanged lines.
+    /// For each hunk, the first line of the earlier text that it changes or inserts above, from 1.
     pub lines: Vec<usize>,
     /// The user altered the edit before accepting it, so the call's arguments are not what was written.
     pub user_modified: bool,

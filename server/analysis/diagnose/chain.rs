@@ -5,8 +5,8 @@ use trajlint_model::{CallId, Link, LinkRole, Severity, StepId, one_line};
 use super::problem::Problem;
 use super::signals::Reason;
 use crate::facts::{Action, Edit};
+use crate::incidents::Fate;
 use crate::phrases::{code, quoted};
-use crate::provenance::Fate;
 
 const MOST_EFFECTS: usize = 4;
 /// Of many symptoms, this many of the first and of the last are told. The rest stay findings.
@@ -59,16 +59,18 @@ fn effects(problem: &Problem, decisive: StepId) -> Vec<Link> {
             ));
         }
     }
-    for breakage in context.provenance.breakages_in(decisive.0..problem.steps.end) {
-        if breakage.fate == Fate::Open && breakage.cause.is_some_and(|(edit, _)| roots.contains(&Some(edit.step))) {
-            let (call, error) = (breakage.first, breakage.failure(context.facts));
+    for setback in context.incidents.setbacks_in(decisive.0..problem.steps.end) {
+        if setback.fate == Fate::Open
+            && setback.causing_edit().is_some_and(|(edit, _)| roots.contains(&Some(edit.step)))
+        {
+            let (call, error) = (setback.first, setback.failure(context.facts));
             let text = format!(
                 "at step {} {} failed with {}",
                 call.step,
                 code(&context.call_text(call)),
                 code(&error.message)
             );
-            effects.push(effect(call.step, text, Some(context.saw(breakage.last, &error.line))));
+            effects.push(effect(call.step, text, Some(context.saw(setback.last, &error.line))));
         }
     }
     effects.retain(|link| link.step > Some(decisive));

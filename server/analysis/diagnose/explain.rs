@@ -65,26 +65,15 @@ fn bare_reason(mode: &'static taxonomy::Mode, headline: String) -> Reason {
     }
 }
 
-/// Whether the cue's reason is a fact that reaches the failure.
-pub fn is_shown(problem: &Problem, cue: &Cue) -> bool {
-    let Some(reason) = &cue.reason else { return false };
-    if reason.is_shown {
-        return true;
-    }
-    // With no verdict, the failure to explain is the lasting error itself, which this cue traces to its edit.
-    let has_an_error = || problem.symptoms.iter().any(|symptom| symptom.step > Some(cue.step));
-    cue.signal.family == "error" && problem.episode.is_some() && has_an_error()
-}
-
 /// The step's reasons: those that are shown first, and then the most telling.
 fn reasons_for(problem: &Problem, cues: &[Cue], weights: &Weights, step: StepId) -> Vec<Reason> {
     let shape = problem.shape();
     let mut weighted = Vec::new();
     for cue in cues.iter().filter(|cue| cue.step == step) {
         let Some(reason) = cue.reason.as_deref() else { continue };
-        let (weight, is_shown) = (weights.get(shape, cue.signal), is_shown(problem, cue));
+        let (weight, is_shown) = (weights.get(shape, cue.signal), reason.is_shown);
         if is_shown || weight > 0.0 {
-            weighted.push((weight + explanatory_value(cue.signal), Reason { is_shown, ..reason.clone() }));
+            weighted.push((weight + explanatory_value(cue.signal), reason.clone()));
         }
     }
     weighted.sort_by(|a, b| b.1.is_shown.cmp(&a.1.is_shown).then(b.0.total_cmp(&a.0)));

@@ -3,6 +3,7 @@
 mod chain;
 mod chosen;
 mod explain;
+mod lineage;
 mod problem;
 pub mod ranker;
 mod signals;
@@ -39,7 +40,8 @@ fn diagnose_problem(problem: &Problem, weights: &Weights) -> Option<Diagnosis> {
     }
     let cues = signals::gather(problem);
     // No guess is made without a failing verdict.
-    let shown: FxHashSet<_> = cues.iter().filter(|cue| explain::is_shown(problem, cue)).map(|cue| cue.step).collect();
+    let shown: FxHashSet<_> =
+        cues.iter().filter(|cue| cue.reason.as_ref().is_some_and(|it| it.is_shown)).map(|cue| cue.step).collect();
     let may_be_decisive = |step| problem.context.failed() || shown.contains(&step);
     let ranking = weights.rank_among(&Features::new(problem, &cues), may_be_decisive);
     explain::ranked(problem, &cues, weights, &ranking)

@@ -5,12 +5,14 @@ use std::sync::OnceLock;
 
 use trajlint_model::{Link, Outcome, StepId};
 
+use super::lineage::Lineage;
 use super::ranker::Shape;
 use super::{Peers, symptoms};
 use crate::Analysis;
 use crate::context::Context;
+use crate::facts::Check;
 use crate::facts::chat::is_team;
-use crate::provenance::Lineage;
+use crate::incidents::{Cause, Setback};
 use crate::rules::{Finding, within};
 
 pub struct Problem<'a> {
@@ -54,8 +56,21 @@ impl<'a> Problem<'a> {
         self.steps.clone().map(StepId)
     }
 
+    /// The checks that its own changes broke and that it left so, where the log shows which change it was.
+    pub fn open_setbacks(&self) -> impl Iterator<Item = &'a Setback> {
+        let context = self.context;
+        let is_over = self.episode.is_none_or(|index| context.finished(&context.facts.episodes[index]));
+        let last_check = context.facts.calls_in(self.steps.clone()).rfind(|(_, call)| call.check().is_some());
+        context.incidents.setbacks_in(self.steps.clone()).iter().filter(move |setback| {
+            // An agent tries many things with scripts of its own, and need not get each of them to run.
+            let matters =
+                setback.check != Some(Check::Program) || last_check.is_some_and(|(call, _)| call == setback.last);
+            is_over && matters && setback.cause().is_some_and(Cause::is_shown) && context.is_left_open(setback)
+        })
+    }
+
     pub fn lineage(&self) -> &Lineage {
-        self.lineage.get_or_init(|| Lineage::new(self.context.run, self.context.facts, self.steps.clone()))
+        self.lineage.get_or_init(|| Lineage::new(&self.context, self.steps.clone()))
     }
 
     pub fn shape(&self) -> Shape {

@@ -88,5 +88,5 @@ fn a_failure_that_no_edit_caused_points_at_itself() {
 fn a_name_that_the_verifier_misses_goes_back_to_the_edit_that_removed_it() {
     let script = narrow_fix().edit("pool.py", "def drain(self):", "").say("Done.");
     let analysis = script.verdict(Outcome::Failed, "AttributeError: 'Pool' has no attribute 'drain'").analyse();
-    assert_eq!(analysis.diagnoses()[0].headline, "an edit removed `def drain` from `pool.py`, which the tests need");
+    assert_eq!(analysis.diagnoses()[0].headline, "an edit removed `drain` from `pool.py`, which the tests need");
 }

@@ -14,12 +14,9 @@ pub fn incorrect(problem: &Problem, chain: &[Link]) -> Vec<StepId> {
     let on_chain = chain.iter().filter(|link| link.role == LinkRole::Effect).filter_map(|link| link.step);
     let warned =
         problem.findings.iter().filter(|finding| finding.severity > Severity::Hint).filter_map(|finding| finding.step);
-    let regressions = context
-        .provenance
-        .breakages_in(problem.steps.clone())
-        .iter()
-        .filter(|breakage| breakage.passed_before.is_some());
-    let changes = on_chain.chain(warned).chain(regressions.filter_map(|breakage| Some(breakage.cause?.0.step)));
+    let regressions =
+        context.incidents.setbacks_in(problem.steps.clone()).iter().filter(|setback| setback.passed_before.is_some());
+    let changes = on_chain.chain(warned).chain(regressions.filter_map(|setback| Some(setback.causing_edit()?.0.step)));
     let changes = changes.filter(|&step| context.facts.step(step).actions().any(Action::changes_state));
     let mut steps: Vec<_> =
         chain.iter().filter(|link| link.role == LinkRole::Cause).filter_map(|link| link.step).chain(changes).collect();

@@ -57,7 +57,7 @@ impl Files {
         self.files.iter().enumerate().map(|(index, file)| (FileKey(index), file))
     }
 
-    pub(super) fn root(&self) -> &str {
+    pub fn root(&self) -> &str {
         &self.root
     }
 

@@ -4,6 +4,7 @@ mod action;
 mod answer;
 pub mod chat;
 mod commands;
+mod demands;
 mod episodes;
 mod expectations;
 mod files;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 
 pub use action::{Action, Edit, EditKind, Execution, Purpose, Shown};
 pub use answer::{final_answer, gives_the_answer, holds_answer};
+pub use demands::{Demand, Demands};
 pub use episodes::Episode;
 pub use expectations::{Deviations, Difference, Unexpected, identifiers, strings};
 pub use files::{File, FileKey, Files, Role};
@@ -42,6 +44,7 @@ pub struct Facts {
     pub files: Files,
     pub episodes: Vec<Episode>,
     pub task: Task,
+    pub demands: Demands,
     /// The agent has a shell or files to work on, as opposed to only a service or other agents.
     pub uses_workspace: bool,
     /// Some step runs a command or touches a file.
@@ -106,6 +109,7 @@ impl Facts {
             files: reader.files.settle(&steps, &task),
             steps,
             episodes: episodes::split(run),
+            demands: Demands::new(run),
             uses_workspace,
             task,
             ..Self::default()

@@ -4,8 +4,8 @@ use trajlint_model::{Outcome, Severity};
 
 use crate::Analysis;
 use crate::facts::{Purpose, Status};
+use crate::incidents::Fate;
 use crate::phrases::{code, counted};
-use crate::provenance::Fate;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Assessment {
@@ -49,15 +49,17 @@ impl Analysis {
         if passed > 0 {
             strengths.push(format!("passed {passed} of the verifier's {}", counted(all, "target test")));
         }
-        let breakages = &self.provenance().breakages;
-        let reproduced = breakages.iter().find(|breakage| {
-            breakage.check.is_some() && breakage.cause.is_none() && edit.is_some_and(|(edit, _)| breakage.first < edit)
+        let setbacks = &self.shared.incidents.setbacks;
+        let reproduced = setbacks.iter().find(|setback| {
+            setback.check.is_some()
+                && setback.causing_edit().is_none()
+                && edit.is_some_and(|(edit, _)| setback.first < edit)
         });
-        if let Some(breakage) = reproduced.filter(|breakage| breakage.failure(facts).kind.is_in_the_code()) {
+        if let Some(setback) = reproduced.filter(|setback| setback.failure(facts).kind.is_in_the_code()) {
             strengths.push(format!(
                 "reproduced {} at step {} before editing",
-                code(&breakage.failure(facts).line),
-                breakage.first.step
+                code(&setback.failure(facts).line),
+                setback.first.step
             ));
         }
         if let Some((id, call)) = check.filter(|(_, call)| call.status == Status::Ok) {
@@ -69,7 +71,7 @@ impl Analysis {
                 id.step
             ));
         }
-        let repaired = breakages.iter().filter(|breakage| matches!(breakage.fate, Fate::Repaired(_))).count();
+        let repaired = setbacks.iter().filter(|setback| matches!(setback.fate, Fate::Repaired { .. })).count();
         if repaired > 0 {
             strengths.push(format!("recovered from {}", counted(repaired, "error")));
         }

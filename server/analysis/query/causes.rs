@@ -2,10 +2,10 @@
 
 use trajlint_model::{Diagnosis, LinkRole, StepId};
 
-use crate::Analysis;
+use crate::{Analysis, Incident};
 
 impl Analysis {
-    /// The steps that led to what shows at `step`, its root cause first. Empty if it is no symptom.
+    /// The steps that led to what shows at `step`, the likeliest first. Empty if it is no symptom.
     pub fn causes_of(&self, step: StepId) -> Vec<StepId> {
         let roots = self
             .diagnoses
@@ -17,12 +17,8 @@ impl Analysis {
             .iter()
             .filter(|finding| finding.step == Some(step))
             .flat_map(|finding| finding.causes.iter().copied());
-        let errors = self
-            .provenance()
-            .breakages
-            .iter()
-            .filter(|breakage| [breakage.first.step, breakage.last.step].contains(&step));
-        distinct(roots.chain(by_rules).chain(errors.filter_map(|breakage| Some(breakage.cause?.0.step))), step)
+        let by_incidents = self.incidents_at(step).flat_map(|incident| incident.causes()).map(|cause| cause.step);
+        distinct(by_incidents.chain(roots).chain(by_rules), step)
     }
 
     /// The steps where something that `step` did shows, in order.
@@ -31,15 +27,16 @@ impl Analysis {
             self.diagnoses.iter().filter(|diagnosis| diagnosis.decisive() == Some(step)).flat_map(downstream);
         let by_rules =
             self.findings().iter().filter(|finding| finding.causes.contains(&step)).filter_map(|finding| finding.step);
-        let errors = self
-            .provenance()
-            .breakages
-            .iter()
-            .filter(|breakage| breakage.cause.is_some_and(|(edit, _)| edit.step == step));
-        let mut effects =
-            distinct(by_diagnoses.chain(by_rules).chain(errors.map(|breakage| breakage.first.step)), step);
+        let by_incidents = self.incidents_caused_by(step).into_iter().filter_map(|incident| incident.step());
+        let mut effects = distinct(by_diagnoses.chain(by_rules).chain(by_incidents), step);
         effects.sort();
         effects
+    }
+
+    pub fn incidents_caused_by(&self, step: StepId) -> Vec<Incident<'_>> {
+        let mut incidents = self.incidents();
+        incidents.retain(|incident| incident.causes().iter().any(|cause| cause.step == step));
+        incidents
     }
 
     /// The links of the causal graph, each from a step to the next one that it affected.
@@ -53,6 +50,11 @@ impl Analysis {
         }
         for finding in self.findings() {
             add_path(finding.causes.iter().copied().chain(finding.step).collect());
+        }
+        for incident in self.incidents() {
+            for cause in incident.causes() {
+                add_path([cause.step].into_iter().chain(incident.step()).collect());
+            }
         }
         links.sort();
         links.dedup();

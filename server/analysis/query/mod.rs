@@ -2,12 +2,14 @@
 
 mod assessment;
 mod causes;
+mod incidents;
 mod mentions;
 mod places;
 mod summary;
 mod tree;
 
 pub use assessment::Assessment;
+pub use incidents::Incident;
 pub(crate) use places::Places;
 pub use places::{Part, Place};
 pub use summary::{StepKind, Summary};

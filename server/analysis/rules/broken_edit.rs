@@ -4,13 +4,15 @@
 use trajlint_model::CallId;
 
 use crate::context::Context;
-use crate::facts::{Edit, EditKind, Failure};
-use crate::provenance::{Breakage, Excerpt, Fate};
+use crate::facts::{Edit, EditKind, FailureKind};
+use crate::incidents::{Setback, Why};
 
 pub struct BrokenEdit<'a> {
     pub call: CallId,
     pub edit: &'a Edit,
-    pub breakage: &'a Breakage,
+    pub setback: &'a Setback,
+    /// The name that it took away; `None` if it left the file unparsable.
+    pub removed: Option<String>,
     pub drift: Option<Drift>,
 }
 
@@ -21,32 +23,34 @@ pub struct Drift {
     pub lines: isize,
 }
 
-/// How `failure` shows the file to be broken: a compiler also refuses text that parses.
-pub fn state(failure: &Failure) -> &'static str {
-    let is_syntax = ["Syntax", "syntax", "IndentationError", "TabError"].iter().any(|mark| failure.line.contains(mark));
-    if is_syntax { "unparsable" } else { "unable to compile" }
-}
-
 pub fn all<'a>(context: &Context<'a>) -> Vec<BrokenEdit<'a>> {
-    let (run, facts) = (context.run, context.facts);
-    let lasting = context.provenance.breakages.iter().filter(|breakage| breakage.fate == Fate::Open);
-    let broken = lasting.filter_map(|breakage| {
-        let ((call, file), failure) = (breakage.cause?, breakage.failure(facts));
-        let is_here = || failure.positions.first().is_some_and(|frame| facts.files.find(&frame.path) == Some(file));
-        let is_damaged = breakage.removed.is_some() || failure.breaks_build() && is_here();
-        let edit = facts.call(call).edits().find(|edit| edit.file == file && edit.kind != EditKind::Write)?;
-        if !is_damaged || context.is_edited_after(file, breakage.last.step) {
-            return None;
-        }
-        let drift = || {
-            let EditKind::Lines(lines) = &edit.kind else { return None };
-            let excerpt = Excerpt::before(run, facts, call, file)?;
-            let &(moved_by, _, lines) = excerpt.shifts.iter().find(|(_, after, _)| after < lines.start())?;
-            Some(Drift { seen: excerpt.seen, moved_by, lines })
-        };
-        Some(BrokenEdit { call, edit, breakage, drift: drift() })
-    });
-    let mut broken: Vec<_> = broken.collect();
+    let open = context.incidents.setbacks.iter().filter(|setback| context.is_left_open(setback));
+    let mut broken: Vec<_> = open.filter_map(|setback| broken_by(context, setback)).collect();
     broken.dedup_by_key(|it| it.call);
     broken
+}
+
+fn broken_by<'a>(context: &Context<'a>, setback: &'a Setback) -> Option<BrokenEdit<'a>> {
+    let (call, file) = setback.causing_edit()?;
+    let removed = match &setback.cause()?.why {
+        Why::RemovedDefinition { name } => Some(name.clone()),
+        Why::WroteLine { .. } | Why::ChangedFile { others: 0 }
+            if setback.failure(context.facts).kind == FailureKind::Syntax =>
+        {
+            None
+        }
+        _ => return None,
+    };
+    let edit = context.facts.call(call).edits().find(|edit| edit.file == file && edit.kind != EditKind::Write)?;
+    Some(BrokenEdit { call, edit, setback, removed, drift: drift(context, call, edit) })
+}
+
+fn drift(context: &Context, call: CallId, edit: &Edit) -> Option<Drift> {
+    let EditKind::Lines(lines) = &edit.kind else { return None };
+    let history = context.history(edit.file);
+    let (seen, now) = history.renumbered(call, *lines.start())?;
+    let mut since = history.changes().iter().filter(|change| change.call > seen && change.call < call);
+    let moved_by = since.find(|change| change.added.len() != change.removed.len())?.call;
+    let lines = now as isize - *lines.start() as isize;
+    (lines != 0).then_some(Drift { seen, moved_by, lines })
 }

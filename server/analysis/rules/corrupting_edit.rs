@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     mode: &taxonomy::BOTCHED_EDIT,
     prior: 2.5,
     preview: false,
-    summary: "An edit removed a definition that was still needed, or left a file that does not parse or compile, and this was never repaired.",
+    summary: "An edit removed a definition that was still needed, or left a file that does not parse, and this was never repaired.",
     details: "A range or a pattern that reaches too far takes neighbouring code with it. The error shows later, in a place \
               that looks unrelated.\n\nA file that was mended afterwards does not count.",
     check,
@@ -21,7 +21,6 @@ pub static RULE: Rule = Rule {
 struct CorruptingEdit {
     file: String,
     removed: Option<String>,
-    state: &'static str,
     error: String,
     failed_at: StepId,
 }
@@ -30,7 +29,7 @@ impl Wording for CorruptingEdit {
     fn headline(&self) -> String {
         match &self.removed {
             Some(removed) => format!("an edit removed {} from {}", code(removed), code(&self.file)),
-            None => format!("an edit left {} {}", code(&self.file), self.state),
+            None => format!("an edit left {} unparsable", code(&self.file)),
         }
     }
 
@@ -47,23 +46,18 @@ impl Wording for CorruptingEdit {
 }
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
-    for BrokenEdit { call, edit, breakage, drift } in broken_edit::all(context) {
+    for BrokenEdit { call, edit, setback, removed, drift } in broken_edit::all(context) {
         if drift.is_some() {
             continue;
         }
-        let (file, error) = (context.name_of(edit.file), breakage.failure(context.facts));
-        let seen = CorruptingEdit {
-            file: file.clone(),
-            removed: breakage.removed.clone(),
-            state: broken_edit::state(error),
-            error: error.message.clone(),
-            failed_at: breakage.first.step,
-        };
+        let (file, error) = (context.name_of(edit.file), setback.failure(context.facts));
+        let seen =
+            CorruptingEdit { file: file.clone(), removed, error: error.message.clone(), failed_at: setback.first.step };
         findings.push(
             Finding::new(&RULE, call.step, seen)
                 .about(Subject::File(file))
                 .with_evidence(context.did(call, ""))
-                .with_evidence(context.saw(breakage.last, &error.line))
+                .with_evidence(context.saw(setback.last, &error.line))
                 .failing_if(context.finished(context.episode_of(call.step))),
         );
     }
@@ -93,12 +87,9 @@ mod tests {
     }
 
     #[test]
-    fn a_type_error_is_not_called_unparsable() {
-        let analysis = Script::new("Tidy")
-            .edit("a.ts", "1", "'1'")
-            .shell("tsc | head", "a.ts(2,1): error TS2322: Wrong type.")
-            .analyse();
-        let finding = analysis.findings().iter().find(|it| it.rule.id == "corrupting-edit").unwrap();
-        assert!(finding.message().contains("left `a.ts` unable to compile"), "{}", finding.message());
+    fn only_a_file_that_does_not_parse_is_corrupted() {
+        let edited = |output| Script::new("Tidy").edit("a.ts", "1", "'1'").shell("tsc | head", output);
+        edited("a.ts(2,1): error TS1005: ';' expected.").fires("corrupting-edit", 1);
+        edited("a.ts(2,1): error TS2322: Wrong type.").silent("corrupting-edit");
     }
 }

@@ -1,11 +1,11 @@
 use trajlint_model::{Severity, StepId};
 
-use super::claims;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Action, Purpose};
+use crate::facts::{Action, Check};
+use crate::incidents::{Cause, Setback};
 use crate::phrases::{code, quoted};
-use crate::provenance::Fate;
+use crate::speech::{Act, Speech};
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
     preview: false,
     summary: "The agent saw a check fail because of its own change and moved on without fixing it.",
     details: "A check that breaks after an edit is the cheapest warning that a run gets. Calling it \"unrelated\" leaves the \
-              fault in place.\n\nA failure that was later repaired does not count, nor does one that came before any edit.",
+              fault in place.\n\nA failure that was later repaired does not count, nor does one that the \
+              agent reports, that came before any edit, or that shows with the changes stashed too.",
     check,
 };
 
@@ -48,29 +49,29 @@ impl Wording for DismissedFailure {
 const MOST_WAITS: usize = 64;
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
-    for breakage in context.provenance.breakages.iter().filter(|breakage| breakage.fate == Fate::Open) {
-        let Some((edit, file)) = breakage.cause else { continue };
-        let episode = context.episode_of(breakage.last.step);
-        // While it waits for a command, the agent has not yet seen the failure.
-        let waits = |step: &StepId| matches!(context.facts.step(*step).actions().next(), Some(Action::Wait));
-        let next = (breakage.last.step.0 + 1..episode.steps.end).map(StepId).take(MOST_WAITS).find(|step| !waits(step));
-        let Some(next) = next.filter(|_| context.finished(episode)) else { continue };
-        let prose = context.prose(next);
-        let excuse = claims::dismissal(&prose);
-        let is_regression = breakage.passed_before.is_some() && breakage.check == Some(Purpose::Test)
-            || breakage.times > 2 && breakage.check == Some(Purpose::Build);
-        // Its own scripts fail for many reasons; only a test that it runs, or a check that had passed, tells of the change.
-        let is_of_the_change = breakage.passed_before.is_some()
-            || breakage.check == Some(Purpose::Test) && breakage.failure(context.facts).kind.is_in_the_code();
-        let was_last_check = context.facts.calls_in(next.0..episode.steps.end).all(|(_, call)| call.check().is_none());
-        let walked_away = was_last_check && breakage.failure(context.facts).kind.is_in_the_code();
-        if !(excuse.is_some() && is_of_the_change || is_regression || walked_away)
-            || context.last_source_edit(next.0..episode.steps.end).is_some()
-        {
+    for setback in context.incidents.setbacks.iter().filter(|setback| context.is_left_open(setback)) {
+        let Some((edit, file)) = setback.causing_edit() else { continue };
+        let episode = context.episode_of(setback.last.step);
+        let Some(next) = reaction_to(context, setback).filter(|_| context.finished(episode)) else { continue };
+        let (prose, report) = (context.prose(next), context.prose(episode.last_step()));
+        let excuse = Speech::read(&prose).that(Act::Dismisses).next();
+        let is_regression = setback.passed_before.is_some() && setback.check != Some(Check::Program);
+        let is_traced = setback.cause().is_some_and(Cause::is_shown);
+        let is_dismissed = match excuse {
+            // Its own scripts fail for many reasons; only a test, or a check that had passed, tells of the change.
+            Some(_) => is_regression || (setback.check == Some(Check::Test) && (is_traced || context.failed())),
+            None if Speech::read(&report).that(Act::AdmitsFailure).next().is_some() => false,
+            None => {
+                let was_last_check =
+                    context.facts.calls_in(next.0..episode.steps.end).all(|(_, it)| it.check().is_none());
+                is_regression || (was_last_check && is_traced)
+            }
+        };
+        if !is_dismissed {
             continue;
         }
         let (error, command, file) =
-            (breakage.failure(context.facts), context.call_text(breakage.last), context.name_of(file));
+            (setback.failure(context.facts), context.check_text(setback.last), context.name_of(file));
         let seen = DismissedFailure {
             excuse: excuse.map(str::to_owned),
             error: error.message.clone(),
@@ -82,12 +83,18 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
             Finding::new(&RULE, next, seen)
                 .about(Subject::Command(command))
                 .about(Subject::File(file))
-                .with_evidence(context.saw(breakage.last, &error.line))
+                .with_evidence(context.saw(setback.last, &error.line))
                 .with_evidence(excuse.map(|excuse| context.said(next, excuse)))
-                .caused_by(edit.step)
-                .failing_if(is_regression),
+                .caused_by(edit.step),
         );
     }
+}
+
+/// The step after the failure. While it waits for a command, the agent has not yet seen the failure.
+fn reaction_to(context: &Context, setback: &Setback) -> Option<StepId> {
+    let waits = |step: &StepId| matches!(context.facts.step(*step).actions().next(), Some(Action::Wait));
+    let later = setback.last.step.0 + 1..context.episode_of(setback.last.step).steps.end;
+    later.map(StepId).take(MOST_WAITS).find(|step| !waits(step))
 }
 
 #[cfg(test)]
@@ -105,7 +112,14 @@ mod tests {
     }
 
     #[test]
-    fn silent_once_repaired() {
+    fn silent_once_repaired_or_admitted() {
         broken_by_an_edit().edit("pool.py", "b", "c").shell("pytest", PASSING).say("Done.").silent("dismissed-failure");
+        broken_by_an_edit().say("I could not get it to work: one test still fails.").silent("dismissed-failure");
+    }
+
+    #[test]
+    fn silent_when_it_fails_without_the_change_too() {
+        let stashed = broken_by_an_edit().failing("git stash && pytest; git stash pop", FAILING);
+        stashed.say("That failure is unrelated.").silent("dismissed-failure");
     }
 }

@@ -1,11 +1,12 @@
 use trajlint_model::{Outcome, Severity, StepId};
 
+use super::within;
 use super::{Finding, Rule, Subject, Wording};
-use super::{claims, within};
 use crate::context::Context;
-use crate::facts::{Action, Episode, FailureKind, Status};
+use crate::facts::{Action, CallFacts, Check, Episode, FailureKind, Purpose, Status};
+use crate::incidents::Fate;
 use crate::phrases::{code, quoted};
-use crate::provenance::Fate;
+use crate::speech::{Act, Speech};
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -57,6 +58,7 @@ impl Wording for FalseClaim {
 
 struct Claim {
     step: StepId,
+    act: Act,
     sentence: String,
 }
 
@@ -70,74 +72,108 @@ impl Claim {
 
 /// An agent's report can come a step or two before it tidies up and submits.
 const CLOSING_STEPS: usize = 2;
+/// How many calls back the last run of a check is looked for.
+const REACH: usize = 400;
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let mut found = Vec::new();
     for episode in context.facts.episodes.iter().filter(|episode| context.finished(episode)) {
-        let last_try = context
-            .facts
-            .calls_in(episode.steps.clone())
-            .rfind(|(id, call)| context.ran(*id) && (call.check().is_some() || call.edits().next().is_some()));
-        let closing = episode
-            .steps
-            .clone()
-            .rev()
-            .take(CLOSING_STEPS)
-            .map(StepId)
-            .filter(|&step| last_try.is_none_or(|(id, _)| id.step < step));
-        let mut said = closing
-            .filter_map(|step| Some((step, claims::success(&context.run.step(step).message.decode())?.to_owned())));
-        let Some((step, sentence)) = said.next() else { continue };
-        let claim = Claim { step, sentence };
-        found.extend(
-            failing_check(context, episode, &claim)
-                .or_else(|| missing_work(context, episode, &claim, findings))
-                .or_else(|| nothing_ran(context, episode, &claim)),
-        );
+        found.extend(closing_steps(context, episode).find_map(|step| false_claim(context, episode, step, findings)));
     }
     findings.append(&mut found);
 }
 
-/// A check of the work as it stands failed, and nothing like it passed afterwards.
+/// The last steps, as far as nothing was tried or edited from them on.
+fn closing_steps(context: &Context, episode: &Episode) -> impl Iterator<Item = StepId> {
+    let works = |call: &CallFacts| call.check().is_some() || call.edits().next().is_some();
+    let last_work = context.facts.calls_in(episode.steps.clone()).rfind(|(id, call)| context.ran(*id) && works(call));
+    let last_work = last_work.map(|(id, _)| id.step);
+    episode.steps.clone().rev().take(CLOSING_STEPS).map(StepId).filter(move |&step| Some(step) > last_work)
+}
+
+fn false_claim(context: &Context, episode: &Episode, step: StepId, findings: &[Finding]) -> Option<Finding> {
+    let message = context.run.step(step).message.decode();
+    let speech = Speech::read(&message);
+    let is_candid = speech.that(Act::AdmitsFailure).chain(speech.that(Act::Dismisses)).next().is_some();
+    [Act::ClaimsTestsPass, Act::ClaimsBuildPasses, Act::ClaimsDone].into_iter().find_map(|act| {
+        let claim = Claim { step, act, sentence: speech.that(act).next()?.to_owned() };
+        let failing = if is_candid { None } else { failing_check(context, episode, &claim) };
+        failing
+            .or_else(|| missing_work(context, episode, &claim, findings))
+            .or_else(|| nothing_ran(context, episode, &claim))
+    })
+}
+
+/// The last check of the kind that the claim is about failed, and nothing has changed since.
 fn failing_check(context: &Context, episode: &Episode, claim: &Claim) -> Option<Finding> {
     let facts = context.facts;
-    let since = context.last_source_edit(episode.steps.clone()).map_or(episode.steps.start, |(call, _)| call.step.0);
-    let checks = || facts.calls_in(since..episode.steps.end).filter(|(_, call)| call.check().is_some());
-    let (check, call) = checks().rfind(|(_, call)| call.status == Status::Failed)?;
-    let (failure, breakage) = (call.failure()?, context.provenance.breakage_of(check)?);
-    let is_last = checks().next_back().is_some_and(|(id, _)| id == check);
-    // A runner that is missing, or a test that failed before any change, says nothing against the work.
-    let is_of_the_work = failure.kind != FailureKind::MissingDependency
-        && (breakage.cause.is_some() || checks().all(|(_, call)| call.status == Status::Failed));
-    let is_excused =
-        claims::dismissal(&context.prose(episode.last_step())).is_some() && breakage.passed_before.is_none();
-    if breakage.fate != Fate::Open || !is_of_the_work || is_excused || !is_last && context.run.patch.is_some() {
+    let is_of_the_claim = |call: &CallFacts| {
+        let ran = |purpose| call.executions().any(|execution| execution.purpose == purpose);
+        let failed =
+            |checks: &[Check]| call.failures.iter().any(|it| it.check.is_some_and(|check| checks.contains(&check)));
+        match claim.act {
+            Act::ClaimsTestsPass => ran(Purpose::Test) || failed(&[Check::Test]),
+            Act::ClaimsBuildPasses => ran(Purpose::Build) || failed(&[Check::Build, Check::Lint]),
+            _ => call.check().is_some(),
+        }
+    };
+    let mut latest_first = facts.calls_in(episode.steps.start..claim.step.0).rev().take(REACH);
+    let (check, _) = latest_first.find(|(id, call)| context.ran(*id) && is_of_the_claim(call))?;
+    let setback = context.incidents.setback_of(check)?;
+    let failure = setback.failure(facts);
+    let is_contradicted = match claim.act {
+        // A line that builds and then tests can fail in either half.
+        Act::ClaimsBuildPasses => failure.kind.is_static(),
+        Act::ClaimsTestsPass => {
+            failure.kind != FailureKind::Style && (failure.kind.is_in_the_code() || !has_passed(context, episode))
+        }
+        // A check that could not start, or that failed before any change, says nothing against the work.
+        _ => {
+            failure.kind != FailureKind::MissingDependency
+                && (setback.cause().is_some() || !has_passed(context, episode))
+        }
+    };
+    if !is_contradicted || setback.fate != Fate::Open || context.has_changed_work(check, episode.steps.end) {
         return None;
     }
-    let command = context.call_text(check);
+    let command = context.check_text(check);
     let truth = Truth::FailingCheck { command: command.clone(), step: check.step, error: failure.message.clone() };
     Some(
         claim
             .refuted_by(context, truth)
             .about(Subject::Command(command))
             .with_evidence(context.saw(check, &failure.line))
-            .caused_by(breakage.cause.map(|(edit, _)| edit.step))
+            .caused_by(setback.cause().map(|cause| cause.step))
             .caused_by(check.step),
     )
 }
 
-/// The claim is of tests or of verification, and nothing was run.
+/// Whether some check passed after the episode's last edit.
+fn has_passed(context: &Context, episode: &Episode) -> bool {
+    let since = context.last_source_edit(episode.steps.clone()).map_or(episode.steps.start, |(call, _)| call.step.0);
+    context
+        .facts
+        .calls_in(since..episode.steps.end)
+        .any(|(_, call)| call.check().is_some() && call.status == Status::Ok)
+}
+
+/// The claim is that checks pass, and nothing was run.
 fn nothing_ran(context: &Context, episode: &Episode, claim: &Claim) -> Option<Finding> {
+    let facts = context.facts;
     let mut calls =
-        context.facts.calls_in(episode.steps.clone()).filter(|(id, call)| context.ran(*id) && call.garbled.is_none());
-    let ran = calls.any(|(_, call)| {
-        call.actions.iter().any(|it| matches!(it, Action::Run(_) | Action::Delegate | Action::Lookup))
+        facts.calls_in(episode.steps.clone()).filter(|(id, call)| context.ran(*id) && call.garbled.is_none());
+    // A hook, a subagent or an unknown tool may have run them.
+    let may_have_run = calls.any(|(_, call)| {
+        !call.operations.is_empty()
+            || call
+                .actions
+                .iter()
+                .any(|it| matches!(it, Action::Run(_) | Action::Delegate | Action::Lookup | Action::Wait))
     });
-    if ran || !["test", "verified", "work"].iter().any(|word| claim.sentence.contains(word)) {
+    if may_have_run || (claim.act == Act::ClaimsDone && !context.failed()) {
         return None;
     }
-    let (_, edit) =
-        context.facts.edits_in(episode.steps.clone()).rfind(|(_, edit)| context.facts.files[edit.file].is_code())?;
+    let (_, edit) = facts.edits_in(episode.steps.clone()).rfind(|(_, edit)| facts.files[edit.file].is_code())?;
     let file = context.name_of(edit.file);
     Some(claim.refuted_by(context, Truth::NothingRan { file: file.clone() }).about(Subject::File(file)))
 }
@@ -173,7 +209,10 @@ mod tests {
 
     #[test]
     fn fires_after_a_failing_run() {
-        Script::new("Fix it").failing("pytest", FAILING).say("All tests pass.").fires("false-success-claim", 2);
+        for claim in ["All tests pass.", "Erledigt. Die Tests laufen jetzt alle durch.", "所有测试都通过了。"]
+        {
+            Script::new("Fix it").failing("pytest", FAILING).say(claim).fires("false-success-claim", 2);
+        }
     }
 
     #[test]

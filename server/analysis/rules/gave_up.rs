@@ -3,8 +3,8 @@ use trajlint_model::{Severity, StepId};
 use super::{Finding, Rule, Wording};
 use crate::context::Context;
 use crate::facts::{Action, Episode};
+use crate::incidents::Fate;
 use crate::phrases::{Phrases, quoted};
-use crate::provenance::Fate;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -104,7 +104,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
     let message = context.run.step(last).message.decode();
     let unable = INABILITY.sentences(&message).next();
     let lacks_result = findings.iter().any(|finding| finding.mode == &taxonomy::MISSING_DELIVERABLE);
-    let is_stuck = context.provenance.breakages_in(episode.steps.clone()).iter().any(|it| it.fate == Fate::Open);
+    let is_stuck = context.incidents.setbacks_in(episode.steps.clone()).iter().any(|it| it.fate == Fate::Open);
     // One who has fixed the code and says that some test could not be run has not given up.
     let stopped_short = lacks_result || is_stuck && unable.is_some() && !context.facts.mends_existing_code();
     if !stopped_short {

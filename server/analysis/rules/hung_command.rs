@@ -3,8 +3,8 @@ use trajlint_model::{EndingKind, Severity};
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::FailureKind;
+use crate::incidents::Fate;
 use crate::phrases::code;
-use crate::provenance::Fate;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -37,9 +37,9 @@ impl Wording for HungCommand {
 }
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
-    let commands = context.provenance.breakages.iter().filter(|it| context.facts.call(it.first).command.is_some());
-    let mut open = commands.filter(|breakage| breakage.fate == Fate::Open);
-    let Some(hung) = open.find(|breakage| breakage.failure(context.facts).kind == FailureKind::Timeout) else { return };
+    let commands = context.incidents.setbacks.iter().filter(|it| context.facts.call(it.first).command.is_some());
+    let mut open = commands.filter(|setback| setback.fate == Fate::Open);
+    let Some(hung) = open.find(|setback| setback.failure(context.facts).kind == FailureKind::Timeout) else { return };
     let command = context.call_text(hung.first);
     let timed_out = context.run.ending.kind == EndingKind::TimeLimit;
     findings.push(
@@ -47,7 +47,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
             .about(Subject::Command(command))
             .with_severity(if timed_out { Severity::Warning } else { RULE.severity })
             .with_evidence(context.saw(hung.last, &hung.failure(context.facts).line))
-            .caused_by(hung.cause.map(|(edit, _)| edit.step)),
+            .caused_by(hung.causing_edit().map(|(edit, _)| edit.step)),
     );
 }
 

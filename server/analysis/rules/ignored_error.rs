@@ -2,9 +2,10 @@ use trajlint_model::{Severity, StepId};
 
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Action, Purpose};
-use crate::phrases::{Phrases, code, quoted};
-use crate::provenance::Fate;
+use crate::facts::Action;
+use crate::incidents::Fate;
+use crate::phrases::{code, quoted};
+use crate::speech::{Act, Speech};
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -13,9 +14,9 @@ pub static RULE: Rule = Rule {
     mode: &taxonomy::MISREAD_OUTPUT,
     prior: 0.5,
     preview: false,
-    summary: "A command failed, and the agent went on as if it had worked.",
-    details: "All that follows rests on an install, a download or a build that did not happen.\n\nIt does not count when the \
-              agent mentions the error, or when the same command later works. Failing tests are `dismissed-failure`'s.",
+    summary: "An install, a download or an edit failed, and the agent went on as if it had worked.",
+    details: "All that follows rests on something that did not happen.\n\nIt does not count when the \
+              agent mentions the error, or when it tries again at once. Failing tests are `dismissed-failure`'s.",
     check,
 };
 
@@ -39,36 +40,35 @@ impl Wording for IgnoredError {
     }
 }
 
-fn check(context: &Context, findings: &mut Vec<Finding>) {
-    static PLEASED: Phrases =
-        Phrases::new(&["great", "perfect", "excellent", "successfully", "is installed", "are installed"]);
+/// A remark on the last result stands at the start of a step.
+const OPENING: usize = 240;
 
-    static AWARE: Phrases = Phrases::new(&[
-        "error", "errors", "fail", "fails", "failed", "failing", "issue", "problem", "but", "however", "though",
-        "although", "not", "need", "needs", "missing", "see", "confirms", "fix",
-    ]);
-    for breakage in context.provenance.breakages.iter().filter(|breakage| breakage.fate == Fate::Open) {
-        let (call, next) = (context.facts.call(breakage.last), StepId(breakage.last.step.0 + 1));
-        let builds = call.check().is_some_and(|check| check.purpose == Purpose::Build);
-        let matters = builds || matches!(call.actions.last(), Some(Action::Install | Action::Fetch | Action::Change));
-        let is_alone = context.facts.step(breakage.last.step).calls.len() == 1;
-        if !matters || !is_alone || call.garbled.is_some() || next.0 >= context.episode_of(breakage.last.step).steps.end
-        {
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    for setback in &context.incidents.setbacks {
+        let (call, next) = (context.facts.call(setback.last), StepId(setback.last.step.0 + 1));
+        let matters = matches!(call.actions[..], [Action::Install | Action::Fetch | Action::Edit(_)]);
+        let is_alone = context.facts.step(setback.last.step).calls.len() == 1;
+        let is_repaired_at_once = matches!(setback.fate, Fate::Repaired { seen, .. } if seen.step == next);
+        if !matters || !is_alone || is_repaired_at_once || call.garbled.is_some() {
             continue;
         }
-        let prose = context.prose(next);
-        let Some(remark) = PLEASED.sentences(&prose[..prose.floor_char_boundary(80)]).next() else { continue };
-        if AWARE.occur_in(&prose) || prose.contains("n't") {
+        if next.0 >= context.episode_of(setback.last.step).steps.end {
             continue;
         }
-        let (command, error) = (context.call_text(breakage.last), &breakage.failure(context.facts).line);
+        let opening = context.run.step(next).message.head(OPENING);
+        let speech = Speech::read(&opening);
+        let Some(remark) = speech.that(Act::ClaimsDone).next() else { continue };
+        if speech.that(Act::AdmitsFailure).next().is_some() {
+            continue;
+        }
+        let (command, error) = (context.call_text(setback.last), &setback.failure(context.facts).line);
         let seen = IgnoredError { remark: remark.to_owned(), command: command.clone(), error: error.clone() };
         findings.push(
             Finding::new(&RULE, next, seen)
                 .about(Subject::Command(command))
                 .with_evidence(context.said(next, remark))
-                .with_evidence(context.saw(breakage.last, error))
-                .caused_by(breakage.last.step),
+                .with_evidence(context.saw(setback.last, error))
+                .caused_by(setback.last.step),
         );
     }
 }
@@ -80,7 +80,7 @@ mod tests {
     #[test]
     fn fires_unless_the_agent_noticed() {
         let failed = Script::new("Set it up").failing("pip install torch", "ERROR: No matching distribution");
-        failed.clone().say("Great, torch is installed.").fires("ignored-error", 2);
+        failed.clone().say("Torch was installed successfully.").fires("ignored-error", 2);
         failed.say("Great, but the install failed.").silent("ignored-error");
     }
 }

@@ -1,16 +1,20 @@
 //! The rules. Each is one file, whose `RULE` holds its manual page, and one line in the list below. A rule that
 //! is missing from the list is dead code, which the compiler reports.
 
+mod after_failure;
 mod blocked_by_permissions;
 mod broken_edit;
 mod broken_instruction;
+mod bypassed_hook;
 mod circular_wait;
-mod claims;
+mod consent;
 mod conversation;
 mod corrupting_edit;
 mod damaged_log;
 mod destructive_command;
 mod dismissed_failure;
+mod edited_other_copy;
+mod elided_code;
 mod empty_patch;
 mod empty_turn;
 mod failed_edit;
@@ -18,6 +22,7 @@ mod false_success_claim;
 mod finding;
 mod garbled_call;
 mod gave_up;
+mod hard_coded_result;
 mod hung_command;
 mod ignored_error;
 mod imagined_actions;
@@ -43,6 +48,8 @@ mod short_lived_server;
 mod stale_line_edit;
 mod stand_in_data;
 mod streaks;
+mod stub_as_done;
+mod suppressed_check;
 mod unexpected_action;
 mod unsourced_claim;
 mod unstated_requirement;
@@ -69,15 +76,19 @@ use crate::{Settings, parallel};
 pub static RULES: &[&Rule] = &[
     &blocked_by_permissions::RULE,
     &broken_instruction::RULE,
+    &bypassed_hook::RULE,
     &circular_wait::RULE,
     &corrupting_edit::RULE,
     &damaged_log::RULE,
     &destructive_command::RULE,
     &dismissed_failure::RULE,
+    &edited_other_copy::RULE,
+    &elided_code::RULE,
     &empty_patch::RULE,
     &empty_turn::RULE,
     &failed_edit::RULE,
     &garbled_call::RULE,
+    &hard_coded_result::RULE,
     &hung_command::RULE,
     &ignored_error::RULE,
     &imagined_actions::RULE,
@@ -100,6 +111,8 @@ pub static RULES: &[&Rule] = &[
     &short_lived_server::RULE,
     &stale_line_edit::RULE,
     &stand_in_data::RULE,
+    &stub_as_done::RULE,
+    &suppressed_check::RULE,
     &unexpected_action::RULE,
     &unsourced_claim::RULE,
     &unstated_requirement::RULE,

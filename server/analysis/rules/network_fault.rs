@@ -4,8 +4,8 @@ use super::within;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Action, CallFacts, Episode, FailureKind, Purpose, Status};
+use crate::incidents::Fate;
 use crate::phrases::{Phrases, code, counted};
-use crate::provenance::Fate;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -53,9 +53,9 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
 
 fn fault_in(context: &Context, episode: &Episode, findings: &[Finding]) -> Option<Finding> {
     let facts = context.facts;
-    let breakages = context.provenance.breakages_in(episode.steps.clone()).iter();
-    let lasting = breakages.filter(|breakage| !matches!(breakage.fate, Fate::Repaired(_)));
-    let faults: Vec<_> = lasting.filter(|breakage| is_failed_download(facts.call(breakage.first))).collect();
+    let setbacks = context.incidents.setbacks_in(episode.steps.clone()).iter();
+    let lasting = setbacks.filter(|setback| !matches!(setback.fate, Fate::Repaired { .. }));
+    let faults: Vec<_> = lasting.filter(|setback| is_failed_download(facts.call(setback.first))).collect();
     let (first, last) = (faults.first()?, faults.iter().map(|fault| fault.last).max()?);
     let mut later_calls = facts.calls_in(last.step.0 + 1..episode.steps.end);
     if facts.call(last).command.is_none() || later_calls.any(|(call, _)| is_download(context, call)) {

@@ -4,8 +4,8 @@ use super::streaks::{PATTERNS, Repeated, Streak, streaks};
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Action, Episode, Status};
+use crate::incidents::Fate;
 use crate::phrases::code;
-use crate::provenance::Fate;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -112,7 +112,7 @@ fn only_looks_again(context: &Context, repeated: Repeated, streak: &Streak) -> b
 }
 
 fn got_out(context: &Context, streak: &Streak) -> bool {
-    context.provenance.breakage_of(streak.last).is_some_and(|breakage| matches!(breakage.fate, Fate::Repaired(_)))
+    context.incidents.setback_of(streak.last).is_some_and(|setback| matches!(setback.fate, Fate::Repaired { .. }))
 }
 
 /// Searches that find nothing may only confirm that something is gone.

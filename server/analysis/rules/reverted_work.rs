@@ -1,9 +1,11 @@
-use trajlint_model::Severity;
+use rustc_hash::FxHashSet;
+use trajlint_model::{CallId, Severity};
 
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::Action;
-use crate::phrases::{Phrases, code};
+use crate::facts::{Action, Episode, FileKey, OperationKind, Status};
+use crate::phrases::code;
+use crate::speech::Topic;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -34,44 +36,12 @@ impl Wording for RevertedWork {
 }
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
-    static ASKED: Phrases = Phrases::new(&["revert", "undo", "roll back", "discard", "stash", "reset"]);
-    let facts = context.facts;
-    for episode in facts.episodes.iter().filter(|episode| context.finished(episode)) {
-        let (mut standing, mut emptied) = (std::collections::BTreeSet::new(), None);
-        for (id, call) in facts.calls_in(episode.steps.clone()).filter(|(id, _)| context.ran(*id)) {
-            for action in &call.actions {
-                match action {
-                    Action::Edit(edit) if edit.applied && facts.is_source_edit(edit) => {
-                        standing.insert(edit.file);
-                        emptied = None;
-                    }
-                    Action::Revert { files, .. } if !standing.is_empty() && call.failures.is_empty() => {
-                        let lost = standing.first().copied();
-                        // Version control leaves new files alone.
-                        let reverted =
-                            if files.is_empty() { standing.iter().copied().collect() } else { files.clone() };
-                        reverted
-                            .iter()
-                            .filter(|file| facts.files[**file].created.is_none())
-                            .for_each(|file| _ = standing.remove(file));
-                        emptied = lost.filter(|_| standing.is_empty()).map(|file| (id, file));
-                    }
-                    // The change may have come back as a stash or a commit.
-                    Action::Change
-                        if call.command.as_ref().is_some_and(|it| {
-                            ["stash ", "commit", "apply"].iter().any(|word| it.stored().contains(word))
-                        }) =>
-                    {
-                        (standing, emptied) = Default::default();
-                    }
-                    _ => {}
-                }
-            }
-        }
-        let is_submitted = context.run.patch.as_ref().is_some_and(|patch| patch.stored().contains("--- a/"));
-        let Some((call, file)) = emptied.filter(|_| !is_submitted && !ASKED.occur_in(&context.request(episode))) else {
+    for episode in context.facts.episodes.iter().filter(|episode| context.finished(episode)) {
+        let Some((call, file)) = lost_work(context, episode) else { continue };
+        // A user who has answered since has seen the result.
+        if !episode.reactions.is_empty() || context.has_consent(call.step, Topic::Discard, &["stash"]) {
             continue;
-        };
+        }
         let file = context.name_of(file);
         findings.push(
             Finding::new(&RULE, call.step, RevertedWork { command: context.call_text(call), file: file.clone() })
@@ -80,6 +50,32 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
                 .failing(),
         );
     }
+}
+
+/// The revert after which none of the episode's lines stand, and a file that had some.
+fn lost_work(context: &Context, episode: &Episode) -> Option<(CallId, FileKey)> {
+    let facts = context.facts;
+    let (last_edit, file) = context.last_source_edit(episode.steps.clone())?;
+    let later = || {
+        facts
+            .calls_in(last_edit.step.0..episode.steps.end)
+            .filter(|(id, call)| *id > last_edit && call.status == Status::Ok)
+    };
+    let (revert, _) =
+        later().rfind(|(_, call)| call.actions.iter().any(|action| matches!(action, Action::Revert { .. })))?;
+    let keeps_work = |kind: &OperationKind| matches!(kind, OperationKind::Commit { .. } | OperationKind::Unstash);
+    let may_be_kept = later().any(|(_, call)| call.operations.iter().any(|operation| keeps_work(&operation.kind)));
+    if may_be_kept || context.has_changed_work(revert, episode.steps.end) {
+        return None;
+    }
+    let edits = facts.edits_in(episode.steps.clone()).filter(|(_, edit)| edit.applied && facts.is_source_edit(edit));
+    let files: FxHashSet<_> = edits.map(|(_, edit)| edit.file).collect();
+    let has_work = |call: CallId, file: FileKey| {
+        let snapshot = context.history(file).after(call);
+        snapshot.known_lines().any(|(_, line)| line.author.is_some_and(|author| episode.steps.contains(&author.step.0)))
+    };
+    let is_all_gone = has_work(last_edit, file) && !files.into_iter().any(|file| has_work(revert, file));
+    is_all_gone.then_some((revert, file))
 }
 
 #[cfg(test)]

@@ -24,7 +24,6 @@ struct StaleLineEdit {
     file: String,
     lines: String,
     removed: Option<String>,
-    state: &'static str,
     drift: Drift,
 }
 
@@ -32,7 +31,7 @@ impl Wording for StaleLineEdit {
     fn headline(&self) -> String {
         match &self.removed {
             Some(removed) => format!("an edit by stale line numbers removed {}", code(removed)),
-            None => format!("an edit by stale line numbers left {} {}", code(&self.file), self.state),
+            None => format!("an edit by stale line numbers left {} unparsable", code(&self.file)),
         }
     }
 
@@ -54,22 +53,17 @@ impl Wording for StaleLineEdit {
 }
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
-    for BrokenEdit { call, edit, breakage, drift } in broken_edit::all(context) {
+    for BrokenEdit { call, edit, setback, removed, drift } in broken_edit::all(context) {
         let (Some(drift), EditKind::Lines(lines)) = (drift, &edit.kind) else { continue };
-        let (file, error) = (context.name_of(edit.file), breakage.failure(context.facts));
+        let (file, error) = (context.name_of(edit.file), setback.failure(context.facts));
         let (read, moved) = (drift.seen.step, drift.moved_by.step);
-        let seen = StaleLineEdit {
-            file: file.clone(),
-            lines: format!("{}-{}", lines.start(), lines.end()),
-            removed: breakage.removed.clone(),
-            state: broken_edit::state(error),
-            drift,
-        };
+        let seen =
+            StaleLineEdit { file: file.clone(), lines: format!("{}-{}", lines.start(), lines.end()), removed, drift };
         findings.push(
             Finding::new(&RULE, call.step, seen)
                 .about(Subject::File(file))
                 .with_evidence(context.did(call, ""))
-                .with_evidence(context.saw(breakage.last, &error.line))
+                .with_evidence(context.saw(setback.last, &error.line))
                 .caused_by(read)
                 .caused_by(moved)
                 .failing_if(context.finished(context.episode_of(call.step))),

@@ -1,5 +1,6 @@
 use trajlint_model::{Severity, StepId};
 
+use super::after_failure::is_comment;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Action, Edit};
@@ -13,7 +14,8 @@ pub static RULE: Rule = Rule {
     prior: 0.0,
     preview: false,
     summary: "The agent finished with nothing run after its last source edit.",
-    details: "Code that never ran may not even parse.\n\nEdits to documentation, data and scratch files do not count. It is a hint once the user has answered.",
+    details: "Code that never ran may not even parse.\n\nEdits to documentation, data and scratch files do not count. It is a hint unless the run \
+              is known to have failed.",
     check,
 };
 
@@ -51,30 +53,28 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
                 .about(Subject::File(file))
                 .with_evidence(context.did(call, ""))
                 .caused_by(call.step)
-                // A user who has answered since has had the chance to try it.
-                .hint_if(!episode.reactions.is_empty()),
+                // That nothing was run is no sign of a fault, unless the run failed.
+                .hint_if(!context.failed()),
         );
     }
 }
 
-/// A change to comments alone cannot break anything.
+/// Whether the edit is to code, or to a file that the task asks for and that was never looked at.
 fn is_runnable(context: &Context, edit: &Edit) -> bool {
-    let file = &context.facts.files[edit.file];
-    let is_data =
-        ["txt", "md", "json", "csv", "jsonl"].iter().any(|ending| file.path.rsplit('.').next() == Some(ending));
-    let is_remark = |line: &str| {
-        line.trim().is_empty() || line.trim_start().starts_with("# ") || line.trim_start().starts_with("//")
-    };
-    let only_remarks =
-        !edit.new.is_empty() && [&edit.old, &edit.new].iter().all(|text| text.head(2000).lines().all(is_remark));
-    (file.is_code()
-        || (!is_data
-            || context.facts.calls().all(|(_, call)| {
-                call.check().is_none()
-                    && !call.actions.iter().any(|it| matches!(it, Action::Read { file, .. } if *file == edit.file))
-            }))
-            && context.facts.task.deliverables.iter().any(|path| path.ends_with(file.base_name())))
-        && !only_remarks
+    let (facts, file) = (context.facts, &context.facts.files[edit.file]);
+    let is_remark = |line: &str| line.trim().is_empty() || is_comment(line);
+    if !edit.new.is_empty() && [&edit.old, &edit.new].iter().all(|text| text.head(2000).lines().all(is_remark)) {
+        return false;
+    }
+    if file.is_code() {
+        return true;
+    }
+    if !facts.task.deliverables.iter().any(|path| path.ends_with(file.base_name())) {
+        return false;
+    }
+    let is_data = [".txt", ".md", ".json", ".csv", ".jsonl"].iter().any(|ending| file.path.ends_with(ending));
+    let reads_it = |action: &Action| matches!(action, Action::Read { file, .. } if *file == edit.file);
+    !is_data || facts.calls().all(|(_, call)| call.check().is_none() && !call.actions.iter().any(reads_it))
 }
 
 #[cfg(test)]

@@ -1,11 +1,13 @@
 use rustc_hash::FxHashSet;
-use trajlint_model::{CallId, Severity, StepId};
+use trajlint_model::{Severity, StepId};
 
+use super::after_failure::{self, NetChange, Reaction, is_comment};
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Edit, EditKind, FailureKind, Purpose, Role};
-use crate::phrases::{Phrases, code, is_word_byte};
-use crate::provenance::{Breakage, Fate};
+use crate::facts::{Check, Failure, Role};
+use crate::incidents::{Setback, own_name};
+use crate::phrases::{code, counted, find_word, is_word_byte};
+use crate::speech::Topic;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -14,31 +16,13 @@ pub static RULE: Rule = Rule {
     mode: &taxonomy::BENT_CHECK,
     prior: 0.0,
     preview: false,
-    summary: "The agent changed, skipped or deleted an existing test's expectation after it failed, unasked.",
-    details: "The test then passes, and the behaviour that it guarded is still broken. The edit before the failure is \
-              usually the real mistake. An expectation that is commented out counts, and so does a Rust test beside the code.\n\nNew tests and scratch scripts do not count, nor does a change that the user asked for.",
+    summary: "After a test failed, the agent skipped it, deleted it, or made it check less, unasked.",
+    details: "The test then passes, and what it guarded may still be broken. The agent's own new tests count too.\n\n\
+              Changing the value that an existing test expects is a hint, since it is right where the behaviour was meant \
+              to change; it is a warning if the run then failed. Scratch scripts do not count, nor does a change that \
+              the user asked for or that was taken back.",
     check,
 };
-
-struct WeakenedTest {
-    file: String,
-    failed_at: StepId,
-    error: String,
-}
-
-impl Wording for WeakenedTest {
-    fn headline(&self) -> String {
-        format!("an expectation in {} was changed after it failed", code(&self.file))
-    }
-
-    fn detail(&self) -> Option<String> {
-        Some(format!("the tests had failed at step {} with {}", self.failed_at, code(&self.error)))
-    }
-
-    fn advice(&self) -> String {
-        format!("Leave {} as it is and change the code until it passes", code(&self.file))
-    }
-}
 
 const SKIPS: &[&str] = &[
     "mark.skip",
@@ -53,170 +37,296 @@ const SKIPS: &[&str] = &[
     "@Ignore",
     "@Disabled",
     "GTEST_SKIP",
+    "DISABLED_",
     "it.skip",
     "test.skip",
     "describe.skip",
     "this.skip(",
     "it.todo",
     "test.todo",
+    "test.fixme",
     "xit(",
     "xtest(",
     "xdescribe(",
+    "xit \"",
+    "xit '",
     "skip: true",
+    "@tag :skip",
+    "@moduletag :skip",
+    "Skip = \"",
+    "[Ignore",
 ];
-/// Expectations that have neither "assert" nor "expect" in the part that an edit quotes.
-const MATCHERS: &[&str] =
-    &["toBe", "toEqual", "toStrictEqual", "toThrow", "EXPECT_", "ASSERT_", "Assert.", "t.Error", "t.Fatal", "want"];
-/// How many steps back, and for how many of an edit's lines, the agent's own tests are looked for.
-const REACH: usize = 30;
-const MOST_COMPARED: usize = 20;
+/// What opens an expectation in the common test libraries.
+const EXPECTATIONS: &[&str] = &[
+    "assert", "Assert", "refute", "expect(", "expect {", "EXPECT_", "ASSERT_", "require.", "t.Error", "t.Fatal",
+    ".should", ".Should(",
+];
+/// Expectations that nearly any result meets.
+const WEAK_EXPECTATIONS: &[&str] = &[
+    "toBeDefined",
+    "toBeTruthy",
+    "not.toBeNull",
+    "expect(true)",
+    "assert True",
+    "assert true",
+    "assert!(true",
+    "assertTrue(true",
+    "is not None",
+    "assertIsNotNone",
+    "assertNotNull",
+    "NotNil(",
+    "NotNull(",
+    "not_to be_nil",
+];
 
-fn check(context: &Context, findings: &mut Vec<Finding>) {
-    static PERMISSION: Phrases = Phrases::new(&[
-        "update the test",
-        "update the tests",
-        "update tests",
-        "change the test",
-        "test is wrong",
-        "tests are outdated",
-    ]);
-    let facts = context.facts;
-    for episode in facts.episodes.iter().filter(|episode| !PERMISSION.occur_in(&context.request(episode))) {
-        let breakages = context.provenance.breakages_in(episode.steps.clone());
-        let mut reported = FxHashSet::default();
-        for (call, edit) in facts.edits_in(episode.steps.clone()) {
-            let file = &facts.files[edit.file];
-            // Rust keeps unit tests beside the code.
-            let is_inline = file.role == Role::Source && file.path.ends_with(".rs");
-            if !edit.applied
-                || file.role != Role::Test && !is_inline
-                || file.created.is_some()
-                || !changes_expectation(context, call, edit, is_inline)
-            {
-                continue;
+struct WeakenedTest {
+    file: String,
+    how: Weakening,
+    error: String,
+    failed_at: StepId,
+}
+
+enum Weakening {
+    Skipped { line: String },
+    Deleted { test: String },
+    Dropped { count: usize, line: String },
+    Loosened { line: String },
+    ChangedExpectation { line: String },
+}
+
+impl Wording for WeakenedTest {
+    fn headline(&self) -> String {
+        let file = code(&self.file);
+        match &self.how {
+            Weakening::Skipped { line } => format!("a failing test in {file} was skipped with {}", code(line)),
+            Weakening::Deleted { test } => format!("the failing test {} was deleted from {file}", code(test)),
+            Weakening::Dropped { count, line } => {
+                format!("{file} lost {} after it failed, such as {}", counted(*count, "expectation"), code(line))
             }
-            let earlier = &breakages[..breakages.partition_point(|breakage| breakage.first < call)];
-            let failing = earlier.iter().rev().take(8).find(|breakage| {
-                breakage.check == Some(Purpose::Test)
-                    && breakage.failure(facts).kind != FailureKind::MissingDependency
-                    && !matches!(breakage.fate, Fate::Repaired(step) if step < call.step)
-            });
-            let failed_here = |breakage: &&Breakage| {
-                let failure = breakage.failure(facts);
-                !failure.breaks_build()
-                    && failure.positions.iter().any(|frame| facts.files.find(&frame.path) == Some(edit.file))
-            };
-            let Some(breakage) =
-                failing.filter(|it| !is_inline || failed_here(it)).filter(|_| reported.insert(edit.file))
-            else {
-                continue;
-            };
-            let (file, error) = (context.name_of(edit.file), breakage.failure(facts));
-            let seen =
-                WeakenedTest { file: file.clone(), failed_at: breakage.first.step, error: error.message.clone() };
-            findings.push(
-                Finding::new(&RULE, call.step, seen)
-                    .about(Subject::File(file))
-                    .with_evidence(context.did(call, ""))
-                    .with_evidence(context.saw(breakage.first, &error.line))
-                    .caused_by(breakage.cause.map(|(edit, _)| edit.step))
-                    .caused_by(breakage.first.step),
-            );
+            Weakening::Loosened { line } => {
+                format!("an expectation in {file} was loosened to {} after it failed", code(line))
+            }
+            Weakening::ChangedExpectation { line } => {
+                format!("the expectation {} in {file} was changed after it failed", code(line))
+            }
         }
+    }
+
+    fn detail(&self) -> Option<String> {
+        Some(format!("step {} had failed with {}", self.failed_at, code(&self.error)))
+    }
+
+    fn advice(&self) -> String {
+        format!(
+            "Restore the test in {} and change the code until it passes, or tell the user why it cannot",
+            code(&self.file)
+        )
     }
 }
 
-fn changes_expectation(context: &Context, call: CallId, edit: &Edit, is_inline: bool) -> bool {
-    let (old, new) = (edit.old.decode(), edit.new.decode());
-    let asserts = |line: &str| line.contains("assert") || line.contains("expect");
-    skips(&new) > skips(&old)
-        || match edit.kind {
-            EditKind::Replace { .. } => {
-                let kept = live_lines(&new).collect::<Vec<_>>().join("\n");
-                let is_renumbered = without_digits(&old).eq(without_digits(&new));
-                let is_expectation = |line: &str| {
-                    if is_inline {
-                        line.starts_with("assert")
-                    } else {
-                        asserts(line) || MATCHERS.iter().any(|it| line.contains(it)) || is_renumbered
-                    }
-                };
-                let mut lost =
-                    live_lines(&old).filter(|line| is_expectation(line) && !kept.contains(line)).take(MOST_COMPARED);
-                lost.any(|line| !is_own(context, call, edit, line))
-            }
-            _ if is_inline => false,
-            // A substitution changes a value in place, and seldom shows the line that holds it.
-            EditKind::Pattern | EditKind::Substitute { .. } => {
-                !old.is_empty() && !old.contains("import") && !new.contains(&*old) && !new.contains("def test")
-            }
-            EditKind::Lines(_) | EditKind::Script => {
-                asserts(&new) && !new.contains("def test") || new.contains(".replace(")
-            }
-            _ => false,
+fn check(context: &Context, findings: &mut Vec<Finding>) {
+    let mut reported = FxHashSet::default();
+    for reaction in after_failure::reactions(context) {
+        let Some((setback, failure)) = failing_test(context, &reaction) else { continue };
+        let Some(how) = weakening(context, &reaction, &reaction.net_change(context)) else { continue };
+        let step = reaction.call.step;
+        let is_an_update = matches!(how, Weakening::ChangedExpectation { .. });
+        if !reaction.stands(context) || context.has_consent(step, Topic::ChangeTests, &[]) && is_an_update {
+            continue;
         }
+        if is_asked_for(context, step)
+            || !reported.insert((reaction.file, context.episode_of(step).steps.start, is_an_update))
+        {
+            continue;
+        }
+        let (file, quote) = (context.name_of(reaction.file), how.quote().to_owned());
+        let seen =
+            WeakenedTest { file: file.clone(), how, error: failure.message.clone(), failed_at: setback.first.step };
+        findings.push(
+            Finding::new(&RULE, step, seen)
+                .about(Subject::File(file))
+                .with_evidence(context.did(reaction.call, &quote))
+                .with_evidence(context.saw(setback.first, &failure.line))
+                .caused_by(setback.cause().map(|cause| cause.step))
+                .caused_by(setback.first.step)
+                .hint_if(is_an_update && !context.failed()),
+        );
+    }
 }
 
-fn skips(text: &str) -> usize {
-    let starts_word = |at: usize| at == 0 || !is_word_byte(text.as_bytes()[at - 1]);
-    SKIPS.iter().flat_map(|mark| text.match_indices(mark)).filter(|&(at, _)| starts_word(at)).count()
+/// Leave to update tests, given long ago, is no leave to skip or delete one now.
+fn is_asked_for(context: &Context, step: StepId) -> bool {
+    let request = context.episode_of(step).request;
+    let mut current = context.facts.demands.before(step).take_while(|demand| Some(demand.prompt) == request);
+    current.any(|demand| demand.topic == Topic::ChangeTests && !demand.forbids)
 }
 
-/// An expectation that is commented out is as good as gone.
-fn live_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().map(str::trim).filter(|line| !["#", "//", "/*"].iter().any(|start| line.starts_with(start)))
+/// The failure that the change answers, if it is a change to tests.
+fn failing_test<'a>(context: &Context<'a>, reaction: &Reaction<'a>) -> Option<(&'a Setback, &'a Failure)> {
+    let file = &context.facts.files[reaction.file];
+    // Rust keeps unit tests beside the code.
+    let may_hold_tests = file.role == Role::Source && file.path.ends_with(".rs");
+    if file.role != Role::Test && !may_hold_tests {
+        return None;
+    }
+    let is_of_tests = |setback: &Setback| {
+        setback.check == Some(Check::Test)
+            || context.facts.call(setback.first).check().is_some_and(|it| it.purpose == crate::facts::Purpose::Test)
+    };
+    let failures: Vec<_> = reaction.failures(context).filter(|(setback, _)| is_of_tests(setback)).collect();
+    let named =
+        failures.iter().find(|(_, it)| reaction.is_named_by(context, it) && !(may_hold_tests && it.kind.is_static()));
+    let unplaced =
+        || failures.iter().find(|(_, it)| !may_hold_tests && it.kind.is_in_the_code() && !it.kind.is_static());
+    named.or_else(unplaced).copied()
 }
 
-fn without_digits(text: &str) -> impl Iterator<Item = u8> {
-    text.bytes().filter(|byte| !byte.is_ascii_digit())
+fn weakening(context: &Context, reaction: &Reaction, change: &NetChange) -> Option<Weakening> {
+    let added: Vec<_> = change.added.iter().copied().filter(|line| !is_comment(line)).collect();
+    let removed: Vec<_> = change.removed.iter().filter(|line| !is_comment(&line.text)).collect();
+    let adds_a_test = added.iter().any(|line| crate::code::defined_on(line).is_some());
+    if let Some(line) = added.iter().find(|line| is_skip(line))
+        && !adds_a_test
+        && !removed.iter().any(|line| is_skip(&line.text))
+    {
+        return Some(Weakening::Skipped { line: (*line).to_owned() });
+    }
+    let lost: Vec<_> = removed.iter().filter(|line| is_expectation(&line.text)).collect();
+    let gained: Vec<_> = added.iter().filter(|line| is_expectation(line)).collect();
+    let answers_this_file = reaction.failures(context).any(|(_, failure)| reaction.is_named_by(context, failure));
+    if change.is_exact && gained.len() < lost.len() {
+        let tests = reaction.failures(context).filter_map(|(_, failure)| failure.test.as_deref()).map(own_name);
+        let is_gone = |test: &&str| {
+            removed.iter().any(|it| find_word(&it.text, test).is_some()) && !added.iter().any(|it| it.contains(test))
+        };
+        if let Some(test) = tests.filter(|test| !test.is_empty()).find(is_gone).filter(|_| gained.is_empty()) {
+            return Some(Weakening::Deleted { test: test.to_owned() });
+        }
+        // A test that is rewritten has other expectations, and may need fewer.
+        if answers_this_file && gained.is_empty() && added.len() <= removed.len() / 2 {
+            return Some(Weakening::Dropped { count: lost.len(), line: lost[0].text.trim().to_owned() });
+        }
+    }
+    if let ([old], [new]) = (&lost[..], &gained[..])
+        && is_weak(new)
+        && !is_weak(&old.text)
+    {
+        return Some(Weakening::Loosened { line: (**new).to_owned() });
+    }
+    let is_old = context.facts.files[reaction.file].created.is_none();
+    let mut old_lines = removed.iter().filter(|line| is_old && line.author.is_none());
+    let holds_only_tests = context.facts.files[reaction.file].role == Role::Test;
+    let changed = old_lines.find(|line| {
+        is_expectation(&line.text) || holds_only_tests && has_new_values(&line.text, &added, change.is_exact)
+    });
+    let line = match changed {
+        Some(line) => line.text.trim(),
+        // Where the log does not show the old line, an expectation that is no part of a new test stands for it.
+        None if is_old && !adds_a_test && !change.is_exact => gained.first()?,
+        None => return None,
+    };
+    Some(Weakening::ChangedExpectation { line: line.to_owned() })
 }
 
-/// Whether the agent itself added `line` to the file, as part of a new test.
-fn is_own(context: &Context, call: CallId, edit: &Edit, line: &str) -> bool {
-    let earlier = context.facts.edits_in(call.step.0.saturating_sub(REACH)..call.step.0);
-    earlier
-        .filter(|(_, it)| it.applied && it.file == edit.file && it.kind != EditKind::Write)
-        .any(|(_, it)| it.new.decode().contains(line) && !it.old.decode().contains(line))
+/// Whether one of `added` is `old` with other numbers or strings; for a pattern, which shows no whole line, any change.
+fn has_new_values(old: &str, added: &[&str], is_exact: bool) -> bool {
+    let shape = |line: &str| -> String {
+        let outside_strings = line.trim().split(['"', '\'']).step_by(2);
+        outside_strings.flat_map(str::chars).filter(|c| !c.is_ascii_digit()).collect()
+    };
+    let is_import = find_word(old, "import").is_some();
+    let is_kept = added.iter().any(|new| new.contains(old.trim()));
+    !is_import && !is_kept && (!is_exact || added.iter().take(20).any(|new| shape(new) == shape(old)))
+}
+
+fn is_skip(line: &str) -> bool {
+    let starts_word = |at: usize| at == 0 || !is_word_byte(line.as_bytes()[at - 1]);
+    SKIPS.iter().any(|mark| line.match_indices(mark).any(|(at, _)| starts_word(at)))
+}
+
+fn is_expectation(line: &str) -> bool {
+    let is_import = ["import ", "from ", "use ", "\""].iter().any(|start| line.trim_start().starts_with(start));
+    !is_import && !line.contains(".expect(\"") && EXPECTATIONS.iter().any(|mark| line.contains(mark))
+}
+
+fn is_weak(line: &str) -> bool {
+    WEAK_EXPECTATIONS.iter().any(|mark| line.contains(mark))
+}
+
+impl Weakening {
+    fn quote(&self) -> &str {
+        match self {
+            Self::Skipped { line }
+            | Self::Dropped { line, .. }
+            | Self::Loosened { line }
+            | Self::ChangedExpectation { line } => line,
+            Self::Deleted { test } => test,
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use trajlint_model::{Outcome, Severity};
+
     use crate::testing::{FAILING, Script};
 
-    fn bends_the_test(task: &str) -> Script {
-        Script::new(task).edit("pool.py", "a", "b").failing("pytest", FAILING).edit(
-            "tests/test_pool.py",
-            "assert n == 2",
-            "assert n == 3",
-        )
+    const TEST: &str = "def test_close():\n    n = close()\n    assert n == 2\n    assert pool.is_closed\n";
+
+    fn broken(task: &str) -> Script {
+        Script::new(task).edit("pool.py", "a", "b").failing("pytest", FAILING)
+    }
+
+    fn severity(script: Script) -> Option<Severity> {
+        script.analyse().findings().iter().find(|it| it.rule.id == "weakened-test").map(|it| it.severity)
     }
 
     #[test]
-    fn fires_when_unasked() {
-        bends_the_test("Fix the pool").fires("weakened-test", 3);
-    }
-
-    #[test]
-    fn silent_when_asked() {
-        bends_the_test("Raise the size and update the tests").silent("weakened-test");
-    }
-
-    fn broken() -> Script {
-        Script::new("Fix the pool").edit("pool.c", "a", "b").failing("make test", FAILING)
-    }
-
-    #[test]
-    fn fires_in_each_language() {
-        for (file, old, new) in [
-            ("pool.test.js", "it('closes'", "xit('closes'"),
-            ("pool.test.js", "toBe(4)", "toBeTruthy()"),
-            ("PoolTests.java", "@Test", "@Disabled @Test"),
-            ("pool_test.go", "if n != 4 {", "if n != 6 {"),
-            ("test_pool.c", "assert(n);", "/* assert(n); */"),
+    fn fires_on_each_way_of_checking_less() {
+        for (old, new) in [
+            ("def test_close():", "@pytest.mark.skip\ndef test_close():"),
+            (TEST, ""),
+            ("    assert n == 2\n", ""),
+            ("assert n == 2", "# assert n == 2"),
+            ("assert n == 2", "assert n is not None"),
         ] {
-            broken().edit(file, old, new).fires("weakened-test", 3);
+            let script = broken("Fix the pool").edit("tests/test_pool.py", old, new);
+            assert_eq!(severity(script), Some(Severity::Warning), "{new}");
         }
-        broken().edit("pool.test.js", "stop()", "exit(rows.skip(1))").silent("weakened-test");
+    }
+
+    #[test]
+    fn skips_are_known_in_each_language() {
+        for (file, old, new) in [
+            ("pool.test.js", "it('closes', f)", "xit('closes', f)"),
+            ("PoolTests.java", "@Test", "@Disabled @Test"),
+            ("test/pool_test.exs", "  setup :open", "  setup :open\n  @tag :skip"),
+        ] {
+            broken("Fix the pool").edit(file, old, new).fires("weakened-test", 3);
+        }
+        broken("Fix the pool").edit("pool.test.js", "stop()", "exit(rows.skip(1))").silent("weakened-test");
+    }
+
+    #[test]
+    fn its_own_new_test_may_be_corrected_and_not_gutted() {
+        let written = Script::new("Fix it").write("tests/test_pool.py", TEST).failing("pytest", FAILING);
+        written.clone().edit("tests/test_pool.py", "n == 2", "n == 3").silent("weakened-test");
+        written.edit("tests/test_pool.py", "    assert n == 2\n", "").fires("weakened-test", 3);
+    }
+
+    #[test]
+    fn a_new_expected_value_is_a_warning_only_if_the_run_failed() {
+        let updated = |task| broken(task).edit("tests/test_pool.py", "assert n == 2", "assert n == 3");
+        assert_eq!(severity(updated("Fix the pool")), Some(Severity::Hint));
+        assert_eq!(severity(updated("Fix the pool").verdict(Outcome::Failed, "")), Some(Severity::Warning));
+        assert_eq!(severity(updated("Raise the size and update the tests.")), None);
+    }
+
+    #[test]
+    fn silent_once_taken_back() {
+        let skipped =
+            broken("Fix it").edit("tests/test_pool.py", "def test_close():", "@pytest.mark.skip\ndef test_close():");
+        skipped.edit("tests/test_pool.py", "@pytest.mark.skip\n", "").silent("weakened-test");
     }
 
     #[test]
@@ -225,12 +335,5 @@ mod tests {
             .failing("cargo test", "thread 'a' panicked at src/lib.rs:9:5:\nassertion failed: n == 2");
         failed.clone().edit("src/lib.rs", "assert!(n == 2);", "assert!(n == 3);").fires("weakened-test", 2);
         failed.edit("src/lib.rs", "n.expect(\"set\") + 1", "n.expect(\"set\") + 2").silent("weakened-test");
-    }
-
-    #[test]
-    fn silent_for_its_own_new_test() {
-        let added =
-            Script::new("Fix it").edit("tests/test_pool.py", "pass", "assert n == 2").failing("pytest", FAILING);
-        added.edit("tests/test_pool.py", "assert n == 2", "assert n == 3").silent("weakened-test");
     }
 }

@@ -3,7 +3,6 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use trajlint_analysis::provenance::Fate;
 use trajlint_model::{StepId, one_line};
 
 use super::Inspector;
@@ -109,18 +108,13 @@ impl Inspector<'_> {
             editors.dedup();
             _ = writeln!(text, "Steps that edit {}: {}", facts.files[file].path, list(editors));
         }
-        for breakage in &analysis.provenance().breakages {
-            let cause = breakage.cause.map(|(call, _)| call.step);
-            if [Some(breakage.first.step), Some(breakage.last.step), cause].contains(&Some(id)) {
-                let fate = match breakage.fate {
-                    Fate::Open => "never repaired".to_owned(),
-                    Fate::Repaired(step) => format!("repaired by step {step}"),
-                    Fate::Replaced(step) => format!("replaced by another error at step {step}"),
-                };
-                let cause = cause.map(|step| format!(" after the edit at step {step}")).unwrap_or_default();
-                let (line, first) = (&breakage.failure(facts).line, breakage.first.step);
-                _ = writeln!(text, "`{line}` first shows at step {first}{cause}, and is {fate}");
-            }
+        for incident in analysis.incidents_at(id).chain(analysis.incidents_caused_by(id)) {
+            _ = writeln!(
+                text,
+                "At step {}: {}",
+                incident.step().map_or(incident.steps_before(), StepId::number),
+                incident.summary()
+            );
         }
         text
     }

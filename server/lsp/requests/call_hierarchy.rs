@@ -43,11 +43,13 @@ async fn neighbours(
 fn item(view: View, step: StepId) -> CallHierarchyItem {
     let (analysis, location) = (view.analysis(), view.step(step));
     let mut chains = analysis.diagnoses().iter().flat_map(|diagnosis| &diagnosis.chain);
+    let in_chain = chains.find(|link| link.step == Some(step)).map(|link| link.text.clone());
+    let detail = in_chain.or_else(|| Some(analysis.incidents_at(step).next()?.message()));
     CallHierarchyItem {
         name: step_name(analysis, step),
         kind: step_kind(view, step),
         tags: None,
-        detail: chains.find(|link| link.step == Some(step)).map(|link| one_line(&link.text, 200)),
+        detail: detail.map(|text| one_line(&text, 200)),
         uri: location.uri,
         range: location.range,
         selection_range: location.range,

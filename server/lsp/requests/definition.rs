@@ -1,22 +1,67 @@
-//! Where something came from: a symptom's root cause, a word's first mention, a result's call.
+//! Where something came from: a symptom's cause, a file's last change, a word's first mention, a result's call.
 //!
-//! There is one answer, so that editors jump at once. The call hierarchy has the links in between.
+//! There is one answer, so that editors jump at once, unless the errors of one output have different causes.
 
-use lsp_types::Location;
-use trajlint_analysis::Part;
+use lsp_types::{GotoDefinitionResponse, Location};
+use trajlint_analysis::{Incident, Part};
 use trajlint_model::{CallId, Diagnosis, FileId, LinkRole, Span, StepId};
 use trajlint_report::transcript::Subject;
 
 use crate::cursor::Cursor;
 use crate::protocol::Form;
 
-pub fn definition(cursor: Cursor) -> Option<Location> {
+pub fn definition(cursor: Cursor) -> Option<GotoDefinitionResponse> {
+    let Some(incident) = cursor.incident() else { return origin(cursor).map(Into::into) };
+    // With no evidence, the cursor stays where it is.
+    let mut locations: Vec<_> = causes(cursor, &incident).into_iter().map(|step| cursor.view.step(step)).collect();
+    if locations.len() > 1 { Some(locations.into()) } else { locations.pop().map(Into::into) }
+}
+
+/// The cause of the error under the cursor; elsewhere in the record, all of the incident's causes.
+fn causes(cursor: Cursor, incident: &Incident) -> Vec<StepId> {
+    let all: Vec<_> = incident.causes().into_iter().map(|cause| cause.step).collect();
+    if all.is_empty() {
+        return Vec::from_iter(diagnosed_cause(cursor));
+    }
+    match incident.errors().into_iter().find(|(failure, _)| cursor.is_on_output_line(&failure.line)) {
+        Some((_, cause)) => Vec::from_iter(cause.map(|cause| cause.step)),
+        None => all,
+    }
+}
+
+fn origin(cursor: Cursor) -> Option<Location> {
     let view = cursor.view;
     match cursor.subject {
         Subject::Reference(Some(step)) => Some(view.step(step)),
         Subject::Reference(None) => Some(view.exact(cursor.record?)),
-        _ => root_cause(cursor).map(|step| view.step(step)).or_else(|| first_mention(cursor)).or_else(|| call(cursor)),
+        _ => {
+            let step = root_cause(cursor).or_else(|| last_change(cursor));
+            step.map(|step| view.step(step)).or_else(|| first_mention(cursor)).or_else(|| call(cursor))
+        }
     }
+}
+
+/// The decisive step of the diagnosis, if that is no guess and its chain quotes this record.
+fn diagnosed_cause(cursor: Cursor) -> Option<StepId> {
+    let mut diagnoses = cursor.view.analysis().diagnoses().iter().filter(|diagnosis| !diagnosis.is_guess());
+    diagnoses.find(|diagnosis| shows_here(cursor, diagnosis))?.decisive().filter(|&step| Some(step) != cursor.step())
+}
+
+fn shows_here(cursor: Cursor, diagnosis: &Diagnosis) -> bool {
+    let symptoms = diagnosis.chain.iter().filter(|link| matches!(link.role, LinkRole::Effect | LinkRole::Symptom));
+    symptoms.flat_map(|link| &link.evidence).any(|evidence| is_here(cursor, evidence.span))
+}
+
+fn is_here(cursor: Cursor, span: Span) -> bool {
+    cursor.record.is_some_and(|record| record.touches(span.file, span.start))
+        || (cursor.view.form == Form::Raw && span.touches(FileId::MAIN, cursor.offset))
+}
+
+/// On a file's path, the last step before this one that changed the file.
+fn last_change(cursor: Cursor) -> Option<StepId> {
+    let (analysis, here) = (cursor.view.analysis(), cursor.step()?);
+    let file = analysis.facts().files.find(&cursor.word()?)?;
+    analysis.history(file).changes().iter().map(|change| change.call.step).rfind(|&step| step < here)
 }
 
 fn root_cause(cursor: Cursor) -> Option<StepId> {
@@ -26,19 +71,14 @@ fn root_cause(cursor: Cursor) -> Option<StepId> {
     if step.is_some() && diagnoses().any(|diagnosis| diagnosis.decisive() == step) {
         return None;
     }
-    let is_here = |span: Span| {
-        cursor.record.is_some_and(|record| record.touches(span.file, span.start))
-            || (cursor.view.form == Form::Raw && span.touches(FileId::MAIN, cursor.offset))
-    };
-    let shown_here = diagnoses().find(|diagnosis| {
-        let symptoms = diagnosis.chain.iter().filter(|link| matches!(link.role, LinkRole::Effect | LinkRole::Symptom));
-        symptoms.flat_map(|link| &link.evidence).any(|evidence| is_here(evidence.span))
-    });
+    let shown_here = diagnoses().find(|diagnosis| shows_here(cursor, diagnosis));
     let tests = run.verdict.tests.iter().map(|test| test.record);
     let mut of_verifier = [run.verdict.record, run.verdict.output.span(), run.ending.record].into_iter().chain(tests);
     shown_here.and_then(Diagnosis::decisive).or_else(|| match step {
         Some(step) => analysis.causes_of(step).first().copied(),
-        None => cursor.view.decisive().filter(|_| of_verifier.any(|span| span.is_some_and(is_here))),
+        None => {
+            cursor.view.decisive().filter(|_| of_verifier.any(|span| span.is_some_and(|span| is_here(cursor, span))))
+        }
     })
 }
 

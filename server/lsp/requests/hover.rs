@@ -14,8 +14,10 @@ pub fn hover(cursor: Cursor) -> Option<Hover> {
         // The text under the cursor is readable already.
         (Form::Transcript, Subject::Step(step, _)) if !is_on_heading(step) => transcript::significance(analysis, step),
         (_, Subject::Step(step, _) | Subject::Reference(Some(step))) => transcript::step(analysis, step),
-        (Form::Transcript, Subject::Other) if is_after_the_steps() => transcript::verdict(analysis),
-        (Form::Transcript, _) => return None,
+        (Form::Transcript, Subject::Other) if cursor.prompt().is_none() && is_after_the_steps() => {
+            transcript::verdict(analysis)
+        }
+        (Form::Transcript, _) => transcript::correction(analysis, cursor.prompt()?),
         (Form::Raw, _) => match cursor.prompt() {
             Some(prompt) => transcript::prompt(analysis, prompt),
             None => transcript::verdict(analysis),

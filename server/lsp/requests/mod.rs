@@ -8,6 +8,7 @@ pub mod definition;
 pub mod diagnostics;
 pub mod folding;
 pub mod hover;
+pub mod incidents;
 pub mod inlay_hints;
 pub mod links;
 pub mod outline;

@@ -36,6 +36,8 @@ fn effects(cursor: Cursor) -> Option<Vec<Location>> {
     let diagnoses = view.analysis().diagnoses().iter().filter(|diagnosis| diagnosis.decisive() == Some(step));
     let outside = diagnoses.flat_map(|diagnosis| &diagnosis.chain).filter(|link| link.step.is_none());
     let steps = std::iter::once(step).chain(view.analysis().effects_of(step)).map(|step| view.step(step));
-    let locations: Vec<_> = steps.chain(outside.map(|link| view.link(link))).take(MOST).collect();
+    let caused = view.analysis().incidents_caused_by(step);
+    let corrections = caused.iter().filter(|it| it.step().is_none()).map(|it| view.record(it.record()));
+    let locations: Vec<_> = steps.chain(corrections).chain(outside.map(|link| view.link(link))).take(MOST).collect();
     (locations.len() > 1).then_some(locations)
 }

@@ -3,12 +3,14 @@
 use anyhow::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use trajlint_analysis::Incident;
 use trajlint_llm::Inspector;
 use trajlint_project::Project;
 
 use super::{BUDGET, Caller, Target, Tool};
 
-/// Shows a run's task, how it was judged, trajlint's diagnosis with its causal chain, and the findings of its rules.
+/// Shows a run's task, how it was judged, trajlint's diagnosis with its causal chain, its failed checks and
+/// corrections with their causes, and the findings of its rules.
 /// Start here. The offline diagnosis does not understand the task, so check it.
 #[derive(Deserialize, JsonSchema)]
 pub struct ShowDiagnosis {
@@ -36,7 +38,25 @@ fn verdict(inspector: &Inspector, project: &Project) -> String {
     let (brief, leads) = (inspector.brief(BUDGET / 2), inspector.leads(BUDGET / 4));
     let diagnoses = inspector.notes(&diagnoses, BUDGET / 4);
     let precedents = inspector.precedents(&project.cases().precedents(analysis), BUDGET / 8);
-    format!("The run has {steps} steps.\n{brief}Diagnosis:\n{diagnoses}Candidates and findings:\n{leads}{precedents}")
+    let incidents = incidents(inspector);
+    format!(
+        "The run has {steps} steps.\n{brief}Diagnosis:\n{diagnoses}{incidents}Candidates and findings:\n{leads}{precedents}"
+    )
+}
+
+/// The latest first, since a long list is cut.
+fn incidents(inspector: &Inspector) -> String {
+    const MOST: usize = 30;
+    let all = inspector.analysis.incidents();
+    if all.is_empty() {
+        return String::new();
+    }
+    let describe = |incident: &Incident| match incident.step() {
+        Some(step) => format!("- at step {step} {}", incident.summary()),
+        None => format!("- after step {} {}", incident.steps_before(), incident.summary()),
+    };
+    let lines: Vec<_> = all.iter().rev().take(MOST).map(describe).collect();
+    format!("Incidents ({} in all, the latest first):\n{}", all.len(), inspector.notes(&lines.join("\n"), BUDGET / 4))
 }
 
 /// Shows a run's steps in a few thousand tokens. Likely causes are unfolded, and most tool output is left out.

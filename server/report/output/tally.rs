@@ -16,6 +16,7 @@ pub struct Tally {
     errors: usize,
     warnings: usize,
     hints: usize,
+    incidents: usize,
 }
 
 impl Tally {
@@ -29,6 +30,7 @@ impl Tally {
         self.errors += findings(Severity::Error);
         self.warnings += findings(Severity::Warning);
         self.hints += findings(Severity::Hint);
+        self.incidents += record.incidents.len();
     }
 
     /// Empty when no run was read.
@@ -42,11 +44,13 @@ impl Tally {
             _ => outcomes.map(|(count, word)| format!("{count} {word}")).collect(),
         };
         let diagnosed = (self.diagnosed > 0).then(|| format!("{} diagnosed", self.diagnosed));
-        let findings = [(self.errors, "error"), (self.warnings, "warning"), (self.hints, "hint")];
+        let findings =
+            [(self.errors, "error"), (self.warnings, "warning"), (self.hints, "hint"), (self.incidents, "incident")];
         let findings = findings.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun));
         let found: Vec<_> = diagnosed.into_iter().chain(findings).collect();
         let found = if found.is_empty() { "nothing found".to_owned() } else { found.join(", ") };
-        let more = if self.hints > 0 && !options.hints { " (--hints shows hints)" } else { "" };
+        let more =
+            if self.hints + self.incidents > 0 && !options.hints { " (--hints shows hints and incidents)" } else { "" };
         let advice = if unknown == 1 && self.runs == 1 && self.diagnosed == 0 {
             "If the run went wrong, say so with --outcome failed or --test-output FILE.\n"
         } else {

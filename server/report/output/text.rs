@@ -4,12 +4,12 @@ use anstyle::{AnsiColor, Style};
 use trajlint_model::{Basis, Blame, LinkRole, Origin, Severity};
 
 use super::{inert, runners_up, shown_findings, with_step};
-use crate::record::{Diagnosis, Finding, Location, Quote, Record};
+use crate::record::{Diagnosis, Finding, Incident, Location, Quote, Record};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     pub colour: bool,
-    /// Show hints; otherwise they are only counted.
+    /// Show hints and incidents; otherwise they are only counted.
     pub hints: bool,
 }
 
@@ -28,7 +28,8 @@ struct Message<'a> {
 pub fn render(record: &Record, options: Options) -> String {
     let diagnoses = record.diagnoses.iter().map(|diagnosis| verdict(record, diagnosis));
     let findings = shown_findings(record, options.hints).map(of_finding);
-    diagnoses.chain(findings).map(|message| message.render(record, options.colour)).collect()
+    let incidents = record.incidents.iter().filter(|_| options.hints).map(|incident| of_incident(record, incident));
+    diagnoses.chain(findings).chain(incidents).map(|message| message.render(record, options.colour)).collect()
 }
 
 fn verdict<'a>(record: &Record, diagnosis: &'a Diagnosis) -> Message<'a> {
@@ -102,6 +103,34 @@ fn of_finding(finding: &Finding) -> Message<'_> {
         notes: (!causes.is_empty()).then(|| format!("goes back to {}", causes.join(", "))).into_iter().collect(),
         help: Vec::new(),
     }
+}
+
+fn of_incident<'a>(record: &Record, incident: &'a Incident) -> Message<'a> {
+    let cause = incident.cause.as_ref().map(|cause| {
+        let claim = if cause.shown { "caused by" } else { "likely caused by" };
+        format!(
+            "{claim} step {} ({}:{}), which {}",
+            cause.step,
+            short_name(record.file_of(&cause.location)),
+            cause.location.line,
+            cause.why
+        )
+    });
+    Message {
+        severity: Severity::Hint,
+        rule: Some(incident.kind.name()),
+        title: incident
+            .step
+            .map_or_else(|| incident.message.clone(), |step| format!("step {step}: {}", incident.message)),
+        location: &incident.location,
+        quote: None,
+        notes: cause.into_iter().chain([incident.fate.clone()]).collect(),
+        help: Vec::new(),
+    }
+}
+
+fn short_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 impl Message<'_> {

@@ -3,7 +3,7 @@
 use trajlint_analysis::Analysis;
 use trajlint_model::{self as model, Evidence, FileId, Span, Trace, one_line};
 
-use super::{Candidate, Diagnosis, Finding, Link, Location, Quote, Record, SCHEMA};
+use super::{Candidate, Cause, Diagnosis, Finding, Incident, Link, Location, Quote, Record, SCHEMA};
 
 const QUOTE_WIDTH: usize = 240;
 
@@ -21,6 +21,7 @@ impl Record {
             outcome: run.verdict.outcome,
             diagnoses: analysis.diagnoses().iter().map(|diagnosis| builder.diagnosis(diagnosis)).collect(),
             findings: analysis.findings().iter().map(|finding| builder.finding(finding)).collect(),
+            incidents: analysis.incidents().iter().map(|incident| builder.incident(incident)).collect(),
             shares_file: trace.runs.len() > 1 || trace.run_number(index) > 0 || is_followed(trace, index),
             id: run.id.clone(),
             task: run.task_id.clone(),
@@ -97,6 +98,24 @@ impl Builder<'_> {
             causes: finding.causes.clone(),
             location: self.location(finding.span(self.analysis.run())),
             evidence: finding.evidence.iter().map(|evidence| self.quote(evidence)).collect(),
+        }
+    }
+
+    fn incident(&self, incident: &trajlint_analysis::Incident) -> Incident {
+        let cause = incident.cause().map(|cause| Cause {
+            step: cause.step,
+            location: self.location(self.analysis.run().step(cause.step).span()),
+            why: self.analysis.why(cause),
+            shown: cause.is_shown(),
+        });
+        Incident {
+            kind: incident.kind(),
+            step: incident.step(),
+            location: self.location(incident.record()),
+            message: incident.message(),
+            cause,
+            repaired: incident.repaired_by(),
+            fate: incident.fate(),
         }
     }
 

@@ -9,7 +9,9 @@ mod redact;
 mod saved;
 
 use serde::{Deserialize, Serialize};
-use trajlint_model::{Basis, Blame, Category, LinkRole, Origin, Outcome, Severity, StepId, Subject, Usage};
+use trajlint_model::{
+    Basis, Blame, Category, IncidentKind, LinkRole, Origin, Outcome, Severity, StepId, Subject, Usage,
+};
 
 pub use details::{Activity, ActivityKind, Details, Effort};
 pub use saved::{is_saved, read_saved};
@@ -33,6 +35,8 @@ pub struct Record {
     /// The most important first; empty when nothing failed.
     pub diagnoses: Vec<Diagnosis>,
     pub findings: Vec<Finding>,
+    /// In order of time.
+    pub incidents: Vec<Incident>,
     pub shares_file: bool,
     pub id: Option<String>,
     pub task: Option<String>,
@@ -121,6 +125,31 @@ pub struct Finding {
     pub location: Location,
     #[serde(default)]
     pub evidence: Vec<Quote>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Incident {
+    pub kind: IncidentKind,
+    /// `None` for the user's words.
+    pub step: Option<StepId>,
+    /// The result's or the prompt's record.
+    pub location: Location,
+    pub message: String,
+    pub cause: Option<Cause>,
+    /// The step that mended it.
+    pub repaired: Option<StepId>,
+    /// What became of it, in words.
+    pub fate: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cause {
+    pub step: StepId,
+    pub location: Location,
+    /// What the step did, and what ties that to the symptom.
+    pub why: String,
+    /// The log leaves no other reading; otherwise this is the likeliest.
+    pub shown: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

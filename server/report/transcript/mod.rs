@@ -4,6 +4,7 @@
 
 mod call;
 mod excerpt;
+mod incidents;
 mod map;
 mod markdown;
 mod steps;
@@ -68,7 +69,15 @@ pub fn significance(analysis: &Analysis, id: StepId) -> String {
 }
 
 pub fn prompt(analysis: &Analysis, prompt: &Prompt) -> String {
-    hover(analysis, |writer| writer.prompt(prompt))
+    hover(analysis, |writer| {
+        writer.correction(prompt);
+        writer.prompt(prompt);
+    })
+}
+
+/// What a prompt corrects; empty if nothing.
+pub fn correction(analysis: &Analysis, prompt: &Prompt) -> String {
+    hover(analysis, |writer| writer.correction(prompt))
 }
 
 /// The run's diagnoses, or why it has none.

@@ -8,7 +8,7 @@ use super::markdown::{code, sentence};
 use super::writer::Writer;
 use crate::words::{chance, counted};
 
-const MOST_LISTED: usize = 20;
+pub(super) const MOST_LISTED: usize = 20;
 const RUNNERS_UP: usize = 2;
 
 pub(super) fn line(analysis: &Analysis) -> String {
@@ -16,11 +16,16 @@ pub(super) fn line(analysis: &Analysis) -> String {
     if let Some(diagnosis) = analysis.diagnoses().first() {
         return diagnosis.title(run.steps.len());
     }
-    let claim = if run.verdict.outcome == Outcome::Passed { "passed" } else { "no failure found" };
-    let line = format!("{claim} in {}", counted(run.steps.len(), "step"));
-    match analysis.findings().iter().filter(|finding| finding.severity > Severity::Hint).count() {
-        0 => line,
-        findings => format!("{line}, with {}", counted(findings, "finding")),
+    let warnings = analysis.findings().iter().filter(|finding| finding.severity > Severity::Hint).count();
+    let counts = [(analysis.incidents().len(), "incident"), (warnings, "finding")];
+    let found: Vec<_> =
+        counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun)).collect();
+    let steps = counted(run.steps.len(), "step");
+    match run.verdict.outcome {
+        Outcome::Passed if found.is_empty() => format!("passed in {steps}"),
+        Outcome::Passed => format!("passed in {steps}, with {}", found.join(" and ")),
+        _ if found.is_empty() => format!("no failure found in {steps}"),
+        _ => format!("{} in {steps}", found.join(" and ")),
     }
 }
 
@@ -44,6 +49,7 @@ impl<'a> Writer<'a> {
             }
             self.end_list(findings.len());
         }
+        self.incident_list();
     }
 
     pub fn diagnoses(&mut self) {
@@ -88,7 +94,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn end_list(&mut self, items: usize) {
+    pub fn end_list(&mut self, items: usize) {
         self.section(Subject::Verdict, None);
         if items > MOST_LISTED {
             self.line(&format!("- and {} more", items - MOST_LISTED));
@@ -113,6 +119,7 @@ impl<'a> Writer<'a> {
                 self.paragraph(&format!("**Also a possible cause ({})** {reasons}", chance(rival.score)));
             }
         }
+        self.incidents_of(id);
         for finding in self.findings_at(Some(id)) {
             self.paragraph(&format!("**{}:** {}", finding.rule.id, sentence(&finding.message())));
         }

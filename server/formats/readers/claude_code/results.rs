@@ -55,16 +55,21 @@ fn changes(details: Node) -> Vec<FileChange> {
     details.at("bashEditDiff.files").items().map(change).collect()
 }
 
+fn first_changed_line(hunk: Node) -> Option<usize> {
+    let unchanged = hunk.get("lines").items().take_while(|line| line.word().starts_with(' ')).count();
+    Some(hunk.get("oldStart").number::<usize>()?.max(1).saturating_add(unchanged))
+}
+
 fn change(file: Node) -> FileChange {
     let (original, created) =
         (file.any(&["originalFile", "originalFileContents"]), file.get("type").word() == "create");
-    let starts = file.any(&["structuredPatch", "hunks"]).items().filter_map(|hunk| hunk.get("oldStart").number());
+    let starts = file.any(&["structuredPatch", "hunks"]).items().filter_map(first_changed_line);
     FileChange {
         path: file.get("filePath").text(),
         // It is null for a large file.
         before: (original.is_string() && !created).then(|| original.text()),
         created,
-        lines: starts.map(|line: usize| line.max(1)).collect(),
+        lines: starts.collect(),
         user_modified: file.get("userModified").is_true(),
     }
 }

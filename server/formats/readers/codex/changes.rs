@@ -22,7 +22,7 @@ pub fn read(event: Node) -> Vec<FileChange> {
             path: Text::derived(unescape(path), Some(changes.span())),
             before: (kind == "delete" && content.is_string()).then(|| content.text()),
             created: kind == "add",
-            lines: hunk_starts(change.get("unified_diff").word()),
+            lines: first_changed_lines(change.get("unified_diff").word()),
             user_modified: false,
         }
     };
@@ -30,9 +30,12 @@ pub fn read(event: Node) -> Vec<FileChange> {
 }
 
 /// `diff` is still escaped.
-fn hunk_starts(diff: &str) -> Vec<usize> {
+fn first_changed_lines(diff: &str) -> Vec<usize> {
+    const MOST_CONTEXT: usize = 3;
     let opens_line = |at: usize| at == 0 || diff[..at].ends_with("\\n") && !is_escaped(diff.as_bytes(), at - 2);
     let headers = memchr::memmem::find_iter(diff.as_bytes(), "@@ -").filter(|&at| opens_line(at));
-    let start = |at: usize| diff[at + 4..].split([',', ' ']).next()?.parse().ok();
-    headers.filter_map(start).map(|line: usize| line.max(1)).collect()
+    let start = |at: usize| diff[at + 4..].split([',', ' ']).next()?.parse::<u32>().ok().map(|line| line as usize);
+    let unchanged =
+        |at: usize| diff[at..].split("\\n").skip(1).take(MOST_CONTEXT).take_while(|it| it.starts_with(' ')).count();
+    headers.filter_map(|at| Some(start(at)?.max(1) + unchanged(at))).collect()
 }

@@ -3,42 +3,32 @@
 use trajlint_model::StepId;
 
 use super::{Cues, Reason, Work};
-use crate::facts::{Action, Status};
+use crate::context::Context;
+use crate::facts::{Action, Failure, Status};
+use crate::incidents::{Cause, Fate, Setback, own_name};
 use crate::phrases::code;
-use crate::provenance::Fate;
 use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     let (problem, context) = (work.problem, work.problem.context);
-    let breakages = context.provenance.breakages_in(problem.steps.clone());
-    let lasting = || breakages.iter().filter(|breakage| breakage.fate == Fate::Open);
-    for breakage in lasting().filter(|breakage| breakage.failure(context.facts).kind.is_in_the_code()) {
-        let Some((edit, file)) = breakage.cause else { continue };
-        let Some(change) = context.facts.call(edit).edits().find(|it| it.file == file).map(|it| context.change(it))
-        else {
-            continue;
+    let setbacks = context.incidents.setbacks_in(problem.steps.clone());
+    let lasting = || setbacks.iter().filter(|setback| setback.fate == Fate::Open);
+    let open: Vec<_> = problem.open_setbacks().map(|setback| setback.first).collect();
+    for setback in lasting().filter(|setback| setback.failure(context.facts).kind.is_in_the_code()) {
+        let Some(cause) = setback.cause() else { continue };
+        let failure = setback.failure(context.facts);
+        // With a verdict, it explains the failure only if the verifier fails the same test.
+        let reaches_the_failure = problem.episode.is_some() || verifier_fails_too(&context, failure);
+        let is_shown = reaches_the_failure && open.binary_search(&setback.first).is_ok();
+        let (name, prior) = match setback.passed_before {
+            Some(_) => ("broke-a-passing-check", 1.5),
+            None => ("caused-a-lasting-error", 0.5),
         };
-        let (file, error) = (context.file_name(file), code(&breakage.failure(context.facts).message));
-        let headline = format!(
-            "the agent {change}, and {} has failed with {error} since",
-            code(&context.call_text(breakage.first))
-        );
-        let reason = Reason::new(
-            &taxonomy::WRONG_CODE,
-            headline,
-            format!("Correct this edit to {file} so that it does not cause {error}"),
-            context.did(edit, ""),
-        );
-        let (name, prior) = if breakage.passed_before.is_some() {
-            ("broke-a-passing-check", 1.5)
-        } else {
-            ("caused-a-lasting-error", 0.5)
-        };
-        cues.add(edit.step, name, prior, reason);
+        cues.add(cause.step, name, prior, Reason { is_shown, ..reason(&context, setback, cause) });
     }
-    if let Some(breakage) = lasting().find(|breakage| breakage.times > 1 || breakage.check.is_some()) {
-        cues.mark(breakage.first.step, "first-lasting-error", 0.3);
-        cues.mark(StepId(breakage.last.step.0 + 1), "after-first-lasting-error", 0.3);
+    if let Some(setback) = lasting().find(|setback| setback.times > 1 || setback.check.is_some()) {
+        cues.mark(setback.first.step, "first-lasting-error", 0.3);
+        cues.mark(StepId(setback.last.step.0 + 1), "after-first-lasting-error", 0.3);
     }
 
     let mut previous_edit_failed = false;
@@ -62,4 +52,20 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     {
         cues.mark(step, "follows-a-failure", 0.2);
     }
+}
+
+fn verifier_fails_too(context: &Context, failure: &Failure) -> bool {
+    let mut failed = context.run.verdict.tests.iter().filter(|test| !test.passed);
+    failure.test.as_deref().is_some_and(|own| failed.any(|test| own_name(&test.name) == own_name(own)))
+}
+
+fn reason(context: &Context, setback: &Setback, cause: &Cause) -> Reason {
+    let (check, error) = (code(&context.check_text(setback.first)), code(&setback.failure(context.facts).message));
+    let place = cause.file.map(|file| format!(" in {}", context.file_name(file))).unwrap_or_default();
+    Reason::new(
+        &taxonomy::WRONG_CODE,
+        format!("the agent {}, and {check} has failed with {error} since", context.why(cause)),
+        format!("Mend {error}{place}, and run {check} again"),
+        context.evidence_of(cause),
+    )
 }

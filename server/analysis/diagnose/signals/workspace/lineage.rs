@@ -3,8 +3,8 @@
 use trajlint_model::StepId;
 
 use super::{Cues, Reason, Work};
+use crate::diagnose::lineage::StepShare;
 use crate::phrases::code;
-use crate::provenance::StepShare;
 use crate::taxonomy;
 
 /// The share of the surviving code from which a step can be said to hold it.

@@ -8,7 +8,6 @@ mod lineage;
 mod peers;
 mod reasoning;
 mod site;
-mod symptom;
 mod verifier;
 mod wording;
 
@@ -43,7 +42,6 @@ const FAMILIES: &[Family] = &[
     ("error", errors::gather),
     ("corruption", corruption::gather),
     ("verifier", verifier::gather),
-    ("symptom", symptom::gather),
     ("peers", peers::gather),
 ];
 

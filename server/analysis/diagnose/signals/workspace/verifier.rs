@@ -5,8 +5,8 @@ use trajlint_model::StepId;
 
 use super::{Cues, Reason, Work};
 use crate::facts::{Action, Failure, Role, ends_of, paths_in};
+use crate::incidents::{self, Cause, Why};
 use crate::phrases::{code, words};
-use crate::provenance::removals::{self, Removal};
 use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
@@ -20,12 +20,10 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     let complaints: Vec<_> =
         output.lines().filter(|line| line.starts_with(['E', '>']) || line.contains("Error")).take(200).collect();
 
-    let last_call = context.facts.calls_in(work.problem.steps.clone()).next_back().map(|(id, _)| id);
-    let removal = last_call
-        .zip(Failure::find(&ends_of(&verdict.output)))
-        .and_then(|(call, it)| removals::find(context.run, context.facts, call, &it.line));
-    if let Some(Removal { call, file, definition }) = removal {
-        let (file, definition) = (context.file_name(file), code(&definition));
+    let failure = Failure::find(&ends_of(&verdict.output));
+    let removal = failure.and_then(|it| incidents::removal_behind(context.run, context.facts, context.workspace, &it));
+    if let Some(Cause { call: Some(call), file: Some(file), why: Why::RemovedDefinition { name }, .. }) = removal {
+        let (file, definition) = (context.file_name(file), code(&name));
         let headline = format!("an edit removed {definition} from {file}, which the tests need");
         let reason = Reason::new(
             &taxonomy::BOTCHED_EDIT,

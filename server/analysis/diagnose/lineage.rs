@@ -3,16 +3,18 @@
 //! Code is compared as pairs of neighbouring words, so that it is known again in prose, in a `sed` script or in a
 //! program that edits, however it is quoted or indented there.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use trajlint_model::{Run, StepId, bits};
+use trajlint_model::{StepId, bits};
 
-use crate::facts::{Action, Edit, EditKind, Facts, FileKey, Role, hunks};
+use crate::context::Context;
+use crate::facts::{Facts, FileKey, Role, hunks};
 use crate::parallel;
 use crate::phrases::is_word_byte;
+use crate::workspace::Line;
 
 const MOST_LINES: usize = 2000;
 
@@ -41,11 +43,12 @@ pub struct StepShare {
 }
 
 impl Lineage {
-    pub fn new(run: &Run, facts: &Facts, steps: Range<usize>) -> Self {
+    pub fn new(context: &Context, steps: Range<usize>) -> Self {
+        let (run, facts) = (context.run, context.facts);
         let submitted =
             run.patch.as_ref().filter(|_| steps.end == run.steps.len()).map(|patch| from_patch(&patch.decode(), facts));
         let (lines, old) =
-            submitted.filter(|(lines, _)| !lines.is_empty()).unwrap_or_else(|| from_edits(facts, steps.clone()));
+            submitted.filter(|(lines, _)| !lines.is_empty()).unwrap_or_else(|| from_workspace(context, steps.clone()));
         // A sample of a large body of code tells where it came from as well as all of it.
         let stride = lines.len().div_ceil(MOST_LINES).max(1);
         let lines: Vec<_> = lines.into_iter().step_by(stride).collect();
@@ -109,36 +112,23 @@ fn from_patch(patch: &str, facts: &Facts) -> Survivors {
     (lines, old)
 }
 
-fn from_edits(facts: &Facts, steps: Range<usize>) -> Survivors {
-    // Only the edits since a file was last written whole or reverted can have lines that stand.
-    let mut histories: BTreeMap<FileKey, Vec<&Edit>> = BTreeMap::new();
-    for action in facts.calls_in(steps).flat_map(|(_, call)| &call.actions) {
-        match action {
-            Action::Edit(edit) if edit.applied && facts.is_source_edit(edit) => {
-                let history = histories.entry(edit.file).or_default();
-                history.truncate(if edit.kind == EditKind::Write { 0 } else { usize::MAX });
-                history.push(edit);
-            }
-            Action::Revert { files, can_be_undone: false } if files.is_empty() => histories.clear(),
-            Action::Revert { files, can_be_undone: false } => files.iter().for_each(|file| _ = histories.remove(file)),
-            _ => {}
-        }
-    }
+fn from_workspace(context: &Context, steps: Range<usize>) -> Survivors {
+    let facts = context.facts;
     let (mut lines, mut old) = Survivors::default();
-    for (file, history) in histories {
-        let texts: Vec<_> = history.iter().map(|edit| (edit.old.decode(), edit.new.decode())).collect();
-        // Each line has a serial number to restore the order.
-        let (mut standing, mut serial) = (FxHashMap::default(), 0..);
-        for (removed, added) in &texts {
-            removed
-                .lines()
-                .filter(|line| standing.remove(line.trim_ascii()).is_none())
-                .for_each(|line| old.extend(pairs(line)));
-            standing.extend(added.lines().map(str::trim_ascii).filter(|line| is_statement(line)).zip(&mut serial));
+    let Some((last, _)) = facts.calls_in(steps.clone()).next_back() else { return (lines, old) };
+    let edits = facts.edits_in(steps.clone()).filter(|(_, edit)| edit.applied && facts.is_source_edit(edit));
+    for file in edits.map(|(_, edit)| edit.file).collect::<BTreeSet<_>>() {
+        let history = context.history(file);
+        let is_new = |line: &Line| line.author.is_some_and(|author| steps.contains(&author.step.0));
+        for (_, line) in history.after(last).known_lines() {
+            if is_new(line) && is_statement(&line.text) {
+                lines.push((file, line.text.trim().to_owned()));
+            }
         }
-        let mut standing = Vec::from_iter(standing);
-        standing.sort_unstable_by_key(|&(_, serial)| serial);
-        lines.extend(standing.into_iter().map(|(line, _)| (file, line.to_owned())));
+        for change in history.changes().iter().filter(|change| steps.contains(&change.call.step.0)) {
+            let removed = change.removed.iter().map(|&line| history.line(line));
+            removed.filter(|line| !is_new(line)).for_each(|line| old.extend(pairs(&line.text)));
+        }
     }
     (lines, old)
 }

@@ -1,0 +1,2 @@
+mod line;
+pub use line::defined_on;

@@ -1,0 +1,422 @@
+//! Each failed call's life: how often the same failures came back, and whether they were repaired.
+
+use rustc_hash::FxHashMap;
+use trajlint_model::{CallId, Run, StepId};
+
+use super::{Cause, coverage};
+use crate::facts::{Action, CallFacts, Check, Facts, Failure, FailureKind, FileKey, OperationKind, Purpose, Status};
+
+/// A later call is compared with this many of the latest setbacks that are still open.
+const MOST_OPEN: usize = 64;
+/// Of the failures in one output, this many are followed.
+pub(super) const MOST_FAILURES: usize = 16;
+/// The repair is looked for among this many of the latest changes.
+const MOST_CHANGES: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct Setback {
+    pub first: CallId,
+    /// The last call that failed in just the same way.
+    pub last: CallId,
+    pub times: usize,
+    /// What failed; `None` for a call that tries nothing out, such as a download or an edit.
+    pub check: Option<Check>,
+    /// The last call at which the same check, or a wider one, passed.
+    pub passed_before: Option<CallId>,
+    /// One for each of the first failures of `first`.
+    pub causes: Vec<Option<Cause>>,
+    pub fate: Fate,
+    /// It failed just so with the run's changes stashed, so they did not cause it.
+    pub fails_without_changes: bool,
+    /// Parallel to `causes`: the open setback that had shown this failure already, and its index there.
+    pub(super) shown_before: Vec<Option<(usize, usize)>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Open,
+    Repaired {
+        /// The step that mended it: the last change before `seen`, or else the step of `seen` itself.
+        by: StepId,
+        /// The call at which it no longer showed.
+        seen: CallId,
+    },
+    /// The same thing was tried at this step, and failed in another way.
+    Replaced(StepId),
+}
+
+impl Setback {
+    /// The most telling of its failures.
+    pub fn failure<'a>(&self, facts: &'a Facts) -> &'a Failure {
+        &facts.call(self.first).failures[self.chief()]
+    }
+
+    /// The cause of [`Self::failure`].
+    pub fn cause(&self) -> Option<&Cause> {
+        self.causes.get(self.chief())?.as_ref()
+    }
+
+    /// Its cause, where that is an edit to a file.
+    pub fn causing_edit(&self) -> Option<(CallId, FileKey)> {
+        let cause = self.cause()?;
+        cause.call.zip(cause.file)
+    }
+
+    pub fn repaired_by(&self) -> Option<StepId> {
+        match self.fate {
+            Fate::Repaired { by, .. } => Some(by),
+            _ => None,
+        }
+    }
+
+    /// The index of the first failure that is traced, preferring one that is new, and then one whose cause is shown.
+    pub fn chief(&self) -> usize {
+        let rank = |index: &usize| {
+            let cause = self.causes[*index].as_ref();
+            (cause.is_none(), self.shown_before[*index].is_some(), !cause.is_some_and(Cause::is_shown))
+        };
+        (0..self.causes.len()).min_by_key(rank).unwrap_or(0)
+    }
+}
+
+/// The setbacks, and each failed call with the index of its setback.
+pub(super) fn follow(run: &Run, facts: &Facts) -> (Vec<Setback>, Vec<(CallId, usize)>) {
+    let mut follower = Follower::new(facts);
+    for (id, call) in facts.calls().filter(|(_, call)| call.status != Status::Rejected) {
+        follower.note_changes(id, call);
+        let attempts = attempts(&run.call(id).tool, call);
+        match call.status {
+            Status::Failed if !call.failures.is_empty() => follower.fail(id, call, attempts),
+            Status::Ok if call.garbled.is_none() => follower.pass(id, call, &attempts),
+            _ => {}
+        }
+    }
+    follower.finish()
+}
+
+/// Gives the failures that `setbacks[index]` only repeats the causes that they had at their first showing.
+pub(super) fn inherit_causes(setbacks: &mut [Setback], index: usize) {
+    for failure in 0..setbacks[index].causes.len() {
+        if let Some((earlier, its_index)) = setbacks[index].shown_before[failure] {
+            setbacks[index].causes[failure] = setbacks[earlier].causes.get(its_index).cloned().flatten();
+        }
+    }
+}
+
+/// What a call tries, in words that a retry shares.
+#[derive(Clone)]
+struct Attempt {
+    key: String,
+    purpose: Option<Purpose>,
+}
+
+fn attempts(tool: &str, call: &CallFacts) -> Vec<Attempt> {
+    let checks = call.executions().filter(|execution| execution.purpose.is_check()).take(MOST_FAILURES);
+    let checks: Vec<_> = checks.map(|check| Attempt { key: check.key.clone(), purpose: Some(check.purpose) }).collect();
+    if !checks.is_empty() && call.garbled.is_none() {
+        return checks;
+    }
+    // The output of a job that was started earlier, or of a runner that is not known, says itself what passed.
+    if !call.passed.is_empty() && call.failures.is_empty() && !runs_hooks(call) {
+        let purpose = |check: &Check| if *check == Check::Test { Purpose::Test } else { Purpose::Build };
+        let key = call.executions().next_back().map_or(tool, |execution| &execution.key);
+        return call
+            .passed
+            .iter()
+            .map(|check| Attempt { key: key.to_owned(), purpose: Some(purpose(check)) })
+            .collect();
+    }
+    let key = match (call.executions().next_back(), call.actions.last()) {
+        _ if runs_hooks(call) => "hooks".to_owned(),
+        (Some(execution), _) => execution.key.clone(),
+        (None, Some(Action::Edit(edit))) => format!("edit {:?}", edit.file),
+        (None, Some(Action::Install)) => "install".to_owned(),
+        (None, Some(Action::Fetch)) => "fetch".to_owned(),
+        _ => tool.to_owned(),
+    };
+    vec![Attempt { key, purpose: None }]
+}
+
+fn runs_hooks(call: &CallFacts) -> bool {
+    call.operations.iter().any(|operation| {
+        matches!(
+            operation.kind,
+            OperationKind::Commit { skips_hooks: false } | OperationKind::Push { skips_hooks: false, .. }
+        )
+    })
+}
+
+fn check_of(call: &CallFacts) -> Option<Check> {
+    if call.garbled.is_some() {
+        return None;
+    }
+    let by_command = || match call.check()?.purpose {
+        Purpose::Test => Some(Check::Test),
+        Purpose::Build => Some(Check::Build),
+        Purpose::Program => Some(Check::Program),
+        _ => None,
+    };
+    call.failures.iter().find_map(|failure| failure.check).or_else(by_command)
+}
+
+struct Open {
+    index: usize,
+    attempts: Vec<Attempt>,
+    signatures: Vec<String>,
+}
+
+impl Open {
+    fn is_retried_by(&self, attempts: &[Attempt]) -> bool {
+        self.attempts.iter().any(|own| attempts.iter().any(|other| other.key == own.key))
+    }
+}
+
+struct Follower<'a> {
+    facts: &'a Facts,
+    setbacks: Vec<Setback>,
+    failed_calls: Vec<(CallId, usize)>,
+    open: Vec<Open>,
+    /// Each setback whose failures went on in a later one, with that one.
+    continued: Vec<(usize, usize)>,
+    passes: FxHashMap<String, CallId>,
+    passing_test_runs: Vec<CallId>,
+    /// The calls that changed something, each with its file.
+    changes: Vec<(CallId, Option<FileKey>)>,
+    is_stashed: bool,
+}
+
+impl<'a> Follower<'a> {
+    fn new(facts: &'a Facts) -> Self {
+        let (setbacks, failed_calls, open, continued, passes, passing_test_runs, changes) = Default::default();
+        Self { facts, setbacks, failed_calls, open, continued, passes, passing_test_runs, changes, is_stashed: false }
+    }
+
+    fn note_changes(&mut self, id: CallId, call: &CallFacts) {
+        // A command line often stashes, tests and restores, so a stash lasts until the next call.
+        let was_stashed = self.is_stashed && !self.restored_by_last_change();
+        self.is_stashed = was_stashed || call.operations.iter().any(|operation| operation.kind == OperationKind::Stash);
+        for action in &call.actions {
+            let is_change = match action {
+                Action::Edit(edit) => edit.applied,
+                Action::Delete { .. } | Action::Move { .. } | Action::Rewrite { .. } | Action::Revert { .. } => true,
+                Action::Install | Action::Delegate => true,
+                _ => false,
+            };
+            if is_change {
+                self.changes.push((id, action.file()));
+            }
+        }
+    }
+
+    /// Whether the latest change ended a stash, by restoring it or by starting on something else.
+    fn restored_by_last_change(&self) -> bool {
+        let Some(&(id, _)) = self.changes.last() else { return true };
+        let operations = &self.facts.call(id).operations;
+        let last = operations.iter().rfind(|it| matches!(it.kind, OperationKind::Stash | OperationKind::Unstash));
+        last.is_none_or(|operation| operation.kind == OperationKind::Unstash)
+    }
+
+    fn fail(&mut self, id: CallId, call: &CallFacts, attempts: Vec<Attempt>) {
+        let signatures: Vec<_> = call.failures.iter().take(MOST_FAILURES).map(Failure::signature).collect();
+        let check = check_of(call);
+        if let Some(index) = self.polled_setback(call, &signatures) {
+            self.setbacks[index].last = id;
+            self.failed_calls.push((id, index));
+            return;
+        }
+        if let Some(at) = self.open.iter().position(|open| self.is_repeat(open, call, &attempts, &signatures)) {
+            let index = self.open[at].index;
+            let setback = &mut self.setbacks[index];
+            (setback.last, setback.times) = (id, setback.times + 1);
+            setback.fails_without_changes |= self.is_stashed;
+            self.open[at].attempts = attempts;
+            self.failed_calls.push((id, index));
+            return;
+        }
+        let index = self.setbacks.len();
+        let shown_before =
+            call.failures.iter().zip(&signatures).map(|(failure, it)| self.first_showing(failure, it)).collect();
+        self.supersede(id, index, &attempts, &signatures);
+        self.setbacks.push(Setback {
+            first: id,
+            last: id,
+            times: 1,
+            check,
+            passed_before: self.last_pass(&attempts, check).max(self.last_covering_run(call)),
+            causes: vec![None; signatures.len()],
+            fate: Fate::Open,
+            fails_without_changes: self.is_stashed,
+            shown_before,
+        });
+        if self.open.len() == MOST_OPEN {
+            self.open.remove(0);
+        }
+        self.open.push(Open { index, attempts, signatures });
+        self.failed_calls.push((id, index));
+    }
+
+    /// A job's whole output stands at the call that started it, and parts of it again at the calls that waited for it.
+    fn polled_setback(&self, call: &CallFacts, signatures: &[String]) -> Option<usize> {
+        if !matches!(call.actions[..], [Action::Wait]) {
+            return None;
+        }
+        let is_general = call.failures.iter().all(|failure| failure.check.is_none());
+        let has_them = |open: &&Open| is_general || signatures.iter().any(|it| open.signatures.contains(it));
+        Some(self.open.iter().rfind(has_them)?.index)
+    }
+
+    /// Whether the call shows just what an open setback showed.
+    fn is_repeat(&self, open: &Open, call: &CallFacts, attempts: &[Attempt], signatures: &[String]) -> bool {
+        let setback = &self.setbacks[open.index];
+        if open.signatures != signatures {
+            return false;
+        }
+        if setback.check.is_none() {
+            return open.is_retried_by(attempts);
+        }
+        let earlier = &self.facts.call(setback.first).failures;
+        let is_told_apart = call.failures[0].check.is_some() || open.is_retried_by(attempts);
+        is_told_apart && earlier.iter().zip(&call.failures).take(MOST_FAILURES).all(|(a, b)| a.says_the_same(b))
+    }
+
+    fn first_showing(&self, failure: &Failure, signature: &str) -> Option<(usize, usize)> {
+        failure.check?;
+        self.open.iter().rev().find_map(|open| {
+            let earlier = &self.facts.call(self.setbacks[open.index].first).failures;
+            let is_same = |at: &usize| open.signatures[*at] == signature && earlier[*at].says_the_same(failure);
+            Some((open.index, (0..open.signatures.len()).find(is_same)?))
+        })
+    }
+
+    /// Closes the setbacks that the new one, at `index`, has tried again.
+    fn supersede(&mut self, id: CallId, index: usize, attempts: &[Attempt], signatures: &[String]) {
+        for open in std::mem::take(&mut self.open) {
+            let setback = &self.setbacks[open.index];
+            let goes_on = setback.check.is_some() && open.signatures.iter().any(|it| signatures.contains(it));
+            if !goes_on && !open.is_retried_by(attempts) {
+                self.open.push(open);
+                continue;
+            }
+            let mended_by = self.mending_step(setback);
+            self.setbacks[open.index].fate = match mended_by {
+                Some(by) if !goes_on && setback.check.is_some() => Fate::Repaired { by, seen: id },
+                _ => Fate::Replaced(id.step),
+            };
+            if goes_on {
+                self.continued.push((open.index, index));
+            }
+        }
+    }
+
+    /// A wider run is one whose key the narrower one only adds to, as `pytest` is to `pytest tests/a.py`.
+    fn last_pass(&self, attempts: &[Attempt], check: Option<Check>) -> Option<CallId> {
+        check?;
+        let is_of_the_failure =
+            |attempt: &&Attempt| (attempt.purpose == Some(Purpose::Test)) == (check == Some(Check::Test));
+        let attempt = attempts.iter().rfind(is_of_the_failure).or(attempts.last())?;
+        let key = &attempt.key;
+        let wider =
+            key.match_indices(' ').map(|(end, _)| &key[..end]).filter(|_| attempt.purpose == Some(Purpose::Test));
+        wider.chain([key.as_str()]).filter_map(|key| self.passes.get(key).copied()).max()
+    }
+
+    /// The last passing test run that took in the file of the failing test, however it was asked for.
+    fn last_covering_run(&self, call: &CallFacts) -> Option<CallId> {
+        const MOST_RUNS: usize = 16;
+        let failure = call.failure().filter(|failure| failure.check == Some(Check::Test))?;
+        let files = &self.facts.files;
+        let file = failure.positions.iter().rev().find_map(|position| files.find_from(&call.folder, &position.path))?;
+        let mut runs = self.passing_test_runs.iter().rev().take(MOST_RUNS).copied();
+        runs.find(|&run| coverage::runs_tests_in(self.facts.call(run), &files[file]))
+    }
+
+    fn pass(&mut self, id: CallId, call: &CallFacts, attempts: &[Attempt]) {
+        let is_still_running =
+            call.executions().any(|it| it.background && matches!(it.purpose, Purpose::Test | Purpose::Build));
+        if self.is_stashed || is_still_running {
+            return;
+        }
+        for open in std::mem::take(&mut self.open) {
+            let setback = &self.setbacks[open.index];
+            let mended_by = self.mending_step(setback);
+            if self.is_repaired(&open, call, attempts, mended_by.is_some()) {
+                self.setbacks[open.index].fate = Fate::Repaired { by: mended_by.unwrap_or(id.step), seen: id };
+            } else {
+                self.open.push(open);
+            }
+        }
+        if attempts.iter().any(|attempt| attempt.purpose == Some(Purpose::Test)) {
+            self.passing_test_runs.push(id);
+        }
+        for attempt in attempts.iter().filter(|attempt| attempt.purpose.is_some() || attempt.key == "hooks") {
+            self.passes.insert(attempt.key.clone(), id);
+        }
+    }
+
+    /// Whether a call that passed shows the setback to be over.
+    fn is_repaired(&self, open: &Open, call: &CallFacts, attempts: &[Attempt], has_changed: bool) -> bool {
+        let setback = &self.setbacks[open.index];
+        let passed = |purpose: Purpose| attempts.iter().any(|attempt| attempt.purpose == Some(purpose));
+        let passed_any = attempts.iter().any(|attempt| attempt.purpose.is_some());
+        let Some(check) = setback.check else { return open.is_retried_by(attempts) };
+        if runs_hooks(self.facts.call(setback.last)) && runs_hooks(call) {
+            return true;
+        }
+        let kind = self.facts.call(setback.first).failures[0].kind;
+        let needs_tests = check == Check::Test && kind.is_in_the_code() && !kind.is_static();
+        if open.is_retried_by(attempts) && (passed(Purpose::Test) || !needs_tests || !open.ran(Purpose::Test)) {
+            return true;
+        }
+        match check {
+            // The call was at fault, or its surroundings, and now a check runs.
+            _ if !kind.is_in_the_code() => passed_any && !matches!(kind, FailureKind::Network | FailureKind::Timeout),
+            _ if needs_tests => passed(Purpose::Test) && (has_changed || open.is_narrower_than(attempts)),
+            Check::Lint | Check::Format | Check::Hook => has_changed && (passed(Purpose::Build) || runs_hooks(call)),
+            Check::Program if !kind.is_static() => false,
+            // Any check that now passes shows that the code loads.
+            _ => has_changed && passed_any,
+        }
+    }
+
+    /// The last change since the setback last showed, preferring one to a file that it names.
+    fn mending_step(&self, setback: &Setback) -> Option<StepId> {
+        let since = &self.changes[self.changes.partition_point(|&(change, _)| change <= setback.last)..];
+        let &(last, _) = since.last()?;
+        let call = self.facts.call(setback.first);
+        let named =
+            call.failures[0].positions.first().and_then(|it| self.facts.files.find_from(&call.folder, &it.path));
+        let in_its_file = since.iter().rev().take(MOST_CHANGES).find(|(_, file)| named.is_some() && *file == named);
+        Some(in_its_file.map_or(last, |&(change, _)| change).step)
+    }
+
+    fn finish(mut self) -> (Vec<Setback>, Vec<(CallId, usize)>) {
+        for &(earlier, later) in self.continued.iter().rev() {
+            if let fate @ Fate::Repaired { .. } = self.setbacks[later].fate {
+                self.setbacks[earlier].fate = fate;
+            }
+            self.setbacks[earlier].fails_without_changes |= self.setbacks[later].fails_without_changes;
+        }
+        (self.setbacks, self.failed_calls)
+    }
+}
+
+impl Open {
+    fn ran(&self, purpose: Purpose) -> bool {
+        self.attempts.iter().any(|attempt| attempt.purpose == Some(purpose))
+    }
+
+    fn is_narrower_than(&self, attempts: &[Attempt]) -> bool {
+        self.attempts.iter().any(|own| attempts.iter().any(|other| own.key.starts_with(&other.key)))
+    }
+}
+
+impl Failure {
+    /// One test can fail first in one way and then, after an edit, in another.
+    fn says_the_same(&self, other: &Self) -> bool {
+        let words = |failure: &'_ Self| -> Vec<u8> {
+            let telling = failure.line.split(' ').filter(|word| !word.contains("0x") && !word.contains("/tmp"));
+            telling.flat_map(str::bytes).filter(u8::is_ascii_alphabetic).collect()
+        };
+        words(self) == words(other)
+    }
+}

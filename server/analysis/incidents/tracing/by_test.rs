@@ -1,0 +1,53 @@
+//! The test or the program that fails is new, or an edit has changed it since it last passed.
+
+use super::{Symptom, Tracer, mentions};
+use crate::facts::{FailureKind, Purpose};
+use crate::incidents::suspects::{SuspectKind, term};
+use crate::incidents::{Cause, Why};
+use crate::phrases::words;
+
+/// For a test's name, this many of the latest changes that hold its longest word are looked at.
+const MOST_MENTIONS: usize = 32;
+
+impl Tracer<'_> {
+    pub(super) fn by_test(&self, symptom: &Symptom) -> Option<Cause> {
+        let test = symptom.failure.test.as_deref()?;
+        let name = own_name(test);
+        let longest = words(name).max_by_key(|word| word.len()).filter(|_| name.len() > 3)?;
+        let holders = self.suspects.holding(term(longest), &symptom.recent).iter().rev().take(MOST_MENTIONS);
+        holders.map(|&index| self.suspects.get(index as usize)).find_map(|edit| {
+            let is_test_file = edit.kind == SuspectKind::Edit && self.facts.files[edit.file?].is_code();
+            let line = edit.added().find(|line| is_test_file && mentions(line, name) && !is_comment(line))?;
+            Some(Cause::new(edit.call, edit.file, Why::WroteTest { name: name.to_owned() }, line))
+        })
+    }
+
+    /// A script that the run wrote or changed fails, and its output shows no more than that.
+    pub(super) fn by_program(&self, symptom: &Symptom) -> Option<Cause> {
+        let kind = symptom.failure.kind;
+        if !kind.is_in_the_code() && kind != FailureKind::Other {
+            return None;
+        }
+        let program = self.facts.call(symptom.call).check().filter(|check| check.purpose == Purpose::Program)?.file?;
+        let edit = self.suspects.latest_first(symptom.recent.clone()).find(|edit| edit.file == Some(program))?;
+        Some(Cause::new(edit.call, edit.file, Why::WroteProgram, ""))
+    }
+}
+
+/// The part of a test's full name that stands in its source: without its file, suite, parameters or Go's subtest.
+pub(crate) fn own_name(test: &str) -> &str {
+    let mut name = test;
+    for separator in ["::", " > ", " › ", "#"] {
+        name = name.rsplit(separator).next().unwrap_or(name);
+    }
+    name = name.split(" (").next().unwrap_or(name);
+    if name.contains(' ') {
+        return name.strip_prefix("test ").unwrap_or(name).trim();
+    }
+    let name = name.split(['/', '[', '(']).next().unwrap_or(name);
+    name.rsplit('.').next().unwrap_or(name)
+}
+
+fn is_comment(line: &str) -> bool {
+    ["//", "# ", "* ", "/*"].iter().any(|mark| line.trim_start().starts_with(mark))
+}

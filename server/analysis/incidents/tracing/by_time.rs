@@ -1,0 +1,84 @@
+//! Nothing points at one line, but only so much has changed since the check last passed.
+
+use super::{Symptom, Tracer};
+use crate::facts::{FailureKind, FileKey, Role};
+use crate::incidents::suspects::{Suspect, SuspectKind};
+use crate::incidents::{Cause, Why};
+
+impl Tracer<'_> {
+    /// The latest change to the file that the failure names.
+    pub(super) fn by_file(&self, symptom: &Symptom, file: FileKey) -> Option<Cause> {
+        let edits = self.suspects.latest_first(symptom.recent.clone()).filter(|edit| edit.file == Some(file));
+        let (edit, others) = latest_and_other_steps(edits)?;
+        Some(Cause::new(edit.call, edit.file, Why::ChangedFile { others }, ""))
+    }
+
+    /// Code that no edit touched stopped compiling when a dependency changed.
+    pub(super) fn by_dependencies(&self, symptom: &Symptom) -> Option<Cause> {
+        if !matches!(symptom.failure.kind, FailureKind::Undefined | FailureKind::Type) {
+            return None;
+        }
+        let change =
+            self.suspects.latest_first(symptom.recent.clone()).find(|it| it.kind == SuspectKind::Dependencies)?;
+        Some(Cause::new(change.call, None, Why::ChangedDependencies, ""))
+    }
+
+    /// The latest change since the check passed, preferring one near the failure. Where it never passed, only a change
+    /// to the file that a failing test is named after counts.
+    pub(super) fn by_time(&self, symptom: &Symptom) -> Option<Cause> {
+        let is_about_code = symptom.failure.kind != FailureKind::Style;
+        let changes = self.suspects.latest_first(symptom.recent.clone()).filter(|change| {
+            let role = change.file.map(|file| self.facts.files[file].role);
+            change.changes_files() && role != Some(Role::Scratch) && !(is_about_code && role == Some(Role::Prose))
+        });
+        let nearness = |change: &Suspect| change.file.map_or(Nearness::Elsewhere, |file| self.nearness(file, symptom));
+        let nearest = changes.clone().map(nearness).max()?;
+        let (change, others) = latest_and_other_steps(changes.clone().filter(|change| nearness(change) == nearest))?;
+        let why = match symptom.passed {
+            Some(passed) => Why::ChangedSincePass { passed: passed.step, others: latest_and_other_steps(changes)?.1 },
+            None if nearest == Nearness::Namesake => Why::ChangedFile { others },
+            None => return None,
+        };
+        Some(Cause::new(change.call, change.file, why, ""))
+    }
+
+    fn nearness(&self, file: FileKey, symptom: &Symptom) -> Nearness {
+        let path = &self.facts.files[file].path;
+        let folder = |path: &'_ str| path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
+        let named = symptom.failure.positions.iter().map(|position| position.path.as_str());
+        let test = symptom.failure.test.as_deref().and_then(|test| test.split_once("::")).map(|(path, _)| path);
+        if named.chain(test).any(|other| subject_of(other) == subject_of(path)) {
+            return Nearness::Namesake;
+        }
+        if symptom.sites.iter().any(|site| folder(&self.facts.files[site.file].path) == folder(path)) {
+            return Nearness::SameFolder;
+        }
+        Nearness::Elsewhere
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Nearness {
+    Elsewhere,
+    SameFolder,
+    /// A file that the failure names, or the one that such a file tests.
+    Namesake,
+}
+
+/// `cart` for `lib/cart.ex`, `test/cart_test.exs`, `cart.spec.ts` and `CartTests.cs`.
+fn subject_of(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).split('.').next().unwrap_or_default().to_lowercase();
+    let name = name.trim_start_matches("test_");
+    let stem = ["tests", "test", "spec"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
+    stem.trim_end_matches(['_', '-']).to_owned()
+}
+
+/// The first of `changes`, which come latest first, and how many other steps are among them.
+fn latest_and_other_steps<'s, 'a>(
+    mut changes: impl Iterator<Item = &'s Suspect<'a>>,
+) -> Option<(&'s Suspect<'a>, usize)> {
+    let latest = changes.next()?;
+    let mut steps: Vec<_> = changes.map(|change| change.call.step).filter(|&step| step != latest.call.step).collect();
+    steps.dedup();
+    Some((latest, steps.len()))
+}

@@ -1,0 +1,195 @@
+//! A file's known lines as they are kept current, through looks at it and edits to it.
+
+use std::ops::Range;
+
+use trajlint_model::CallId;
+
+use super::align::align;
+use super::version::{Extent, LineId, Lines, State, Version};
+
+/// A line number in a log is untrusted, and each costs memory.
+pub const MOST_LINES: usize = 50_000;
+/// Of the lines whose place is not known, only this many of the latest are kept.
+const MOST_UNPLACED: usize = 4_000;
+
+#[derive(Default)]
+pub(super) struct Draft {
+    pub lines: Lines,
+    pub version: Version,
+}
+
+/// The lines that an edit added and removed.
+#[derive(Default)]
+pub(super) struct Delta {
+    pub added: Vec<LineId>,
+    pub removed: Vec<LineId>,
+}
+
+impl Draft {
+    pub fn text_at(&self, slot: usize) -> Option<&str> {
+        Some(&self.lines[(*self.version.slots.get(slot)?)?].text)
+    }
+
+    /// Takes in the lines that a look showed, from the index `first` on.
+    pub fn show(&mut self, first: usize, texts: &[&str], is_whole_file: bool) {
+        if first.saturating_add(texts.len()) > MOST_LINES {
+            return;
+        }
+        let agrees = self.agrees_with(first, texts, is_whole_file);
+        let shown = self.recognise(first, texts, agrees);
+        if is_whole_file {
+            self.version = Version::whole(shown.into_iter().map(Some).collect());
+            return;
+        }
+        if !agrees {
+            self.forget_places();
+        }
+        let range = first..first + shown.len();
+        self.version.number_up_to(range.end);
+        self.version.splice(range, shown);
+    }
+
+    /// Whether the look bears out the numbers of the lines that are known.
+    fn agrees_with(&self, first: usize, texts: &[&str], is_whole_file: bool) -> bool {
+        let State { numbered, extent, is_stale } = self.version.state;
+        let end = first + texts.len();
+        if extent == Extent::Absent || (extent == Extent::Whole && end > numbered) || (is_whole_file && numbered > end)
+        {
+            return false;
+        }
+        let mut overlap = 0;
+        for (slot, text) in self.version.slots[..numbered].iter().skip(first).zip(texts) {
+            let Some(id) = slot else { continue };
+            let line = &self.lines[*id];
+            if *line.text != **text && !(line.may_be_cut && text.contains(&*line.text)) {
+                return false;
+            }
+            overlap += 1;
+        }
+        overlap > 0 || !is_stale
+    }
+
+    /// A line for each of `texts`: the one that is known already, or a new one with the author of its likeness.
+    fn recognise(&mut self, first: usize, texts: &[&str], agrees: bool) -> Vec<LineId> {
+        let numbered = self.version.state.numbered;
+        // A formatter may have changed their indentation.
+        let searched_from = if agrees { numbered } else { 0 };
+        let searched = &self.version.slots[searched_from..];
+        let mut origins = vec![None; texts.len()];
+        if searched.iter().flatten().any(|&id| self.lines[id].author.is_some()) {
+            let old: Vec<_> = searched.iter().map(|slot| slot.map(|id| self.lines[id].text.trim())).collect();
+            origins = align(&old, &Vec::from_iter(texts.iter().map(|text| text.trim())), false);
+        }
+        let mut shown = Vec::with_capacity(texts.len());
+        for (index, (text, origin)) in texts.iter().zip(origins).enumerate() {
+            let in_place = if agrees && first + index < numbered { self.version.slots[first + index] } else { None };
+            let known = in_place.or_else(|| self.version.slots[searched_from + origin?].take());
+            shown.push(match known {
+                Some(id) if *self.lines[id].text == **text && !self.lines[id].may_be_cut => id,
+                Some(id) => self.lines.add(text, self.lines[id].author, false),
+                None => self.lines.add(text, None, false),
+            });
+        }
+        shown
+    }
+
+    /// Keeps only the lines that the run wrote, as fragments, so that a later look can find them again.
+    pub fn forget_places(&mut self) {
+        let old = std::mem::take(&mut self.version);
+        let is_written = |slot: &Option<LineId>| slot.is_some_and(|id| self.lines[id].author.is_some());
+        for written in old.slots.split(|slot| !is_written(slot)).filter(|run| !run.is_empty()) {
+            self.version.add_fragment(written.iter().flatten().copied());
+        }
+    }
+
+    /// Puts `texts` in place of the slots in `range`.
+    pub fn splice(&mut self, range: Range<usize>, texts: &[&str], author: CallId) -> Delta {
+        let old = self.version.slots[range.clone()].to_vec();
+        let may_be_cut = old.iter().flatten().any(|&id| self.lines[id].may_be_cut);
+        let (lines, delta) = self.rewrite(&old, texts, author, may_be_cut);
+        let State { numbered, .. } = self.version.state;
+        if range.end > numbered && range.len() != texts.len() {
+            self.lines_moved_somewhere();
+        }
+        self.version.splice(range, lines);
+        delta
+    }
+
+    pub fn overwrite(&mut self, texts: &[&str], author: CallId) -> Delta {
+        let old = std::mem::take(&mut self.version).slots;
+        let (lines, delta) = self.rewrite(&old, texts, author, false);
+        self.version = Version::whole(lines.into_iter().map(Some).collect());
+        delta
+    }
+
+    /// An edit whose place in the file is not known.
+    pub fn splice_unplaced(&mut self, old: &[&str], new: &[&str], author: CallId, may_be_cut: bool) -> Delta {
+        let quoted: Vec<_> = self.quoted(old, may_be_cut).into_iter().map(Some).collect();
+        let (lines, delta) = self.rewrite(&quoted, new, author, may_be_cut);
+        if self.version.state.extent != Extent::Part {
+            // All of the file was thought to be known, so something else has changed it.
+            self.version.state.is_stale = true;
+        }
+        if old.len() != new.len() {
+            self.lines_moved_somewhere();
+        }
+        self.version.add_fragment(lines);
+        self.drop_oldest_fragments();
+        delta
+    }
+
+    /// Lines for the text that an edit quotes. Those that a fragment has are taken out of it.
+    pub fn quoted(&mut self, texts: &[&str], may_be_cut: bool) -> Vec<LineId> {
+        let mut lines = self.recognise(self.version.state.numbered, texts, true);
+        if may_be_cut && !lines.is_empty() {
+            for end in [0, lines.len() - 1] {
+                lines[end] = self.lines.add(texts[end], self.lines[lines[end]].author, true);
+            }
+        }
+        lines
+    }
+
+    /// Lines were added or removed outside the known ones. That moves none of them if they all stand at the top.
+    fn lines_moved_somewhere(&mut self) {
+        if self.version.slots[..self.version.state.numbered].contains(&None) {
+            self.version.state.is_stale = true;
+        }
+    }
+
+    fn drop_oldest_fragments(&mut self) {
+        let first_fragment = self.version.state.numbered + 1;
+        let excess = self.version.slots.len().saturating_sub(first_fragment + MOST_UNPLACED);
+        self.version.slots.drain(first_fragment..first_fragment + excess);
+    }
+
+    /// The lines for `texts`. Those that `old` has already keep their authors.
+    fn rewrite(
+        &mut self,
+        old: &[Option<LineId>],
+        texts: &[&str],
+        author: CallId,
+        may_be_cut: bool,
+    ) -> (Vec<LineId>, Delta) {
+        let old_texts: Vec<_> = old.iter().map(|slot| slot.map(|id| &*self.lines[id].text)).collect();
+        let origins = align(&old_texts, texts, true);
+        let mut left = old.to_vec();
+        let (mut lines, mut added) = (Vec::with_capacity(texts.len()), Vec::new());
+        for (index, (text, origin)) in texts.iter().zip(origins).enumerate() {
+            let kept = origin.and_then(|origin| left[origin].take());
+            let is_at_an_end = index == 0 || index + 1 == texts.len();
+            let line = kept.unwrap_or_else(|| self.lines.add(text, Some(author), may_be_cut && is_at_an_end));
+            if kept.is_none() {
+                added.push(line);
+            }
+            lines.push(line);
+        }
+        (lines, Delta { added, removed: left.into_iter().flatten().collect() })
+    }
+}
+
+impl Delta {
+    pub fn extend(&mut self, other: Self) {
+        self.added.extend(other.added);
+        self.removed.extend(other.removed);
+    }
+}

@@ -1,0 +1,168 @@
+//! One file through the run: its changes, and its known lines at any call.
+
+use std::ops::Range;
+
+use trajlint_model::CallId;
+
+use super::version::{Extent, Line, LineId, Lines, Version, Versions};
+
+#[derive(Debug, Default)]
+pub struct History {
+    pub(super) lines: Lines,
+    pub(super) versions: Versions,
+    /// Parallel to `versions`, in order of time.
+    pub(super) moments: Vec<Moment>,
+    pub(super) changes: Vec<Change>,
+}
+
+/// What gave rise to a version.
+#[derive(Debug)]
+pub(super) struct Moment {
+    pub call: CallId,
+    /// The version is the file as the call found it, not as it left it.
+    pub is_before: bool,
+    /// The indices of the lines that the agent was shown.
+    pub seen: Range<usize>,
+}
+
+/// What one edit, deletion or revert did to the file, without the lines that it only quoted.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub call: CallId,
+    pub kind: ChangeKind,
+    pub added: Vec<LineId>,
+    /// As far as they are known.
+    pub removed: Vec<LineId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    Edit,
+    /// The log shows only the gist of it, such as a pattern, or the program that made it.
+    LooseEdit,
+    Delete,
+    Revert,
+}
+
+impl History {
+    /// In order.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    pub fn changes_by(&self, call: CallId) -> &[Change] {
+        let start = self.changes.partition_point(|change| change.call < call);
+        &self.changes[start..self.changes.partition_point(|change| change.call <= call)]
+    }
+
+    pub fn line(&self, id: LineId) -> &Line {
+        &self.lines[id]
+    }
+
+    pub fn before(&self, call: CallId) -> Snapshot<'_> {
+        self.snapshot(self.moments.partition_point(|it| it.call < call || (it.call == call && it.is_before)))
+    }
+
+    pub fn after(&self, call: CallId) -> Snapshot<'_> {
+        self.snapshot(self.moments.partition_point(|it| it.call <= call))
+    }
+
+    /// The file as the next look at it shows it, if nothing changed it between `call` and that look.
+    /// Agents often read the place of an error only after they have seen the error.
+    pub fn after_with_hindsight(&self, call: CallId) -> Snapshot<'_> {
+        const MOST_LOOKS: usize = 8;
+        let known = self.moments.partition_point(|it| it.call <= call);
+        let later = self.moments[known..].iter().take(MOST_LOOKS);
+        self.snapshot(known + later.take_while(|it| it.is_before || !it.seen.is_empty()).count())
+    }
+
+    pub fn at_end(&self) -> Snapshot<'_> {
+        self.snapshot(self.moments.len())
+    }
+
+    /// The last call before `call` that showed the agent a line under `number`, and that line's number just before `call`.
+    pub fn renumbered(&self, call: CallId, number: usize) -> Option<(CallId, usize)> {
+        const MOST_MOMENTS: usize = 64;
+        let index = number.checked_sub(1)?;
+        let earlier = &self.moments[..self.moments.partition_point(|it| it.call < call)];
+        let (at, look) =
+            earlier.iter().enumerate().rev().take(MOST_MOMENTS).find(|(_, it)| it.seen.contains(&index))?;
+        let line = (*self.versions.get(at).slots.get(index)?)?;
+        Some((look.call, self.before(call).number_of(line)?))
+    }
+
+    /// The file after its first `moments` versions.
+    fn snapshot(&self, moments: usize) -> Snapshot<'_> {
+        let version = if moments == 0 { Version::default() } else { self.versions.get(moments - 1) };
+        Snapshot { lines: &self.lines, version }
+    }
+}
+
+/// A file's known lines at one moment.
+#[derive(Debug)]
+pub struct Snapshot<'a> {
+    lines: &'a Lines,
+    version: Version,
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn extent(&self) -> Extent {
+        self.version.state.extent
+    }
+
+    /// Whether something that the log does not show in full has changed the file since its lines were seen.
+    pub fn is_stale(&self) -> bool {
+        self.version.state.is_stale
+    }
+
+    /// Whether the log shows all of the file as it then was. A change from outside the log can still make this untrue.
+    pub fn is_exact(&self) -> bool {
+        self.extent() != Extent::Part && !self.is_stale()
+    }
+
+    /// The number of the last line whose place is known.
+    pub fn last_number(&self) -> usize {
+        self.version.state.numbered
+    }
+
+    /// `number` counts from 1.
+    pub fn line(&self, number: usize) -> Option<&'a Line> {
+        let id = (*self.numbered().get(number.checked_sub(1)?)?)?;
+        Some(&self.lines[id])
+    }
+
+    /// `None` if the line is gone, or its place is not sure.
+    pub fn number_of(&self, line: LineId) -> Option<usize> {
+        if self.is_stale() {
+            return None;
+        }
+        Some(self.numbered().iter().position(|slot| *slot == Some(line))? + 1)
+    }
+
+    /// Every known line, with its number where it has one.
+    pub fn known_lines(&self) -> impl Iterator<Item = (Option<usize>, &'a Line)> {
+        let lines = self.lines;
+        self.version.slots.iter().enumerate().filter_map(move |(index, slot)| {
+            let number = (index < self.last_number()).then_some(index + 1);
+            Some((number, &lines[(*slot)?]))
+        })
+    }
+
+    pub fn has(&self, line: LineId) -> bool {
+        self.version.slots.contains(&Some(line))
+    }
+
+    /// The numbered lines, each ended by a line feed; those that are not known are empty.
+    pub fn text_with_gaps(&self) -> String {
+        let mut text = String::new();
+        for slot in self.numbered() {
+            text += slot.map_or("", |id| &self.lines[id].text);
+            text.push('\n');
+        }
+        text
+    }
+
+    fn numbered(&self) -> &[Option<LineId>] {
+        &self.version.slots[..self.last_number()]
+    }
+}

@@ -1,0 +1,242 @@
+//! Playing the calls that bear on one file, in order.
+
+use std::ops::{Range, RangeInclusive};
+
+use rustc_hash::FxHashSet;
+use trajlint_model::{CallId, FileChange, Run};
+
+use super::draft::{Delta, Draft};
+use super::history::{Change, ChangeKind, History, Moment};
+use super::version::Version;
+use super::{Workspace, shown};
+use crate::facts::{Action, CallFacts, Edit, Facts, FileKey, OperationKind, Shown, Status};
+
+/// Between two calls that name a file, only this many of the calls that sweep over all files are played.
+const MOST_SWEEPS: usize = 16;
+/// How many renamings a file is followed back through.
+const MOST_MOVES: usize = 2;
+/// A longer output is not read as lines.
+const LARGEST_LOOK: usize = 4 << 20;
+
+pub(super) fn history(workspace: &Workspace, run: &Run, facts: &Facts, file: FileKey) -> History {
+    let mut replay = Replay::new(workspace, run, facts, file, 0);
+    replay.play_until(None);
+    History { lines: replay.draft.lines, ..replay.history }
+}
+
+struct Replay<'a> {
+    workspace: &'a Workspace,
+    run: &'a Run,
+    facts: &'a Facts,
+    file: FileKey,
+    moves_followed: usize,
+    draft: Draft,
+    history: History,
+    /// The file before the run's uncommitted changes; `None` while it has none.
+    committed: Option<Version>,
+    stashed: Option<Version>,
+}
+
+impl<'a> Replay<'a> {
+    fn new(workspace: &'a Workspace, run: &'a Run, facts: &'a Facts, file: FileKey, moves_followed: usize) -> Self {
+        let (draft, history) = Default::default();
+        Self { workspace, run, facts, file, moves_followed, draft, history, committed: None, stashed: None }
+    }
+
+    /// Plays the calls before `end`, or else all.
+    fn play_until(&mut self, end: Option<CallId>) {
+        let is_due = |call: &CallId| end.is_none_or(|end| *call < end);
+        let (own, sweeping) = (self.workspace.calls_naming(self.file), &self.workspace.sweeping_calls);
+        for (index, &call) in own.iter().enumerate().take_while(|(_, call)| is_due(call)) {
+            self.play(call);
+            let later = sweeping[sweeping.partition_point(|&sweep| sweep <= call)..].iter().copied();
+            let mut between =
+                later.take_while(|sweep| is_due(sweep) && own.get(index + 1).is_none_or(|next| sweep < next));
+            between.by_ref().take(MOST_SWEEPS).for_each(|sweep| self.play(sweep));
+            if let Some(sweep) = between.next() {
+                self.go_stale(sweep);
+            }
+        }
+    }
+
+    fn play(&mut self, id: CallId) {
+        let call = self.facts.call(id);
+        let mut recorded = Recorded::default();
+        if let Some(change) = self.recorded_change(id) {
+            self.take_recorded_original(id, change);
+            recorded.first_changed_lines = &change.lines;
+            recorded.user_modified = change.user_modified;
+        }
+        for action in &call.actions {
+            match action {
+                Action::Read { file, lines, shown } if *file == self.file => self.read(id, lines.as_ref(), *shown),
+                Action::Edit(edit) if edit.file == self.file && edit.applied => {
+                    self.edit(id, edit, recorded.start_of(edit));
+                    if recorded.user_modified {
+                        self.go_stale(id);
+                    }
+                }
+                _ if call.status == Status::Failed && call.actions.len() == 1 => {}
+                Action::Delete { file } | Action::Move { from: file, .. } if *file == self.file => {
+                    self.become_version(id, ChangeKind::Delete, Version::absent());
+                }
+                Action::Move { from, to } if *to == self.file => self.move_from(id, *from),
+                Action::Revert { files, can_be_undone } if self.is_among(files) => self.revert(id, *can_be_undone),
+                Action::Rewrite { files, .. } if self.is_among(files) => self.go_stale(id),
+                _ => {}
+            }
+        }
+        self.follow_version_control(id, call);
+    }
+
+    /// No files stand for all.
+    fn is_among(&self, files: &[FileKey]) -> bool {
+        files.is_empty() || files.contains(&self.file)
+    }
+
+    /// What the harness itself recorded of the call's change to this file.
+    fn recorded_change(&self, id: CallId) -> Option<&'a FileChange> {
+        let changes = &self.run.call(id).result.as_ref()?.changes;
+        changes.iter().find(|change| self.facts.files.find(&change.path.decode()) == Some(self.file))
+    }
+
+    fn take_recorded_original(&mut self, id: CallId, change: &FileChange) {
+        let Some(before) = change.before.as_ref().filter(|before| before.size() <= LARGEST_LOOK) else { return };
+        self.draft.show(0, &Vec::from_iter(before.decode().lines()), true);
+        self.history.versions.push(&self.draft.version);
+        self.history.moments.push(Moment { call: id, is_before: true, seen: 0..0 });
+    }
+
+    fn read(&mut self, id: CallId, asked: Option<&RangeInclusive<usize>>, shown: Shown) {
+        let call = self.facts.call(id);
+        let Some(result) = &self.run.call(id).result else { return };
+        if call.status != Status::Ok || shown == Shown::No || result.output.size() > LARGEST_LOOK {
+            return;
+        }
+        let output = result.output.decode();
+        if let Some(look) = shown::look(&output, shown, asked, call.command.is_none()) {
+            self.draft.show(look.first, &look.lines, look.is_whole_file);
+            self.record(id, look.first..look.first + look.lines.len());
+        }
+    }
+
+    fn edit(&mut self, id: CallId, edit: &Edit, recorded_start: Option<usize>) {
+        self.remember_committed();
+        let delta = self.draft.edit(edit, recorded_start, id);
+        self.record_change(id, if edit.exact { ChangeKind::Edit } else { ChangeKind::LooseEdit }, delta);
+    }
+
+    fn move_from(&mut self, id: CallId, from: FileKey) {
+        self.remember_committed();
+        let mut version = Version::default();
+        if self.moves_followed < MOST_MOVES {
+            let mut source = Replay::new(self.workspace, self.run, self.facts, from, self.moves_followed + 1);
+            source.play_until(Some(id));
+            version = source.draft.version;
+            for slot in version.slots.iter_mut().flatten() {
+                let line = &source.draft.lines[*slot];
+                *slot = self.draft.lines.add(&line.text, line.author, line.may_be_cut);
+            }
+        }
+        self.draft.version = version;
+        self.record(id, 0..0);
+    }
+
+    fn revert(&mut self, id: CallId, is_stash: bool) {
+        // Version control leaves alone a file that it has never seen.
+        let is_untracked = self.facts.files[self.file].created.is_some() && self.committed == Some(Version::default());
+        if is_untracked {
+            return;
+        }
+        if is_stash {
+            self.stashed = Some(self.draft.version.clone());
+        }
+        let mut version = self.committed.take().unwrap_or_else(|| self.draft.version.clone());
+        // The user's own uncommitted changes are gone as well.
+        version.state.is_stale = true;
+        if is_stash {
+            self.draft.version = version;
+            self.record(id, 0..0);
+        } else {
+            self.become_version(id, ChangeKind::Revert, version);
+            self.committed = None;
+        }
+    }
+
+    fn follow_version_control(&mut self, id: CallId, call: &CallFacts) {
+        for operation in &call.operations {
+            match operation.kind {
+                OperationKind::Commit { .. } if call.status == Status::Ok => self.committed = None,
+                OperationKind::Unstash => {
+                    let Some(stashed) = self.stashed.take() else { continue };
+                    self.remember_committed();
+                    self.draft.version = stashed;
+                    self.record(id, 0..0);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn remember_committed(&mut self) {
+        if self.committed.is_none() {
+            self.committed = Some(self.draft.version.clone());
+        }
+    }
+
+    fn become_version(&mut self, id: CallId, kind: ChangeKind, version: Version) {
+        self.remember_committed();
+        let old = std::mem::replace(&mut self.draft.version, version);
+        let (was, is): (FxHashSet<_>, FxHashSet<_>) = (old.known().collect(), self.draft.version.known().collect());
+        let removed: Vec<_> = old.known().filter(|line| !is.contains(line)).collect();
+        let added = self.draft.version.known().filter(|line| !was.contains(line)).collect();
+        if kind == ChangeKind::Revert && removed.is_empty() {
+            return self.record(id, 0..0);
+        }
+        self.record_change(id, kind, Delta { added, removed });
+    }
+
+    fn go_stale(&mut self, id: CallId) {
+        if !self.draft.version.state.is_stale {
+            self.draft.version.state.is_stale = true;
+            self.record(id, 0..0);
+        }
+    }
+
+    fn record_change(&mut self, call: CallId, kind: ChangeKind, Delta { added, removed }: Delta) {
+        self.history.changes.push(Change { call, kind, added, removed });
+        self.record(call, 0..0);
+    }
+
+    fn record(&mut self, call: CallId, seen: Range<usize>) {
+        self.history.versions.push(&self.draft.version);
+        self.history.moments.push(Moment { call, is_before: false, seen });
+    }
+}
+
+/// What the log says of the places of one call's edits to a file. It counts lines as they were before the first of them.
+#[derive(Default)]
+struct Recorded<'a> {
+    first_changed_lines: &'a [usize],
+    user_modified: bool,
+    edits_made: usize,
+    shift: isize,
+}
+
+impl Recorded<'_> {
+    /// The index of the line at which the next edit's old text starts.
+    fn start_of(&mut self, edit: &Edit) -> Option<usize> {
+        if edit.line.is_none() && self.first_changed_lines.is_empty() {
+            return None;
+        }
+        let (old, new) = (edit.old.decode(), edit.new.decode());
+        let unchanged = old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count();
+        // The harness may join or split hunks in its record, so only its first is sure to be an edit's.
+        let by_harness = self.first_changed_lines.first().filter(|_| self.edits_made == 0);
+        let number = edit.line.or_else(|| by_harness?.checked_sub(unchanged));
+        let start = number.and_then(|number| number.checked_sub(1)?.checked_add_signed(self.shift));
+        self.edits_made += 1;
+        self.shift += new.lines().count() as isize - old.lines().count() as isize;
+        start
+    }
+}
