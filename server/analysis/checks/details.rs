@@ -30,7 +30,7 @@ fn is_prose(text: &str) -> bool {
 
 /// The class that `line` starts with, if it is one that is thrown: `KeyError: 'a'`, `a.BadException`.
 pub(super) fn exception_class(line: &str) -> Option<&str> {
-    const ENDINGS: [&str; 9] = [
+    const ENDINGS: &[&str] = &[
         "Error",
         "Exception",
         "DoesNotExist",
@@ -39,6 +39,7 @@ pub(super) fn exception_class(line: &str) -> Option<&str> {
         "Failure",
         "Timeout",
         "Expired",
+        "Iteration",
         "Exit",
     ];
     let length =
@@ -66,8 +67,9 @@ impl Failure {
         for text in [first.as_str()].into_iter().chain(texts().take(40)) {
             self.read_values(text);
         }
-        if let Some((expected, actual)) = compared(&first).filter(|_| self.expected.is_none() && self.actual.is_none())
-        {
+        // Node gives the values on the line after its message.
+        let values = compared(&first).or_else(|| compared(texts().next().filter(|_| first.ends_with("equal:"))?));
+        if let (Some((expected, actual)), None, None) = (values, &self.expected, &self.actual) {
             (self.expected, self.actual) = (Some(expected.trim().to_owned()), Some(actual.trim().to_owned()));
         }
         self
@@ -100,7 +102,7 @@ impl Failure {
 /// The expected and the actual value, where one line gives both.
 fn compared(line: &str) -> Option<(&str, &str)> {
     /// What stands before the first value, between the two, and whether the first is the expected one.
-    const FORMS: [(&str, &str, bool); 18] = [
+    const FORMS: [(&str, &str, bool); 19] = [
         ("expected: <", "> but was: <", true),
         ("expected:<", "> but was:<", true),
         ("Expected:<", ">. Actual:<", true),
@@ -119,6 +121,7 @@ fn compared(line: &str) -> Option<(&str, &str)> {
         (" = ", "; want ", false),
         ("assert ", " == ", false),
         ("AssertionError: ", " != ", false),
+        ("", " !== ", false),
     ];
     FORMS.iter().find_map(|&(opening, middle, expected_first)| {
         let (first, second) = line.split_once(opening)?.1.split_once(middle)?;

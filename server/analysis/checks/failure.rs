@@ -129,7 +129,12 @@ impl Failure {
     /// Equal for the same failure in a later run of its check, though lines have moved and timings differ.
     pub fn signature(&self) -> String {
         if let Some(test) = &self.test {
-            return test.clone();
+            // These two name a test more fully in one part of their output than in another.
+            return match self.tool {
+                "pytest" => test.split_once("::").map_or(&**test, |(_, name)| name).replace("::", "."),
+                "junit" => test[test.find(char::is_uppercase).unwrap_or(0)..].to_owned(),
+                _ => test.clone(),
+            };
         }
         let mut signature = self.positions.first().map_or("", |it| file_name(&it.path)).to_owned();
         let is_stable = |word: &&str| !word.contains("0x") && Place::within(word).is_none();

@@ -77,7 +77,8 @@ pub(super) fn frame(text: &str) -> Option<Position> {
     }
     let call = text.strip_prefix("at ").unwrap_or(text);
     // .NET: `at Cart.Total() in /src/Cart.cs:line 12`.
-    let place = Place::within(call.split_once(") in ").map_or(call, |(_, place)| place))?;
+    let place =
+        call.split_once(") in ").and_then(|(_, place)| Place::starting(place)).or_else(|| Place::within(call))?;
     let mut position = place.position();
     // The JVM names only the file, but the class's package gives its folders.
     if let Some((method, _)) = call.split_once('(').filter(|_| text.starts_with("at ") && place.extension() == "java") {
@@ -90,7 +91,7 @@ pub(super) fn frame(text: &str) -> Option<Position> {
 
 /// Whether a frame of the JVM or of Elixir, whose paths do not tell, lies in the runtime or in a common framework.
 fn is_runtime(text: &str) -> bool {
-    const PACKAGES: [&str; 22] = [
+    const PACKAGES: &[&str] = &[
         "java.",
         "javax.",
         "jakarta.",
@@ -114,7 +115,7 @@ fn is_runtime(text: &str) -> bool {
         "org.hibernate.",
         "com.fasterxml.",
     ];
-    const APPLICATIONS: [&str; 17] = [
+    const APPLICATIONS: &[&str] = &[
         "elixir",
         "stdlib",
         "erts",
@@ -134,7 +135,7 @@ fn is_runtime(text: &str) -> bool {
         "telemetry",
     ];
     if let Some(call) = text.strip_prefix("at ") {
-        return starts_with_any(call.trim_start_matches("app//"), &PACKAGES);
+        return starts_with_any(call.trim_start_matches("app//"), PACKAGES);
     }
     text.starts_with('(') && between(text, "(", " ").is_some_and(|name| APPLICATIONS.contains(&name))
 }

@@ -64,6 +64,7 @@ const STATIC: &Table = &[
             "no member",
             "no exported member",
             "no attribute",
+            "cannot access attribute",
             "not a known attribute",
             "no field",
             "no method named",
@@ -108,6 +109,9 @@ const STATIC: &Table = &[
             "expected `",
             "expected one of",
             "expected expression",
+            "expected statement",
+            "expected operand",
+            "illegal character",
             "expected declaration",
             "expected identifier",
             "illegal start",
@@ -184,6 +188,7 @@ const SURROUNDINGS: &Table = &[
     (
         Network,
         &[
+            "no such host",
             "connection refused",
             "connection reset",
             "connectionerror",
@@ -210,7 +215,10 @@ const SURROUNDINGS: &Table = &[
         ],
     ),
     (MissingFile, &["no such file", "does not exist", "filenotfound", "enoent", "can't open file", "file not found"]),
-    (Permission, &["permission denied", "eacces", "not permitted", "access is denied", "read-only file system"]),
+    (
+        Permission,
+        &["permission denied", "eacces", "operation not permitted", "access is denied", "read-only file system"],
+    ),
 ];
 
 /// What tools say of the way that they were called.
@@ -260,6 +268,7 @@ pub(super) fn of(check: Option<Check>, message: &str) -> FailureKind {
         _ => {
             let is_thrown = exception_class(message).is_some()
                 || message.starts_with("** (")
+                || message.split(':').next().is_some_and(|class| class.ends_with("Warning"))
                 || contains_any(&lower, &["panic", "segmentation fault"]);
             let otherwise = match check {
                 _ if is_thrown => Exception,

@@ -36,8 +36,11 @@ fn without_margins(mut line: &str) -> &str {
     line
 }
 
-/// `12:` and `12-` of `grep -n`.
+/// `12:` and `12-` of `grep -n`, and the number by which a tool that reads files sets off each line.
 fn after_line_number(line: &str) -> Option<&str> {
+    if let Some(rest) = after_digits(line.trim_ascii_start())?.strip_prefix(['→', '\t']) {
+        return Some(rest);
+    }
     let rest = after_digits(line)?.strip_prefix([':', '-'])?;
     let is_time_or_column =
         after_digits(rest).is_some_and(|rest| rest.starts_with([':', '-']) || rest.starts_with("  "));

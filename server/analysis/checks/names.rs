@@ -6,7 +6,7 @@ use super::place::extension;
 const MOST_NAMES: usize = 6;
 
 /// The chief name follows these.
-const BEFORE_NAME: [&str; 37] = [
+const BEFORE_NAME: &[&str] = &[
     "has no field or method ",
     "missing method ",
     "wrong type for method ",
@@ -47,7 +47,7 @@ const BEFORE_NAME: [&str; 37] = [
 ];
 
 /// The chief name comes just before these.
-const AFTER_NAME: [&str; 19] = [
+const AFTER_NAME: &[&str] = &[
     " redeclared",
     " already declared",
     " is not defined",
@@ -64,7 +64,6 @@ const AFTER_NAME: [&str; 19] = [
     "() takes ",
     " (no value) used",
     " in class ",
-    " in struct literal",
     " does not implement",
     ": No such file",
 ];
@@ -81,7 +80,10 @@ pub(super) fn of(message: &str) -> Vec<String> {
         let parts =
             if is_file(word) || is_about_modules && !word.contains(' ') { vec![word] } else { identifiers(word) };
         for part in parts {
-            if !part.is_empty() && names.len() < MOST_NAMES && !names.iter().any(|known| known == part) {
+            if !matches!(part, "" | "_" | "import" | "this" | "self")
+                && names.len() < MOST_NAMES
+                && !names.iter().any(|known| known == part)
+            {
                 names.push(part.to_owned());
             }
         }
@@ -95,7 +97,7 @@ fn is_name_part(c: char) -> bool {
 
 fn is_file(word: &str) -> bool {
     // Elixir writes a function with its number of arguments: `total/1`.
-    let has_folder = word.rsplit_once('/').is_some_and(|(_, last)| last.parse::<u8>().is_err());
+    let has_folder = word.rsplit_once(['/', '\\']).is_some_and(|(_, last)| last.parse::<u8>().is_err());
     let is_source =
         matches!(extension(word), "h" | "hpp" | "py" | "js" | "ts" | "rb" | "txt" | "yaml" | "yml" | "toml" | "csv");
     !word.contains([' ', '(']) && (has_folder || is_source)
@@ -104,7 +106,7 @@ fn is_file(word: &str) -> bool {
 /// `Total` and `cart` for `cart.Total(items)`; nothing for a phrase or a literal.
 fn identifiers(word: &str) -> Vec<&str> {
     let path = word.split(['(', '<', '[', '/']).next().unwrap_or(word);
-    if path.contains(' ') {
+    if path.contains([' ', '\\']) {
         return Vec::new();
     }
     let is_identifier = |part: &&str| {

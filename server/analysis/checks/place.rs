@@ -74,7 +74,8 @@ impl Position {
 }
 
 fn without_scheme(text: &str) -> &str {
-    let Some(path) = text.strip_prefix("file://") else { return text };
+    let path = text.strip_prefix("file://").unwrap_or(text);
+    // Maven and URLs put a slash before the drive.
     path.strip_prefix('/').filter(|rest| has_drive(rest)).unwrap_or(path)
 }
 
@@ -111,18 +112,15 @@ pub(super) fn is_path(text: &str) -> bool {
 
 /// Whether the file belongs to a dependency or to the language's runtime.
 pub(super) fn is_library(path: &str) -> bool {
-    const FOLDERS: [&str; 25] = [
+    const FOLDERS: &[&str] = &[
+        "/<",
         "/node_modules/",
         "/site-packages/",
         "/dist-packages/",
         "/lib/python2",
         "/lib/python3",
-        "/Lib/",
         "/pkg/mod/",
-        "/src/runtime/",
-        "/src/testing/",
-        "/libexec/src/",
-        "/usr/local/go/",
+        "/_testmain.go",
         "/usr/include/",
         "/usr/lib/",
         "/include/c++/",
@@ -139,11 +137,17 @@ pub(super) fn is_library(path: &str) -> bool {
         "/.nuget/",
     ];
     let path = format!("/{}", path.replace('\\', "/"));
-    // `src/runtime` and `src/testing` are Go's own only for Go files, and `Lib` is Python's only for Python files.
-    let is_excepted = |folder: &str| match folder {
-        "/src/runtime/" | "/src/testing/" => !path.ends_with(".go"),
-        "/Lib/" => !path.ends_with(".py") || !path.contains("ython"),
-        _ => false,
-    };
-    contains_any(&path, &["/<", "/_testmain.go"]) || FOLDERS.iter().any(|it| path.contains(it) && !is_excepted(it))
+    match extension(&path) {
+        "py" if path.contains("/Lib/") => true,
+        "go" | "s" if is_in_go_root(&path) => true,
+        _ => contains_any(&path, FOLDERS),
+    }
+}
+
+/// Go is installed in a folder named `go`, `libexec` or for its version. Old projects lie in `go/src/HOST`.
+fn is_in_go_root(path: &str) -> bool {
+    let Some((root, package)) = path.split_once("/src/") else { return false };
+    let name = file_name(root).trim_start_matches("go").trim_start_matches('-');
+    let is_root = root.ends_with("/go") || matches!(name, "Go" | "libexec" | "x64") || name.starts_with("1.");
+    is_root && package.split('/').next().is_some_and(|first| !first.contains('.') && first != "app")
 }

@@ -1,9 +1,10 @@
 //! What the readers found in one output, and which of it counts.
 
 use super::lines::{self, Cursor};
-use super::{Check, Failure, FailureKind, TestReport, complaint, short_name, tools};
+use super::{Check, Failure, FailureKind, TestReport, complaint, prefilter, short_name, tools};
 
 const MOST_FAILURES: usize = 60;
+const FLOOD: usize = 2000;
 
 #[derive(Default)]
 pub(crate) struct Report {
@@ -25,29 +26,92 @@ pub(crate) struct Report {
     refusals: Vec<Failure>,
     /// The line that sounds most like an error.
     complaint: Option<Failure>,
+    /// How many errors and failed tests the readers have found, kept or not.
+    offered: usize,
 }
 
 impl Report {
     /// `output` is without colours.
     pub fn read(output: &str) -> Self {
-        let lines = lines::split(output);
-        let mut report = Self { tests: TestReport::from_lines(&lines), ..Self::default() };
+        let output = prefilter::without_clean_stretches(output);
+        let lines = lines::split(&output);
+        let mut report = Self { tests: TestReport::count(&lines), ..Self::default() };
         let mut index = 0;
         while index < lines.len() {
             index += 1 + tools::read(Cursor::new(&lines, index), &mut report).unwrap_or(0);
+            // After a flood of failures, only the end can add anything.
+            if report.offered > FLOOD {
+                index = index.max(lines.len().saturating_sub(FLOOD));
+            }
+        }
+        report.join_tests();
+        if let Some(tests) = &mut report.tests {
+            tests.failing = report.errors.iter().chain(&report.listed).filter_map(|it| it.test.clone()).collect();
+            tests.failing.dedup();
+            if tests.failed > 0 {
+                report.summaries.push(Failure::reported(Check::Test, "", &tests.summary, ""));
+            }
         }
         if report.errors.is_empty() && report.listed.is_empty() {
-            report.complaint = complaint::find(&lines);
+            report.complaint = complaint::find(&lines, &report.summaries);
+            if let Some(summary) = report.summaries.first_mut().filter(|it| it.positions.is_empty()) {
+                summary.positions = complaint::orphaned_frames(&lines);
+            }
         }
         report
+    }
+
+    /// Reads only what has passed, from an output with no sign of a failure.
+    pub fn skim(output: &str) -> Self {
+        let lines = lines::split(output);
+        let mut report = Self { tests: TestReport::count(&lines), ..Self::default() };
+        for index in 0..lines.len() {
+            tools::summary(Cursor::new(&lines, index), &mut report);
+        }
+        report
+    }
+
+    /// Makes one failure of a test's explanation and of its entries in lists.
+    fn join_tests(&mut self) {
+        // A crash that names a test counts if that test failed. Any other may only have been logged.
+        for crash in std::mem::take(&mut self.crashes) {
+            let has_failed = self.listed.iter().any(|listed| is_same_test(&crash, listed));
+            if has_failed && !self.errors.iter().any(|known| is_same_test(known, &crash)) {
+                self.errors.push(crash);
+            } else {
+                self.crashes.push(crash);
+            }
+        }
+        for listed in std::mem::take(&mut self.listed) {
+            let is_same = |known: &Failure| known.test == listed.test;
+            if self.errors.iter().any(is_same) {
+                continue;
+            }
+            if let Some(known) = self.listed.iter_mut().find(|known| is_same(known)) {
+                // The list at the end may give a reason.
+                *known = listed;
+                continue;
+            }
+            match self.errors.iter_mut().find(|known| is_same_test(known, &listed)) {
+                Some(known) => {
+                    if known.positions.is_empty() {
+                        known.positions = listed.positions;
+                    }
+                    // pytest's list has the full name.
+                    if listed.tool == "pytest" {
+                        known.test = listed.test;
+                    }
+                }
+                None => self.listed.push(listed),
+            }
+        }
     }
 
     /// The kinds of check that the output says have passed, and shows no failure of.
     pub fn passed(&self) -> Vec<Check> {
         let mut passed = self.passed.clone();
-        if let Some(tests) = &self.tests {
-            passed.retain(|&check| check != Check::Test);
-            passed.extend((tests.failed == 0 && tests.passed > 0).then_some(Check::Test));
+        if self.tests.as_ref().is_some_and(|tests| tests.failed == 0 && tests.passed > 0) {
+            passed.push(Check::Test);
         }
         let failures = || self.errors.iter().chain(&self.listed).chain(&self.summaries);
         passed.retain(|&check| failures().all(|failure| failure.check != Some(check)));
@@ -56,80 +120,75 @@ impl Report {
 
     /// The failures, the most telling first. Unless the command `is_known_to_fail`, only what proves one counts.
     pub fn failures(mut self, is_known_to_fail: bool) -> Vec<Failure> {
-        let tests_passed = self.tests.as_ref().is_some_and(|tests| tests.failed == 0);
-        if let Some(tests) = self.tests.take().filter(|tests| tests.failed > 0) {
-            self.summary(Failure::reported(Check::Test, "", &tests.summary, ""));
+        let has_failed = is_known_to_fail || !self.summaries.is_empty() || !self.listed.is_empty();
+        // Tests that pass may log any crash or complaint.
+        if self.tests.as_ref().is_some_and(|tests| tests.failed == 0) && self.errors.is_empty() && !has_failed {
+            return Vec::new();
         }
-        let has_failed = is_known_to_fail || !self.summaries.is_empty();
-        let mut failures = self.errors;
-        // A crash that names a test counts if that test failed. Any other may only have been logged.
-        let (in_tests, mut crashes): (Vec<_>, Vec<_>) = self.crashes.into_iter().partition(|it| it.test.is_some());
-        for crash in in_tests {
-            let is_explained = failures.iter().any(|known| is_same_test(known, &crash));
-            if self.listed.iter().any(|listed| is_same_test(&crash, listed)) && !is_explained {
-                failures.push(crash);
-            } else {
-                crashes.push(crash);
-            }
-        }
-        if failures.is_empty() && (has_failed || !tests_passed) {
-            // Of several, it was the last that ended the program.
-            failures.extend(crashes.into_iter().rev());
-        }
-        if failures.is_empty() && self.listed.is_empty() {
-            failures.extend(self.thrown.filter(|it| has_failed || it.kind == FailureKind::Assertion && !tests_passed));
-        }
-        // What keeps the code from being built explains the failed tests, and matters more than its style.
+        let mut failures = std::mem::take(&mut self.errors);
+        // What keeps the code from being built explains the failed tests, which matter more than its style.
         failures.sort_by_key(|failure| match failure.check {
             Some(Check::Build) => 0,
             Some(Check::Lint) => 2,
             Some(Check::Format) => 3,
             _ => 1,
         });
-        let explained = failures.len();
-        for listed in self.listed {
-            if failures[explained..].iter().any(|known| known.test == listed.test) {
-                continue;
-            }
-            match failures[..explained].iter_mut().find(|known| is_same_test(known, &listed)) {
-                // pytest's list has the full name.
-                Some(known) if listed.tool == "pytest" => known.test = listed.test,
-                Some(_) => {}
-                None => failures.push(listed),
-            }
+        if failures.is_empty() {
+            // Of several, it was the last that ended the program.
+            failures.extend(self.crashes.drain(..).rev());
         }
+        failures.append(&mut self.listed);
+        failures.truncate(MOST_FAILURES);
         if !failures.is_empty() {
-            failures.truncate(MOST_FAILURES);
             return failures;
         }
+        if has_failed { self.explain_failure() } else { Vec::from_iter(self.prove_failure()) }
+    }
+
+    /// What explains a failure best, where no test or error is named.
+    fn explain_failure(mut self) -> Vec<Failure> {
         let summary = self.summaries.into_iter().next();
-        let is_about_tests = summary.as_ref().is_some_and(|it| it.check == Some(Check::Test));
-        let refusal = self.refusals.into_iter().next().filter(|_| has_failed || !tests_passed);
-        if has_failed && !is_about_tests && refusal.is_none() {
-            // A compiler's warnings seldom explain a failure; a linter's do.
-            let are_fatal = summary.as_ref().is_some_and(|it| it.line.to_ascii_lowercase().contains("warning"));
+        let cause = self.thrown.or(self.refusals.into_iter().next());
+        if cause.is_none() && summary.as_ref().is_none_or(|it| it.check != Some(Check::Test)) {
+            // A compiler's warnings fail a build only where it says so; a linter's often do.
+            let all_count = summary.as_ref().is_some_and(|it| it.line.to_ascii_lowercase().contains("warning"));
             let is_explained = self.complaint.as_ref().is_some_and(|it| it.kind != FailureKind::Other);
-            self.warnings
-                .retain(|it| are_fatal || it.check != Some(Check::Build) && (summary.is_some() || !is_explained));
+            let lints_count = summary.is_some() || !is_explained;
+            self.warnings.retain(|it| all_count || lints_count && it.check != Some(Check::Build));
             if !self.warnings.is_empty() {
                 return self.warnings;
             }
         }
-        let is_failed_check = |it: &Failure| it.kind == FailureKind::Assertion && complaint::is_failed_check(&it.line);
-        let complaint = self.complaint.filter(|it| has_failed || is_failed_check(it) && !tests_passed);
-        match (refusal.or(complaint), summary) {
-            (Some(cause), Some(summary)) if cause.line != summary.line && cause.kind != FailureKind::Assertion => {
-                vec![Failure { check: summary.check, tool: summary.tool, ..cause }]
-            }
-            (cause, summary) => Vec::from_iter(summary.or(cause)),
+        let (cause, summary) = match (cause.or(self.complaint), summary) {
+            (Some(cause), Some(summary)) => (cause, summary),
+            (cause, summary) => return Vec::from_iter(cause.or(summary)),
+        };
+        // Tests print all sorts of things that sound like errors.
+        if summary.check == Some(Check::Test) && cause.check.is_none() && cause.kind == FailureKind::Other {
+            return vec![summary];
         }
+        vec![Failure {
+            check: summary.check.or(cause.check),
+            tool: summary.tool,
+            positions: summary.positions,
+            ..cause
+        }]
+    }
+
+    /// What shows a failure although the command succeeded, where no test or error is named.
+    fn prove_failure(self) -> Option<Failure> {
+        let is_assertion = |failure: &Failure| failure.kind == FailureKind::Assertion;
+        let own_check = self.complaint.filter(|it| is_assertion(it) && complaint::is_failed_check(&it.line));
+        self.thrown.filter(is_assertion).or(self.refusals.into_iter().next()).or(own_check)
     }
 
     pub(super) fn error(&mut self, failure: Failure) {
+        self.offered += 1;
         add(&mut self.errors, failure);
     }
 
     pub(super) fn listed(&mut self, failure: Failure) {
+        self.offered += 1;
         add(&mut self.listed, failure);
     }
 

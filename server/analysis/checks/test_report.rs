@@ -1,7 +1,7 @@
-//! What a test runner printed: pytest, unittest and Django, Cargo and nextest, Go, Jest, Vitest, Mocha and Node, JUnit,
-//! CTest, and those that look like them.
+//! How many tests passed and failed, by a runner's closing lines.
 
-use super::lines::{self, Line, leading_number};
+use super::lines::{Line, after_any, after_digits, contains_any, leading_number, starts_with_any};
+use super::{Report, without_colours};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TestReport {
@@ -14,35 +14,25 @@ pub struct TestReport {
     pub summary: String,
 }
 
-const MOST_NAMES: usize = 50;
-
 impl TestReport {
     /// `None` if `output` has no runner's summary.
     pub fn parse(output: &str) -> Option<Self> {
-        Self::from_lines(&lines::split(output))
+        Report::read(&without_colours(output.into())).tests
     }
 
-    pub(super) fn from_lines(lines: &[Line]) -> Option<Self> {
+    /// Leaves `failing` empty.
+    pub(super) fn count(lines: &[Line]) -> Option<Self> {
         let mut report = Self::default();
-        let (mut ran, mut broken_suites) = (None, None);
+        let (mut ran, mut failed_apart) = (None, None);
         for line in lines.iter().map(|line| line.text) {
-            if let Some(name) = failing_test(line) {
-                if report.failing.len() < MOST_NAMES && !report.failing.iter().any(|known| known == name) {
-                    report.failing.push(name.to_owned());
-                }
-            } else if let Some(count) = line.strip_prefix("Ran ").filter(|rest| rest.contains(" test")) {
+            if let Some(count) = line.strip_prefix("Ran ").filter(|rest| rest.contains(" test")) {
                 ran = leading_number(count);
-            } else if let Some(rest) = line.strip_prefix("Test Suites:").or(line.strip_prefix("Test Files ")) {
-                broken_suites =
-                    rest.trim_start().split_once(" failed").and_then(|(count, _)| Some((count.parse().ok()?, line)));
-            } else if let Some(failed) = lone_count(line, "fail").filter(|_| !report.summary.is_empty()) {
-                if failed > 0 {
-                    (report.failed, report.summary) = (failed, line.to_owned());
-                }
+            } else if let Some(failed) = failed_files(line).or_else(|| lone_count(line, "fail")) {
+                failed_apart = if failed > 0 { Some((failed, line)) } else { failed_apart };
             } else if let Some((passed, failed)) = counts(line, ran) {
-                // Cargo, Go and unittest print a summary for each suite; the others repeat a running total.
+                // These print a summary for each suite; the others repeat a running total.
                 let adds_up =
-                    ran.take().is_some() || ["test result", "ok", "FAIL"].iter().any(|start| line.starts_with(start));
+                    ran.take().is_some() || starts_with_any(line, &["test result", "ok", "FAIL", "Passed!", "Failed!"]);
                 if !adds_up {
                     (report.passed, report.failed) = (0, 0);
                 }
@@ -53,8 +43,7 @@ impl TestReport {
                 report.failed = report.failed.saturating_add(failed);
             }
         }
-        // A file that does not load has no tests to count as failed.
-        if let Some((failed, line)) = broken_suites.filter(|_| report.failed == 0) {
+        if let Some((failed, line)) = failed_apart.filter(|_| report.failed == 0) {
             (report.failed, report.summary) = (failed, line.to_owned());
         }
         (!report.summary.is_empty()).then_some(report)
@@ -67,74 +56,81 @@ pub fn short_name(test: &str) -> &str {
     name.split(" (").next().unwrap_or(name)
 }
 
-fn failing_test(line: &str) -> Option<&str> {
-    let after = |prefixes: &[&str]| prefixes.iter().find_map(|prefix| line.strip_prefix(prefix));
-    if let Some(rest) = after(&["FAILED ", "ERROR "]) {
-        rest.split(" - ").next().filter(|name| name.contains("::") || name.ends_with(".py"))
-    } else if let Some(rest) = after(&["FAIL: ", "ERROR: ", "--- FAIL: "]) {
-        rest.split_once(" (").map(|(name, _)| name).filter(|name| !name.contains(' '))
-    } else if let Some(rest) = after(&["test "]) {
-        rest.strip_suffix(" ... FAILED")
-    } else if let Some(rest) = after(&["not ok "]) {
-        rest.split_once(" - ").map(|(_, name)| name)
-    } else if let Some(rest) = after(&["● ", "FAIL  "]) {
-        Some(rest).filter(|name| name.contains(" › ") || name.contains(" > "))
-    } else {
-        after(&["[ERROR] "])
-            .filter(|rest| rest.ends_with("<<< FAILURE!") && !rest.starts_with("Tests run"))
-            .and_then(|rest| rest.split(' ').next())
-    }
+/// Jest's and Vitest's count of files. One that does not load has no tests to count as failed.
+fn failed_files(line: &str) -> Option<usize> {
+    after_any(line, &["Test Suites:", "Test Files "])?.trim_start().split_once(" failed")?.0.parse().ok()
+}
+
+fn sum(numbers: &[Option<usize>]) -> usize {
+    numbers.iter().flatten().fold(0, |sum: usize, &number| sum.saturating_add(number))
 }
 
 /// Passes and failures, if `line` is a summary. `ran` is the count from unittest's line before.
 fn counts(line: &str, ran: Option<usize>) -> Option<(usize, usize)> {
-    let after = |label: &str| line.split_once(label).and_then(|(_, rest)| leading_number(rest));
-    let sum =
-        |numbers: &[Option<usize>]| numbers.iter().flatten().fold(0usize, |sum, &number| sum.saturating_add(number));
-    if let Some(ran) = ran.filter(|_| line.starts_with("OK") || line.starts_with("FAILED (")) {
-        let failed = sum(&[after("(failures="), after("errors=")]);
-        return Some((ran.saturating_sub(failed), failed));
+    let after = |label: &str| line.split_once(label).and_then(|(_, rest)| leading_number(rest.trim_start()));
+    let out_of = |all: usize, failed: usize| Some((all.saturating_sub(failed), failed));
+    if let Some(ran) = ran.filter(|_| starts_with_any(line, &["OK", "FAILED ("])) {
+        return out_of(ran, sum(&[after("(failures="), after("errors=")]));
     }
-    if line.starts_with("ok  \t") || line.starts_with("FAIL\t") {
+    if starts_with_any(line, &["ok  \t", "FAIL\t"]) {
         return Some(if line.starts_with("ok") { (1, 0) } else { (0, 1) });
     }
     if let Some(passed) = lone_count(line, "pass") {
         return Some((passed, 0));
     }
-    if leading_number(line).is_some() && line.contains("% tests passed") {
-        let failed = sum(&[after("passed, ")]);
-        return Some((after(" out of ")?.saturating_sub(failed), failed));
+    if after_digits(line).is_some_and(|rest| rest.starts_with("% tests passed")) {
+        return out_of(after(" out of ")?, sum(&[after("passed, ")]));
     }
-    let line = line.trim_start_matches("[INFO] ").trim_start_matches("[WARNING] ").trim_start_matches("[ERROR] ");
-    if line.starts_with("Tests run: ") {
-        let failed = sum(&[after("Failures: "), after("Errors: ")]);
-        return Some((after("Tests run: ")?.saturating_sub(failed), failed));
+    if starts_with_any(line, &["Passed! ", "Failed! "]) {
+        return Some((after("Passed:")?, after("Failed:")?));
     }
-    let is_timed = line.starts_with(|c: char| c.is_ascii_digit())
-        && (line.contains(" in ") || line.contains(" tests, ") || line.contains(" examples, "));
-    if !(is_timed
-        || ["=", "test result", "Tests", "tests finished", "Summary ["].iter().any(|start| line.starts_with(start)))
-    {
+    if line.starts_with("Test summary: ") {
+        return Some((after("succeeded:")?, after("failed:")?));
+    }
+    if after_any(line, &["[INFO] ", "[WARNING] ", "[ERROR] "]).unwrap_or(line).starts_with("Tests run: ") {
+        return out_of(after("Tests run: ")?, sum(&[after("Failures: "), after("Errors: ")]));
+    }
+    counts_before_words(line)
+}
+
+/// `1 failed, 4 passed in 0.1s`, `5 tests, 1 failure` and the like.
+fn counts_before_words(line: &str) -> Option<(usize, usize)> {
+    let is_summary = match after_digits(line) {
+        Some(rest) => {
+            let is_timed = rest
+                .split_once(" in ")
+                .is_some_and(|(_, time)| after_digits(time).is_some_and(|it| it.starts_with('.')));
+            is_timed || starts_with_any(rest, &[" test", " doctest", " propert", " feature", " example", " runs, "])
+        }
+        None if line.starts_with('=') => contains_any(line, &[" in ", "passed"]),
+        None => starts_with_any(line, &["test result", "Tests", "tests finished", "Summary ["]),
+    };
+    if !is_summary {
         return None;
     }
     let words: Vec<_> = line.split([' ', ',', ';', '|']).filter(|word| !word.is_empty()).collect();
-    let before =
-        |labels: &[&str]| words.windows(2).find(|pair| labels.contains(&pair[1])).and_then(|pair| pair[0].parse().ok());
-    let failures = [before(&["failed", "failure", "failures"]), before(&["error", "errors", "exceptions"])];
-    let passed = before(&["passed"])
-        .or(failures[0].and(before(&["tests", "examples"])).map(|all: usize| all.saturating_sub(sum(&failures))));
+    let before = |labels: &[&str]| {
+        let pairs = words.windows(2).filter(|pair| labels.contains(&pair[1].trim_end_matches('s')));
+        pairs.filter_map(|pair| pair[0].parse::<usize>().ok()).reduce(usize::saturating_add)
+    };
+    let failures = [before(&["failed", "failure"]), before(&["error", "exception"])];
+    let all = failures[0].and(before(&["test", "doctest", "property", "propertie", "feature", "example", "run"]));
+    let passed = before(&["passed"]).or(all.map(|all| all.saturating_sub(sum(&failures))));
     (passed.is_some() || failures.iter().any(Option::is_some)).then(|| (sum(&[passed]), sum(&failures)))
 }
 
-/// Mocha's `3 passing (7ms)` and Node's `# pass 3`, for the verb `pass`: these give each count a line.
+/// For the verb `pass`: Mocha's `3 passing (7ms)`, Playwright's `3 passed`, Bun's `3 pass`, Node's `# pass 3` and
+/// GoogleTest's `[  PASSED  ] 3 tests.` These give each count a line.
 fn lone_count(line: &str, verb: &str) -> Option<usize> {
-    if let Some(rest) = line.strip_prefix("# ").or(line.strip_prefix("ℹ ")) {
+    if let Some(rest) = after_any(line, &["# ", "ℹ "]) {
         return rest.strip_prefix(verb)?.trim_start().parse().ok();
     }
-    let count = leading_number(line)?;
-    let rest = line.split_once(' ')?.1.strip_prefix(verb)?;
-    let rest = rest.strip_prefix("ing").or(rest.strip_prefix("ed")).unwrap_or(rest);
-    (rest.is_empty() || rest.starts_with(" (")).then_some(count)
+    if let Some(rest) = line.strip_prefix(if verb == "pass" { "[  PASSED  ] " } else { "[  FAILED  ] " }) {
+        return leading_number(rest);
+    }
+    let rest = after_digits(line)?.strip_prefix(' ')?.strip_prefix(verb)?;
+    let rest = after_any(rest, &["ing", "ed"]).unwrap_or(rest);
+    if rest.is_empty() || rest.starts_with(" (") { leading_number(line) } else { None }
 }
 
 #[cfg(test)]
@@ -161,10 +157,10 @@ mod tests {
             ("  ● cart › adds\nTests:       1 failed, 4 passed, 5 total", 4, 1, "cart › adds"),
             (" FAIL  a.test.ts > adds\n      Tests  1 failed | 4 passed (5)", 4, 1, "a.test.ts > adds"),
             (
-                "[ERROR] adds(a.T)  <<< FAILURE!\n[ERROR] Tests run: 5, Failures: 1, Errors: 0, Skipped: 0",
+                "[ERROR] adds(a.T)  Time elapsed: 0 s  <<< FAILURE!\n[ERROR] Tests run: 5, Failures: 1, Errors: 0, Skipped: 0",
                 4,
                 1,
-                "adds(a.T)",
+                "a.T.adds",
             ),
         ] {
             let report = TestReport::parse(output).unwrap();
@@ -178,7 +174,7 @@ mod tests {
 
     #[test]
     fn prose_is_no_report() {
-        assert_eq!(TestReport::parse("the check passed\nOK\n3 files changed in total"), None);
+        assert_eq!(TestReport::parse("the check passed\nOK\n3 files changed in total\n2 errors in 1 file"), None);
     }
 
     #[test]
@@ -196,6 +192,16 @@ mod tests {
             ),
             ("Test Suites: 1 failed, 1 passed, 2 total\nTests: 4 passed, 4 total", 4, 1),
             (" Test Files  1 failed (1)\n Tests  no tests", 0, 1),
+            ("2 runs, 3 assertions, 1 failures, 0 errors, 0 skips", 1, 1),
+            ("1 doctest, 2 tests, 1 failure, 1 skipped", 2, 1),
+            ("1 example, 0 failures", 1, 0),
+            ("0 examples, 0 failures, 1 error occurred outside of examples", 0, 1),
+            ("5 tests completed, 1 failed", 4, 1),
+            ("  1 failed\n    a.spec.ts:3:1 › adds\n  4 passed (2s)", 4, 1),
+            (" 4 pass\n 1 fail\nRan 5 tests across 1 file.", 4, 1),
+            ("[  PASSED  ] 4 tests.\n[  FAILED  ] 1 test, listed below:", 4, 1),
+            ("Failed!  - Failed:  1, Passed:  2, Skipped:  0\nPassed!  - Failed:  0, Passed:  2, Skipped:  0", 4, 1),
+            ("Test summary: total: 5, failed: 1, succeeded: 4, skipped: 0", 4, 1),
             ("[WARNING] Tests run: 5, Failures: 0, Errors: 0, Skipped: 0", 5, 0),
         ] {
             assert_eq!(TestReport::parse(output).map(|it| (it.passed, it.failed)), Some((passed, failed)), "{output}");

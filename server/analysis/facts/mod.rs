@@ -9,6 +9,7 @@ mod episodes;
 mod expectations;
 mod files;
 mod garble;
+mod logs;
 mod operation;
 mod outcome;
 mod output;
@@ -75,6 +76,8 @@ pub struct CallFacts {
     /// The kinds of check that its output says have passed. Many tools pass in silence.
     pub passed: Vec<Check>,
     pub tests: Option<Box<TestReport>>,
+    /// The earlier call whose output this one reads from a file.
+    pub shows_log_of: Option<CallId>,
     /// The corrupted text in its arguments.
     pub garbled: Option<String>,
 }
@@ -98,6 +101,7 @@ impl Facts {
             .iter()
             .map(|step| StepFacts { calls: step.calls.iter().map(|call| read_call(&mut reader, step, call)).collect() })
             .collect();
+        logs::link(run, &mut steps);
         parallel::map(steps.len(), run.steps.iter().zip(&mut steps), |(step, facts)| {
             step.calls.iter().zip(&mut facts.calls).for_each(|(call, facts)| read_result(call, facts));
         });

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use trajlint_model::{CallResult, Text};
 
-use super::{Action, CallFacts, Check, Failure, FailureKind, Position, Purpose, Status};
+use super::{Action, CallFacts, Check, Failure, FailureKind, Operation, OperationKind, Position, Purpose, Status};
 use crate::checks::{Report, may_show_failure, without_colours};
 
 /// Of a long output with no sign of a failure, only these many bytes at its ends are read, for its summary.
@@ -13,8 +13,10 @@ const TAIL: usize = 5 * 1024;
 
 pub(super) fn read(result: &CallResult, facts: &mut CallFacts) {
     let is_flagged = result.is_error || result.exit_code.is_some_and(|code| code != 0);
-    facts.failures = if shows_what_ran(facts) {
+    facts.failures = if shows_what_ran(result, facts) {
         read_run(result, is_flagged, facts)
+    } else if facts.shows_log_of.is_some() && !is_flagged {
+        read_run(result, false, facts)
     } else if is_flagged {
         Vec::from_iter(complaint(result, facts))
     } else {
@@ -25,23 +27,23 @@ pub(super) fn read(result: &CallResult, facts: &mut CallFacts) {
 
 /// Whether the output is what a program printed as it ran, as opposed to a file, a search or a page, which may quote
 /// any failure.
-fn shows_what_ran(facts: &CallFacts) -> bool {
-    let Some(command) = &facts.command else {
-        return facts.actions.iter().any(|action| matches!(action, Action::Run(_) | Action::Wait));
-    };
+fn shows_what_ran(result: &CallResult, facts: &CallFacts) -> bool {
     let runs = |action: &Action| match action {
         Action::Run(execution) => !shows_old_text(&execution.key),
         Action::Install | Action::Rewrite { by_formatter: true, .. } => true,
+        // A tool that waits for a job may also wait for another agent, whose report is prose.
+        Action::Wait => facts.command.is_none() && !result.output.head(300).contains("_agent</task_type>"),
         _ => false,
     };
     if facts.actions.iter().any(runs) {
         return true;
     }
-    // These run hooks, or fetch what a check printed elsewhere.
-    let command = command.stored();
-    ["git commit", "git push", "gh run view", "gh run watch", "gh pr checks", "glab ci trace"]
-        .iter()
-        .any(|it| command.contains(it))
+    // Git runs hooks, and the others fetch what a check printed elsewhere.
+    let is_hooked =
+        |operation: &Operation| matches!(operation.kind, OperationKind::Commit { .. } | OperationKind::Push { .. });
+    let command = facts.command.as_ref().map(Text::stored).unwrap_or_default();
+    let commands = ["git commit", "git push", "gh run view", "gh run watch", "gh pr checks", "glab ci trace"];
+    facts.operations.iter().any(is_hooked) || commands.iter().any(|it| command.contains(it))
 }
 
 fn shows_old_text(program: &str) -> bool {
@@ -53,7 +55,7 @@ fn shows_old_text(program: &str) -> bool {
 fn read_run(result: &CallResult, is_flagged: bool, facts: &mut CallFacts) -> Vec<Failure> {
     let may_have_failed = is_flagged || may_show_failure(&result.output.stored());
     let output = if may_have_failed { without_colours(result.output.decode()) } else { ends_of(&result.output) };
-    let report = Report::read(&output);
+    let report = if may_have_failed { Report::read(&output) } else { Report::skim(&output) };
     facts.passed = report.passed();
     if facts.executions().any(|execution| execution.purpose != Purpose::Build) {
         facts.tests = report.tests.clone().map(Box::new);
@@ -145,6 +147,31 @@ mod tests {
         let piped = |output| error_of(Script::new("Fix it").shell("make | tail", output));
         assert_eq!(piped("cc a.c\nmake: *** [all] Error 1\n").unwrap(), "make: *** [all] Error 1");
         assert_eq!(piped("cc error.c\n"), None);
+    }
+
+    #[test]
+    fn a_failure_counts_wherever_it_stands() {
+        let passing = "ok  \tshop/cart\t0.1s\n".repeat(10_000);
+        let output = format!("{passing}--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: got 4, want 3\n{passing}");
+        let error = error_of(Script::new("Fix it").shell("go test ./... || true", &output));
+        assert_eq!(error.unwrap(), "cart_test.go:9: got 4, want 3");
+    }
+
+    #[test]
+    fn text_that_shows_a_failure_is_none() {
+        let error = "a.c:3:1: error: expected ';'";
+        for command in ["cat build.log", "grep -rh error logs", "git log -1", "gh issue view 3"] {
+            assert_eq!(error_of(Script::new("Fix it").shell(command, error)), None, "{command}");
+        }
+        for command in ["git commit -m Fix | tail", "gh run view 7 --log-failed", "make; echo done"] {
+            assert_eq!(error_of(Script::new("Fix it").shell(command, error)).unwrap(), error, "{command}");
+        }
+    }
+
+    #[test]
+    fn gofmt_fails_by_naming_a_file() {
+        assert_eq!(error_of(Script::new("Fix it").shell("gofmt -l .", "cart.go\n")).unwrap(), "cart.go");
+        assert_eq!(error_of(Script::new("Fix it").shell("gofmt -l -w .", "cart.go\n")), None);
     }
 
     #[test]

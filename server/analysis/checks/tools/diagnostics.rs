@@ -89,6 +89,7 @@ fn severity(text: &str) -> Option<(Severity, &str)> {
         "warning" | "Warning" | "WARNING" => Severity::Warning,
         "note" | "info" | "information" | "help" | "remark" => Severity::Note,
         // RuboCop's letters.
+        _ if rest.starts_with("[Corrected] ") => Severity::Note,
         "C" | "W" | "E" | "F" | "R" if word.ends_with(':') => Severity::Error,
         _ => return None,
     };
@@ -158,9 +159,8 @@ fn reporter(found: &Diagnostic, text: &str) -> Option<(Check, &'static str)> {
             (Check::Lint, "dotnet")
         }
         "cs" | "razor" | "cshtml" | "fs" | "vb" => (Check::Build, "dotnet"),
-        "java" if !code.is_empty() && code.starts_with(char::is_uppercase) && text.ends_with(']') => {
-            (Check::Lint, "checkstyle")
-        }
+        "java" if code.starts_with(char::is_uppercase) && text.ends_with(']') => (Check::Lint, "checkstyle"),
+        "java" if found.said.starts_with('(') => (Check::Lint, "checkstyle"),
         "java" => (Check::Build, "javac"),
         "kt" | "kts" if is_stated => (Check::Build, "kotlinc"),
         _ if code.contains("clang-format") => (Check::Format, "clang-format"),
@@ -171,6 +171,7 @@ fn reporter(found: &Diagnostic, text: &str) -> Option<(Check, &'static str)> {
             _ if code.starts_with('C') => (Check::Build, "msvc"),
             _ => (Check::Build, "cc"),
         },
+
         "md" | "mdx" | "rst" | "yml" | "yaml" | "sh" | "css" | "scss" => (Check::Lint, ""),
         _ if is_stated => (Check::Build, ""),
         _ if found.place.has_column => (Check::Lint, ""),

@@ -64,7 +64,7 @@ fn diagnostic(at: Cursor, report: &mut Report) -> Option<usize> {
 /// `** (KeyError) …` and its stack, while compiling or running.
 fn raised(at: Cursor, report: &mut Report) -> Option<usize> {
     let class = between(at.text.strip_prefix("** ")?, "(", ")")?;
-    // Mix's own complaints are summaries, and these two only refer to a diagnostic.
+    // Mix's own complaints have no stack, and these two only refer to a diagnostic.
     let refers = at.text.contains("(errors have been logged)") || at.ahead(0).starts_with("error: ");
     if class == "Mix" || refers {
         return None;
@@ -86,6 +86,14 @@ fn raised(at: Cursor, report: &mut Report) -> Option<usize> {
 
 /// `┃ [W] ↗ Message`, above `┃ lib/a.ex:3:1 #(A.f)`.
 fn credo(at: Cursor, report: &mut Report) -> Option<usize> {
+    // With `--format oneline`, the place comes before the message.
+    if let Some((_, rest)) =
+        at.text.strip_prefix('[').and_then(|rest| rest.get(1..)?.strip_prefix("] ")?.split_once(' '))
+    {
+        let place = elixir_place(rest)?;
+        report.error(Failure::reported(Check::Lint, "credo", at.text, place.rest).at(place.position()));
+        return Some(0);
+    }
     let said = at.text.strip_prefix("┃ [")?.split_once("] ")?.1.split_once(' ')?.1;
     let mut places = at.following(6).iter().map(|line| Place::starting(line.text.trim_start_matches(['┃', ' '])));
     let failure = Failure::reported(Check::Lint, "credo", at.text, said);

@@ -55,7 +55,8 @@ fn announced_list(at: Cursor, report: &mut Report) -> Option<usize> {
     }
     // `mix format` shows a diff under each name.
     let has_diffs = at.previous().contains("mix format failed");
-    let body = at.until(|line| !is_path(without_bullet(line.text)) && !(has_diffs && line.text.contains('|')));
+    let belongs = |text: &str| is_path(without_bullet(text)) || has_diffs && text.contains('|');
+    let body = at.until(|line| !belongs(line.text));
     for line in body.iter().filter(|line| is_path(without_bullet(line.text))) {
         let tool = if has_diffs { "mix format" } else { "" };
         report.error(unformatted(tool, at.text, Position::file(without_bullet(line.text))));

@@ -45,7 +45,7 @@ fn printed_while_running<'a>(at: Cursor<'a>, test: &str) -> &'a [Line<'a>] {
 }
 
 fn explained(body: &[Line]) -> Option<Failure> {
-    if let Some(start) = body.iter().position(|line| line.text.starts_with("Error Trace:")) {
+    if let Some(start) = body.iter().position(|line| line.text.contains("Error Trace:")) {
         return testify(&body[start..]);
     }
     // A test's own logging looks like its errors, but seldom compares or complains.
@@ -73,7 +73,10 @@ fn testify(body: &[Line]) -> Option<Failure> {
         (line, rest) = (error.text, others);
     }
     let said = if rest.is_empty() && at.text.ends_with("error:") { line } else { "" };
-    Some(Failure::reported(Check::Test, "testify", line, said).continued(rest).located(&body[..index]))
+    let mut failure = Failure::reported(Check::Test, "testify", line, said).continued(rest).located(&body[..index]);
+    // Old versions list their own frames, without a folder.
+    failure.positions.retain(|position| position.path != "assertions.go");
+    Some(failure)
 }
 
 fn panic(at: Cursor, report: &mut Report) -> Option<usize> {

@@ -19,7 +19,7 @@ fn table_row(at: Cursor, report: &mut Report) -> Option<usize> {
     };
     let (said, rule) =
         rest.trim().rsplit_once("  ").map_or((rest.trim(), None), |(said, rule)| (said.trim(), Some(rule)));
-    let path = at.preceding(500).map(|line| line.text).find(|text| is_path(text));
+    let path = at.preceding(500).map(|line| line.text).find(|text| row(text).is_none() && is_path(text));
     let is_prose =
         path.is_some_and(|path| [".md", ".mdx", ".rst", ".txt", "css"].iter().any(|end| path.ends_with(end)));
     let mut failure =
@@ -145,7 +145,12 @@ fn stack_trace(at: Cursor, report: &mut Report) -> Option<usize> {
     let mut failure = failure.located(&stack[cause.unwrap_or(0)..]).located(&at.after[..=message + more.len()]);
     add_babel_place(&mut failure, at.following(12));
     frames::quote_source(&mut failure.positions, &at.before[at.before.len().saturating_sub(8)..]);
-    report.crash(failure);
+    // Bun says so of a file of tests that does not load.
+    if at.preceding(10).any(|line| line.text == "# Unhandled error between tests") {
+        report.error(Failure { check: Some(Check::Test), tool: "bun test", ..failure });
+    } else {
+        report.crash(failure);
+    }
     Some(message + stack.len())
 }
 

@@ -174,7 +174,7 @@ fn tap(at: Cursor, report: &mut Report) -> Option<usize> {
 
 /// A test that is crossed out, with its duration, in the list that is printed as they run.
 fn crossed_out(at: Cursor, report: &mut Report) -> Option<usize> {
-    let title = after_any(at.text, &["✕ ", "× ", "✖ ", "✗ "])?;
+    let title = after_any(at.text, &["✕ ", "× ", "✖ ", "✗ "])?.trim_start();
     let test = match title.rsplit_once(' ') {
         Some((test, time)) if after_digits(time) == Some("ms") => test,
         _ => without_duration(title),

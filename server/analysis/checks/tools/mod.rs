@@ -16,6 +16,8 @@ mod rust;
 mod shell;
 mod summaries;
 
+pub(super) use summaries::summary;
+
 use super::Report;
 use super::lines::Cursor;
 

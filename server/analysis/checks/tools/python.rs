@@ -32,8 +32,7 @@ fn section_title(text: &str) -> Option<&str> {
 }
 
 fn ends_section(line: &Line) -> bool {
-    line.indent == 0
-        && (line.text.starts_with("==") || line.text.starts_with("!!!!") || section_title(line.text).is_some())
+    line.indent == 0 && starts_with_any(line.text, &["==", "!!!!"]) || section_title(line.text).is_some()
 }
 
 /// The `E` lines of a section whose title `tail` or `grep` has dropped.
@@ -116,7 +115,10 @@ fn unittest(at: Cursor, report: &mut Report) -> Option<usize> {
 }
 
 fn last_traceback(body: &[Line], check: Check, tool: &'static str) -> Option<Failure> {
-    let start = body.iter().rposition(|line| line.text.starts_with("Traceback (most"))?;
+    let Some(start) = body.iter().rposition(|line| line.text.starts_with("Traceback (most")) else {
+        let line = body.iter().find(|line| line.indent == 0 && exception_class(line.text).is_some())?;
+        return Some(Failure::reported(check, tool, line.text, line.text));
+    };
     Some(read_traceback(Cursor::new(body, start), check, tool).0)
 }
 
@@ -129,8 +131,9 @@ fn traceback(at: Cursor, report: &mut Report) -> Option<usize> {
     let (failure, taken) = read_traceback(at, Check::Program, "python");
     // The exception that this one led to will be read next.
     let is_chained = starts_with_any(at.ahead(taken), &["During handling of", "The above exception was"]);
-    // A warning may print a stack too, with no exception under it.
-    if !is_chained && !failure.line.starts_with("File \"") {
+    // A warning may print a stack too, with no exception under it, and a docstring may show one as an example.
+    let is_example = at.indent > 0 && starts_with_any(at.previous(), &[">>> ", "... "]);
+    if !is_chained && !is_example && !failure.line.starts_with("File \"") {
         report.crash(failure);
     }
     Some(taken)
@@ -138,20 +141,21 @@ fn traceback(at: Cursor, report: &mut Report) -> Option<usize> {
 
 /// `at` is the heading or the first frame. Also returns the number of lines read after it.
 fn read_traceback(at: Cursor, check: Check, tool: &'static str) -> (Failure, usize) {
-    let is_frame = at.text.starts_with("File \"");
-    let stack =
-        at.until(|line| line.indent + if is_frame { 2 } else { 0 } <= at.indent && !line.text.starts_with("File \""));
-    let own = Line { text: at.text, indent: at.indent, follows_blank: false };
-    let thrown = at.ahead(stack.len());
-    let class = thrown.split(':').next().unwrap_or_default();
-    let is_thrown = !class.is_empty() && !class.contains(' ');
-    let line = if is_thrown { thrown } else { at.text };
+    let margin = if at.text.starts_with("File \"") { at.indent.saturating_sub(2) } else { at.indent };
+    let stack = at.until(|line| line.indent <= margin && !line.text.starts_with("File \""));
+    let own = Line { text: at.text, indent: margin, follows_blank: false };
+    let next = at.ahead(stack.len());
+    let is_next = next.split(':').next().is_some_and(|class| !class.is_empty() && !class.contains(' '));
+    // What the program prints to its other stream may come between the stack and the exception.
+    let later =
+        || at.after[stack.len()..].iter().take(60).map(|line| line.text).find(|text| exception_class(text).is_some());
+    let line = if is_next { next } else { later().unwrap_or(at.text) };
     let mut failure = Failure::reported(check, tool, line, line).located(&[&[own], stack].concat());
-    if is_thrown && check == Check::Test {
+    if is_next && check == Check::Test {
         let rest = Cursor::new(at.after, stack.len());
         failure = failure.continued(rest.until(|line| line.text.starts_with("-----")));
     }
-    (failure, stack.len() + usize::from(is_thrown))
+    (failure, stack.len() + usize::from(is_next))
 }
 
 /// An exception without its stack, in any language. The JavaScript reader takes those that have one.

@@ -10,13 +10,13 @@ pub(super) const READERS: &[Reader] = &[diagnostic, lone_diagnostic, panic, test
 /// A message above ` --> src/a.rs:3:1`.
 fn diagnostic(at: Cursor, report: &mut Report) -> Option<usize> {
     let place = Place::starting(at.ahead(0).strip_prefix("--> ")?)?;
+    let is_python = place.extension().starts_with("py");
+    let (label, said) = at.text.split_once(if is_python { " " } else { ": " })?;
     let body =
         at.until(|line| line.follows_blank || line.indent == 0 && starts_with_any(line.text, &["error", "warning"]));
     if starts_with_any(at.text, &["note", "help", "info"]) {
         return Some(body.len());
     }
-    let is_python = place.extension().starts_with("py");
-    let (label, said) = at.text.split_once(if is_python { " " } else { ": " })?;
     let lint = body.iter().find_map(|line| lint_name(line.text));
     let code = between(label, "[", "]").or(lint).or(is_python.then(|| label.trim_end_matches(':')));
     let (check, tool) = match code {

@@ -1,10 +1,10 @@
-//! What shells and common programs print: that a command could not run or was killed, and patches, which only show text.
+//! What shells and common programs print when a command cannot run or is killed; ShellCheck; and diffs, to skip them.
 
 use super::Reader;
 use crate::checks::lines::{Cursor, contains_any, starts_with_any};
-use crate::checks::{Check, Failure, FailureKind, Report, complaint};
+use crate::checks::{Check, Failure, FailureKind, Position, Report, complaint};
 
-pub(super) const READERS: &[Reader] = &[patch, signal, refusal];
+pub(super) const READERS: &[Reader] = &[patch, shellcheck, signal, refusal];
 
 /// A hunk of a diff may quote any error.
 fn patch(at: Cursor, _: &mut Report) -> Option<usize> {
@@ -19,6 +19,16 @@ fn patch(at: Cursor, _: &mut Report) -> Option<usize> {
     )
 }
 
+/// `In a.sh line 3:`, above the code and `^-- SC2086 (info): Message`.
+fn shellcheck(at: Cursor, report: &mut Report) -> Option<usize> {
+    let (path, number) = at.text.strip_prefix("In ")?.strip_suffix(':')?.split_once(" line ")?;
+    let line = at.ahead(1).strip_prefix('^')?.trim_start_matches(['-', '^', ' ']);
+    let position = Position { source: Some(at.ahead(0).to_owned()), ..Position::at(path, number.parse().ok()?) };
+    let code = line.split([' ', ':']).next();
+    report.error(Failure::reported(Check::Lint, "shellcheck", line, line).with_code(code).at(position));
+    Some(2)
+}
+
 fn signal(at: Cursor, report: &mut Report) -> Option<usize> {
     if !at.text.ends_with("Segmentation fault")
         && !contains_any(at.text, &["(core dumped)", "Segmentation fault  ", "Segmentation fault: 11"])
@@ -30,7 +40,7 @@ fn signal(at: Cursor, report: &mut Report) -> Option<usize> {
 }
 
 fn refusal(at: Cursor, report: &mut Report) -> Option<usize> {
-    const OPENINGS: [&str; 8] = [
+    const OPENINGS: &[&str] = &[
         "npm error Missing script",
         "npm ERR! Missing script",
         "error: Script not found",
@@ -38,6 +48,13 @@ fn refusal(at: Cursor, report: &mut Report) -> Option<usize> {
         "error: unexpected argument",
         "flag provided but not defined",
         "go: cannot find main module",
+        "** (Mix) The task",
+        "** (Mix) Could not find a Mix.Project",
+        "Could not locate Gemfile",
+        "error: could not find `Cargo.toml`",
+        "ERROR: file or directory not found",
+        "No test files found",
+        "No tests found",
         "go: go.mod file not found",
     ];
     let text = at.text;
@@ -45,14 +62,20 @@ fn refusal(at: Cursor, report: &mut Report) -> Option<usize> {
         || text.starts_with("zsh:") && text.contains("command not found: ")
         || text.starts_with("(eval):") && text.contains("command not found: ")
         || text.starts_with('\'') && text.contains("' is not recognized as an");
-    let is_misused = text.starts_with("pattern ") && text.contains("...: ")
+    let is_misused = text.contains(": cd: ") && text.ends_with("No such file or directory")
+        || text.starts_with("(eval):cd:")
+        || text.starts_with("pattern ") && text.contains("...: ")
         || starts_with_any(at.ahead(0), &["usage: ", "Usage: "])
             && contains_any(text, &["invalid ", "illegal option", "unknown ", "unrecognized "]);
-    if !is_missing && !is_misused && !starts_with_any(text, &OPENINGS) {
+    if !is_missing && !is_misused && !starts_with_any(text, OPENINGS) {
         return None;
     }
     let failure = complaint::of_line(text);
-    let kind = if is_missing { FailureKind::MissingDependency } else { FailureKind::BadCall };
+    let kind = match failure.kind {
+        _ if is_missing => FailureKind::MissingDependency,
+        FailureKind::MissingFile if text.contains("cd:") => FailureKind::MissingFile,
+        _ => FailureKind::BadCall,
+    };
     report.refusal(Failure { kind, ..failure });
     Some(0)
 }

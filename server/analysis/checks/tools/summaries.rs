@@ -5,7 +5,7 @@ use crate::checks::Check::{self, Build, Format, Lint, Test};
 use crate::checks::lines::{Cursor, leading_number};
 use crate::checks::{Failure, FailureKind, Report};
 
-pub(super) const READERS: &[Reader] = &[summary];
+pub(super) const READERS: &[Reader] = &[summary, failed_job];
 
 /// How a line starts, what else it holds, the check and the tool. `#` stands for a number other than 0.
 type Form = (&'static str, &'static str, Option<Check>, &'static str);
@@ -23,6 +23,7 @@ const FAILED: &[Form] = &[
     ("Summary: # ", "", Some(Lint), "markdownlint"),
     ("[warn] Code style issues", "", Some(Format), "prettier"),
     ("# file", " would be reformatted", Some(Format), ""),
+    ("Node.js v#", ".", Some(Check::Program), "node"),
     ("Failed to compile", "", Some(Build), "next"),
     ("FAIL ", ".test.", Some(Test), "jest"),
     ("FAIL ", ".spec.", Some(Test), "jest"),
@@ -46,6 +47,8 @@ const FAILED: &[Form] = &[
     ("Compilation failed due to warnings", "", Some(Build), "mix"),
     ("== Compilation error in file", "", Some(Build), "mix"),
     ("** (Mix) mix format failed", "", Some(Format), "mix format"),
+    ("ERROR! Test suite aborted", "warnings", Some(Build), "mix"),
+    ("** (Mix) ", "", None, "mix"),
     ("Total errors: #", "Skipped: 0", Some(Lint), "dialyzer"),
     ("ERROR task failed", "", None, "mise"),
     ("ELIFECYCLE", "", None, "pnpm"),
@@ -87,7 +90,14 @@ const PASSED: &[(&str, &str, Check)] = &[
     ("Generated ", " app", Build),
 ];
 
-fn summary(at: Cursor, report: &mut Report) -> Option<usize> {
+/// A row of `gh pr checks`: the job, its state, its duration and its address. It does not say what was checked.
+fn failed_job(at: Cursor, report: &mut Report) -> Option<usize> {
+    at.text.split_once("\tfail\t")?.1.split_once("\thttp")?;
+    report.summary(Failure { tool: "ci", ..Failure::new(FailureKind::Other, at.text) });
+    Some(0)
+}
+
+pub(in crate::checks) fn summary(at: Cursor, report: &mut Report) -> Option<usize> {
     // pnpm pads its words with thin spaces.
     let text = at.text.trim_start();
     if let Some(&(.., check)) = PASSED.iter().find(|(start, part, _)| has_form(text, start, part)) {
@@ -98,12 +108,24 @@ fn summary(at: Cursor, report: &mut Report) -> Option<usize> {
         }
     }
     let &(_, _, check, tool) = FAILED.iter().find(|(start, part, ..)| has_form(text, start, part))?;
+    // Node closes the report of a crash with its version, which other programs print too.
+    if tool == "node"
+        && (text.matches(' ').count() > 1
+            || !at.preceding(12).any(|line| line.text.starts_with("at ") || line.text == "}"))
+    {
+        return None;
+    }
     // Warnings alone, errors that were mended, and those that a makefile expects.
-    if ["(0 errors", " 0 remaining", "(ignored)"].iter().any(|it| text.contains(it)) {
+    let is_corrected = text.ends_with(" corrected") && {
+        let mut counts = text.split(", ").skip(1).map(leading_number);
+        counts.next() == counts.next()
+    };
+    if is_corrected || ["(0 errors", " 0 remaining", "(ignored)"].iter().any(|it| text.contains(it)) {
         return Some(0);
     }
     let kind = match check {
         Some(Test) => FailureKind::Assertion,
+        Some(Check::Program) => FailureKind::Exception,
         Some(Lint | Format) => FailureKind::Style,
         _ => FailureKind::Other,
     };
