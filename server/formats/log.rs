@@ -143,7 +143,15 @@ impl<'a> Log<'a> {
     }
 
     pub fn report(&self, kind: DamageKind, span: Span, message: impl Into<String>) {
-        self.damage.borrow_mut().push(Damage { kind, span, run: 0, message: message.into() });
+        self.add_damage(Damage::new(kind, span, message));
+    }
+
+    pub fn add_damage(&self, damage: Damage) {
+        self.damage.borrow_mut().push(damage);
+    }
+
+    pub fn retain_damage(&self, is_kept: impl FnMut(&Damage) -> bool) {
+        self.damage.borrow_mut().retain(is_kept);
     }
 
     pub fn damage(&self) -> Ref<'_, Vec<Damage>> {

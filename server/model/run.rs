@@ -28,7 +28,9 @@ pub struct Run {
     /// The diff that the run handed in, where the format records one; empty text for an empty patch.
     pub patch: Option<Text>,
     pub verdict: Verdict,
-    /// For the whole run, subagents included.
+    /// How many of the first steps a fork took over from another log. Totals over many runs leave them out.
+    pub inherited_steps: usize,
+    /// For the whole run, subagents included. In a fork that the agent made, only what the fork itself used.
     pub usage: Usage,
     pub duration_ms: Option<u64>,
     pub fork: Option<Fork>,
@@ -49,6 +51,16 @@ impl Run {
 
     pub fn numbered_steps(&self) -> impl DoubleEndedIterator<Item = (StepId, &Step)> {
         self.steps.iter().enumerate().map(|(index, step)| (StepId(index), step))
+    }
+
+    /// It has a step that it did not take over from another log.
+    pub fn has_run(&self) -> bool {
+        self.steps.len() > self.inherited_steps
+    }
+
+    pub fn forget_usage(&mut self) {
+        self.usage = Usage::default();
+        self.steps.iter_mut().for_each(|step| step.usage = Usage::default());
     }
 
     pub fn tool_calls(&self) -> usize {

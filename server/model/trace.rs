@@ -40,6 +40,17 @@ pub struct Damage {
     pub run: usize,
     /// What is wrong and what was lost, as a sentence without a full stop.
     pub message: String,
+    /// No step is lost by it, and the agent resumes the log all the same.
+    pub is_harmless: bool,
+    /// The run ended because the model's API refused this.
+    pub was_refused: bool,
+}
+
+impl Damage {
+    pub fn new(kind: DamageKind, span: Span, message: impl Into<String>) -> Self {
+        let is_harmless = matches!(kind, DamageKind::StrayText | DamageKind::CutEnd);
+        Self { kind, span, run: 0, message: message.into(), is_harmless, was_refused: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,7 +64,7 @@ pub enum DamageKind {
     /// The file stops inside a record.
     CutEnd,
     LoneSurrogate,
-    /// A call with no result, though the conversation went on.
+    /// A call with no result. This, a result with no call and an empty text block count only once the API refuses them.
     UnansweredCall,
     OrphanResult,
     /// A record names a parent that is not in the file.

@@ -16,6 +16,7 @@ pub fn apply(plan: &Plan, backs_up: bool) -> Result<Vec<PathBuf>> {
             unchanged(source)?;
             let path = source.path();
             write::ensure_replaceable(path).with_context(|| format!("cannot write {}", path.display()))?;
+            crate::ensure_no_writer(source.path())?;
         }
     }
     let mut backups = Vec::new();
@@ -31,7 +32,12 @@ pub fn apply(plan: &Plan, backs_up: bool) -> Result<Vec<PathBuf>> {
                     backups.push(back_up(path, &bytes).with_context(|| format!("cannot back up {}", path.display()))?);
                 }
                 // Writing a large log takes long enough for its agent to add to it.
-                write::replace_if(path, text.as_bytes(), || Ok(path.metadata()?.len() == bytes.len() as u64))
+                let replaced =
+                    write::replace_if(path, text.as_bytes(), || Ok(path.metadata()?.len() == bytes.len() as u64));
+                if replaced.is_err() && backs_up {
+                    _ = backups.pop().map(std::fs::remove_file);
+                }
+                replaced
             }
         };
         written.with_context(|| format!("cannot write {}", path.display()))?;
@@ -54,7 +60,9 @@ fn unchanged(source: &Source) -> Result<Vec<u8>> {
 fn back_up(path: &Path, bytes: &[u8]) -> std::io::Result<PathBuf> {
     let mut backup = path.with_added_extension("bak");
     for number in 2.. {
-        match write::create(&backup, bytes, Access::Like(path)) {
+        // With a second name for the old file, a writer that could not be seen goes on into the backup and loses nothing.
+        let linked = path.canonicalize().and_then(|path| std::fs::hard_link(path, &backup));
+        match linked.or_else(|_| write::create(&backup, bytes, Access::Like(path))) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 backup = path.with_added_extension(format!("{number}.bak"));
             }

@@ -17,9 +17,11 @@ mod project;
 mod stamps;
 mod workspace;
 pub mod write;
+mod writers;
 
 pub use apply::apply;
 pub use load::{LoadError, read_all, read_file};
 pub use overrides::Overrides;
 pub use project::Project;
 pub use stamps::Stamps;
+pub use writers::ensure_no_writer;

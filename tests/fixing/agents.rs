@@ -7,20 +7,19 @@ use std::process::Command;
 use serde_json::json;
 
 use super::scripted_model::{ScriptedModel, Turn};
-use super::session::{Session, uuid};
 use super::{assert_has, checked, commit_all, fork, path_after, read, snapshot};
 use crate::support::{Output, Sandbox, required};
 
 const CHECK: &str = "python3 -B test_calc.py";
 
-struct Stage {
-    sandbox: Sandbox,
-    model: ScriptedModel,
+pub(super) struct Stage {
+    pub sandbox: Sandbox,
+    pub model: ScriptedModel,
     agents: PathBuf,
 }
 
 impl Stage {
-    fn new() -> Option<Self> {
+    pub fn new() -> Option<Self> {
         let (agents, sandbox) = (required("TRAJLINT_AGENTS")?, Sandbox::new());
         let model = ScriptedModel::start(sandbox.project().to_str().unwrap().to_owned());
         sandbox.write("calc.py", "def add(a, b):\n    return a - b\n");
@@ -36,7 +35,7 @@ impl Stage {
     }
 
     /// In an empty environment, whose proxy is the scripted model, so that no request leaves the machine.
-    fn run(&self, program: impl AsRef<OsStr>, arguments: &[&str]) -> Output {
+    pub fn run(&self, program: impl AsRef<OsStr>, arguments: &[&str]) -> Output {
         let path = std::env::var_os("PATH").unwrap();
         let path = std::env::join_paths([self.agents.clone()].into_iter().chain(std::env::split_paths(&path))).unwrap();
         let mut command = Command::new(program);
@@ -72,7 +71,7 @@ impl Stage {
     }
 
     /// The same. It runs unconfined, which a rerun must not inherit from the log.
-    fn fail_with_codex(&self) -> PathBuf {
+    pub fn fail_with_codex(&self) -> PathBuf {
         self.model.script([
             codex_shell("cat calc.py"),
             codex_edit("a * b"),
@@ -174,53 +173,6 @@ fn codex_resumes_a_fork_with_exactly_the_kept_history() {
     let output = stage.run("codex", &["exec", "resume", &name[name.len() - 36..], "Continue"]);
     assert_eq!(stage.model.histories(), [expected], "{}", output.stderr);
     assert_eq!((read(&log), &checked(&stage.sandbox, &fork)["steps"]), (original, &json!(3)));
-}
-
-#[test]
-fn a_broken_session_resumes_whole_after_repair() {
-    let Some(stage) = Stage::new() else { return };
-    let whole = Session::new(stage.sandbox.project(), "Fix add")
-        .shell("ls", "first")
-        .shell("ls -a", "second HALF")
-        .unanswered("Bash", json!({ "command": "sleep 9" }))
-        .user(json!("Stop that"))
-        .say("")
-        .shell("ls -l", "third")
-        .say("Done");
-    let mut broken = whole.clone();
-    broken.records[3]["parentUuid"] = uuid(99).into();
-    broken.records[8]["message"]["id"] = whole.records[7]["message"]["id"].clone();
-    let text = broken.text().replace("HALF", r"\ud83d").replacen("}\n{", "}\n{\"cut\":\"sho{", 2);
-    let resumed = |repairs: bool| {
-        let log = stage.sandbox.write(format!("../home/{repairs}/{}.jsonl", uuid(0)), &text);
-        if repairs {
-            assert_eq!(stage.sandbox.run(&["fix", log.to_str().unwrap(), "--apply", "repair"]).status, 0);
-        }
-        stage.model.script([]);
-        stage.run("claude", &["-p", "Continue", "--resume", log.to_str().unwrap()]);
-        stage.model.histories().concat()
-    };
-    let lossy = resumed(false);
-    assert!(!lossy.concat().contains("first"), "the damage loses history: {lossy:#?}");
-    let history = resumed(true);
-    let parts = [
-        "Fix add",
-        "\"ls\"",
-        "first",
-        "ls -a",
-        "second \u{fffd}",
-        "sleep 9",
-        "No result was recorded",
-        "Stop that",
-        "ls -l",
-        "third",
-        "Done",
-        "Continue",
-    ];
-    assert!(
-        history.len() == parts.len() && history.iter().zip(parts).all(|(entry, part)| entry.contains(part)),
-        "{history:#?}"
-    );
 }
 
 #[test]

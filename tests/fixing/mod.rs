@@ -9,6 +9,7 @@ mod project_edits;
 mod repair;
 #[cfg(unix)]
 mod rerun;
+mod resuming;
 mod scripted_model;
 mod session;
 #[cfg(target_os = "linux")]

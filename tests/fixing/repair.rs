@@ -74,25 +74,33 @@ fn empty_blocks_and_results_without_a_call() {
     let session = Session::new("/repo", "Go")
         .reply(json!([empty]))
         .user(orphan)
-        .reply(json!([empty, hello, empty, hello, empty]));
-    let [first, last] = &records(&repaired(&session.text()))[..] else { panic!("not two records") };
+        .reply(json!([empty, hello, empty, hello, empty]))
+        .refused("unexpected `tool_use_id`; text content blocks must be non-empty");
+    let [first, last, _] = &records(&repaired(&session.text()))[..] else { panic!("not three records") };
     assert_eq!((&last["parentUuid"], &last["message"]["content"]), (&first["uuid"], &json!([hello, hello])));
 }
 
 #[test]
-fn a_call_without_a_result_but_not_one_that_is_pending() {
-    let ls = json!({ "command": "ls" });
-    let session = Session::new("/repo", "Go").unanswered("Bash", ls.clone()).user(json!("Stop")).unanswered("Bash", ls);
+fn a_call_without_a_result_that_the_api_refused() {
+    let session = Session::new("/repo", "Go").unanswered("Bash", json!({ "command": "ls" })).user(json!("Stop"));
+    let session = session.refused("`tool_use` ids were found without `tool_result` blocks");
     let [_, call, answer, prompt, _] = &records(&repaired(&session.text()))[..] else { panic!("not five records") };
     assert_eq!(answer["message"]["content"][0]["tool_use_id"], call["message"]["content"][0]["id"]);
     assert_eq!((&answer["parentUuid"], &prompt["parentUuid"]), (&call["uuid"], &answer["uuid"]));
 }
 
 #[test]
-fn only_the_image_that_is_too_large() {
+fn the_image_that_the_api_refused_is_the_cause_and_the_only_one_removed() {
     let image = |data: &str| json!({ "type": "image", "source": { "type": "base64", "media_type": "image/png", "data": data } });
     let (wide, small) = ("iVBORw0KGgoAAAANSUhEUgAACHIAAAFCCAYAAAA=", "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAA=");
-    let text = repaired(&healthy().user(json!([image(wide), image(small)])).say("Seen").text());
+    let mut session = Session::new("/repo", "Go").shell("ls", "").shell("look", "").shell("look again", "");
+    session.records[4]["message"]["content"][0]["content"] = json!([image(wide)]);
+    session.records[6]["message"]["content"][0]["content"] = vec![image(small); 20].into();
+    let (sandbox, text) =
+        (Sandbox::new(), session.refused("image dimensions exceed the size for many-image requests").text());
+    let diagnosis = &checked(&sandbox, &sandbox.write("run.jsonl", &text))["diagnoses"][0];
+    assert_eq!((&diagnosis["candidates"][0]["step"], &diagnosis["mode"]), (&json!(2), &json!("damaged-log")));
+    let text = repaired(&text);
     assert!(text.contains(small) && !text.contains(wide));
 }
 
@@ -107,7 +115,33 @@ fn a_document_that_breaks_off_is_closed() {
 #[test]
 fn a_healthy_log_is_left_alone() {
     let sandbox = Sandbox::new();
-    sandbox.write("run.jsonl", healthy().text().replace("x = 1", "\u{2028}"));
+    let mut session = healthy().say("\n\n").unanswered("Bash", json!({})).user(json!("Stop")).say("Stopped");
+    session.records.swap(1, 2);
+    sandbox.write("run.jsonl", session.text().replace("x = 1", "\u{2028}"));
     assert_has(&sandbox.run(&["fix", "run.jsonl", "--apply", "repair"]).stderr, "no damage");
     assert!(!sandbox.project().join("run.jsonl.bak").exists());
+}
+
+#[test]
+fn a_log_that_its_writer_holds_open_is_left_alone() {
+    use std::io::Write;
+
+    let (sandbox, broken) = (Sandbox::new(), format!("A banner\n{}", healthy().text()));
+    let log = sandbox.write("run.jsonl", &broken);
+    let (mut writer, _reader) = (std::fs::File::options().append(true).open(&log).unwrap(), std::fs::File::open(&log));
+    let output = sandbox.run(&["fix", "run.jsonl", "--apply", "repair"]);
+    assert_has(&output.stderr, "open for writing");
+    writer.write_all(b"{}\n").unwrap();
+    assert_eq!((output.status, read(&log)), (2, broken + "{}\n"));
+    drop(writer);
+    assert_eq!(sandbox.run(&["fix", "run.jsonl", "--apply", "repair"]).status, 0);
+    assert_eq!(read(&log), healthy().text() + "{}\n");
+}
+
+#[test]
+fn a_fork_keeps_no_early_result_of_the_step_that_it_drops() {
+    let (sandbox, mut session) = (Sandbox::new(), healthy());
+    session.records.swap(3, 4);
+    let fork = read(super::fork(&sandbox, &sandbox.write("run.jsonl", session.text()), &["--step", "2"]));
+    assert_eq!((records(&fork).len(), fork.matches("tool_result").count()), (4, 1));
 }

@@ -41,6 +41,13 @@ impl Session {
         self.reply(json!([{ "type": "text", "text": text }]))
     }
 
+    /// The API refuses the next request.
+    pub fn refused(self, words: &str) -> Self {
+        let mut session = self.say(&format!("API Error: 400 {words}"));
+        session.records.last_mut().unwrap()["message"]["model"] = "<synthetic>".into();
+        session
+    }
+
     pub fn unanswered(self, tool: &str, input: Value) -> Self {
         let id = format!("toolu_{}", self.records.len());
         self.reply(json!([{ "type": "tool_use", "id": id, "name": tool, "input": input }]))

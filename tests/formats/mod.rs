@@ -4,6 +4,7 @@ mod convert;
 mod corpus;
 mod finding;
 mod learn;
+mod sessions;
 mod show;
 
 use std::path::Path;

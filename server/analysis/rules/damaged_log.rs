@@ -1,5 +1,5 @@
 use rustc_hash::FxHashMap;
-use trajlint_model::{Damage, DamageKind, EndingKind, Evidence, Severity};
+use trajlint_model::{DamageKind, Evidence, Severity, Span, StepId};
 
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
@@ -9,11 +9,12 @@ pub static RULE: Rule = Rule {
     id: "damaged-log",
     severity: Severity::Warning,
     mode: &taxonomy::DAMAGED_LOG,
-    prior: 0.0,
+    prior: 4.0,
     preview: false,
     summary: "Part of the log could not be read, or would stop the agent from resuming it.",
     details: "Every whole record is still analysed. Damage that loses no step, such as a banner between records or a last \
-              line that is still being written, is a hint.",
+              line that is still being written, is a hint. What the agent mends by itself when it resumes, such as a call without a \
+              result, counts only if the API refused the session for it.",
     check,
 };
 
@@ -21,6 +22,7 @@ struct DamagedLog {
     /// The reader's own words.
     description: String,
     unlisted: usize,
+    was_refused: bool,
 }
 
 impl Wording for DamagedLog {
@@ -33,7 +35,8 @@ impl Wording for DamagedLog {
     }
 
     fn advice(&self) -> String {
-        String::new()
+        let advice = "Repair the log with `trajlint fix --apply repair`, since a retry sends the same history again";
+        if self.was_refused { advice.to_owned() } else { String::new() }
     }
 }
 
@@ -53,25 +56,23 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
             continue;
         }
         let unlisted = if *count == MOST_OF_A_KIND { totals[&damage.kind] - *count } else { 0 };
+        // The API's refusal came later, but the step that brought the thing in is what ended the run.
+        let step = if damage.was_refused { step_holding(context, damage.span) } else { None };
+        let seen = DamagedLog { description: damage.message.clone(), unlisted, was_refused: damage.was_refused };
         findings.push(
-            Finding::new(&RULE, None, DamagedLog { description: damage.message.clone(), unlisted })
+            Finding::new(&RULE, step, seen)
                 .about(Subject::Value(format!("byte {}", damage.span.start)))
-                .with_evidence(Evidence { step: None, quote: String::new(), span: damage.span })
-                .hint_if(is_harmless(context, damage)),
+                .with_evidence(Evidence { step, quote: String::new(), span: damage.span })
+                .hint_if(damage.is_harmless)
+                .failing_if(step.is_some()),
         );
     }
 }
 
-fn is_harmless(context: &Context, damage: &Damage) -> bool {
-    match damage.kind {
-        DamageKind::StrayText | DamageKind::CutEnd => true,
-        // A session that went on well after one shows that its release of the agent copes.
-        DamageKind::EmptyTextBlock => {
-            let later = context.run.steps.iter().rev().take_while(|step| step.span() > damage.span);
-            later.take(10).count() == 10 && context.run.ending.kind != EndingKind::ApiError
-        }
-        _ => false,
-    }
+fn step_holding(context: &Context, span: Span) -> Option<StepId> {
+    let holds = |record: Span| record.touches(span.file, span.start);
+    let mut steps = context.run.numbered_steps();
+    steps.find(|(_, step)| step.records.iter().copied().chain(step.result_records()).any(holds)).map(|(id, _)| id)
 }
 
 #[cfg(test)]
@@ -83,8 +84,7 @@ mod tests {
     #[test]
     fn fires_on_damage_and_is_a_hint_when_nothing_is_lost() {
         let severities = |kinds: &[DamageKind]| {
-            let damage =
-                kinds.iter().map(|&kind| Damage { kind, span: Span::default(), run: 0, message: "damaged".into() });
+            let damage = kinds.iter().map(|&kind| Damage::new(kind, Span::default(), "damaged"));
             Script::new("Look")
                 .say("Done.")
                 .analyse_damaged(damage.collect())

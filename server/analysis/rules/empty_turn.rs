@@ -44,6 +44,8 @@ impl Wording for EmptyTurn {
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let last = context.facts.episodes.last().map(|episode| episode.last_step());
     match (context.run.ending.kind, last) {
+        // The request was at fault, and `damaged-log` says where.
+        (EndingKind::ApiError, _) if context.damage.iter().any(|damage| damage.was_refused) => {}
         (EndingKind::ApiError, _) => {
             let evidence = context.ending();
             let error = evidence.as_ref().map(|evidence| evidence.quote.clone());

@@ -16,8 +16,9 @@ pub fn from_session(cut: &Cut) -> Option<ForkedLog> {
     let record = Document::parse(source, dropped.range()).filter(|_| dropped.file == FileId::MAIN)?;
     let id = string(&cut.id);
     // Records without a uuid are bookkeeping, some of which names the original's last record as the one to resume from.
-    let kept =
-        Records::new(source).take_while(|it| it.root().span().start < dropped.start).filter(|it| it.root().has("uuid"));
+    // A result can be written before its call.
+    let end = cut.dropped().result_records().fold(dropped, Ord::min).start;
+    let kept = Records::new(source).take_while(|it| it.root().span().start < end).filter(|it| it.root().has("uuid"));
     let records = kept.map(|it| json::with(it.root(), &[("sessionId", &id)])).collect();
     let mut fork = finish(cut, records, record.root().get("parentUuid").raw(), record.root().get("timestamp").raw());
     fork.companions = companions(cut);

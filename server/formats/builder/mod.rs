@@ -190,6 +190,7 @@ impl RunBuilder {
         run.duration_ms = run.duration_ms.or(elapsed.filter(|&ms| ms > 0));
         let directive = run.prompts.iter().rfind(|prompt| prompt.text.head(32).starts_with(Fork::MARK));
         run.fork = directive.map(|prompt| Fork { kept_steps: prompt.steps_before });
+        run.inherited_steps = run.inherited_steps.max(run.fork.map_or(0, |fork| fork.kept_steps));
         run
     }
 }

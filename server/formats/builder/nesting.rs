@@ -21,7 +21,8 @@ pub fn nest_subagents(run: &mut Run) {
         stack.extend(children[index].iter().rev().map(|&(_, child)| child));
     }
     let counts = run.prompts.iter_mut().map(|prompt| &mut prompt.steps_before);
-    for before in counts.chain(run.events.iter_mut().map(|event| &mut event.steps_before)) {
+    let counts = counts.chain(run.events.iter_mut().map(|event| &mut event.steps_before));
+    for before in counts.chain([&mut run.inherited_steps]) {
         *before = main.get(main.partition_point(|&index| index < *before)).map_or(count, |&next| places[next]);
     }
     let mut steps: Vec<_> = places.iter().zip(std::mem::take(&mut run.steps)).collect();

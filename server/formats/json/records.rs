@@ -108,10 +108,14 @@ impl Records {
                 self.report(DamageKind::StrayText, line.start..end, message);
             }
         }
+        // An agent skips the whole line when it resumes, and so the record that follows on it.
+        if let Some(damage) = self.damage.last_mut() {
+            damage.is_harmless &= self.at == line.end;
+        }
     }
 
     fn report(&mut self, kind: DamageKind, range: Range<usize>, message: String) {
-        self.damage.push(Damage { kind, span: self.source.span(range), run: 0, message });
+        self.damage.push(Damage::new(kind, self.source.span(range), message));
     }
 }
 

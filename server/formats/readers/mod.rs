@@ -8,6 +8,7 @@ mod codex;
 mod copilot;
 mod gemini;
 mod inspect;
+mod joined;
 mod langfuse;
 mod langsmith;
 mod messages;

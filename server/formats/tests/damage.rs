@@ -21,6 +21,12 @@ fn result(number: usize, content: Value) -> String {
     record(number, "user", json!([{"type": "tool_result", "tool_use_id": "t", "content": content}]))
 }
 
+/// How Claude Code records a request that the API refused.
+fn refusal(number: usize, words: &str) -> String {
+    let text = json!([{"type": "text", "text": format!("API Error: 400 {words}")}]);
+    record(number, "assistant", text).replace(r#""message":{"#, r#""message":{"model":"<synthetic>","#)
+}
+
 fn session() -> [String; 4] {
     [record(1, "user", json!("List")), call(2), result(3, json!("a.txt")), record(4, "assistant", json!("Done"))]
 }
@@ -37,10 +43,15 @@ fn check(lines: &[&str], steps: usize, expected: &[(DamageKind, &str)]) {
 }
 
 #[test]
-fn a_call_is_unanswered_only_once_the_session_goes_on() {
+fn a_call_without_a_result_is_damage_once_the_api_refuses_it() {
     let [prompt, call, ..] = &session();
     check(&[prompt, call], 1, &[]);
-    check(&[prompt, call, &record(3, "user", json!("Stop"))], 1, &[(UnansweredCall, r#"{"type":"tool_use""#)]);
+    let stop = &record(3, "user", json!("Stop"));
+    check(&[prompt, call, stop], 1, &[]);
+    check(&[prompt, call, stop, &refusal(4, "overloaded")], 1, &[]);
+    let refused = &refusal(4, "`tool_use` ids were found without `tool_result` blocks");
+    check(&[prompt, call, stop, refused], 1, &[(UnansweredCall, r#"{"type":"tool_use""#)]);
+    check(&[prompt, call, stop, refused, &record(5, "assistant", json!("Fine now"))], 2, &[]);
 }
 
 #[test]
@@ -53,7 +64,9 @@ fn a_file_that_is_scanned_on_another_thread_loses_no_record_and_no_report() {
 
 #[test]
 fn a_result_with_no_call() {
-    check(&[&session()[0], &result(2, json!("denied"))], 0, &[(OrphanResult, r#"{"type":"tool_result""#)]);
+    let (prompt, orphan) = (&session()[0], &result(2, json!("denied")));
+    check(&[prompt, orphan], 0, &[]);
+    check(&[prompt, orphan, &refusal(3, "unexpected `tool_use_id`")], 0, &[(OrphanResult, r#"{"type":"tool_result""#)]);
 }
 
 #[test]
@@ -71,29 +84,41 @@ fn half_of_an_emoji() {
 }
 
 #[test]
-fn empty_text_is_damage_and_empty_thinking_is_not() {
-    let reply = |block| record(2, "assistant", json!([block]));
-    check(
-        &[&session()[0], &reply(json!({"type": "text", "text": " \n"}))],
-        1,
-        &[(EmptyTextBlock, r#"{"type":"text""#)],
-    );
-    check(&[&session()[0], &reply(json!({"type": "thinking", "thinking": "", "signature": "c2ln"}))], 1, &[]);
+fn empty_text_is_damage_once_the_api_refuses_it_and_empty_thinking_never() {
+    let (prompt, reply) = (&session()[0], |block| record(2, "assistant", json!([block])));
+    let (blank, refused) =
+        (&reply(json!({"type": "text", "text": "\n\n"})), &refusal(3, "text content blocks must be non-empty"));
+    check(&[prompt, blank], 1, &[]);
+    check(&[prompt, blank, refused], 1, &[(EmptyTextBlock, r#"{"type":"text""#)]);
+    check(&[prompt, &reply(json!({"type": "thinking", "thinking": "", "signature": "c2ln"})), refused], 1, &[]);
 }
 
 #[test]
-fn an_image_too_wide_among_others_or_too_heavy() {
+fn an_image_too_wide_among_many_or_too_heavy() {
     let [prompt, call, ..] = &session();
     let image = |data: &str| json!({"source": {"data": data}, "type": "image"});
-    let (wide, small) =
-        (image("iVBORw0KGgoAAAANSUhEUgAACHIAAAFCCAYAAAA="), image("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAQAAAA="));
-    check(&[prompt, call, &result(3, json!([wide]))], 1, &[]);
-    check(
-        &[prompt, call, &result(3, json!([small, wide]))],
-        1,
-        &[(OversizedImage, r#"{"source":{"data":"iVBORw0KGgoAAAANSUhEUgAACH"#)],
-    );
+    let among = |others: usize| {
+        let mut images = vec![image("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAQAAAA="); others];
+        images.push(image("iVBORw0KGgoAAAANSUhEUgAACHIAAAFCCAYAAAA="));
+        result(3, images.into())
+    };
+    check(&[prompt, call, &among(19)], 1, &[]);
+    check(&[prompt, call, &among(20)], 1, &[(OversizedImage, r#"{"source":{"data":"iVBORw0KGgoAAAANSUhEUgAACH"#)]);
+    check(&[prompt, call, &among(20), r#"{"type":"system","subtype":"compact_boundary"}"#], 1, &[]);
     check(&[prompt, call, &result(3, json!([image(&"A".repeat(6 << 20))]))], 1, &[(OversizedImage, "{")]);
+}
+
+#[test]
+fn a_shared_line_is_damage_only_if_a_resume_would_miss_it() {
+    let [prompt, call, result, reply] = &session();
+    let (note, spoiled) = (r#"{"type":"summary"}"#, &format!(r#"{call}{{"type":"summary"}}"#));
+    check(&[prompt, &note.repeat(2), call, result, reply], 2, &[]);
+    check(&[prompt, spoiled, call, result, reply], 2, &[]);
+    check(&[prompt, spoiled, result, reply], 2, &[(JoinedRecords, note)]);
+    let said = r#"{"type":"response_item","payload":{"type":"message","role":"assistant","content":"Done"}}"#;
+    let count = r#"{"type":"event_msg","payload":{"type":"token_count"}}"#;
+    check(&[said, &count.repeat(2)], 1, &[]);
+    check(&[count, &format!("{count}{said}")], 1, &[(JoinedRecords, said)]);
 }
 
 #[test]

@@ -230,3 +230,30 @@ fn a_hooks_prompt_in_codex_is_no_request() {
     let text = rollout(said("Go").into_iter().chain(said("<hook_prompt hook_run_id=\"stop:1\">Test it</hook_prompt>")));
     assert_eq!(requests(&text), ["0 Go"]);
 }
+
+#[test]
+fn a_codex_fork_counts_only_its_own_tokens() {
+    let turn = |id: &str, total: u32| {
+        let counts = json!({"total_token_usage": {"input_tokens": total}, "last_token_usage": {"input_tokens": 100}});
+        [
+            ("event_msg", json!({"type": "task_started", "turn_id": id})),
+            ("response_item", json!({"type": "message", "role": "user", "content": "Go"})),
+            ("response_item", json!({"type": "message", "role": "assistant", "content": "Done"})),
+            ("event_msg", json!({"type": "token_count", "info": counts})),
+        ]
+    };
+    let parent_id = "01900000-0000-7000-8000-000000000001";
+    let parent = rollout([("session_meta", json!({"id": parent_id}))].into_iter().chain(turn("0191", 100)));
+    let header = |base: Value| {
+        rollout([("session_meta", json!({"id": "0192", "forked_from_id": parent_id, "history_base": base}))])
+    };
+    let copied = header(Value::Null) + &parent;
+    let linked = header(json!({"thread_id": parent_id, "end_ordinal_exclusive": 9}));
+    for (opening, own) in [(&copied, 0), (&linked, 0), (&copied, 1), (&linked, 1)] {
+        let fork = opening.clone() + &rollout(turn("0193", 200)).repeat(own);
+        let files =
+            vec![("s/fork.jsonl", fork), ("s/rollout-01900000-0000-7000-8000-000000000001.jsonl", parent.clone())];
+        let run = Folder(files).read().unwrap().runs.remove(0);
+        assert_eq!((run.steps.len(), run.inherited_steps, run.usage.input_tokens), (1 + own, 1, 100 * own as u64));
+    }
+}

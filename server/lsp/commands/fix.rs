@@ -67,6 +67,9 @@ pub fn prepare(server: &Server, view: View, params: &Params) -> Result<Option<Wo
 fn plan(view: View, fix: &Fix) -> Result<(Option<WorkspaceEdit>, Rest)> {
     let plan = fixer(view).plan(fix)?;
     let snapshot = view.snapshot();
+    if fix.kind == Kind::Repair {
+        trajlint_project::ensure_no_writer(&snapshot.path)?;
+    }
     let (in_editor, to_write): (Vec<_>, _) = plan.changes.into_iter().partition(|change| match change {
         Change::Create { path, text, .. } => workspace_edit::can_create(&view.document.options, path, text),
         // A log that the editor does not have open may be too large for it, or compressed.

@@ -87,7 +87,7 @@ fn subtitle(survey: &Survey) -> String {
 }
 
 fn stats(survey: &Survey) -> Vec<Figure> {
-    let effort: Effort = survey.runs.iter().map(|run| run.record.effort()).sum();
+    let effort: Effort = survey.runs.iter().map(|run| run.record.own_effort()).sum();
     let (passed, judged) = (survey.count(Run::passed), survey.count(Run::has_verdict));
     let recorded = |noun: &str, has_it: fn(Effort) -> bool| match survey.count(|run| has_it(run.record.effort())) {
         all if all == survey.runs.len() => noun.to_owned(),

@@ -31,7 +31,7 @@ impl Record {
             score: run.verdict.score,
             usage: run.usage,
             duration_ms: run.duration_ms,
-            waiting_fork: run.fork.is_some_and(|fork| !fork.has_run(run)),
+            waiting_fork: !run.has_run() && (run.fork.is_some() || run.inherited_steps > 0),
             ..Self::default()
         }
     }

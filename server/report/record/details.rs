@@ -34,6 +34,9 @@ pub struct Details {
     pub after_cause: Effort,
     /// In a failed run, the steps that added nothing.
     pub unuseful: Effort,
+    /// What a fork shares with the log that it came from.
+    #[serde(skip_serializing_if = "Effort::is_nothing")]
+    pub inherited: Effort,
     pub flow: Flow,
 }
 
@@ -85,6 +88,10 @@ impl Record {
             activities: activities(analysis),
             after_cause: Effort::of_steps(run, after_cause.flatten().collect()),
             unuseful: Effort::of_steps(run, unuseful.collect()),
+            inherited: match run.inherited_steps {
+                0 => Effort::default(),
+                steps => Effort::of_steps(run, (0..steps).map(StepId).collect()),
+            },
             flow: Flow::new(analysis),
         };
         self
@@ -93,9 +100,23 @@ impl Record {
     pub fn effort(&self) -> Effort {
         Effort { steps: self.steps, tokens: tokens(self.usage), cost_usd: cost(self.usage) }
     }
+
+    /// For totals, in which the history of a fork counts only with the run that made it.
+    pub fn own_effort(&self) -> Effort {
+        let (all, inherited) = (self.effort(), self.details.inherited);
+        Effort {
+            steps: all.steps.saturating_sub(inherited.steps),
+            tokens: all.tokens.saturating_sub(inherited.tokens),
+            cost_usd: all.cost_usd.map(|cost| (cost - inherited.cost_usd.unwrap_or(0.0)).max(0.0)),
+        }
+    }
 }
 
 impl Effort {
+    fn is_nothing(&self) -> bool {
+        self.steps == 0
+    }
+
     /// Few logs price each step, so the steps get their share of the run's totals: by tokens, or else by number.
     fn of_steps(run: &Run, steps: HashSet<StepId>) -> Self {
         let all = tokens(run.steps.iter().map(|step| step.usage).sum());

@@ -2,8 +2,9 @@
 
 use std::hash::BuildHasher;
 
+use jiff::{SignedDuration, Timestamp};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use trajlint_model::{DamageKind, Span};
+use trajlint_model::{Damage, DamageKind, Span};
 
 use crate::json::Node;
 use crate::log::Log;
@@ -14,12 +15,25 @@ pub struct Chain {
     /// `None` for a `progress` record, which hangs off the chain at no meaningful place, and for one that was written
     /// before its parent.
     records: FxHashMap<u64, Option<Point>>,
-    /// The parents that had not been seen when they were named, with how many records came before.
-    unknown_parents: Vec<(u64, Span, usize)>,
+    /// The parents that had not been seen when they were named.
+    unknown_parents: Vec<Link>,
+    /// When the last record was written, which is read only if it is needed.
+    last_time: String,
     /// The last record added, and its parent's point.
     last: (u64, Option<Point>),
     now: Point,
 }
+
+struct Link {
+    parent: u64,
+    span: Span,
+    records_before: usize,
+    /// The record before it was written so shortly before that Claude Code takes that one for its parent.
+    is_bridged: bool,
+}
+
+/// The longest gap that Claude Code bridges.
+const BRIDGE: SignedDuration = SignedDuration::from_secs(5);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Point(usize);
@@ -35,12 +49,23 @@ impl Chain {
         if self.records.contains_key(&id) {
             return false;
         }
-        let parent = record.get("parentUuid");
+        let (parent, time) = (record.get("parentUuid"), record.get("timestamp").word());
         let parent_id = FxBuildHasher.hash_one(parent.word());
         let known = self.records.get(&parent_id).copied();
         // A log may open in the middle of a conversation that began in another file.
         if known.is_none() && parent.is_string() && before > 0 && kind != "progress" {
-            self.unknown_parents.push((parent_id, parent.span(), before));
+            let times = time.parse::<Timestamp>().ok().zip(self.last_time.parse().ok());
+            let gap = times.map(|(now, last)| now.duration_since(last));
+            let is_bridged = gap.is_some_and(|gap| (SignedDuration::ZERO..=BRIDGE).contains(&gap));
+            self.unknown_parents.push(Link {
+                parent: parent_id,
+                span: parent.span(),
+                records_before: before,
+                is_bridged,
+            });
+        }
+        if kind != "progress" {
+            time.clone_into(&mut self.last_time);
         }
         let is_early = known.is_none() && parent.is_string() && before > 0;
         self.records.insert(id, (kind != "progress" && !is_early).then_some(self.now));
@@ -59,11 +84,20 @@ impl Chain {
         self.last.1.is_some_and(|parent| parent < self.now)
     }
 
-    pub fn report_dangling(&self, log: &Log) {
-        for (_, span, before) in self.unknown_parents.iter().filter(|(id, ..)| !self.records.contains_key(id)) {
-            let message =
-                format!("a record's parent is not in the file, so resuming loses the {before} records before it");
-            log.report(DamageKind::DanglingParent, *span, message);
+    /// A resume follows the links back no further than `resumed_from`.
+    pub fn report_dangling(&self, log: &Log, resumed_from: Span) {
+        for link in self.unknown_parents.iter().filter(|link| !self.records.contains_key(&link.parent)) {
+            if link.span < resumed_from {
+                continue;
+            }
+            let message = if link.is_bridged {
+                "a record's parent is not in the file; resuming takes the record before it instead".to_owned()
+            } else {
+                let lost = link.records_before;
+                format!("a record's parent is not in the file, so resuming loses the {lost} records before it")
+            };
+            let damage = Damage::new(DamageKind::DanglingParent, link.span, message);
+            log.add_damage(Damage { is_harmless: link.is_bridged, ..damage });
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use trajlint_model::{CallId, DamageKind, EndingKind, EventKind, PromptKind, Run, Span, StepId, Text, Usage};
+use trajlint_model::{CallId, EndingKind, EventKind, PromptKind, Run, Span, StepId, Text, Usage};
 
 use super::background::Background;
 use super::chain::Chain;
@@ -11,7 +11,7 @@ use super::prompts;
 use super::queue::{self, Queue};
 use super::results::{self, Answer};
 use super::subagents::{Subagents, Thread};
-use super::unresumable::Obstacles;
+use super::unresumable::{self, Obstacles};
 use crate::NESTING_LIMIT;
 use crate::builder::RunBuilder;
 use crate::chat::{content, hosted};
@@ -98,12 +98,10 @@ impl<'a> Conversation<'a> {
         if !self.is_saved {
             return self.builder.finish();
         }
-        self.chain.report_dangling(self.log);
-        for answer in self.early_results.values().flatten() {
-            let message = "a tool result answers no call, so the session cannot be resumed";
-            self.log.report(DamageKind::OrphanResult, answer.block, message);
-        }
-        self.obstacles.report(self.log, &self.builder);
+        let resumed_from = unresumable::resumed_from(&self.builder.run);
+        self.chain.report_dangling(self.log, resumed_from);
+        let orphans = self.early_results.values().flatten().map(|answer| answer.block);
+        self.obstacles.report(self.log, &self.builder, orphans);
         self.finish_with_subagents(0)
     }
 
@@ -130,8 +128,8 @@ impl<'a> Conversation<'a> {
         if run.id.is_none() {
             (run.id, run.cwd) = (record.any(&["sessionId", "session_id"]).owned(), record.get("cwd").owned());
         }
-        if self.is_saved {
-            self.obstacles.look_at(self.log, message.get("content"), kind);
+        if self.is_saved && thread.is_none() {
+            self.obstacles.look_at(message.get("content"), kind);
         }
         if kind == "assistant" {
             return self.add_reply(record, span, thread);

@@ -36,8 +36,9 @@ fn is_stream_record(record: Node) -> bool {
 fn read_session(log: &Log) -> Vec<Run> {
     let mut conversation = Conversation::new(log, true);
     log.records().for_each(|document| conversation.add(document.root()));
-    unresumable::report_lone_surrogates(log);
-    vec![conversation.finish()]
+    let runs = vec![conversation.finish()];
+    super::joined::excuse(log, &runs);
+    runs
 }
 
 /// Streams that were saved one after another are a run each.

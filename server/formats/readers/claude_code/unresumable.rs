@@ -1,6 +1,10 @@
 //! What the API refuses in a saved session, so that every later turn fails.
+//!
+//! Claude Code 2.1 mends the history that it sends: it drops or answers a call without a result, and drops a result
+//! without a call and a blank block. Earlier releases did not, so those count only in a session that ends on the API's
+//! refusal of them. It sends images as they are.
 
-use trajlint_model::{DamageKind, PromptKind, Span};
+use trajlint_model::{Damage, DamageKind, EndingKind, EventKind, PromptKind, Run, Span};
 
 use super::images;
 use crate::builder::RunBuilder;
@@ -9,66 +13,115 @@ use crate::log::Log;
 
 const IMAGE_BYTES: usize = 5 * 1024 * 1024;
 const IMAGE_SIDE: u32 = 8000;
-/// The longest side that an image may have in a request that holds many. A session's requests hold all it has seen.
+/// In a request of more images than this, a side may be no longer than that. A request holds the whole history.
+const MANY_IMAGES: usize = 20;
 const SIDE_AMONG_MANY: u32 = 2000;
+
+/// The words, in lower case, with which the API or Claude Code refuses each kind.
+const REFUSALS: &[(DamageKind, &[&str])] = &[
+    (DamageKind::UnansweredCall, &["without `tool_result`", "without tool_result", "tool use concurrency"]),
+    (DamageKind::OrphanResult, &["unexpected `tool_use_id`", "unexpected tool_use_id", "tool use concurrency"]),
+    (DamageKind::EmptyTextBlock, &["text content blocks"]),
+    (DamageKind::LoneSurrogate, &["surrogate"]),
+    (DamageKind::OversizedImage, &["image"]),
+];
 
 #[derive(Default)]
 pub struct Obstacles {
-    /// Each image's block, and its width and height where they can be read.
-    images: Vec<(Span, Option<(u32, u32)>)>,
+    images: Vec<Image>,
+    blank_blocks: Vec<Span>,
+}
+
+struct Image {
+    block: Span,
+    bytes: usize,
+    /// Width and height, where they can be read.
+    dimensions: Option<(u32, u32)>,
+}
+
+/// Where the history starts that a resume sends to the model.
+pub fn resumed_from(run: &Run) -> Span {
+    run.events.iter().rfind(|event| event.kind == EventKind::Compaction).map(|event| event.record).unwrap_or_default()
 }
 
 impl Obstacles {
-    pub fn look_at(&mut self, log: &Log, content: Node, kind: &str) {
+    pub fn look_at(&mut self, content: Node, kind: &str) {
         for block in content.items() {
             match block.get("type").word() {
-                "text" if kind == "assistant" && is_blank(block.get("text")) => {
-                    let message =
-                        "a reply holds an empty text block, which the API refuses when the session is resumed";
-                    log.report(DamageKind::EmptyTextBlock, block.span(), message);
+                "text" if kind == "assistant" && is_blank(block.get("text")) => self.blank_blocks.push(block.span()),
+                "image" => {
+                    let data = block.at("source.data").word();
+                    self.images.push(Image {
+                        block: block.span(),
+                        bytes: data.len(),
+                        dimensions: images::dimensions(data),
+                    });
                 }
-                "image" => self.look_at_image(log, block),
-                "tool_result" => self.look_at(log, block.get("content"), kind),
+                "tool_result" => self.look_at(block.get("content"), kind),
                 _ => {}
             }
         }
     }
 
-    fn look_at_image(&mut self, log: &Log, block: Node) {
-        let data = block.at("source.data").word();
-        if data.len() > IMAGE_BYTES {
-            let megabytes = data.len() as f64 / f64::from(1 << 20);
-            let message = format!("an image takes {megabytes:.1} MB, and the API refuses any over 5 MB");
-            log.report(DamageKind::OversizedImage, block.span(), message);
-        } else {
-            self.images.push((block.span(), images::dimensions(data)));
+    /// `orphans` are the results that answer no call.
+    pub fn report(&self, log: &Log, builder: &RunBuilder, orphans: impl Iterator<Item = Span>) {
+        let (run, start) = (&builder.run, resumed_from(&builder.run));
+        let error = if run.ending.kind == EndingKind::ApiError { run.ending.detail.head(1000) } else { "".into() };
+        let error = error.to_lowercase();
+        let is_refused = |wanted: DamageKind| {
+            REFUSALS.iter().any(|(kind, words)| *kind == wanted && words.iter().any(|word| error.contains(word)))
+        };
+        let mut found = self.oversized_images(start, error.contains("many-image"));
+        found.extend(lone_surrogates(log, is_refused(DamageKind::LoneSurrogate)));
+        if is_refused(DamageKind::UnansweredCall) {
+            found.extend(unanswered_calls(log, builder));
+        }
+        if is_refused(DamageKind::OrphanResult) {
+            let message = "a tool result answers no call, and the API refused the session for it";
+            found.extend(orphans.map(|block| Damage::new(DamageKind::OrphanResult, block, message)));
+        }
+        if is_refused(DamageKind::EmptyTextBlock) {
+            let message = "a reply holds an empty text block, and the API refused the session for it";
+            found
+                .extend(self.blank_blocks.iter().map(|&block| Damage::new(DamageKind::EmptyTextBlock, block, message)));
+        }
+        for damage in found.into_iter().filter(|damage| damage.span > start) {
+            log.add_damage(Damage { was_refused: is_refused(damage.kind), ..damage });
         }
     }
 
-    pub fn report(&self, log: &Log, builder: &RunBuilder) {
-        let limit = if self.images.len() > 1 { SIDE_AMONG_MANY } else { IMAGE_SIDE };
-        for &(span, dimensions) in &self.images {
-            if let Some((width, height)) = dimensions.filter(|(width, height)| *width.max(height) > limit) {
-                let message =
-                    format!("an image is {width}x{height}, and the API can refuse a side over {limit} pixels here");
-                log.report(DamageKind::OversizedImage, span, message);
+    /// `are_many` if the API has said so. It also counts images that the log does not hold, such as a document's pages.
+    fn oversized_images(&self, start: Span, are_many: bool) -> Vec<Damage> {
+        let sent = &self.images[self.images.partition_point(|image| image.block < start)..];
+        let are_many = are_many || sent.len() > MANY_IMAGES;
+        let (limit, when) = if are_many { (SIDE_AMONG_MANY, " among many images") } else { (IMAGE_SIDE, "") };
+        let problem = |image: &Image| {
+            if image.bytes > IMAGE_BYTES {
+                let megabytes = image.bytes as f64 / f64::from(1 << 20);
+                return Some(format!("an image takes {megabytes:.1} MB, and the API refuses any over 5 MB"));
             }
-        }
-        let run = &builder.run;
-        let last_prompt =
-            run.prompts.iter().rfind(|prompt| prompt.kind != PromptKind::Context).map(|prompt| prompt.record);
-        let last_step = run.steps.iter().rfind(|step| step.parent.is_none()).map(|step| step.span());
-        for call in builder.unanswered().filter(|call| run.step(call.step).parent.is_none()).map(|call| run.call(call))
-        {
-            if last_prompt.max(last_step) > Some(call.record) {
-                let tool = trajlint_model::one_line(&call.tool, 40);
-                let message = format!(
-                    "a `{tool}` call has no result though the session went on, so the API refuses to resume it"
-                );
-                log.report(DamageKind::UnansweredCall, block_of(log, call), message);
-            }
-        }
+            let (width, height) = image.dimensions.filter(|&(width, height)| width.max(height) > limit)?;
+            Some(format!("an image is {width}x{height}, and the API refuses a side over {limit} pixels{when}"))
+        };
+        sent.iter()
+            .filter_map(|image| Some(Damage::new(DamageKind::OversizedImage, image.block, problem(image)?)))
+            .collect()
     }
+}
+
+/// Those that the session went on from.
+fn unanswered_calls(log: &Log, builder: &RunBuilder) -> Vec<Damage> {
+    let run = &builder.run;
+    let last_prompt = run.prompts.iter().rfind(|prompt| prompt.kind != PromptKind::Context).map(|prompt| prompt.record);
+    let last_step = run.steps.iter().rfind(|step| step.parent.is_none()).map(|step| step.span());
+    let went_on = last_prompt.max(last_step).max(run.ending.record);
+    let calls = builder.unanswered().filter(|call| run.step(call.step).parent.is_none()).map(|call| run.call(call));
+    let damage = calls.filter(|call| went_on > Some(call.record)).map(|call| {
+        let tool = trajlint_model::one_line(&call.tool, 40);
+        let message = format!("a `{tool}` call has no result, and the API refused the session for it");
+        Damage::new(DamageKind::UnansweredCall, block_of(log, call), message)
+    });
+    damage.collect()
 }
 
 fn is_blank(text: Node) -> bool {
@@ -81,12 +134,12 @@ fn block_of(log: &Log, call: &trajlint_model::Call) -> Span {
     blocks.filter(|block| block.get("id").text().span() == call.id.span()).map(Node::span).next().unwrap_or(call.record)
 }
 
-/// Half of an emoji, left where output was cut to length.
-pub fn report_lone_surrogates(log: &Log) {
+/// Half of an emoji, left where output was cut to length. Claude Code 2.1 sends `�` in its place.
+fn lone_surrogates(log: &Log, is_refused: bool) -> Vec<Damage> {
     let source = log.source();
     let bytes = source.text().as_bytes();
     let unit = |at: usize| u16::from_str_radix(source.text().get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut pair_end = 0;
+    let (mut found, mut pair_end) = (Vec::new(), 0);
     for at in memchr::memmem::find_iter(bytes, b"\\u") {
         let Some(first @ 0xD800..=0xDFFF) = unit(at).filter(|_| at >= pair_end && !json::is_escaped(bytes, at)) else {
             continue;
@@ -94,11 +147,11 @@ pub fn report_lone_surrogates(log: &Log) {
         if first < 0xDC00 && matches!(unit(at + 6), Some(0xDC00..=0xDFFF)) {
             pair_end = at + 12;
         } else if memchr::memchr(b'"', &bytes[at..]).is_some() {
-            let message = format!(
-                "`{}` is half of a character, which the API refuses when the session is resumed",
-                &source.text()[at..at + 6]
-            );
-            log.report(DamageKind::LoneSurrogate, source.span(at..at + 6), message);
+            let outcome = if is_refused { ", and the API refused the session for it" } else { "" };
+            let message = format!("`{}` is half of a character{outcome}", &source.text()[at..at + 6]);
+            let damage = Damage::new(DamageKind::LoneSurrogate, source.span(at..at + 6), message);
+            found.push(Damage { is_harmless: !is_refused, ..damage });
         }
     }
+    found
 }

@@ -29,7 +29,7 @@ pub struct Rollout {
     /// The calls that started subagents, with each one's thread id.
     pub spawned: Vec<(CallId, String)>,
     forked_from: Option<String>,
-    /// The records are a copy of the parent's history, which a subagent's file opens with.
+    /// The records are a copy of the parent's history, which a fork's or a subagent's file opens with.
     is_copy: bool,
     shell: Shell,
     last_total: Usage,
@@ -55,15 +55,17 @@ impl Rollout {
         if let Some(header) = header(record) {
             return self.add_header(header);
         }
-        let (payload, run) = (record.get("payload"), &mut self.builder.run);
-        if self.is_copy {
-            // Ids sort by time, so the thread's own turns are those that came after it.
-            let turn = payload.get("turn_id").string();
-            let is_own = payload.get("type").word() == "task_started"
-                && turn.zip(run.id.as_deref()).is_none_or(|(turn, thread)| *turn >= *thread);
-            self.is_copy = !is_own;
+        let payload = record.get("payload");
+        if self.is_copy && self.starts_own_turn(payload) {
+            self.end_inheritance();
+        }
+        if self.is_copy && self.is_subagent {
+            if payload.at("info.total_token_usage").is_set() {
+                self.last_total = content::usage(payload.at("info.total_token_usage"));
+            }
             return;
         }
+        let run = &mut self.builder.run;
         match record.get("type").word() {
             "event_msg" => self.add_event(record, payload),
             "turn_context" if run.model.is_none() => run.model = payload.get("model").owned(),
@@ -74,7 +76,23 @@ impl Rollout {
         }
     }
 
+    /// Ids sort by time, so the thread's own turns are those that came after it.
+    fn starts_own_turn(&self, event: Node) -> bool {
+        let ids = event.get("turn_id").string().zip(self.builder.run.id.as_deref());
+        event.get("type").word() == "task_started" && ids.is_none_or(|(turn, thread)| *turn >= *thread)
+    }
+
+    /// All so far is the history of another rollout, which is where its tokens count.
+    pub fn end_inheritance(&mut self) {
+        let run = &mut self.builder.run;
+        run.forget_usage();
+        (run.inherited_steps, self.is_copy, self.next_usage) = (run.steps.len(), false, Usage::default());
+    }
+
     pub fn finish(mut self) -> Run {
+        if self.is_copy {
+            self.end_inheritance();
+        }
         self.shell.finish(&mut self.builder);
         self.builder.finish()
     }
@@ -83,7 +101,7 @@ impl Rollout {
         let run = &mut self.builder.run;
         self.forked_from = header.get("forked_from_id").owned();
         if run.id.is_some() {
-            self.is_copy = self.is_subagent && header.get("id").owned() != run.id;
+            self.is_copy = header.get("id").owned() != run.id;
             return;
         }
         (run.id, run.cwd) = (header.get("id").owned(), header.get("cwd").owned());

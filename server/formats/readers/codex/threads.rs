@@ -28,6 +28,7 @@ pub fn read(log: &Log) -> Vec<Run> {
         }
     }
     runs.push(threads.finish(rollout, 0));
+    crate::readers::joined::excuse(log, &runs);
     runs
 }
 
@@ -50,10 +51,14 @@ impl Threads<'_> {
             base = records.next().and_then(|first| self.base_of(first.root()));
             ancestors.push((records, end));
         }
+        if ancestors.is_empty() {
+            return;
+        }
         for (records, end) in ancestors.into_iter().rev() {
             let is_kept = |document: &Document| document.root().get("ordinal").number().is_none_or(|at: u64| at < end);
             records.take_while(is_kept).for_each(|document| rollout.add(document.root()));
         }
+        rollout.end_inheritance();
     }
 
     fn base_of(&self, first: Node) -> Option<(Arc<Source>, u64)> {
@@ -75,7 +80,10 @@ impl Threads<'_> {
             let mut subagent = Rollout::new();
             self.log.records_of(&source).for_each(|document| subagent.add(document.root()));
             let name = subagent.nickname.take().unwrap_or("subagent".into());
-            let subagent = self.finish(subagent, depth + 1);
+            let mut subagent = self.finish(subagent, depth + 1);
+            if call.step.0 < rollout.builder.run.inherited_steps {
+                subagent.forget_usage();
+            }
             rollout.builder.run.usage = [rollout.builder.run.usage, subagent.usage].into_iter().sum();
             rollout.builder.adopt(call, name.into(), subagent);
         }
