@@ -1,7 +1,9 @@
 //! Going through many logs: in parallel, a few at a time, with the results in the order of the inputs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -9,6 +11,7 @@ use rayon::prelude::*;
 use trajlint_analysis::secrets::Redactor;
 use trajlint_analysis::{Analysis, parallel};
 use trajlint_model::Trace;
+use trajlint_project::discover::{self, LostLog, ReadLog};
 use trajlint_project::{Overrides, Project};
 use trajlint_report::record::Record;
 
@@ -24,13 +27,45 @@ pub struct Batch<'a> {
     pub inputs: Vec<Input>,
     overrides: Overrides,
     evidence: Evidence,
+    /// The logs that have given a run, if trials without one are to count too.
+    read_logs: Option<Mutex<Vec<ReadLog>>>,
+    /// Those trials, once all logs have been tried.
+    lost: OnceLock<BTreeMap<PathBuf, (Input, LostLog)>>,
 }
 
 impl<'a> Batch<'a> {
     pub fn new(runs: &'a ManyRuns, project: &'a Project) -> Result<Self> {
         let (inputs, overrides) = (runs.inputs(project)?, runs.verdict.overrides()?);
-        let batch = Self { project, runs, inputs, overrides, evidence: Evidence::default() };
+        let batch = Self {
+            project,
+            runs,
+            inputs,
+            overrides,
+            evidence: Evidence::default(),
+            read_logs: None,
+            lost: OnceLock::new(),
+        };
         Ok(if runs.across_runs { Self { evidence: Evidence::gather(&batch)?, ..batch } } else { batch })
+    }
+
+    /// For counting: a folder's trials whose log is missing or holds no run follow the others, each as a run of no steps.
+    pub fn with_lost_trials(self) -> Self {
+        Self { read_logs: self.runs.run.is_none().then(Mutex::default), ..self }
+    }
+
+    fn find_lost(&self, read: &[ReadLog]) -> BTreeMap<PathBuf, (Input, LostLog)> {
+        let found = self.inputs.iter().filter(|input| input.folder.is_some());
+        let mut found: Vec<_> = found.map(|input| input.path.clone()).collect();
+        found.sort();
+        let with_input = |lost: LostLog| {
+            let folder = self.runs.folders().find(|folder| lost.path.starts_with(folder)).cloned();
+            (lost.path.clone(), (Input { path: lost.path.clone(), folder }, lost))
+        };
+        discover::lost_logs(&found, read).into_iter().map(with_input).collect()
+    }
+
+    fn lost_at(&self, input: &Input) -> Option<&LostLog> {
+        self.lost.get()?.get(&input.path).map(|(_, lost)| lost)
     }
 
     pub fn analyse(&self, trace: &Trace, index: usize) -> Analysis {
@@ -49,7 +84,11 @@ impl<'a> Batch<'a> {
     }
 
     pub fn read(&self, input: &Input) -> Result<Trace> {
-        input.read(self.project, &self.overrides)
+        let Some(lost) = self.lost_at(input) else { return input.read(self.project, &self.overrides) };
+        let trace = self.project.load_lost(lost).unwrap_or(Err(trajlint_formats::ReadError::Empty.into()));
+        let mut trace = trace.with_context(|| input.name().display().to_string())?;
+        self.overrides.apply(&mut trace);
+        Ok(trace)
     }
 
     /// What `work` makes of each chosen run of one log.
@@ -63,6 +102,9 @@ impl<'a> Batch<'a> {
         trace: Result<Trace>,
         work: impl Fn(&Trace, usize) -> T + Sync,
     ) -> Vec<Result<T>> {
+        if let (Ok(trace), Some(Ok(mut read))) = (&trace, self.read_logs.as_ref().map(Mutex::lock)) {
+            read.extend(trace.runs.first().map(|run| ReadLog::new(&input.path, run)));
+        }
         let work = |trace: &Trace, index| guarded(input, || work(trace, index));
         match (trace, &self.runs.run) {
             (Err(error), _) if input.is_bystander(&error) => Vec::new(),
@@ -79,7 +121,7 @@ impl<'a> Batch<'a> {
         input: &'a Input,
         work: &'a (impl Fn(&Trace, usize) -> T + Sync),
     ) -> Box<dyn Iterator<Item = Result<T>> + 'a> {
-        if input.is_stdin() || self.runs.run.is_some() || self.runs.across_runs {
+        if input.is_stdin() || self.runs.run.is_some() || self.runs.across_runs || self.lost_at(input).is_some() {
             return Box::new(self.runs_of(input, work).into_iter());
         }
         Box::new(self.project.load_in_parts(&input.path).flat_map(move |trace| {
@@ -122,6 +164,11 @@ impl<'a> Batch<'a> {
                         .zip(results)
                         .try_for_each(|(input, results)| emit_all(input, &mut results.into_iter()))
                 })?;
+            }
+        }
+        if let Some(Ok(read)) = self.read_logs.as_ref().map(|read| read.lock().map(|mut it| std::mem::take(&mut *it))) {
+            for (input, _) in self.lost.get_or_init(|| self.find_lost(&read)).values() {
+                emit_all(input, &mut all_of(input).into_iter())?;
             }
         }
         barren.into_iter().try_for_each(|folder| emit(Err(anyhow!("{} holds no agent log", folder.display()))))

@@ -51,7 +51,7 @@ pub enum OutputFormat {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let project = args.rules.project()?;
-    print(&Batch::new(&args.runs, &project)?, &args.printing, |_, _| {}).map(ExitCode::from)
+    print(&Batch::new(&args.runs, &project)?.with_lost_trials(), &args.printing, |_, _| {}).map(ExitCode::from)
 }
 
 /// Prints each run's result, once `prepare` has seen the run, and returns the exit status.

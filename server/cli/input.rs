@@ -225,6 +225,6 @@ pub fn choose_run(trace: &Trace, name: &str) -> Result<usize> {
 }
 
 fn newest_log(project: &Project) -> Result<PathBuf> {
-    let newest = discover::recent(&project.root).into_iter().next();
-    newest.with_context(|| format!("found no agent log for the project in {}", project.root.display()))
+    discover::last_run(project)
+        .with_context(|| format!("found no agent log for the project in {}", project.root.display()))
 }

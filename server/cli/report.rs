@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let project = args.rules.project()?;
     let model =
         args.narrative.then(|| anyhow::Ok(Model::new(&args.model.over(&project.config.model)?, None)?)).transpose()?;
-    let batch = Batch::new(&args.runs, &project)?;
+    let batch = Batch::new(&args.runs, &project)?.with_lost_trials();
     if let Some(output) = args.output.as_ref().and_then(|path| path.canonicalize().ok()) {
         let same = batch.inputs.iter().find(|input| input.path.canonicalize().is_ok_and(|path| path == output));
         same.map_or(Ok(()), |input| {

@@ -16,12 +16,13 @@ mod tests;
 mod verdicts;
 pub mod write;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use log::Log;
 pub use log::{Files, NoFiles};
 pub use readers::{built_in, event_number, rollout_thread};
-use trajlint_model::{DamageKind, Run, Source, Trace};
+use trajlint_model::{DamageKind, FileId, Outcome, Run, Source, Span, Trace};
 
 /// The most text that one file may hold. Offsets within a file fit 32 bits.
 pub const SIZE_LIMIT: usize = u32::MAX as usize;
@@ -35,6 +36,8 @@ pub enum ReadError {
     Empty,
     #[error("not an agent trace: it holds no JSON records")]
     NoJson,
+    #[error("not an agent trace: it is text with some JSON in it")]
+    QuotesJson,
     #[error("not an agent trace: it is JSON, but holds no agent's messages or tool calls")]
     NoTrace,
     #[error(
@@ -62,8 +65,11 @@ pub fn read(source: Arc<Source>, files: &dyn Files) -> Result<Trace, ReadError> 
     let log = Log::new(source, files);
     let Some((format, mut runs)) = readers::read(&log) else { return Err(why_unread(&log)) };
     runs.retain(|run| !(run.steps.is_empty() && run.prompts.is_empty() && run.events.is_empty()));
-    if runs.is_empty() || only_quotes_a_record(&log, &runs) {
-        return Err(ReadError::NoTrace);
+    if runs.is_empty() {
+        return Err(if opens_with_text(&log) { ReadError::QuotesJson } else { ReadError::NoTrace });
+    }
+    if only_quotes_records(&log, &format, &runs) {
+        return Err(ReadError::QuotesJson);
     }
     if let [run] = &mut runs[..] {
         run.span = log.source().span(0..log.source().text().len());
@@ -73,11 +79,41 @@ pub fn read(source: Arc<Source>, files: &dyn Files) -> Result<Trace, ReadError> 
     Ok(log.into_trace(&format, runs))
 }
 
-/// A manual or a program can show a record or two without being a log.
-fn only_quotes_a_record(log: &Log, runs: &[Run]) -> bool {
+/// The run of a trial whose log at `path` gave none, if the files around it hold a verdict or say why there is none.
+pub fn read_lost(path: &Path, problem: &str, files: &dyn Files) -> Option<Trace> {
+    let (log, mut run) = (Log::new(Source::new(FileId::MAIN, path, String::new()), files), Run::default());
+    verdicts::add_from_neighbours(&log, &mut run);
+    if run.verdict.outcome == Outcome::Unknown && run.task_id.is_none() {
+        return None;
+    }
+    let message = format!("the trial's log {problem}, so the run is counted by its verdict alone");
+    log.report(DamageKind::LostLog, Span::default(), message);
+    Some(log.into_trace("none", vec![run]))
+}
+
+fn stray_text(log: &Log) -> Vec<Span> {
     let damage = log.damage();
-    let stray = damage.iter().filter(|it| it.kind == DamageKind::StrayText).map(|it| it.span.range().len());
-    stray.sum::<usize>() > log.source().text().len() / 2 && runs.iter().map(|run| run.steps.len()).sum::<usize>() < 3
+    let stray = damage.iter().filter(|it| it.kind == DamageKind::StrayText && it.span.file == FileId::MAIN);
+    stray.map(|it| it.span).collect()
+}
+
+fn opens_with_text(log: &Log) -> bool {
+    let text = log.source().text();
+    stray_text(log).first().is_some_and(|span| text[..span.start].trim_start_matches('\u{feff}').trim().is_empty())
+}
+
+fn is_mostly_text(log: &Log) -> bool {
+    stray_text(log).iter().map(|span| span.range().len()).sum::<usize>() > log.source().text().len() / 2
+}
+
+/// A manual, a program or a test log can show records without being a log.
+fn only_quotes_records(log: &Log, format: &str, runs: &[Run]) -> bool {
+    if format != readers::PLAIN_MESSAGES {
+        return is_mostly_text(log) && runs.iter().map(|run| run.steps.len()).sum::<usize>() < 3;
+    }
+    // Any program that talks to a model may print messages, so they count for less than an agent's own records.
+    let ends_with_text = stray_text(log).last().is_some_and(|span| log.source().text()[span.end..].trim().is_empty());
+    is_mostly_text(log) || opens_with_text(log) && ends_with_text
 }
 
 fn why_unread(log: &Log) -> ReadError {
@@ -85,14 +121,18 @@ fn why_unread(log: &Log) -> ReadError {
     if log.source().text().starts_with("PK\u{3}\u{4}") {
         return ReadError::Archive;
     }
-    if sample.iter().any(|document| readers::looks_like_a_trace(document.root())) || mapping::fits(&sample) {
+    let is_like_a_trace = sample.iter().any(|it| readers::looks_like_a_trace(it.root())) || mapping::fits(&sample);
+    if is_like_a_trace && !is_mostly_text(log) {
         let invalid = log.files.mappings().into_iter().find_map(Result::err);
         return invalid.map_or(ReadError::UnknownLayout, ReadError::BadMapping);
+    }
+    // A list of plain values is JSON, though it holds no record.
+    if opens_with_text(log) && json::Document::parse(log.source(), 0..log.source().text().len()).is_none() {
+        return if sample.iter().all(json::Document::is_cut) { ReadError::NoJson } else { ReadError::QuotesJson };
     }
     let broken = log.damage().iter().find(|it| it.kind != DamageKind::StrayText).map(|it| it.message.clone());
     match broken {
         Some(message) if sample.iter().all(json::Document::is_cut) => ReadError::Unreadable(message),
-        _ if sample.is_empty() && !log.source().text().trim_start().starts_with('[') => ReadError::NoJson,
         _ => ReadError::NoTrace,
     }
 }

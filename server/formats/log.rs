@@ -103,6 +103,11 @@ impl<'a> Log<'a> {
         self.sample.take().into_iter().chain(ahead).chain(here)
     }
 
+    /// Makes these the records to be taken next, once the file's own have all been taken.
+    pub fn put_back(&self, records: Vec<Document>) {
+        self.sample.replace(records);
+    }
+
     /// The records of another file of the same run.
     pub fn records_of(&self, source: &Arc<Source>) -> impl Iterator<Item = Document> + use<'_, 'a> {
         let mut records = Records::new(source);

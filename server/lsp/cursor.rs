@@ -21,7 +21,7 @@ pub struct Cursor<'a> {
 impl Document {
     /// `None` between the runs of a log.
     pub fn cursor(&self, position: Position) -> Option<Cursor<'_>> {
-        let first = self.views().next()?;
+        let first = self.all_views().next()?;
         let offset = first.positions().offset(position);
         if let Some(transcript) = first.transcript() {
             let section = transcript.map.section_at(offset)?;
@@ -30,7 +30,7 @@ impl Document {
         // In indented JSON, the blanks before a record count as part of it.
         let inside = offset + first.text().bytes().skip(offset).take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         let holds = |span: Span| span.touches(FileId::MAIN, inside);
-        let mut views = self.views().filter(|view| self.snapshot.analyses.len() == 1 || holds(view.run().span));
+        let mut views = self.all_views().filter(|view| self.snapshot.analyses.len() == 1 || holds(view.run().span));
         let on_step = views.clone().find_map(|view| {
             let place = view.analysis().place_at(FileId::MAIN, inside)?;
             Some(Cursor { view, offset, subject: Subject::Step(place.step, place.part), record: Some(place.record) })

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use lsp_types::Url;
 use trajlint_analysis::Analysis;
-use trajlint_model::{FileId, Trace};
+use trajlint_model::{FileId, Outcome, Run, Trace};
 use trajlint_project::Project;
 use trajlint_report::transcript::Transcript;
 
@@ -21,6 +21,8 @@ pub struct Snapshot {
     pub trace: Trace,
     /// Parallel to the trace's runs.
     pub analyses: Vec<Analysis>,
+    /// Several runs with no tool, team or verdict among them are data for training rather than an agent's log.
+    pub is_plain_chat: bool,
     options: Arc<Options>,
     positions: Vec<OnceLock<Positions>>,
     transcripts: Vec<OnceLock<(Transcript, Positions)>>,
@@ -48,7 +50,18 @@ impl Snapshot {
             buffer.version
         });
         let transcripts = analyses.iter().map(|_| OnceLock::new()).collect();
-        Self { path: path.to_owned(), version, project, trace, analyses, options, positions, transcripts }
+        let is_plain_chat = trace.runs.len() > 1 && trace.runs.iter().all(|run| is_plain_chat(run));
+        Self {
+            path: path.to_owned(),
+            version,
+            project,
+            trace,
+            analyses,
+            is_plain_chat,
+            options,
+            positions,
+            transcripts,
+        }
     }
 
     pub fn positions(&self, file: FileId) -> &Positions {
@@ -77,4 +90,9 @@ impl Snapshot {
             runs => format!("{file}, run {} of {runs}", run + 1),
         }
     }
+}
+
+fn is_plain_chat(run: &Run) -> bool {
+    run.verdict.outcome == Outcome::Unknown
+        && run.steps.iter().all(|step| step.calls.is_empty() && step.agent.is_none())
 }

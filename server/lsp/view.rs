@@ -39,8 +39,14 @@ impl Document {
         (index < self.snapshot.analyses.len()).then_some(View { document: self, index, form })
     }
 
-    /// The runs that it shows.
+    /// The runs that it marks up unasked: none in a data set of plain chats.
     pub fn views(&self) -> impl Iterator<Item = View<'_>> + Clone {
+        let is_quiet = self.transcript.is_none() && self.snapshot.is_plain_chat;
+        self.all_views().take(if is_quiet { 0 } else { usize::MAX })
+    }
+
+    /// The runs that it holds.
+    pub fn all_views(&self) -> impl Iterator<Item = View<'_>> + Clone {
         let runs = self.transcript.map_or(0..self.snapshot.analyses.len(), |run| run..run + 1);
         runs.filter_map(|index| self.view(index))
     }
@@ -50,8 +56,8 @@ impl Document {
             return self.view(index);
         }
         let under_cursor = target.position.and_then(|position| Some(self.cursor(position)?.view));
-        let diagnosed = || self.views().find(|view| !view.analysis().diagnoses().is_empty());
-        under_cursor.or_else(diagnosed).or_else(|| self.views().next())
+        let diagnosed = || self.all_views().find(|view| !view.analysis().diagnoses().is_empty());
+        under_cursor.or_else(diagnosed).or_else(|| self.all_views().next())
     }
 }
 

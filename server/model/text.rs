@@ -237,8 +237,18 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `text` for use inside a sentence: white space and control characters collapsed, cut to `limit` characters with `…`.
+/// `text` without a terminal's escape sequences. One that is never closed ends with its line.
+pub fn without_escapes(text: &str) -> Cow<'_, str> {
+    if !text.contains('\u{1b}') {
+        return text.into();
+    }
+    let lines = text.split('\n').map(|line| anstream::adapter::strip_str(line).to_string());
+    lines.collect::<Vec<_>>().join("\n").into()
+}
+
+/// `text` for use inside a sentence: escape sequences dropped, white space and control characters collapsed, cut to `limit` characters with `…`.
 pub fn one_line(text: &str, limit: usize) -> String {
+    let text = without_escapes(text);
     let words = text.split(|c: char| c.is_whitespace() || steers_display(c)).filter(|word| !word.is_empty());
     let mut characters = words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
     let mut line: String = characters.by_ref().take(limit).collect();
@@ -281,6 +291,7 @@ mod tests {
     #[test]
     fn one_line_collapses_and_cuts() {
         assert_eq!(one_line(" a\n\tb\u{1b} ", 9), "a b");
+        assert_eq!(one_line("\u{1b}[33mred\u{1b}[0m \u{1b}]8;;url\u{1b}\\link \u{1b}]open\nmore", 20), "red link more");
         assert_eq!(one_line("abc def", 5), "abc …");
     }
 }

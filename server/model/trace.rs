@@ -73,4 +73,6 @@ pub enum DamageKind {
     OversizedImage,
     /// The run goes on in, or takes its history from, a file that is not there.
     MissingFile,
+    /// A trial has a verdict, but its log is missing or holds no run. What the agent did is unknown.
+    LostLog,
 }

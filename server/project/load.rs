@@ -20,6 +20,9 @@ pub enum LoadError {
     Io(io::Error),
     #[error("{} is a link that leads out of the run's folder; put a copy in its place if you trust it", .0.display())]
     StrayLink(PathBuf),
+    /// What could be unpacked shows no agent's log.
+    #[error("it cannot be read: {0}")]
+    BrokenArchive(io::Error),
     #[error(transparent)]
     Content(#[from] ReadError),
 }
@@ -27,7 +30,10 @@ pub enum LoadError {
 impl LoadError {
     /// The file is something else, so a folder's walk and an editor pass over it in silence.
     pub fn is_no_trace(&self) -> bool {
-        matches!(self, Self::Content(error) if !matches!(error, ReadError::TooLarge | ReadError::BadMapping(_)))
+        match self {
+            Self::Content(error) => !matches!(error, ReadError::TooLarge | ReadError::BadMapping(_)),
+            other => matches!(other, Self::BrokenArchive(_)),
+        }
     }
 }
 
@@ -90,10 +96,12 @@ pub(crate) fn read_zstd(mut frames: &[u8], text: &mut Vec<u8>) -> io::Result<()>
     Ok(())
 }
 
-fn unpack(fill: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<Vec<u8>> {
+fn unpack(fill: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<Vec<u8>, LoadError> {
     let mut text = Vec::new();
-    fill(&mut text).map_err(damaged)?;
-    Ok(text)
+    let Err(error) = fill(&mut text).map_err(damaged) else { return Ok(text) };
+    let opening = Source::new(FileId::MAIN, "", String::from_utf8_lossy(&text).into_owned());
+    let is_a_log = trajlint_formats::read(opening, &trajlint_formats::NoFiles).is_ok();
+    Err(if is_a_log { LoadError::Io(error) } else { LoadError::BrokenArchive(error) })
 }
 
 pub(crate) fn damaged(error: io::Error) -> io::Error {

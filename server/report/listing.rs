@@ -136,7 +136,8 @@ impl Listing<'_> {
 
     /// Every line is indented, so that no trace text can pass for a heading.
     fn cell(&mut self, label: &str, text: &Text) {
-        let text = trajlint_analysis::facts::without_colours(text.decode());
+        let text = text.decode();
+        let text = trajlint_model::without_escapes(&text);
         let mut lines: Vec<_> =
             text.trim_matches(['\r', '\n']).lines().flat_map(|line| line.trim_end().rsplit('\r').next()).collect();
         let note = format!("[… {} more lines]", lines.len().saturating_sub(MOST_LINES));

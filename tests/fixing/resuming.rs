@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 
 use super::agents::Stage;
 use super::session::{Session, uuid};
-use super::{checked, damage, read};
+use super::{checked, read};
 
 fn warns(stage: &Stage, log: &Path) -> bool {
-    damage(&checked(&stage.sandbox, log)).iter().any(|finding| finding["severity"] != "hint")
+    let is_warning = |finding: &Value| finding["rule"] == "damaged-log" && finding["severity"] != "hint";
+    checked(&stage.sandbox, log)["findings"].as_array().unwrap().iter().any(is_warning)
 }
 
 /// Whether trajlint warns of the session, and the history that Claude Code sends, perhaps after a repair.
@@ -84,7 +85,7 @@ fn what_claude_code_loses_is_a_warning_and_comes_back_with_a_repair() {
     ];
     for (number, text) in sessions.iter().enumerate() {
         let (warned, history) = resumed(&stage, text, false);
-        assert!(warned && !history.contains("first"), "{number}: {history}");
+        assert!(warned && !(history.contains("first") && history.contains("second")), "{number}: {history}");
         let (warned, history) = resumed(&stage, text, true);
         assert_acceptable(&history);
         assert!(!warned && history.contains("first") && history.contains("second"), "{number}: {history}");

@@ -56,6 +56,10 @@ fn last_is_the_newest_log_of_this_project_from_any_agent() {
     assert_eq!(save_rollout(1, 1, cwd), ("codex".to_owned(), 5));
     assert_eq!(save_rollout(1, 3, cwd).1, 6, "a subagent's rollout is part of its parent's");
     assert_eq!(save_rollout(2, 2, "/elsewhere").1, 6);
+    let archived = format!(".codex/archived_{}", rollout(1, 1).replace("/2026/03/01", ""));
+    let own_steps = save(&format!("codex/{}", rollout(1, 1)), &archived, cwd).1;
+    assert_eq!(own_steps, 6, "an archived rollout counts");
+    assert_eq!(save(&format!("codex/{}", rollout(2, 2)), &archived.replace("01.jsonl", "02.jsonl"), cwd).1, 3);
     let session = format!(".claude/projects/{dashed}-web/s1.jsonl");
     assert_eq!(save("claude-code/s1.jsonl", &session, &format!("{cwd}-web")).0, "codex");
     assert_eq!(save("claude-code/s1.jsonl", &session, &format!("{cwd}/web")).0, "claude-code");
@@ -104,4 +108,38 @@ fn of_a_conversation_that_is_saved_in_each_round_the_last_copy_counts() {
         sandbox.write(format!("runs/b/episode-{round}/debug.json"), chat(round + 3));
     }
     assert_eq!(checked(&sandbox, &["runs"]), [("messages".to_owned(), 2), ("messages".to_owned(), 4)]);
+}
+
+#[test]
+fn last_passes_over_an_empty_session_and_a_fork_that_has_not_run() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.project().canonicalize().unwrap();
+    let dashed = root.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let folder = sandbox.home().join(".claude/projects").join(dashed);
+    let text = std::fs::read_to_string(fixture(crate::support::DEMO)).unwrap();
+    let log = sandbox.write(folder.join("real.jsonl"), &text);
+    std::fs::File::options().write(true).open(&log).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    let real = checked(&sandbox, &["--last"]);
+    assert_eq!(sandbox.run(&["fix", "--last", "--apply", "fork"]).status, 0);
+    sandbox.write(folder.join("asked.jsonl"), text.lines().next().unwrap());
+    sandbox.write(folder.join("empty.jsonl"), "");
+    assert_eq!(checked(&sandbox, &["--last"]), real);
+}
+
+#[test]
+fn archives_of_other_things_in_a_folder_are_passed_over_and_a_cut_log_is_not() {
+    let (sandbox, text) = (Sandbox::new(), std::fs::read_to_string(fixture("formats/pi.jsonl")).unwrap());
+    let packed = |text: &str| {
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
+        gzip.write_all(text.as_bytes()).unwrap();
+        gzip.finish().unwrap()
+    };
+    sandbox.write("runs/a.jsonl", &text);
+    sandbox.write("runs/backup.tar.gz", packed(&format!("{}ustar\n{text}", "\0".repeat(257))));
+    sandbox.write("runs/zeros.gz", packed(&"\0".repeat(100_000)));
+    sandbox.write("runs/prices.json.gz", &packed(&"{\"price\": 1}\n".repeat(100))[..500]);
+    assert_eq!(trajlint_project::discover::traces(&sandbox.project().join("runs")).len(), 2);
+    assert_eq!(checked(&sandbox, &["runs"]).len(), 1);
+    sandbox.write("runs/b.jsonl.gz", &packed(&text)[..text.len() - 20]);
+    assert!(sandbox.run(&["check", "runs"]).stderr.contains("cut short"));
 }

@@ -6,6 +6,7 @@ mod finding;
 mod learn;
 mod sessions;
 mod show;
+mod trials;
 
 use std::path::Path;
 

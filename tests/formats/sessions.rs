@@ -57,12 +57,12 @@ fn is_a_persons(text: &str) -> bool {
     !(text.is_empty() || is_a_programs || text.starts_with("[Request interrupted"))
 }
 
-/// The reader plays the queue through. This instead counts what was put in and never came out any other way.
+/// The reader plays the queue through. This instead counts what was put in and then removed with no attachment.
 fn claude_code(records: &[Value]) -> Counts {
     let mut seen = HashSet::new();
     let records: Vec<_> =
         records.iter().filter(|it| it["uuid"].as_str().is_none_or(|uuid| seen.insert(uuid))).collect();
-    let (mut typed, mut queued, mut replies) = (Vec::new(), Vec::new(), BTreeMap::new());
+    let (mut typed, mut attached, mut queued, mut replies) = (Vec::new(), Vec::new(), Vec::new(), BTreeMap::new());
     for (place, record) in records.iter().enumerate() {
         let is_inner = record["data"]["type"] == "agent_progress";
         let message = if is_inner { &record["data"]["message"]["message"] } else { &record["message"] };
@@ -74,7 +74,7 @@ fn claude_code(records: &[Value]) -> Counts {
         } else if record["type"] == "user" && record["isMeta"] != true && record["isCompactSummary"] != true {
             typed.push(words(&message["content"]));
         } else if record["attachment"]["type"] == "queued_command" {
-            typed.push(words(&record["attachment"]["prompt"]));
+            attached.push(words(&record["attachment"]["prompt"]));
         } else if record["operation"] == "enqueue" {
             let text = words(&record["content"]);
             let leaves = records[place..].iter().find(|it| it["operation"].is_string() && it["operation"] != "enqueue");
@@ -83,9 +83,9 @@ fn claude_code(records: &[Value]) -> Counts {
             }
         }
     }
-    queued.retain(|text| !typed.iter().any(|typed| typed.contains(text.trim())));
+    queued.retain(|text| !attached.contains(text));
     Counts {
-        requests: typed.iter().chain(&queued).filter(|text| is_a_persons(text)).count(),
+        requests: typed.iter().chain(&attached).chain(&queued).filter(|text| is_a_persons(text)).count(),
         subagent_steps: replies.keys().filter(|(is_inner, _)| *is_inner).count(),
         input_tokens: replies.values().map(|usage| usage.1).sum(),
         output_tokens: replies.values().map(|usage| usage.0).sum(),

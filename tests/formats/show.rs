@@ -49,3 +49,17 @@ fn long_text_is_shortened_and_none_can_steer_the_terminal() {
             && !full.contains("\nstep 9")
     );
 }
+
+#[test]
+fn escape_codes_leave_no_trace() {
+    let sandbox = crate::support::Sandbox::new();
+    let words = r"\u001b[33mSee\u001b[0m \u001b]8;;file:///x\u001b\\this\u001b]8;;\u001b\\";
+    sandbox.write(
+        "chat.json",
+        format!(r#"[{{"role": "user", "content": "{words}"}}, {{"role": "assistant", "content": "No"}}]"#),
+    );
+    for command in [&["show"][..], &["show", "--tree"], &["check", "--output-format", "jsonl"]] {
+        let output = sandbox.run(&[command, &["chat.json"]].concat()).stdout;
+        assert!(output.contains("See this") && !output.contains("33m"), "{output}");
+    }
+}

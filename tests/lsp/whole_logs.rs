@@ -72,3 +72,16 @@ fn assert_nested(symbols: &Value, parent: Option<&Value>) {
         assert_nested(&symbol["children"], Some(symbol));
     }
 }
+
+#[test]
+fn rows_of_plain_chat_get_nothing_until_asked() {
+    let sandbox = Sandbox::new();
+    let row = json!({"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]});
+    let text = format!("{row}\n").repeat(30);
+    let mut client = Client::new(&sandbox);
+    let log = client.open_text(&uri(&sandbox.write("chats.jsonl", &text)), &text);
+    for method in ["codeLens", "inlayHint", "documentSymbol", "foldingRange"] {
+        assert!(client.whole(method, &log).as_array().is_none_or(Vec::is_empty), "{method}");
+    }
+    assert_eq!(client.request("trajlint/runs", json!({"uri": log.uri})).as_array().unwrap().len(), 30);
+}

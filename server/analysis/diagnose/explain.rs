@@ -48,6 +48,7 @@ fn no_steps(problem: &Problem) -> Option<Reason> {
     }
     match problem.findings.iter().find(|finding| finding.shows_failure) {
         Some(finding) => Some(finding.into()),
+        None if problem.context.damage.iter().any(|it| it.kind == trajlint_model::DamageKind::LostLog) => None,
         None => Some(bare_reason(&taxonomy::EMPTY_TURN, "the model never took a step".to_owned()).shown()),
     }
 }

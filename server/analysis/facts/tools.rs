@@ -214,6 +214,11 @@ fn python_cell(call: &Call, is_python_tool: bool) -> Option<Text> {
 }
 
 fn shell_command(call: &Call, is_shell_tool: bool) -> Option<Text> {
+    if let Some(list) = call.arg("commands")
+        && let Ok(commands) = serde_json::from_str::<Vec<String>>(&list.decode())
+    {
+        return Some(Text::derived(commands.join("\n"), list.span()));
+    }
     let Some(argument) = COMMAND.iter().find_map(|name| call.args.iter().find(|arg| arg.name == *name)) else {
         return (is_shell_tool && call.args.is_empty() && !call.input.stored().starts_with('{'))
             .then(|| call.input.clone());

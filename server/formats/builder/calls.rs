@@ -8,20 +8,17 @@ use crate::json::{Document, Node};
 pub fn call(id: Node, tool: Node, input: Node, record: Span) -> Call {
     let text = input.text();
     let embedded = input.is_string().then(|| Document::embedded(&text)).flatten();
-    let members = embedded.as_ref().map_or(input, Document::root).members();
-    let args = members.map(|(name, value)| Arg {
+    let args = arguments(embedded.as_ref().map_or(input, Document::root));
+    Call { id: id.text(), tool: tool.owned().unwrap_or_default(), args, input: text, record, result: None }
+}
+
+pub fn arguments(object: Node) -> Vec<Arg> {
+    let args = object.members().map(|(name, value)| Arg {
         name: trajlint_model::unescape(name).into_owned(),
         value: if value.is_set() { value.text() } else { "null".into() },
         is_string: value.is_string(),
     });
-    Call {
-        id: id.text(),
-        tool: tool.owned().unwrap_or_default(),
-        args: args.collect(),
-        input: text,
-        record,
-        result: None,
-    }
+    args.collect()
 }
 
 /// A call that the log spells some other way than as a JSON object.

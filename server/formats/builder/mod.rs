@@ -7,7 +7,7 @@ mod pieces;
 
 use std::sync::Arc;
 
-pub use calls::{call, printed, printed_or_failed, shell_call, spelled_call};
+pub use calls::{arguments, call, printed, printed_or_failed, shell_call, spelled_call};
 use rustc_hash::FxHashMap;
 use trajlint_model::{
     Call, CallId, CallResult, Ending, EndingKind, Event, EventKind, Fork, Prompt, PromptKind, Reply, Run, Span, Step,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use trajlint_model::{Arg, Call, CallResult, Span, Text};
 
-use super::{commands, content};
+use super::{commands, content, labelled};
 use crate::builder::{shell_call, spelled_call};
 use crate::json::Document;
 
@@ -14,7 +14,16 @@ pub fn split(reply: &Text, record: Span) -> (Text, Vec<Call>) {
     if let Some(split) = labelled_action(reply, &text, record) {
         return split;
     }
-    let finders = [function_tags, json_tags, command_tags, keystrokes, fences];
+    let finders = [
+        function_tags,
+        json_tags,
+        command_tags,
+        labelled::action_inputs,
+        labelled::action_tags,
+        labelled::python_code,
+        keystrokes,
+        fences,
+    ];
     let mut found = finders.iter().map(|find| find(reply, &text, record));
     let Some(actions) = found.find(|actions| !actions.is_empty()) else { return (reply.clone(), Vec::new()) };
     let starts = std::iter::once(0).chain(actions.iter().map(|(range, _)| range.end));
@@ -31,14 +40,21 @@ pub fn split(reply: &Text, record: Span) -> (Text, Vec<Call>) {
 pub fn ends_in_action(reply: &Text) -> bool {
     let ending = reply.tail(32);
     let ending = ending.trim_end();
-    let mut closers =
-        ["```", "</function>", "</tool_call>"].into_iter().chain(COMMAND_TAGS.iter().map(|(_, closer)| *closer));
-    closers.any(|closer| ending.ends_with(closer)) || ending.ends_with('}') && reply.stored().contains("Action:")
+    let mut closers = ["```", "</function>", "</tool_call>", "</action>", "<end_code>"]
+        .into_iter()
+        .chain(COMMAND_TAGS.iter().map(|(_, closer)| *closer));
+    if ending.ends_with("</code>") {
+        return labelled::closing_code(&reply.decode()).is_some();
+    }
+    if closers.any(|closer| ending.ends_with(closer)) || reply.stored().contains("Action Input:") {
+        return true;
+    }
+    ending.ends_with('}') && reply.stored().contains("Action:")
 }
 
-type Actions = Vec<(Range<usize>, Call)>;
+pub(super) type Actions = Vec<(Range<usize>, Call)>;
 
-fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
+pub(super) fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
     let start = range.end - text[range.clone()].trim_start().len();
     start..start + text[start..range.end].trim_end().len()
 }
@@ -50,7 +66,7 @@ fn unframed(text: &str, range: Range<usize>) -> Range<usize> {
 }
 
 /// Each stretch from `opener` to `closer` within `range`: the whole of it, and its inside. The last may lack its closer.
-fn between<'a>(
+pub(super) fn between<'a>(
     text: &'a str,
     range: Range<usize>,
     opener: &'a str,
@@ -192,7 +208,13 @@ const TAGS: &[&str] = &["<returncode>", "<tool_response>", "<tool_result", "<obs
 /// Whether a user's message opens as harnesses open a result.
 pub fn is_result(message: &Text) -> bool {
     let opening = message.head(32);
-    LABELS.iter().chain(TAGS).any(|mark| opening.trim_start().starts_with(mark))
+    LABELS.iter().chain(TAGS).any(|mark| opening.trim_start().starts_with(mark)) || asks_to_retry(message)
+}
+
+/// How smolagents tells the model that its code raised an error.
+fn asks_to_retry(message: &Text) -> bool {
+    let opening = message.head(16);
+    (opening.starts_with("Call id: ") || opening.starts_with("Error:")) && message.tail(200).contains("Now let's retry")
 }
 
 /// Whether the harness refused a reply for its form, so that none of its actions ran.
@@ -227,7 +249,7 @@ pub fn result(message: &Text, record: Span) -> CallResult {
         (None, Some((label, rest))) => message.strip(label.len() + 1 + usize::from(rest.starts_with(['\n', ' '])), ""),
         (None, None) => message.clone(),
     };
-    let is_error = opening.starts_with("The last command <command>");
+    let is_error = opening.starts_with("The last command <command>") || asks_to_retry(message);
     CallResult {
         output,
         record,

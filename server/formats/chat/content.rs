@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use trajlint_model::{Call, CallResult, Span, StepId, Text, ToolSpec, Usage};
 
-use super::{hosted, shapes};
+use super::{hosted, outputs, shapes};
 use crate::builder::{self, RunBuilder};
 use crate::json::Node;
 
@@ -12,13 +12,17 @@ pub fn text(content: Node) -> Text {
     if !content.is_array() {
         return content.text();
     }
-    Text::lines(content.items().map(|part| match part.get("type").word() {
+    Text::lines(content.items().map(words_in))
+}
+
+pub fn words_in(part: Node) -> Text {
+    match part.get("type").word() {
         _ if part.is_string() => part.text(),
         "image" | "image_url" | "input_image" => "[image]".into(),
         "thinking" | "reasoning" => Text::default(),
         "" if part.get("thought").is_true() => Text::default(),
         _ => part.get("text").text(),
-    }))
+    }
 }
 
 /// Adds a model's reply to `step`: its thoughts, words and calls.
@@ -42,8 +46,12 @@ pub fn add_reply(builder: &mut RunBuilder, step: StepId, message: Node, record: 
             .then(|| builder::printed_or_failed(node.get("result").text(), node.get("error").text(), record));
         builder.add_call(step, Call { result, ..call(node, record) });
     }
-    for block in content.items().filter(|block| hosted::is_result(*block)) {
-        builder.answer(&answered_id(block), hosted::result(block, record));
+    for block in content.items() {
+        if hosted::is_result(block) {
+            builder.answer(&answered_id(block), hosted::result(block, record));
+        } else if let Some(code) = hosted::code_in(block, record) {
+            builder.add_call(step, code);
+        }
     }
 }
 
@@ -60,9 +68,13 @@ pub fn call(node: Node, record: Span) -> Call {
 /// A `tool_result` block, a `tool` message or a `function_call_output` item.
 pub fn result(node: Node, record: Span) -> CallResult {
     let error = node.at("error.message");
-    let output = Text::lines([result_text(node.any(&["content", "output", "value"])), error.text()]);
+    let body = node.any(&["content", "output", "value"]);
     let is_flagged = node.any(&["is_error", "isError", "error"]).is_true() || node.get("status").word() == "error";
     let is_error = is_flagged || error.is_set();
+    if let Some(result) = outputs::of_commands(body, record) {
+        return CallResult { is_error: is_error || result.is_error, ..result };
+    }
+    let output = Text::lines([result_text(body), error.text()]);
     let opening = output.head(24);
     let exit_code = opening.strip_prefix("Exit code ").and_then(|rest| rest.lines().next()?.parse().ok());
     CallResult { exit_code, is_error, record, output: output.clone(), ..CallResult::default() }
@@ -77,6 +89,8 @@ pub fn result_text(content: Node) -> Text {
 /// The id of the call that a [`result`] answers; empty if it does not say.
 pub fn answered_id(node: Node) -> std::borrow::Cow<str> {
     let id = node.any(&["tool_use_id", "tool_call_id", "call_id", "toolCallId", "toolUseId"]);
+    // Gemini's response has no id but its call's.
+    let id = if node.has("response") { id.or(node.get("id")) } else { id };
     id.or(node.get("tool_call_ids").item(0)).string().unwrap_or_default()
 }
 
@@ -85,8 +99,10 @@ pub fn usage(usage: Node) -> Usage {
     let mut counted = Usage::default();
     for (name, value) in usage.members() {
         match name {
-            "input_tokens" | "prompt_tokens" | "cache_creation_input_tokens" => counted.input_tokens += value.count(),
-            "output_tokens" | "completion_tokens" => counted.output_tokens += value.count(),
+            "input_tokens" | "inputTokens" | "prompt_tokens" | "cache_creation_input_tokens" => {
+                counted.input_tokens += value.count()
+            }
+            "output_tokens" | "outputTokens" | "completion_tokens" => counted.output_tokens += value.count(),
             // Anthropic leaves these out of `input_tokens`.
             "cache_read_input_tokens" if !usage.has("prompt_tokens") => {
                 counted.input_tokens += value.count();

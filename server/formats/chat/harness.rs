@@ -34,8 +34,22 @@ pub fn is_nudge(message: &Text) -> bool {
     NUDGES.iter().any(|nudge| opening.trim_start().starts_with(nudge))
 }
 
+/// The user's own words in a prompt that a harness has built around them.
+pub fn without_wrapping(prompt: Text) -> Text {
+    const TAGS: (&str, &str) = ("<user_query>", "</user_query>");
+    if !prompt.tail(32).trim_end().ends_with(TAGS.1) {
+        return without_example(prompt);
+    }
+    let text = prompt.decode();
+    let start = text.rfind(TAGS.0).map(|start| start + TAGS.0.len());
+    match start.zip(text.rfind(TAGS.1)) {
+        Some((start, end)) if start < end => prompt.slice(super::actions::trimmed(&text, start..end)),
+        _ => prompt.clone(),
+    }
+}
+
 /// For a model that cannot call tools, OpenHands puts a worked example before the task.
-pub fn without_example(prompt: Text) -> Text {
+fn without_example(prompt: Text) -> Text {
     const RULE: &str = "---------------------";
     if !prompt.tail(600).contains("END OF NEW TASK DESCRIPTION") {
         return prompt;

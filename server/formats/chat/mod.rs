@@ -6,6 +6,8 @@ pub mod content;
 pub mod harness;
 pub mod hosted;
 pub mod items;
+mod labelled;
+pub mod outputs;
 pub mod shapes;
 pub mod speakers;
 pub mod status;
@@ -68,8 +70,13 @@ impl<'a> Chat<'a> {
                 _ = self.add_step(message, record)
             }
             Role::User => self.add_user(message, record),
-            Role::Model | Role::Named => _ = self.add_step(message, record),
-            Role::Tool => self.answer(&content::answered_id(message), content::result(message, record)),
+            Role::Model | Role::Named => {
+                let step = self.add_step(message, record);
+                if hosted::split_off_closing_words(self.builder, step, shapes::body(message)) {
+                    self.open = None;
+                }
+            }
+            Role::Tool => self.add_tool_message(message, record),
             Role::None => self.add_item(message),
         }
     }
@@ -84,7 +91,8 @@ impl<'a> Chat<'a> {
         items::add_output(self.builder, id, message.get("output"), record);
         let step = self.builder.step(id);
         step.time = message.any(&["timestamp", "created_at"]).time();
-        step.usage = content::usage(message.any(&["usage", "usage_metadata"]).or(message.at("extra.response.usage")));
+        step.usage =
+            content::usage(message.any(&["usage", "usage_metadata", "metrics"]).or(message.at("extra.response.usage")));
         let label = if role(message) == Role::Named { message.any(&["role", "from"]) } else { message.get("name") };
         if let Some(label) = label.string() {
             let speaker = speakers::speaker(&label);
@@ -121,12 +129,29 @@ impl<'a> Chat<'a> {
         }
     }
 
-    fn add_user(&mut self, message: Node, record: Span) {
-        let (text, mut has_results) = (words(message), false);
+    /// Answers calls with those parts of `message` that are results, and tells whether there were any.
+    fn add_results_in(&mut self, message: Node, record: Span) -> bool {
+        let mut has_results = false;
         for (block, result) in shapes::body(message).items().filter_map(|part| shapes::result_in(part, record)) {
             self.answer(&content::answered_id(block), result);
             has_results = true;
         }
+        has_results
+    }
+
+    fn add_tool_message(&mut self, message: Node, record: Span) {
+        if self.add_results_in(message, record) {
+            return;
+        }
+        let mut result = content::result(message, record);
+        if self.acts_in_text && actions::is_result(&result.output) {
+            result = actions::result(&result.output, record);
+        }
+        self.answer(&content::answered_id(message), result);
+    }
+
+    fn add_user(&mut self, message: Node, record: Span) {
+        let (text, has_results) = (words(message), self.add_results_in(message, record));
         match self.open.filter(|_| self.acts_in_text) {
             Some(_) if actions::is_complaint(&text) => self.refuse(text, record),
             Some(step) if !self.builder.run.step(step).calls.is_empty() || actions::is_result(&text) => {
@@ -137,7 +162,7 @@ impl<'a> Chat<'a> {
                 self.builder.prompt(PromptKind::Context, text, record)
             }
             _ if text.is_empty() => {}
-            _ => self.builder.request(harness::without_example(text), record),
+            _ => self.builder.request(harness::without_wrapping(text), record),
         }
         self.open = None;
     }

@@ -2,7 +2,7 @@
 
 use trajlint_model::{CallResult, Span, Text};
 
-use super::content;
+use super::{content, outputs};
 use crate::builder::{printed, printed_or_failed};
 use crate::json::Node;
 
@@ -14,7 +14,8 @@ pub fn unwrapped(message: Node) -> Node {
 
 /// A message's words, or its list of parts.
 pub fn body(message: Node) -> Node {
-    message.any(&["content", "value", "text", "parts"])
+    // Cursor keeps the role outside.
+    message.any(&["content", "value", "text", "parts"]).or(message.at("message.content"))
 }
 
 /// Gemini and Bedrock give a part no `type`, and name its kind by its only key.
@@ -52,14 +53,29 @@ pub fn result_in(part: Node, record: Span) -> Option<(Node, CallResult)> {
         let error = Some(response.get("error")).filter(|error| !error.word().is_empty() || error.is_object());
         let result = match error {
             Some(error) => printed_or_failed(response.get("output").text(), error.text(), record),
-            None => printed(response.text(), record),
+            None => returned(response, record),
         };
         Some((gemini, result))
     } else if bedrock.is_object() {
         let output = Text::lines(bedrock.get("content").items().map(|block| block.any(&["text", "json"]).text()));
         Some((bedrock, CallResult { is_error: bedrock.get("status").word() == "error", ..printed(output, record) }))
+    } else if part.get("type").word() == "tool-result" {
+        // The AI SDK says what kind of value it is from its version 5 on.
+        let output = part.any(&["output", "result"]);
+        let kind = if output.has("value") || output.has("reason") { output.get("type").word() } else { "" };
+        let value = if kind.is_empty() { output } else { output.any(&["value", "reason"]) };
+        let (result, denied) = (returned(value, record), kind == "execution-denied");
+        let is_error = result.is_error || denied || kind.starts_with("error") || part.get("isError").is_true();
+        Some((part, CallResult { is_error, denied, ..result }))
     } else {
         matches!(part.get("type").word(), "tool_result" | "function_call_output")
             .then(|| (part, content::result(part, record)))
     }
+}
+
+/// What a function returned. Frameworks that need an object put plain text under a key of its own.
+pub fn returned(value: Node, record: Span) -> CallResult {
+    let inner = value.any(&["result", "output", "content"]);
+    let value = if inner.exists() && value.members().nth(1).is_none() { inner } else { value };
+    outputs::of_commands(value, record).unwrap_or_else(|| printed(content::result_text(value), record))
 }

@@ -31,7 +31,9 @@ pub fn role_named(name: &str) -> Role {
         "system" | "developer" => Role::System,
         "user" | "human" | "User" | "Human" => Role::User,
         "assistant" | "ai" | "gpt" | "model" => Role::Model,
-        "tool" | "function" | "toolResult" | "observation" => Role::Tool,
+        "tool" | "function" | "toolResult" | "observation" | "tool-response" => Role::Tool,
+        // smolagents repeats there what the reply before it has called.
+        "tool-call" => Role::None,
         _ => Role::Named,
     }
 }

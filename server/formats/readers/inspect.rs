@@ -24,9 +24,9 @@ fn read(log: &Log) -> Vec<Run> {
     let (mut runs, mut header) = (Vec::new(), None::<Document>);
     for document in log.records() {
         let record = document.root();
-        let eval = record.get("eval").or(header.as_ref().map_or(record, Document::root).get("eval"));
+        let about = if record.has("eval") { record } else { header.as_ref().map_or(record, Document::root) };
         let samples = record.get("samples").items().chain(is_sample(record).then_some(record));
-        runs.extend(samples.map(|sample| read_sample(sample, eval)));
+        runs.extend(samples.map(|sample| read_sample(sample, about)));
         if record.has("eval") {
             header = Some(document);
         }
@@ -34,7 +34,8 @@ fn read(log: &Log) -> Vec<Run> {
     runs
 }
 
-fn read_sample(sample: Node, eval: Node) -> Run {
+fn read_sample(sample: Node, header: Node) -> Run {
+    let eval = header.get("eval");
     let mut builder = RunBuilder::default();
     builder.cover(sample.span());
     add_messages(&mut builder, sample.get("messages"));
@@ -59,7 +60,7 @@ fn read_sample(sample: Node, eval: Node) -> Run {
     (run.producer, run.model) = (Some("Inspect AI".into()), eval.get("model").owned());
     run.usage = sample.get("model_usage").members().map(|(_, counts)| usage(counts)).sum();
     run.duration_ms = sample.get("total_time").number::<f64>().map(|seconds| (seconds * 1e3) as u64);
-    run.verdict = verdict(sample);
+    run.verdict = verdict(sample, header);
     resolve_attachments(run, sample.get("attachments"));
     builder.finish()
 }
@@ -124,19 +125,44 @@ fn usage(counts: Node) -> Usage {
     usage
 }
 
-/// The first scorer decides. Its letters stand for correct, partial, incorrect and no answer.
-fn verdict(sample: Node) -> Verdict {
-    let Some((_, score)) = sample.get("scores").members().next() else { return Verdict::default() };
-    let value = score.get("value");
-    let reward = match &*value.raw().trim_matches('"').to_ascii_lowercase() {
+/// The log's headline names the scorer that decides and, where that gives a dictionary, the key. By default it is the first.
+fn verdict(sample: Node, header: Node) -> Verdict {
+    let (scores, results) = (sample.get("scores"), header.at("results.scores"));
+    let Some((_, first)) = scores.members().next() else { return Verdict::default() };
+    let declared = header.at("results.headline").or(header.at("eval.headline_metric"));
+    let is_declared = |result: &Node| {
+        let agrees = |asked: &str, key: &str| {
+            !declared.get(asked).is_set() || declared.get(asked).word() == result.get(key).word()
+        };
+        let metric = declared.get("metric");
+        agrees("scorer", "scorer")
+            && agrees("score", "name")
+            && (!metric.is_set() || result.get("metrics").has(metric.word()))
+    };
+    // A log that is still being written has no results.
+    let headline = results.items().find(is_declared).unwrap_or(results.item(0)).or(declared);
+    let score = scores.get(headline.get("scorer").word());
+    if !score.exists() && results.item(0).has("scorer") {
+        return Verdict::default();
+    }
+    let (score, key) = (score.or(first), headline.any(&["name", "score"]).word());
+    let value = score.get("value").get(key).or(score.get("value"));
+    let verdict = match reward(value) {
+        Some(reward) => verdicts::rewarded(reward, value.span()),
+        None => verdicts::of_named_scores(value, reward).unwrap_or_default(),
+    };
+    let output = if verdict.outcome == Outcome::Failed { score.get("explanation").text() } else { Text::default() };
+    Verdict { output, expected_answer: content::text(sample.get("target")), ..verdict }
+}
+
+/// The letters stand for correct, partial, incorrect and no answer.
+fn reward(value: Node) -> Option<f64> {
+    match &*value.raw().trim_matches('"').to_ascii_lowercase() {
         "c" | "true" | "yes" => Some(1.0),
         "p" => Some(0.5),
         "i" | "n" | "false" | "no" => Some(0.0),
-        _ => value.number().filter(|reward| (0.0..=1.0).contains(reward)),
-    };
-    let verdict = reward.map(|reward| verdicts::rewarded(reward, value.span())).unwrap_or_default();
-    let output = if verdict.outcome == Outcome::Failed { score.get("explanation").text() } else { Text::default() };
-    Verdict { output, expected_answer: content::text(sample.get("target")), ..verdict }
+        _ => verdicts::share(value),
+    }
 }
 
 /// Long text is stored once, and stands elsewhere as `attachment://<hash>`.

@@ -1,12 +1,12 @@
 //! Langfuse's traces with their observations, which are spans.
 
-use trajlint_model::{Call, Run, Text, Usage};
+use trajlint_model::{Call, CallResult, Run, Text, Usage};
 
 use super::Format;
 use crate::builder::{self, printed_or_failed};
 use crate::chat::content;
 use crate::chat::speakers::Role;
-use crate::json::Node;
+use crate::json::{Document, Node};
 use crate::log::Log;
 use crate::spans::{self, Operation, Work, said};
 
@@ -44,6 +44,9 @@ fn operation(observation: Node) -> Operation {
             )
         }
         "TOOL" => {
+            // The second version of the API gives inputs and outputs as JSON inside a string.
+            let embedded = output.is_string().then(|| Document::embedded(&output.text())).flatten();
+            let output = embedded.as_ref().map(Document::root).filter(|it| it.has("content")).unwrap_or(output);
             let attributes = observation.at("metadata.attributes");
             let tool = attributes.get("gen_ai.tool.name").or(observation.get("name"));
             let call = builder::call(
@@ -54,6 +57,7 @@ fn operation(observation: Node) -> Operation {
             );
             let result =
                 printed_or_failed(content::result_text(output.get("content").or(output)), error.clone(), record);
+            let result = CallResult { is_error: result.is_error || output.get("status").word() == "error", ..result };
             Work::Tool(Box::new(Call { result: Some(result), ..call }))
         }
         "AGENT" => Work::Agent(observation.get("name").owned().unwrap_or_default()),

@@ -36,7 +36,7 @@ fn is_message(node: Node) -> bool {
     let has_parts = node.get("parts").item(0).is_object();
     let speaks = matches!(role(node), Role::User | Role::Model)
         && (node.has("content")
-            || node.has("role") && (node.has("text") || has_parts)
+            || node.has("role") && (node.has("text") || has_parts || node.at("message.content").is_array())
             || node.has("from") && node.has("value"));
     speaks || node.get("type").word() == "function_call" && node.has("call_id")
 }

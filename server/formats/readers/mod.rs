@@ -17,9 +17,11 @@ mod opencode;
 mod openhands;
 mod otel;
 mod pi;
+mod pydantic_ai;
 mod rootse;
 mod swe_agent;
 mod tau_bench;
+mod wrapper;
 
 pub use codex::rollout_thread;
 pub use openhands::event_number;
@@ -52,11 +54,14 @@ const FORMATS: &[Format] = &[
     pi::FORMAT,
     opencode::FORMAT,
     agentdebugx::FORMAT,
+    pydantic_ai::FORMAT,
     inspect::FORMAT,
     langsmith::FORMAT,
     langfuse::FORMAT,
     otel::FORMAT,
 ];
+
+pub const PLAIN_MESSAGES: &str = messages::FORMAT.id;
 
 /// A log can open with this many records of bookkeeping.
 const SAMPLE_SIZE: usize = 2000;
@@ -75,6 +80,10 @@ pub fn read(log: &Log) -> Option<(String, Vec<Run>)> {
     });
     if let Some(format) = specific.take(SAMPLE_SIZE).flatten().next() {
         return Some(read_as(format));
+    }
+    let wrapped = log.sample().iter().find_map(|record| wrapper::inner_format(record.root()));
+    if let Some(format) = wrapped {
+        return Some((format.id.to_owned(), wrapper::read(log, format)));
     }
     let mut mappings = log.files.mappings().into_iter().flatten();
     if let Some(mapping) = mappings.find(|mapping| log.sample().iter().any(|record| mapping.recognises(record))) {

@@ -107,6 +107,14 @@ impl Assembler {
         let in_words = in_words.map(|words| Call { result: Some(actions::result(words, record)), ..Call::default() });
         for answer in said.answers.iter().chain(&in_words) {
             let Some((turn, result)) = last.as_deref_mut().zip(answer.result.clone()) else { continue };
+            let result = if answer.id.is_empty() && actions::is_result(&result.output) {
+                actions::result(&result.output, record)
+            } else {
+                result
+            };
+            if self.builder.run.step(turn.step).calls.is_empty() {
+                self.add_actions_in_text(turn);
+            }
             if let Some(call) = take(&mut turn.unanswered, &self.builder.run, answer) {
                 let known = self.builder.call(call).result.get_or_insert(CallResult { record, ..result.clone() });
                 // Some instrumentation puts `{}` in the place of what it does not capture.
@@ -118,6 +126,17 @@ impl Assembler {
             }
         }
         words.filter(|_| in_words.is_none()).into_iter().for_each(|words| self.add_prompt(words, record));
+    }
+
+    /// A result has come for a reply that called no tool, so its actions may be in its words.
+    fn add_actions_in_text(&mut self, turn: &mut Turn) {
+        let step = self.builder.step(turn.step);
+        if step.reply.is_some() {
+            return;
+        }
+        let calls;
+        (step.message, calls) = actions::split(&step.message, step.span());
+        turn.unanswered.extend(calls.into_iter().map(|call| self.builder.add_call(turn.step, call)));
     }
 
     /// A trace answers one request. Whatever else comes in the user's role is the program's doing.

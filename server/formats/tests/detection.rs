@@ -5,6 +5,8 @@ use crate::ReadError;
 
 #[test]
 fn other_files_are_told_apart_from_traces() {
+    let chat = r#"{"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}"#;
+    let test_log = format!("test_chat FAILED\n{chat}\n{chat}\n{chat}\n1 failed\n");
     let cases = [
         (" \n", ReadError::Empty),
         ("# Notes\nNothing here.", ReadError::NoJson),
@@ -12,6 +14,10 @@ fn other_files_are_told_apart_from_traces() {
         (r#"[{"name": "A", "role": "admin"}, {"name": "B", "role": "user"}]"#, ReadError::NoTrace),
         (r#"{"level": "info", "message": "started", "type": "message"}"#, ReadError::NoTrace),
         (r#"{"resourceSpans": [{"scopeSpans": [{"spans": [{"spanId": "a", "name": "GET /"}]}]}]}"#, ReadError::NoTrace),
+        ("[Home](a.md)\n\n{{ title }}\nMore.", ReadError::NoJson),
+        ("# Settings\n\n```json\n{\"port\": 80}\n```\n", ReadError::QuotesJson),
+        ("[1, 2]", ReadError::NoTrace),
+        (&test_log, ReadError::QuotesJson),
         ("PK\u{3}\u{4}samples/1_epoch_1.json", ReadError::Archive),
     ];
     for (text, error) in cases {

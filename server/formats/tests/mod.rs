@@ -2,6 +2,7 @@
 
 mod damage;
 mod detection;
+mod dialects;
 mod lookalikes;
 mod mappings;
 mod robustness;

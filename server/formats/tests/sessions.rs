@@ -66,6 +66,7 @@ fn a_queued_prompt_is_one_request_where_the_agent_got_it() {
         vec![queue("remove", None)],
         vec![queue("remove", None), attachment.clone()],
         vec![attachment.clone(), queue("remove", Some("Use tabs"))],
+        vec![queue("remove", None), say("b"), attachment.clone()],
         vec![attachment, queue("remove", None), queue("remove", None)],
         vec![queue("dequeue", None), user("Use tabs")],
     ] {

@@ -102,3 +102,58 @@ fn langfuse_counts_every_kind_of_token() {
     let usage = runs(&[("/w/trace.json", log)])[0].usage;
     assert_eq!((usage.input_tokens, usage.cached_tokens, usage.output_tokens), (7, 2, 24));
 }
+
+fn outcome(files: &[(&str, &str)]) -> Outcome {
+    runs(files)[0].verdict.outcome
+}
+
+#[test]
+fn harbor_gives_a_verdict_only_where_it_has_a_reward_that_is_one() {
+    let with = |log: &str, result: &str| {
+        outcome(&[(log, TRAJ), ("/w/result.json", &format!(r#"{{"trial_name": "t", {result}}}"#))])
+    };
+    let rewarded = |rewards: &str| with("/w/agent/a.traj", &format!(r#""verifier_result": {{"rewards": {rewards}}}"#));
+    assert_eq!(rewarded(r#"{"seconds": 31, "accuracy": 0}"#), Outcome::Failed);
+    assert_eq!(rewarded(r#"{"builds": 1, "lints": 1, "seconds": 31}"#), Outcome::Passed);
+    assert_eq!(rewarded(r#"{"builds": 1, "lints": 0}"#), Outcome::Unknown);
+    assert_eq!(rewarded(r#"{"seconds": 31}"#), Outcome::Unknown);
+    assert_eq!(with("/w/agent/a.traj", r#""exception_info": {"exception_type": "CancelledError"}"#), Outcome::Unknown);
+    let full = r#""verifier_result": {"rewards": {"reward": 1}}"#;
+    assert_eq!(with("/w/artifacts/logs/trajectory.json", full), Outcome::Passed);
+    assert_eq!(with("/w/artifacts/chat.json", full), Outcome::Unknown);
+    let steps =
+        format!(r#"{full}, "step_results": [{{"step_name": "a", {}}}, {{"step_name": "b"}}]"#, full.replace('1', "0"));
+    assert_eq!(with("/w/steps/a/agent/a.traj", &steps), Outcome::Failed);
+    assert_eq!(with("/w/steps/b/agent/a.traj", &steps), Outcome::Unknown);
+    assert_eq!(outcome(&[("/w/agent/a.traj", TRAJ), ("/w/verifier/reward.json", r#"{"reward": 1}"#)]), Outcome::Passed);
+}
+
+#[test]
+fn a_submission_lists_only_what_it_resolved() {
+    let summary = ("/w/results/results.json", r#"{"resolved": ["a"], "no_generation": ["b"], "no_logs": ["c"]}"#);
+    let outcomes = ["a", "b", "c", "d"].map(|id| outcome(&[(&format!("/w/trajs/{id}.traj"), TRAJ), summary]));
+    assert_eq!(outcomes, [Outcome::Passed, Outcome::Failed, Outcome::Unknown, Outcome::Failed]);
+}
+
+#[test]
+fn inspect_is_judged_by_its_headline_score() {
+    let judged = |headline: &str, results: &str| {
+        let scores = r#"{"form": {"value": "C"}, "marks": {"value": {"tidy": 1, "right": "I"}}}"#;
+        let sample =
+            format!(r#"{{"id": 1, "epoch": 1, "input": "Sum", "target": "4", "messages": [], "scores": {scores}}}"#);
+        let eval = format!(r#"{{"task": "t", "headline_metric": {headline}}}"#);
+        outcome(&[(
+            "/w/a.json",
+            &format!(r#"{{"eval": {eval}, "samples": [{sample}], "results": {{"scores": {results}}}}}"#),
+        )])
+    };
+    let (form, right) =
+        (r#"{"name": "form", "scorer": "form"}"#, r#"{"name": "right", "scorer": "marks", "metrics": {"mean": {}}}"#);
+    assert_eq!(judged("null", &format!("[{form}, {right}]")), Outcome::Passed);
+    assert_eq!(judged("null", &format!("[{right}, {form}]")), Outcome::Failed);
+    assert_eq!(judged(r#"{"scorer": "marks"}"#, &format!("[{form}, {right}]")), Outcome::Failed);
+    assert_eq!(judged(r#"{"metric": "mean"}"#, &format!("[{form}, {right}]")), Outcome::Failed);
+    assert_eq!(judged(r#"{"scorer": "gone"}"#, &format!("[{form}, {right}]")), Outcome::Passed);
+    assert_eq!(judged(r#"{"scorer": "marks", "score": "right"}"#, "[]"), Outcome::Failed);
+    assert_eq!(judged(r#"{"scorer": "marks"}"#, "[]"), Outcome::Unknown);
+}

@@ -2,6 +2,7 @@
 
 mod harbor;
 mod inline;
+mod named;
 mod openhands;
 mod swe_bench;
 mod terminal_bench;
@@ -9,6 +10,7 @@ mod terminal_bench;
 use std::path::Path;
 
 pub use inline::inline;
+pub use named::{of_named_scores, share};
 pub use openhands::{of_evaluation, summary_of_evaluation};
 pub use swe_bench::Summary;
 use trajlint_model::{Outcome, Prompt, PromptKind, Run, Span, Text, Verdict};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-use trajlint_model::{Run, Span, TestResult, Verdict};
+use trajlint_model::{Outcome, Run, Span, TestResult, Verdict};
 
 use crate::json::Node;
 use crate::log::Log;
@@ -11,14 +11,18 @@ use crate::log::Log;
 pub fn add(log: &Log, run: &mut Run) -> Option<()> {
     let name = log.source().path().file_name()?.to_str()?;
     let instance = name.rfind(".traj").or(name.rfind(".json")).map(|end| &name[..end])?;
-    // SWE-agent's own evaluation leaves only a summary, above the instances' folders.
-    let summed = || {
-        let mut folders = log.folder().ancestors().take(2).filter(|_| name.contains(".traj"));
-        folders.find_map(|folder| Summary::open(log, &folder.join("results.json"))?.verdict(instance))
-    };
-    run.verdict = reported(log, run, instance).or_else(summed)?;
+    run.verdict = reported(log, run, instance).or_else(|| summed(log, instance, name.contains(".traj")))?;
     run.task_id.get_or_insert_with(|| instance.to_owned());
     Some(())
+}
+
+/// SWE-agent's own evaluation leaves only a summary above the instances' folders, and a submission to the leaderboard
+/// has one beside `trajs/`.
+fn summed(log: &Log, instance: &str, is_traj: bool) -> Option<Verdict> {
+    let above = log.folder().ancestors().take(if is_traj { 2 } else { 0 }).map(|folder| folder.join("results.json"));
+    let trajs = log.folder().ancestors().take(2).find(|folder| folder.ends_with("trajs"));
+    let submitted = trajs.map(|trajs| trajs.with_file_name("results").join("results.json"));
+    above.chain(submitted).find_map(|path| Summary::open(log, &path)?.verdict(instance))
 }
 
 fn reported(log: &Log, run: &Run, instance: &str) -> Option<Verdict> {
@@ -47,21 +51,38 @@ fn evaluated(log: &Log, run: &Run, instance: &str) -> Option<PathBuf> {
 
 /// Whether each instance of an evaluation was resolved, and where that is said.
 #[derive(Default)]
-pub struct Summary(FxHashMap<String, (bool, Span)>);
+pub struct Summary {
+    listed: FxHashMap<String, (Outcome, Span)>,
+    /// The list of those resolved, in a summary that has none of those unresolved.
+    all_resolved: Option<Span>,
+}
+
+/// A later list overrides an earlier one.
+const LISTS: &[(&str, Outcome)] = &[
+    ("no_logs", Outcome::Unknown),
+    ("unresolved_ids", Outcome::Failed),
+    ("unresolved", Outcome::Failed),
+    ("empty_patch_ids", Outcome::Failed),
+    ("no_generation", Outcome::Failed),
+    ("resolved_ids", Outcome::Passed),
+    ("resolved", Outcome::Passed),
+];
 
 impl Summary {
     pub fn open(log: &Log, path: &Path) -> Option<Self> {
         let document = log.open_json(path)?;
-        let lists = [("unresolved_ids", false), ("empty_patch_ids", false), ("resolved_ids", true)];
-        let entries = lists.into_iter().flat_map(|(key, passed)| {
-            document.root().get(key).items().filter_map(move |id| Some((id.owned()?, (passed, id.span()))))
+        let (lists, resolved) = (document.root(), document.root().get("resolved"));
+        let entries = LISTS.iter().flat_map(|&(key, outcome)| {
+            lists.get(key).items().filter_map(move |id| Some((id.owned()?, (outcome, id.span()))))
         });
-        Some(Self(entries.collect()))
+        let is_complete = resolved.is_array() && !lists.has("unresolved");
+        Some(Self { listed: entries.collect(), all_resolved: is_complete.then(|| resolved.span()) })
     }
 
     pub fn verdict(&self, instance: &str) -> Option<Verdict> {
-        let &(passed, record) = self.0.get(instance)?;
-        Some(Verdict { outcome: super::outcome(passed), record: Some(record), ..Verdict::default() })
+        let unlisted = self.all_resolved.map(|list| (Outcome::Failed, list));
+        let (outcome, record) = self.listed.get(instance).copied().or(unlisted)?;
+        Some(Verdict { outcome, record: Some(record), ..Verdict::default() })
     }
 }
 

@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use trajlint_formats::{event_number, rollout_thread};
 
-use super::opening_field;
+use super::opening::{field_within, opening_field};
+
+/// Warnings and notices can come before the first message of a stream.
+const MOST_BANNER_LINES: usize = 2000;
 
 /// Folders that hold nothing but such files.
 pub fn holds_parts(folder: &Path) -> bool {
@@ -17,6 +20,9 @@ pub fn holds_parts(folder: &Path) -> bool {
         }
         "llm_completions" | "eval_outputs" => beside("output.jsonl"),
         "event_cache" => beside("events"),
+        // What a verifier, or the agent that plays the user, printed is no run, though it may quote one.
+        "verifier" | "user-agent" => beside("agent") || beside("result.json"),
+        "panes" => beside("results.json"),
         _ => false,
     }
 }
@@ -43,12 +49,14 @@ pub fn remove(paths: &mut Vec<PathBuf>) {
             || is_codex_subagent
             || follows_another(path)
             || is_saved_twice(path)
+            || is_test_log(path)
+            || is_merged_shard(path)
             || is_superseded(path))
     });
 }
 
 fn codex_parent(rollout: &Path) -> Option<String> {
-    opening_field(rollout, "payload.source.subagent.thread_spawn.parent_thread_id")
+    field_within(rollout, "payload.source.subagent.thread_spawn.parent_thread_id", 1)
 }
 
 fn name(path: &Path) -> &str {
@@ -66,13 +74,35 @@ fn follows_another(path: &Path) -> bool {
     main.is_some_and(|main| main != name(path) && path.with_file_name(main).is_file())
 }
 
-/// A Harbor trial saves its run as ATIF and in the agent's own formats too.
+/// A Harbor trial saves its run as ATIF and in the agent's own formats too, and may collect a copy as an artifact.
 fn is_saved_twice(path: &Path) -> bool {
-    let Some(logs) = path.ancestors().skip(1).take(6).find(|folder| folder.ends_with("agent")) else { return false };
-    let is_trial = logs.with_file_name("result.json").is_file() || logs.with_file_name("verifier").is_dir();
+    let is_logs = |folder: &&Path| matches!(name(folder), "agent" | "artifacts");
+    let Some(trial) = path.ancestors().skip(1).take(6).find(is_logs).and_then(Path::parent) else { return false };
+    if !(trial.join("result.json").is_file() || trial.join("verifier").is_dir()) {
+        return false;
+    }
     // The agent's own stream comes first: ATIF is converted from it, and drops some of it.
-    let mut preferred = ["claude-code.txt", "trajectory.json", "codex.txt"].iter().map(|name| logs.join(name));
-    is_trial && preferred.find(|log| log.metadata().is_ok_and(|it| it.len() > 0)).is_some_and(|log| log != path)
+    let preferred = ["claude-code.txt", "trajectory.json", "codex.txt"].map(|name| trial.join("agent").join(name));
+    let is_usable = |log: &&PathBuf| match name(log) {
+        "claude-code.txt" => field_within(log, "message.content", MOST_BANNER_LINES).is_some(),
+        _ => log.metadata().is_ok_and(|file| file.len() > 0),
+    };
+    preferred.iter().find(is_usable).is_some_and(|log| log != path)
+}
+
+fn is_test_log(path: &Path) -> bool {
+    match name(path) {
+        "test_output.txt" | "run_instance.log" => path.with_file_name("report.json").is_file(),
+        "tests.log" => path.parent().is_some_and(|logs| logs.with_file_name("results.json").is_file()),
+        _ => false,
+    }
+}
+
+/// Inspect AI merges its workers' logs, `<name>.shards/<worker>/*.eval`, into `<name>.eval`.
+fn is_merged_shard(path: &Path) -> bool {
+    let mut folders = path.ancestors().skip(1).take(2);
+    let Some(shards) = folders.find(|folder| name(folder).ends_with(".shards")) else { return false };
+    ["eval", "json"].iter().any(|ending| shards.with_extension(ending).is_file())
 }
 
 /// AutoCodeRover and the first Terminus save the whole conversation again in each round.

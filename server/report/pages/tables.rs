@@ -77,10 +77,10 @@ pub fn rewards(survey: &Survey) -> Option<Section> {
 
 pub fn waste(survey: &Survey) -> Option<Section> {
     let sum = |of: fn(&Run) -> Effort| survey.runs.iter().map(of).sum::<Effort>();
-    let all = sum(|run| run.record.effort());
+    let all = sum(|run| run.record.own_effort());
     let parts = [
         ("All runs", all),
-        ("Failed runs", sum(|run| if run.failed() { run.record.effort() } else { Effort::default() })),
+        ("Failed runs", sum(|run| if run.failed() { run.record.own_effort() } else { Effort::default() })),
         ("From the cause on", sum(|run| run.record.details.after_cause)),
         ("Refused, corrupted or repeated", sum(|run| run.record.details.unuseful)),
     ];

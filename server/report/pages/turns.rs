@@ -22,24 +22,16 @@ pub fn turns(log: &Log, is_redacted: bool) -> Vec<Turn> {
         Analysis::new(&Trace { runs, damage: Vec::new(), ..log.trace.clone() }, 0, &Settings::default())
     });
     let (shown, mut roles) = (clean.as_ref().unwrap_or(log.analysis), roles(log.analysis));
+    let (mut of_prompts, mut of_steps) = (transcript::Turns::new(shown), transcript::Turns::new(shown));
     let prompts = shown.run().prompts.iter().filter(|prompt| prompt.kind != PromptKind::Context).map(|prompt| {
         let title = format!("User: {}", one_line(&prompt.text.head(1024), TITLE_WIDTH));
-        (prompt.steps_before, Turn { title, markdown: transcript::prompt(shown, prompt), ..Turn::default() })
+        (prompt.steps_before, Turn { title, markdown: of_prompts.prompt(prompt), ..Turn::default() })
     });
     let steps = shown.run().numbered_steps().map(|(id, step)| {
         let (role, tone) = roles.remove(&id).unwrap_or_default();
         let title =
             format!("{}{}", if step.parent.is_some() { "↳ " } else { "" }, shown.summary(id).label(TITLE_WIDTH));
-        (
-            id.0,
-            Turn {
-                step: Some(id.number()),
-                title,
-                role: role.to_owned(),
-                tone,
-                markdown: transcript::bare_step(shown, id),
-            },
-        )
+        (id.0, Turn { step: Some(id.number()), title, role: role.to_owned(), tone, markdown: of_steps.step(id) })
     });
     let mut turns: Vec<_> = prompts.chain(steps).collect();
     turns.sort_by_key(|(place, _)| *place);

@@ -56,11 +56,23 @@ pub fn step(analysis: &Analysis, id: StepId) -> String {
     })
 }
 
-/// A step alone, at a transcript's length and with no remark.
-pub(crate) fn bare_step(analysis: &Analysis, id: StepId) -> String {
-    let mut writer = Writer::new(analysis, Medium::Hover, OUTPUT_LINES);
-    writer.step(id, 0);
-    writer.finish().text
+/// Writes a run's turns one by one, with no remarks. Making a writer for each would gather all evidence each time.
+pub(crate) struct Turns<'a>(Writer<'a>);
+
+impl<'a> Turns<'a> {
+    pub fn new(analysis: &'a Analysis) -> Self {
+        Self(Writer::new(analysis, Medium::Hover, OUTPUT_LINES))
+    }
+
+    pub fn step(&mut self, id: StepId) -> String {
+        self.0.step(id, 0);
+        self.0.take().text
+    }
+
+    pub fn prompt(&mut self, prompt: &Prompt) -> String {
+        self.0.prompt(prompt);
+        self.0.take().text
+    }
 }
 
 /// Why a step matters; empty if it does not.

@@ -46,9 +46,15 @@ impl<'a> Writer<'a> {
     }
 
     pub fn finish(mut self) -> Transcript {
+        self.take()
+    }
+
+    /// What has been written, leaving the writer as new.
+    pub fn take(&mut self) -> Transcript {
         self.out.map.finish();
         self.out.text.pop();
-        self.out
+        self.step = None;
+        std::mem::take(&mut self.out)
     }
 
     pub fn section(&mut self, subject: Subject, record: Option<Span>) {

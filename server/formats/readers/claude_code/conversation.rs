@@ -168,7 +168,9 @@ impl<'a> Conversation<'a> {
             return;
         }
         let text = content::text(record.at("attachment.prompt"));
-        self.queue.note_attachment(&text);
+        if !self.queue.note_attachment(&text) {
+            return;
+        }
         if prompts::is_flagged_as_context(record) {
             self.add_prompt(PromptKind::Context, text, record.span());
         } else {

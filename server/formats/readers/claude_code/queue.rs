@@ -18,6 +18,8 @@ pub struct Queue {
     waiting: VecDeque<Entry>,
     /// Removed since the agent's last turn, and in no attachment so far.
     handed_over: Vec<Entry>,
+    /// The last that were taken from there. An attachment can be written after the agent's next turn.
+    taken: Vec<Text>,
 }
 
 pub struct Entry {
@@ -59,17 +61,24 @@ impl Queue {
         self.waiting.remove(place?)
     }
 
-    /// An attachment stands for the entry with this text.
-    pub fn note_attachment(&mut self, text: &Text) {
+    /// An attachment stands for the entry with this text. Returns `false` if that has been taken already.
+    pub fn note_attachment(&mut self, text: &Text) -> bool {
         let is_same = |entry: &Entry| !entry.has_attachment && entry.text.stored() == text.stored();
         if let Some(place) = self.handed_over.iter().take(MOST_WAITING).position(is_same) {
             self.handed_over.remove(place);
         } else if let Some(entry) = self.waiting.iter_mut().find(|entry| is_same(entry)) {
             entry.has_attachment = true;
+        } else if let Some(place) = self.taken.iter().position(|taken| taken.stored() == text.stored()) {
+            self.taken.remove(place);
+            return false;
         }
+        true
     }
 
     pub fn take_handed_over(&mut self) -> Vec<Entry> {
+        if !self.handed_over.is_empty() {
+            self.taken = self.handed_over.iter().take(MOST_WAITING).map(|entry| entry.text.clone()).collect();
+        }
         std::mem::take(&mut self.handed_over)
     }
 }
