@@ -34,8 +34,10 @@ pub fn apply(plan: &Plan, backs_up: bool) -> Result<Vec<PathBuf>> {
                 // Writing a large log takes long enough for its agent to add to it.
                 let replaced =
                     write::replace_if(path, text.as_bytes(), || Ok(path.metadata()?.len() == bytes.len() as u64));
-                if replaced.is_err() && backs_up {
-                    _ = backups.pop().map(std::fs::remove_file);
+                match (&replaced, backups.last().filter(|_| backs_up)) {
+                    (Ok(()), Some(backup)) => _ = write::restrict(backup, path),
+                    (Err(_), Some(backup)) => _ = std::fs::remove_file(backup),
+                    (_, None) => {}
                 }
                 replaced
             }

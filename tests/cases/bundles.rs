@@ -92,7 +92,7 @@ fn imported_text_is_tamed_and_never_becomes_advice() {
     cases(&other, &["import", BUNDLE]);
 
     let shown = cases(&other, &["show", case["id"].as_str().unwrap()]);
-    assert!(shown.contains("imported") && shown.contains("red [31m next") && !shown.contains("elsewhere"), "{shown}");
+    assert!(shown.contains("imported") && shown.contains("red next") && !shown.contains("elsewhere"), "{shown}");
     assert!(shown.len() < 5000);
     let (own, imported) = (diagnosis(&one, &[DEMO]), diagnosis(&other, &[DEMO]));
     assert!(own.to_string().contains("PLANTED") && !imported.to_string().contains("PLANTED"));

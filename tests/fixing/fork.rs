@@ -34,7 +34,7 @@ fn signed_blocks_keep_their_bytes_and_damage_is_left_behind() {
         .unanswered("Bash", json!({ "command": "ls" }))
         .user(json!("Go on"))
         .say("Done");
-    let log = sandbox.write("run.jsonl", session.text().replace("\"SIGNED\"", signed));
+    let log = sandbox.write("run.jsonl", format!("A banner\n{}", session.text().replace("\"SIGNED\"", signed)));
     let path = fork(&sandbox, &log, &["--step", "3", "--directive", "Use rg."]);
     assert_has(&read(&path), signed);
     assert_has(&read(&path), r#""content":"[trajlint fork] Use rg.""#);

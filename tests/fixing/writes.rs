@@ -6,8 +6,6 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
 use std::process::Output;
 
-use serde_json::json;
-
 use super::session::Session;
 use super::{assert_has, snapshot};
 use crate::support::Sandbox;
@@ -17,8 +15,9 @@ const KINDS: [&str; 4] = ["fork", "undo", "repair", "lesson"];
 /// A project in which each kind of fix is on offer, and the size of its log.
 fn project() -> (Sandbox, usize) {
     let sandbox = Sandbox::new();
-    let session = Session::new("/repo", "Fix add").unanswered("Bash", json!({ "command": "ls" })).user(json!("Go on"));
-    let log = session.edit("calc.py", "a - b", "a * b").failing_tests().say("All tests pass.").text();
+    let session = Session::new("/repo", "Fix add").shell("ls", "calc.py").edit("calc.py", "a - b", "a * b");
+    // The repair splits the line, so the new log is longer than the old.
+    let log = session.failing_tests().say("All tests pass.").text().replacen("}\n{", "}{", 1);
     sandbox.write("run.jsonl", &log);
     sandbox.write("calc.py", "def add(a, b):\n    return a * b\n");
     sandbox.write("CLAUDE.md", "# Notes for the agent\n");

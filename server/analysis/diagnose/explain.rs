@@ -49,6 +49,10 @@ fn no_steps(problem: &Problem) -> Option<Reason> {
     match problem.findings.iter().find(|finding| finding.shows_failure) {
         Some(finding) => Some(finding.into()),
         None if problem.context.damage.iter().any(|it| it.kind == trajlint_model::DamageKind::LostLog) => None,
+        // The steps may be in what could not be read.
+        None if problem.findings.iter().any(|it| it.mode == &taxonomy::DAMAGED_LOG && it.severity > Severity::Hint) => {
+            None
+        }
         None => Some(bare_reason(&taxonomy::EMPTY_TURN, "the model never took a step".to_owned()).shown()),
     }
 }

@@ -58,11 +58,13 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         let unlisted = if *count == MOST_OF_A_KIND { totals[&damage.kind] - *count } else { 0 };
         // The API's refusal came later, but the step that brought the thing in is what ended the run.
         let step = if damage.was_refused { step_holding(context, damage.span) } else { None };
+        let call = step.and_then(|step| context.first_call(step));
+        let quote = call.map(|call| context.did(call, "").quote).unwrap_or_default();
         let seen = DamagedLog { description: damage.message.clone(), unlisted, was_refused: damage.was_refused };
         findings.push(
             Finding::new(&RULE, step, seen)
                 .about(Subject::Value(format!("byte {}", damage.span.start)))
-                .with_evidence(Evidence { step, quote: String::new(), span: damage.span })
+                .with_evidence(Evidence { step, quote, span: damage.span })
                 .hint_if(damage.is_harmless)
                 .failing_if(step.is_some()),
         );

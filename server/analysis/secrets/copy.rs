@@ -18,7 +18,7 @@ impl Redactor {
         #[rustfmt::skip]
         let Run {
             id, task_id, producer, model, cwd, system_prompt, tools, prompts, steps, events, ending, patch, verdict,
-            span: _, usage: _, duration_ms: _, fork: _,
+            span: _, inherited_steps: _, usage: _, duration_ms: _, fork: _,
         } = &mut copy;
         *steps = parallel::map(run.steps.len(), &run.steps, |step| self.step(step));
 

@@ -12,14 +12,18 @@ use crate::verdicts;
 pub const FORMAT: Format = Format { id: "pydantic-ai", recognises, read };
 
 fn recognises(record: Node) -> bool {
-    is_message(record) || is_message(record.get("messages").item(0))
+    is_message(record) || is_message(messages(record).item(0))
+}
+
+fn messages(run: Node) -> Node {
+    run.get("messages").or(run)
 }
 
 fn is_message(node: Node) -> bool {
     node.has("kind") && node.get("parts").item(0).has("part_kind")
 }
 
-/// A run is an object that holds `messages`, or else one list of them.
+/// A run is a list of messages, perhaps in an object with a verdict.
 fn read(log: &Log) -> Vec<Run> {
     let documents: Vec<_> = log.records().filter(|document| recognises(document.root())).collect();
     let lists = documents.chunk_by(|a, b| a.list() == b.list() && is_message(a.root()) && is_message(b.root()));
@@ -31,7 +35,7 @@ fn read(log: &Log) -> Vec<Run> {
             if is_message(record) {
                 add_message(&mut builder, record);
             } else {
-                record.get("messages").items().for_each(|message| add_message(&mut builder, message));
+                messages(record).items().for_each(|message| add_message(&mut builder, message));
                 builder.run.verdict = verdicts::inline(record);
             }
         }

@@ -47,9 +47,8 @@ impl Root {
     }
 }
 
-/// Without the prefix that Windows gives to a resolved path, and that no agent records.
 fn real(path: &Path) -> Option<String> {
-    Some(path.canonicalize().ok()?.to_string_lossy().trim_start_matches(r"\\?\").to_owned())
+    Some(crate::links::real(path).ok()?.to_string_lossy().into_owned())
 }
 
 /// Case means nothing in a path on Windows, where Gemini CLI writes it in lower case.

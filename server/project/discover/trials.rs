@@ -101,7 +101,8 @@ impl Project {
             Ok(file) if file.len() == 0 => "is empty",
             Ok(_) => "holds no step that can be read",
         };
-        let mut trace = trajlint_formats::read_lost(&lost.path, problem, &Disk { root: &self.root })?;
+        let disk = Disk::new(&self.root, &lost.path);
+        let mut trace = trajlint_formats::read_lost(&lost.path, problem, &disk)?;
         let run = std::sync::Arc::make_mut(trace.runs.first_mut()?);
         // A harness names a model with its provider, and a log without.
         let is_like = |(model, _): &&Maker| match (&run.model, model) {
@@ -114,6 +115,6 @@ impl Project {
         let only =
             |names: BTreeSet<&String>| if names.len() == 1 { names.first().map(|&name| name.clone()) } else { None };
         (run.model, run.producer) = (only(models).or(run.model.take()), only(producers));
-        Some(crate::links::admit(trace))
+        Some(disk.admit(Ok(trace)))
     }
 }
