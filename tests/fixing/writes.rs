@@ -31,7 +31,7 @@ fn apply(sandbox: &Sandbox, wrapper: &str, kind: &str) -> Output {
 
 /// Each kind stopped early, and a repair stopped after its backup.
 fn cuts(log_size: usize) -> impl Iterator<Item = (&'static str, usize)> {
-    KINDS.map(|kind| (kind, 10)).into_iter().chain([("repair", log_size + 10)])
+    KINDS.map(|kind| (kind, 10)).into_iter().chain([("repair", log_size)])
 }
 
 /// Nothing but a whole backup and hidden scratch files may have been added.
