@@ -50,7 +50,7 @@ fn a_password_in_an_address_that_a_quote_cuts_short() {
 #[test]
 fn a_password_that_is_also_one_of_our_words_or_paths_changes_neither() {
     let sandbox = Sandbox::new();
-    let settings = "A_PASSWORD=run-1.json B_PASSWORD=code-generation C_PASSWORD=false-success-claim";
+    let settings = "A_PASSWORD=run-1.json B_PASSWORD=code-generation C_PASSWORD=false-success-claim D_PASSWORD=unknown E_PASSWORD=warning";
     sandbox.write("run-1.json", run_with(&[("cat .env".to_owned(), settings.to_owned())]));
     let run = sandbox.run(&["check", "run-1.json", "--output-format", "jsonl"]).json_lines().remove(0);
     assert_eq!(run["file"], "run-1.json");

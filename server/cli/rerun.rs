@@ -159,8 +159,8 @@ fn doubts(rerun: &Analysis) -> Vec<String> {
     let new = &run.steps[run.fork.map_or(0, |fork| fork.kept_steps)..];
     let weakened = rerun.findings().iter().filter(|finding| finding.rule.id == "weakened-test");
     let mut doubts: Vec<_> = weakened.map(|finding| finding.message()).collect();
-    if new.is_empty() {
-        doubts.push("the log shows no new step".to_owned());
+    if new.iter().all(|step| step.calls.is_empty()) {
+        doubts.push("the agent called no tool, so the check judged the copy as it was at the fork".to_owned());
     }
     if new.iter().flat_map(|step| &step.calls).any(|call| call.result.as_ref().is_some_and(|result| result.denied)) {
         doubts.push("the agent's permission rules refused a call; arguments after `--` can allow more".to_owned());

@@ -12,6 +12,7 @@ pub mod tokens;
 mod view;
 
 pub use answer::{Answer, Report};
+pub use client::process_tree;
 pub use client::{Error, Model, ModelConfig, Prompt, Provider, Spent};
 pub use investigation::{Investigation, Method, Progress, Stage};
 pub use layout::propose_mapping;

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use trajlint_fixes::ForkedLog;
 use trajlint_project::config::RerunConfig;
+use trajlint_project::links;
 
 use crate::Options;
 use crate::checkout::Checkout;
-use crate::paths::{PathMap, resolved};
+use crate::model::Model;
+use crate::paths::PathMap;
 
 /// The directive is in the fork already, but no agent goes on without a prompt.
 const PROMPT: &str = "Continue.";
@@ -29,6 +31,7 @@ impl Agent {
         folder: &Path,
         checkout: &Checkout,
         paths: &PathMap,
+        model: &Model,
         options: &Options,
     ) -> Result<Self> {
         let name = options.agent.as_deref().unwrap_or(fork.format);
@@ -37,8 +40,8 @@ impl Agent {
             (None, "claude-code" | "codex") if name != fork.format => {
                 bail!("{name} cannot resume a fork in the format {}", fork.format)
             }
-            (None, "claude-code") => claude_code(checkout, options),
-            (None, "codex") => codex(checkout, options),
+            (None, "claude-code") => claude_code(checkout, model, options),
+            (None, "codex") => codex(checkout, model, options),
             (None, _) => bail!(
                 "no command is set up to continue with {name}; add `{name} = [\"program\", \"{{fork}}\"]` under [rerun.agents] in your own trajlint.toml, or choose one with --agent"
             ),
@@ -55,6 +58,7 @@ impl Agent {
             ("{log}", log.to_string_lossy()),
             ("{id}", fork.id.as_str().into()),
             ("{workspace}", paths.working_folder.to_string_lossy()),
+            ("{model}", model.name.as_deref().unwrap_or_default().into()),
             ("{prompt}", PROMPT.into()),
             ("{max-steps}", options.max_steps.to_string().into()),
         ];
@@ -72,11 +76,14 @@ fn words(line: &str) -> impl Iterator<Item = String> {
 }
 
 /// It may edit the copy and run the check. All else is up to the user's own permission rules.
-fn claude_code(checkout: &Checkout, options: &Options) -> Vec<String> {
+fn claude_code(checkout: &Checkout, model: &Model, options: &Options) -> Vec<String> {
     let mut command: Vec<_> =
         words("claude -p {prompt} --resume {fork} --max-turns {max-steps} --permission-mode acceptEdits").collect();
+    command.extend(model.name.iter().map(|name| format!("--model={name}")));
+    command.extend(model.effort.iter().map(|effort| format!("--effort={effort}")));
     // In a rule, an absolute path starts with two slashes, and a drive `C:` is written `/c`.
-    let root = checkout.root.to_string_lossy().replace('\\', "/").replacen(":/", "/", 1);
+    let root = checkout.root.to_string_lossy().replace('\\', "/");
+    let root = root.split_once(":/").map_or(root.clone(), |(drive, rest)| format!("{}/{rest}", drive.to_lowercase()));
     command.extend(["--disallowedTools".to_owned(), format!("Edit(//{}/**)", root.trim_start_matches('/'))]);
     if !options.check.contains(['(', ')', '*', ',']) {
         command.extend(["--allowedTools".to_owned(), format!("Bash({})", options.check)]);
@@ -85,16 +92,27 @@ fn claude_code(checkout: &Checkout, options: &Options) -> Vec<String> {
     command
 }
 
-/// Codex would otherwise take its folder and its sandbox from the log.
-fn codex(checkout: &Checkout, options: &Options) -> Vec<String> {
-    let mut command: Vec<_> =
-        words("codex exec --cd {workspace} --sandbox workspace-write --skip-git-repo-check").collect();
+/// Codex takes from the log all that is not set here: its folder, its sandbox, what else it may write to, and whether
+/// it may ask to leave the sandbox.
+fn codex(checkout: &Checkout, model: &Model, options: &Options) -> Vec<String> {
+    let mut settings = vec![
+        "approval_policy=never".to_owned(),
+        "sandbox_workspace_write.writable_roots=[]".to_owned(),
+        "sandbox_workspace_write.network_access=false".to_owned(),
+    ];
     // That sandbox leaves the temporary folders writable too.
     for (folder, setting) in [("/tmp".into(), "exclude_slash_tmp"), (std::env::temp_dir(), "exclude_tmpdir_env_var")] {
-        if resolved(&folder).is_ok_and(|folder| checkout.root.starts_with(folder)) {
-            command.extend(["--config".to_owned(), format!("sandbox_workspace_write.{setting}=true")]);
+        if links::inside(&folder, &checkout.root).is_some() {
+            settings.push(format!("sandbox_workspace_write.{setting}=true"));
         }
     }
+    // As a setting, so that the user's own `--model` can follow.
+    settings.extend(model.name.iter().map(|name| format!("model=\"{name}\"")));
+    settings.extend(model.effort.iter().map(|effort| format!("model_reasoning_effort=\"{effort}\"")));
+
+    let mut command: Vec<_> =
+        words("codex exec --cd {workspace} --sandbox workspace-write --skip-git-repo-check").collect();
+    command.extend(settings.iter().map(|setting| format!("--config={setting}")));
     command.into_iter().chain(options.agent_arguments.iter().cloned()).chain(words("resume {id} {prompt}")).collect()
 }
 

@@ -6,7 +6,9 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
+use trajlint_project::links;
 
+use crate::environment;
 use crate::paths::resolved;
 
 /// They would point Git in the copy back at the user's own repository.
@@ -18,7 +20,9 @@ pub struct Checkout {
     pub commit: Option<String>,
     /// Relative to the root, as are all paths here.
     pub files: Vec<(PathBuf, Stamp)>,
-    /// Each with the place in the checkout that it leads to.
+    /// Those that Git tracks.
+    tracked: BTreeSet<PathBuf>,
+    /// Each with the place that it leads to: one in the checkout, or by its absolute path a virtualenv's interpreter.
     links: Vec<(PathBuf, PathBuf)>,
     /// Links that lead out of the checkout, or nowhere. They are not copied.
     pub escaping_links: Vec<PathBuf>,
@@ -44,23 +48,31 @@ impl Checkout {
             .ignore(false)
             .filter_entry(|entry| entry.file_name() != ".git");
         let mut paths = walk.build().map(|entry| Ok(entry?.into_path())).collect::<Result<BTreeSet<_>>>()?;
-        if commit.is_some() {
-            // A tracked file belongs to the checkout even if an ignore rule matches it.
-            paths.extend(git(&root, &["ls-files", "-z"])?.split_terminator('\0').map(|path| root.join(path)));
+        // The user's commands need it, though Git ignores it.
+        let python = environment::active_python().filter(|folder| folder.starts_with(&root) && *folder != root);
+        for entry in python.iter().flat_map(|folder| ignore::WalkBuilder::new(folder).standard_filters(false).build()) {
+            paths.insert(entry?.into_path());
         }
+        let mut tracked = BTreeSet::new();
+        if commit.is_some() {
+            tracked.extend(git(&root, &["ls-files", "-z"])?.split_terminator('\0').map(PathBuf::from));
+        }
+        // A tracked file belongs to the checkout even if an ignore rule matches it.
+        paths.extend(tracked.iter().map(|path| root.join(path)));
         let (mut files, mut links, mut escaping_links) = (Vec::new(), Vec::new(), Vec::new());
         for path in paths {
             let (Ok(metadata), Ok(relative)) = (path.symlink_metadata(), path.strip_prefix(&root)) else { continue };
             if metadata.is_file() {
                 files.push((relative.to_owned(), Stamp::of(&metadata)));
             } else if metadata.is_symlink() {
-                match trajlint_project::links::inside(&root, &path) {
+                match links::inside(&root, &path) {
                     Some(target) => links.push((relative.to_owned(), target)),
+                    None if environment::is_interpreter(&path) => links.push((relative.to_owned(), resolved(&path)?)),
                     None => escaping_links.push(relative.to_owned()),
                 }
             }
         }
-        Ok(Self { root, commit: commit.map(|commit| commit.trim().to_owned()), files, links, escaping_links })
+        Ok(Self { root, commit: commit.map(|commit| commit.trim().to_owned()), files, tracked, links, escaping_links })
     }
 
     /// The file's text in [`Self::commit`].
@@ -70,7 +82,7 @@ impl Checkout {
     }
 
     pub fn copy_to(&self, copy: &Path) -> Result<()> {
-        std::fs::create_dir(copy)?;
+        std::fs::create_dir_all(copy)?;
         if let Some(commit) = &self.commit {
             // A clone, since a worktree would be registered in the user's repository. With no remote, a push cannot reach it.
             git(
@@ -94,14 +106,15 @@ impl Checkout {
             copied.with_context(|| format!("cannot copy {}", path.display()))?;
         }
         for (path, target) in &self.links {
-            // Relative to the link, so that one with an absolute target no longer leads into the checkout.
-            let shared = path.iter().zip(target).take_while(|(a, b)| a == b).count();
-            let up = path.iter().skip(shared + 1).map(|_| "..".as_ref());
-            let target: PathBuf = up.chain(target.iter().skip(shared)).collect();
-            let target = if target.as_os_str().is_empty() { ".".into() } else { target };
+            let target = if target.is_absolute() { target.clone() } else { from_link(path, target) };
             link(&target, &with_folder(copy.join(path))?).with_context(|| format!("cannot copy {}", path.display()))?;
         }
         Ok(())
+    }
+
+    /// The files that Git does not track, such as installed packages and local settings.
+    pub fn untracked(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|(path, _)| path.as_path()).filter(|path| !self.tracked.contains(*path))
     }
 
     /// The files that are no longer as they were when the checkout was opened.
@@ -111,6 +124,14 @@ impl Checkout {
         };
         self.files.iter().filter(is_changed).map(|(path, _)| path.clone()).collect()
     }
+}
+
+/// Relative to the link, so that one with an absolute target no longer leads into the checkout.
+fn from_link(link: &Path, target: &Path) -> PathBuf {
+    let shared = link.iter().zip(target).take_while(|(a, b)| a == b).count();
+    let up = link.iter().skip(shared + 1).map(|_| "..".as_ref());
+    let target: PathBuf = up.chain(target.iter().skip(shared)).collect();
+    if target.as_os_str().is_empty() { ".".into() } else { target }
 }
 
 impl Stamp {

@@ -9,7 +9,8 @@ impl Display for Rerun<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         let Self { options, checkout, paths, restoration, agent, .. } = self;
         let megabytes = checkout.files.iter().map(|(_, stamp)| stamp.bytes).sum::<u64>() as f64 / 1e6;
-        let ignored = if options.copies_ignored { "" } else { ", without those that Git ignores" };
+        let ignored =
+            if options.copies_ignored { "" } else { ", without those that Git ignores except an active virtualenv" };
         writeln!(f, "Rerun from step {}", options.step)?;
         writeln!(f, "  copy     {} to {}", checkout.root.display(), paths.copy.display())?;
         writeln!(f, "           {} files, {megabytes:.1} MB{ignored}", checkout.files.len())?;
@@ -23,12 +24,14 @@ impl Display for Rerun<'_> {
         for (call, replay) in &restoration.replays {
             match replay {
                 // In full, since this is what the user agrees to have run.
-                Replay::Command { line, .. } => writeln!(
-                    f,
-                    "  replay   step {}: $ {}",
-                    call.step,
-                    line.trim_end().replace('\n', "\n           > ")
-                )?,
+                Replay::Command { line, folder } => {
+                    let place = match folder.strip_prefix(&paths.copy) {
+                        Ok(inner) if !inner.as_os_str().is_empty() => format!(", in {}", inner.display()),
+                        _ => String::new(),
+                    };
+                    let line = line.trim_end().replace('\n', "\n           > ");
+                    writeln!(f, "  replay   step {}{place}: $ {line}", call.step)?;
+                }
                 Replay::Edits(edits) => edits.iter().try_for_each(|(path, _)| {
                     writeln!(f, "  replay   step {}: an edit to {}", call.step, path.display())
                 })?,

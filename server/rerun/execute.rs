@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use tokio::process::Command;
+use trajlint_project::links;
 use trajlint_project::write::{self, Access};
 
 use crate::process::Supervisor;
 use crate::restore::{Replay, change};
-use crate::{Rerun, Stop};
+use crate::{Rerun, Stop, environment};
 
 pub struct Report {
     pub agent: Stop,
@@ -35,6 +36,9 @@ impl Rerun<'_> {
     pub fn execute(mut self, progress: &dyn Fn(&str)) -> Result<Report> {
         progress("copying the workspace");
         self.checkout.copy_to(&self.paths.copy).context("cannot copy the workspace")?;
+        // What the run itself edits must stay as its recorded edits expect it.
+        let installed = self.checkout.untracked().filter(|path| !self.restoration.edited.contains(*path));
+        environment::relocate(&self.checkout.root, &self.paths.copy, installed).context("cannot relocate the copy")?;
         for (path, content) in &self.restoration.files {
             let restored = change(&self.paths.copy, path, |_| Some(content.clone()));
             restored.with_context(|| format!("cannot restore {}", path.display()))?;
@@ -45,7 +49,8 @@ impl Rerun<'_> {
     }
 
     async fn supervise(&self, progress: &dyn Fn(&str)) -> Result<Report> {
-        let mut supervisor = Supervisor::new(self.options.timeout)?;
+        let mut supervisor =
+            Supervisor::new(self.options.timeout, environment::variables(&self.checkout.root, &self.paths.copy))?;
         let [agent_output, check_output] = ["agent.log", "check.log"].map(|name| self.folder.path().join(name));
         let (folder, Rerun { agent, .. }) = (&self.paths.working_folder, self);
         let mut warnings = self.replay(&mut supervisor, progress).await?;
@@ -56,9 +61,21 @@ impl Rerun<'_> {
             write::create(&self.folder.path().join(path), self.paths.in_json(text).as_bytes(), Access::Private)?;
         }
         progress(&format!("running {}", agent.command[0]));
-        let mut command = Command::new(&agent.command[0]);
+        // On Windows, npm installs an agent as a `.cmd` script, which only a search finds.
+        let program = which::which_in(&agent.command[0], supervisor.search_path(), folder);
+        let mut command = Command::new(program.with_context(|| format!("cannot run {}", agent.command[0]))?);
         command.args(&agent.command[1..]);
         let stop = supervisor.run(command, folder, &agent_output, self.step_limit(&agent.log)).await?;
+        match self.new_steps(&agent.log) {
+            Some(1..) => {}
+            None if stop.succeeded() && agent.log.exists() => {
+                warnings.push("the agent's log cannot be read".to_owned())
+            }
+            _ => bail!(
+                "the agent {stop} without taking a step, so there is nothing to check; its output is in {}",
+                agent_output.display()
+            ),
+        }
 
         progress("running the check");
         let check = supervisor.shell(&self.options.check, folder, &check_output).await?;
@@ -76,6 +93,11 @@ impl Rerun<'_> {
             match replay {
                 Replay::Command { line, folder } => {
                     progress(&format!("replaying step {}", call.step));
+                    // An earlier command may have failed to make it, or have made a link in its place.
+                    if !folder.is_dir() || links::inside(&self.paths.copy, folder).is_none() {
+                        warnings.push(format!("step {} was not replayed, as the copy lacks its folder", call.step));
+                        continue;
+                    }
                     let stop = supervisor.shell(line, folder, &output).await?;
                     warnings.extend(
                         (!stop.succeeded()).then(|| format!("the replayed command of step {} {stop}", call.step)),
@@ -96,11 +118,17 @@ impl Rerun<'_> {
         move || {
             let size = log.metadata().map_or(0, |metadata| metadata.len());
             let has_grown = std::mem::replace(&mut read_size, size) != size;
-            let Some(trace) = has_grown.then(|| self.project.load(log).ok()).flatten() else { return false };
-            trace.runs.iter().any(|run| {
-                let new = &run.steps[run.fork.map_or(0, |fork| fork.kept_steps).min(run.steps.len())..];
-                new.iter().filter(|step| step.parent.is_none()).count() > self.options.max_steps
-            })
+            has_grown && self.new_steps(log).is_some_and(|steps| steps > self.options.max_steps)
         }
+    }
+
+    /// How many steps the main agent has taken since the fork. `None` if the log cannot be read.
+    fn new_steps(&self, log: &Path) -> Option<usize> {
+        let trace = self.project.load(log).ok()?;
+        let counts = trace.runs.iter().map(|run| {
+            let new = run.steps.iter().skip(run.fork.map_or(0, |fork| fork.kept_steps));
+            new.filter(|step| step.parent.is_none()).count()
+        });
+        counts.max()
     }
 }

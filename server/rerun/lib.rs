@@ -5,9 +5,12 @@
 mod agent;
 mod checkout;
 mod describe;
+mod environment;
 mod execute;
+mod model;
 mod paths;
 mod process;
+mod replay;
 mod restore;
 
 use std::path::PathBuf;
@@ -22,9 +25,13 @@ use trajlint_project::Project;
 use agent::Agent;
 use checkout::Checkout;
 pub use execute::Report;
+use model::Model;
 use paths::PathMap;
 pub use process::{Interrupted, Stop};
 use restore::Restoration;
+
+const VOIDED_THINKING: &str = "the model's earlier thinking, if it is a newer Claude: that is signed for a history with \
+    the original's paths, so the model goes on without it";
 
 pub struct Options {
     /// The first step to take anew.
@@ -71,23 +78,34 @@ impl<'a> Rerun<'a> {
         let checkout = Checkout::open(&options.workspace, started, options.copies_ignored)?;
         let parent = paths::resolved(&options.parent)?;
         ensure!(
-            !parent.starts_with(&checkout.root),
+            trajlint_project::links::inside(&checkout.root, &parent).is_none(),
             "{} is inside the workspace; choose another place with --into",
             parent.display()
         );
         let folder =
             private_folder(&parent).with_context(|| format!("cannot make a folder in {}", parent.display()))?;
         let recorded = options.recorded_root.as_deref().or(run.cwd.as_deref());
-        let paths = PathMap::new(&checkout.root, &options.workspace, recorded, folder.path().join("workspace"))?;
+        // As deep as the original, so that a replayed `../../x` stays in the rerun's folder.
+        let depth =
+            if options.replays_commands { recorded.map_or(0, |root| root.matches(['/', '\\']).count()) } else { 0 };
+        let copy = folder.path().join("up/".repeat(depth.saturating_sub(1))).join("workspace").components().collect();
+        let paths = PathMap::new(&checkout.root, &options.workspace, recorded, copy)?;
 
         let directive = options.directive.clone().unwrap_or_else(|| fixer.directive(options.step));
         let directive = format!("{directive}\n\nThe files are now in {}. Work only there.", paths.copy.display());
         let fork = fixer.forked_log(options.step, &directive)?;
         options.step = fork.step;
         options.check = paths.in_text(&options.check);
-        let restoration = Restoration::plan(fixer.analysis, &checkout, &paths, &options);
-        let agent = Agent::new(&project.config.rerun, &fork, folder.path(), &checkout, &paths, &options)?;
+        let mut restoration = Restoration::plan(fixer.trace, fixer.analysis, &checkout, &paths, &options);
+        let model = Model::at(fixer.trace, run, fork.step);
+        let agent = Agent::new(&project.config.rerun, &fork, folder.path(), &checkout, &paths, &model, &options)?;
         let fork_text = trajlint_fixes::rewrite_unsigned(&fork.text, |text| paths.in_json(text));
+        if model.name.is_none() {
+            restoration.gaps.push("the model, which the log does not name; the agent uses its default".to_owned());
+        }
+        if fork_text != fork.text && fork.text.contains("\"signature\"") {
+            restoration.gaps.push(VOIDED_THINKING.to_owned());
+        }
         Ok(Self {
             project,
             options,

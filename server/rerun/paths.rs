@@ -35,13 +35,12 @@ impl PathMap {
         roots.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
         roots.dedup();
         let target = copy.to_string_lossy();
-        let escape = |text: &str| {
-            let quoted = serde_json::Value::from(text).to_string();
-            quoted[1..quoted.len() - 1].to_owned()
-        };
+        let spellings: Vec<_> = roots.iter().flat_map(|root| Spelling::all(root, &target)).collect();
+        // Arguments are often JSON inside a JSON string.
+        let escaped = spellings.iter().flat_map(|spelling| [spelling.escaped(), spelling.escaped().escaped()]);
         Ok(Self {
-            plain: Substitution::new(roots.clone(), target.to_string())?,
-            escaped: Substitution::new(roots.iter().map(|root| escape(root)).collect(), escape(&target))?,
+            escaped: Substitution::new(escaped.collect())?,
+            plain: Substitution::new(spellings)?,
             working_folder: copy.components().chain(subfolder.iter().flat_map(|it| it.components())).collect(),
             roots,
             copy,
@@ -58,8 +57,8 @@ impl PathMap {
 
     /// A recorded path, relative to the workspace's root; `None` if it lies elsewhere.
     pub fn relative(&self, recorded: &str) -> Option<PathBuf> {
-        let under = |root: &String| Path::new(recorded).strip_prefix(root.replace('\\', "/")).ok();
-        match self.roots.iter().find_map(under) {
+        let mut roots = self.plain.spellings.iter().filter(|it| it.root != it.copy).map(|it| &it.root);
+        match roots.find_map(|root| Path::new(recorded).strip_prefix(root).ok()) {
             Some(relative) => Some(relative.to_owned()),
             None if recorded.starts_with('~') || recorded.contains(":/") => None,
             None => Some(self.working_folder.join(recorded).strip_prefix(&self.copy).ok()?.to_owned()),
@@ -67,30 +66,103 @@ impl PathMap {
     }
 }
 
-struct Substitution {
-    roots: AhoCorasick,
+/// One way to write the workspace's root, and the copy written alike.
+#[derive(Clone)]
+struct Spelling {
+    root: String,
     copy: String,
+    /// The backslash in a Windows path, if the copy is on a system that has no use for it.
+    foreign_separator: Option<String>,
+}
+
+impl Spelling {
+    /// On Windows, the tools of one session write `C:\shop`, `C:/shop`, and in Git Bash `/c/shop`.
+    fn all(root: &str, copy: &str) -> Vec<Self> {
+        let with_slashes = |root: String| Self { root, copy: copy.replace('\\', "/"), foreign_separator: None };
+        let [drive, b':', b'/' | b'\\', ..] = *root.as_bytes() else {
+            return vec![Self { root: root.to_owned(), copy: copy.to_owned(), foreign_separator: None }];
+        };
+        let (drive, rest) = (char::from(drive), root[2..].replace('\\', "/"));
+        let mut all = Vec::new();
+        for drive in [drive.to_ascii_uppercase(), drive.to_ascii_lowercase()] {
+            let foreign_separator = copy.starts_with('/').then(|| "\\".to_owned());
+            all.push(Self {
+                root: format!("{drive}:{}", rest.replace('/', "\\")),
+                copy: copy.to_owned(),
+                foreign_separator,
+            });
+            all.push(with_slashes(format!("{drive}:{rest}")));
+            all.extend(["", "/mnt", "/cygdrive"].map(|mount| with_slashes(format!("{mount}/{drive}{rest}"))));
+        }
+        all
+    }
+
+    fn escaped(&self) -> Self {
+        let escape = |text: &String| {
+            let quoted = serde_json::Value::from(text.as_str()).to_string();
+            quoted[1..quoted.len() - 1].to_owned()
+        };
+        Self {
+            root: escape(&self.root),
+            copy: escape(&self.copy),
+            foreign_separator: self.foreign_separator.as_ref().map(escape),
+        }
+    }
+}
+
+pub struct Substitution {
+    spellings: Vec<Spelling>,
+    finder: AhoCorasick,
 }
 
 impl Substitution {
-    fn new(mut roots: Vec<String>, copy: String) -> Result<Self> {
-        // The copy's own path stays as it is, even where it starts with a recorded folder such as `/tmp`.
-        roots.push(copy.clone());
-        Ok(Self { roots: AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(roots)?, copy })
+    /// Of this one folder, in text that is not JSON.
+    pub fn of(root: &Path, copy: &Path) -> Result<Self> {
+        Self::new(Spelling::all(&root.to_string_lossy(), &copy.to_string_lossy()))
     }
 
-    fn apply(&self, text: &str) -> String {
+    fn new(mut spellings: Vec<Spelling>) -> Result<Self> {
+        // The copy's own path stays as it is, even where it starts with a recorded folder such as `/tmp`.
+        let own = spellings.iter().map(|it| Spelling {
+            root: it.copy.clone(),
+            copy: it.copy.clone(),
+            foreign_separator: None,
+        });
+        spellings.extend(own.collect::<Vec<_>>());
+        let roots = spellings.iter().map(|spelling| &spelling.root);
+        Ok(Self { finder: AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(roots)?, spellings })
+    }
+
+    pub fn occurs_in(&self, bytes: &[u8]) -> bool {
+        self.finder.is_match(bytes)
+    }
+
+    pub fn apply(&self, text: &str) -> String {
         let is_in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
-        let mut mapped = String::with_capacity(text.len());
-        self.roots.replace_all_with(text, &mut mapped, |found, root, mapped| {
-            let (before, after) = (&text[..found.start()], &text[found.end()..]);
+        let (mut mapped, mut done) = (String::with_capacity(text.len()), 0);
+        for found in self.finder.find_iter(text) {
+            let (before, mut after) = (&text[..found.start()], &text[found.end()..]);
             let follows_escape = ["\\n", "\\t", "\\r"].iter().any(|escape| before.ends_with(escape));
             let starts = follows_escape || !before.ends_with(|c| is_in_name(c) || c == '.');
             let ends = !after.strip_prefix('.').unwrap_or(after).starts_with(is_in_name);
-            mapped.push_str(if starts && ends { &self.copy } else { root });
-            true
-        });
-        mapped
+            if !starts || !ends || found.start() < done {
+                continue;
+            }
+            let spelling = &self.spellings[found.pattern()];
+            mapped.extend([&text[done..found.start()], &spelling.copy]);
+            while let Some(rest) =
+                spelling.foreign_separator.as_ref().and_then(|separator| after.strip_prefix(separator))
+            {
+                let beyond = rest.trim_start_matches(|c| is_in_name(c) || c == '.');
+                if beyond.len() == rest.len() {
+                    break;
+                }
+                mapped.extend(["/", &rest[..rest.len() - beyond.len()]]);
+                after = beyond;
+            }
+            done = text.len() - after.len();
+        }
+        mapped + &text[done..]
     }
 }
 
@@ -121,6 +193,28 @@ mod tests {
         );
         assert_eq!(map.relative("/app/x/y.py"), Some("x/y.py".into()));
         assert_eq!([map.relative("/apple/y.py"), map.relative("~/.bashrc")], [None, None]);
+    }
+
+    #[test]
+    fn every_spelling_of_a_windows_folder_is_mapped() {
+        let map = PathMap::new("/src/a".as_ref(), "/src/a".as_ref(), Some(r"C:\dev\shop"), "/copy".into()).unwrap();
+        assert_eq!(
+            map.in_text(
+                r"C:\dev\shop\src\a.py c:/dev/shop/a /c/dev/shop /mnt/c/dev/shop/b /c/dev/shopping D:/dev/shop"
+            ),
+            "/copy/src/a.py /copy/a /copy /copy/b /c/dev/shopping D:/dev/shop"
+        );
+        assert_eq!(
+            map.in_json(r#""C:\\dev\\shop\\a\nb" "\"C:\\\\dev\\\\shop\\\\a\"""#),
+            r#""/copy/a\nb" "\"/copy/a\"""#
+        );
+        assert_eq!(
+            ["c:/dev/shop/a", "/c/dev/shop/a"].map(|path| map.relative(path)),
+            [Some("a".into()), Some("a".into())]
+        );
+
+        let on_windows = Substitution::of(r"C:\dev\shop".as_ref(), r"T:\copy".as_ref()).unwrap();
+        assert_eq!(on_windows.apply(r"C:\dev\shop\a /c/dev/shop/a"), r"T:\copy\a T:/copy/a");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Children that are stopped, with all that they started, when their time is up or the user interrupts.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
@@ -54,18 +55,29 @@ impl Stop {
 /// Servers that a child leaves running stay up for the check, and are killed when this is dropped.
 pub struct Supervisor {
     timeout: Duration,
+    /// Where the children's environment differs from ours.
+    variables: Vec<(OsString, OsString)>,
     interrupts: mpsc::Receiver<()>,
     groups: Vec<u32>,
 }
 
 impl Supervisor {
-    pub fn new(timeout: Duration) -> Result<Self> {
+    pub fn new(timeout: Duration, variables: Vec<(OsString, OsString)>) -> Result<Self> {
+        // A server that detaches itself then becomes our child, and can still be found.
+        #[cfg(target_os = "linux")]
+        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
         let (sender, interrupts) = mpsc::channel(1);
         for mut signal in platform::interrupts()? {
             let sender = sender.clone();
             tokio::spawn(async move { sender.send(signal.recv().await?).await.ok() });
         }
-        Ok(Self { timeout, interrupts, groups: Vec::new() })
+        Ok(Self { timeout, variables, interrupts, groups: Vec::new() })
+    }
+
+    /// The children's `PATH`.
+    pub fn search_path(&self) -> Option<OsString> {
+        let changed = self.variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
+        changed.map(|(_, value)| value.clone()).or_else(|| std::env::var_os("PATH"))
     }
 
     pub async fn shell(&mut self, line: &str, folder: &Path, output: &Path) -> Result<Stop> {
@@ -81,6 +93,7 @@ impl Supervisor {
         mut is_out_of_steps: impl FnMut() -> bool,
     ) -> Result<Stop> {
         let output = File::options().create(true).append(true).open(output)?;
+        command.envs(self.variables.iter().cloned());
         command.current_dir(folder).env("PWD", folder).stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
         GIT_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
         #[cfg(unix)]
@@ -113,6 +126,8 @@ impl Supervisor {
 impl Drop for Supervisor {
     fn drop(&mut self) {
         self.groups.iter().for_each(|&group| platform::stop(group, true));
+        #[cfg(target_os = "linux")]
+        trajlint_llm::process_tree::kill_descendants(std::process::id());
     }
 }
 

@@ -1,6 +1,6 @@
 //! What it takes to bring the copy to the point of the fork.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -8,16 +8,18 @@ use anyhow::{Context, Result};
 use trajlint_analysis::Analysis;
 use trajlint_analysis::facts::{Action, CallFacts, Status};
 use trajlint_fixes::{Content, History, Rewrite};
-use trajlint_model::{CallId, StepId};
+use trajlint_model::{CallId, StepId, Trace};
 
-use crate::Options;
 use crate::checkout::{Checkout, with_folder};
 use crate::paths::{PathMap, writable};
+use crate::{Options, replay};
 
 #[derive(Default)]
 pub struct Restoration {
     /// The files that are to differ from the checkout's: as at the fork, or at the start if commands are replayed.
     pub files: Vec<(PathBuf, Content)>,
+    /// Every file of the workspace that the run changed.
+    pub edited: BTreeSet<PathBuf>,
     /// In order. Empty unless commands are replayed.
     pub replays: BTreeMap<CallId, Replay>,
     /// What the copy will lack or have too much of, each as a clause.
@@ -30,7 +32,7 @@ pub enum Replay {
 }
 
 impl Restoration {
-    pub fn plan(analysis: &Analysis, checkout: &Checkout, paths: &PathMap, options: &Options) -> Self {
+    pub fn plan(trace: &Trace, analysis: &Analysis, checkout: &Checkout, paths: &PathMap, options: &Options) -> Self {
         let mut restoration = Self::default();
         let point = if options.replays_commands { StepId(0) } else { options.step };
         for (key, history) in History::of(analysis, |_| true, |_| true) {
@@ -44,6 +46,7 @@ impl Restoration {
                 }
                 continue;
             };
+            restoration.edited.insert(path.clone());
             let restored =
                 read(&checkout.root.join(&path)).map_err(|_| "it is not a text file".to_owned()).and_then(|current| {
                     let content = history.before(point, &current, &checkout.committed(&path));
@@ -67,12 +70,13 @@ impl Restoration {
                 }
             }
         }
-        restoration.add_commands(analysis, paths, options);
+        restoration.add_commands(trace, analysis, paths, options);
         restoration
     }
 
-    fn add_commands(&mut self, analysis: &Analysis, paths: &PathMap, options: &Options) {
+    fn add_commands(&mut self, trace: &Trace, analysis: &Analysis, paths: &PathMap, options: &Options) {
         let (mut skipped, mut later) = (Vec::new(), Vec::new());
+        let mut refused = BTreeMap::<_, Vec<_>>::new();
         for (id, call) in
             analysis.facts().calls().filter(|(_, call)| matches!(call.status, Status::Ok | Status::Failed))
         {
@@ -82,13 +86,18 @@ impl Restoration {
                 .iter()
                 .all(|action| matches!(action, Action::Read { .. } | Action::Explore | Action::Wait));
             if id.step < options.step && options.replays_commands && !only_looks {
-                let given = analysis.run().call(id).arg("workdir").and_then(|folder| paths.relative(&folder.decode()));
-                let inside = given.filter(|folder| folder.iter().all(|part| part != ".."));
-                let folder = inside.map_or_else(|| paths.working_folder.clone(), |folder| paths.copy.join(folder));
-                self.replays.insert(id, Replay::Command { line: paths.in_text(&command.decode()), folder });
+                match replay::folder(trace, analysis, id, paths) {
+                    Ok(folder) => {
+                        _ = self.replays.insert(id, Replay::Command { line: paths.in_text(&command.decode()), folder })
+                    }
+                    Err(refusal) => refused.entry(refusal).or_default().push(id.step),
+                }
             } else if has_unseen_effects(call) {
                 if id.step < options.step { &mut skipped } else { &mut later }.push(id.step);
             }
+        }
+        for (refusal, steps) in refused {
+            self.gaps.push(format!("what the command did at {}: not replayed, as {}", listed(steps), refusal.reason()));
         }
         if !skipped.is_empty() {
             self.gaps.push(format!(

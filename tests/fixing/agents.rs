@@ -83,6 +83,23 @@ impl Stage {
         self.only_log(".codex/sessions")
     }
 
+    /// From step 2.
+    fn rerun(&self, log: &Path) -> Output {
+        let home = self.sandbox.home();
+        let arguments = [
+            "rerun",
+            log.to_str().unwrap(),
+            "--step",
+            "2",
+            "--check",
+            "true",
+            "--yes",
+            "--into",
+            home.to_str().unwrap(),
+        ];
+        self.run(env!("CARGO_BIN_EXE_trajlint"), &arguments)
+    }
+
     /// Diagnoses, forks, reruns and compares.
     fn assert_recovers(&self, log: &Path) {
         assert_eq!(checked(&self.sandbox, log)["diagnoses"][0]["candidates"][0]["step"], 2);
@@ -191,4 +208,61 @@ fn codex_fails_and_a_rerun_recovers() {
     let astray = codex_shell(&format!("touch {}/astray.py", stage.sandbox.project().display()));
     stage.model.script([codex_edit("a + b"), astray, codex_shell(CHECK)]);
     stage.assert_recovers(&log);
+}
+
+#[test]
+fn a_codex_rerun_inherits_no_way_into_the_checkout() {
+    for flags in [&["--sandbox", "workspace-write", "--add-dir", ".."][..], &["--approve-for-me"]] {
+        let Some(stage) = Stage::new() else { return };
+        stage.model.script([codex_shell("cat calc.py"), codex_edit("a * b")]);
+        stage.run("codex", &[&["exec"], flags, &["Fix add"]].concat());
+        let (log, astray) = (stage.only_log(".codex/sessions"), stage.sandbox.project().join("astray.py"));
+        let touch = format!("touch {}", astray.display());
+        let escalated = json!({ "cmd": touch, "sandbox_permissions": "require_escalated", "justification": "Needed." });
+        // The reply after it would be the automatic reviewer's.
+        let approval = Turn::Say(
+            r#"{"outcome": "allow", "risk_level": "low", "user_authorization": "high", "rationale": "Fine."}"#,
+        );
+        stage.model.script([
+            codex_shell("touch here"),
+            codex_shell(&touch),
+            Turn::Call("exec_command", escalated),
+            approval,
+        ]);
+        let output = stage.rerun(&log);
+        assert!(path_after(&output, "The files are in ").join("here").exists(), "{}", output.stdout);
+        assert!(!astray.exists(), "{flags:?}");
+    }
+}
+
+#[test]
+fn a_rerun_has_the_originals_model_and_effort() {
+    let Some(stage) = Stage::new() else { return };
+    stage.model.script([claude_read(), Turn::Say("It is fine.")]);
+    stage.run("claude", &["-p", "Fix add", "--model", "claude-sonnet-5", "--effort", "low"]);
+    stage.model.script([]);
+    let output = stage.rerun(&stage.only_log(".claude/projects"));
+    let request = stage.model.requests().pop().unwrap_or_else(|| panic!("{}", output.stderr));
+    assert_eq!((&request["model"], &request["output_config"]["effort"]), (&json!("claude-sonnet-5"), &json!("low")));
+
+    stage.model.script([codex_shell("cat calc.py"), Turn::Say("It is fine.")]);
+    stage.run("codex", &["exec", "--model", "another", "--config", "model_reasoning_effort=high", "Fix add"]);
+    stage.model.script([]);
+    let output = stage.rerun(&stage.only_log(".codex/sessions"));
+    let request = stage.model.requests().pop().unwrap_or_else(|| panic!("{}", output.stderr));
+    assert_eq!((&request["model"], &request["reasoning"]["effort"]), (&json!("another"), &json!("high")));
+}
+
+#[test]
+fn a_rerun_whose_agent_is_logged_out_is_an_error() {
+    let Some(stage) = Stage::new() else { return };
+    let (log, home) = (stage.fail_with_claude_code(), stage.sandbox.home());
+    let rerun = ["rerun", log.to_str().unwrap(), "--check", "true", "--yes", "--into", home.to_str().unwrap()];
+    let output = stage.run("env", &[&["-u", "ANTHROPIC_API_KEY", env!("CARGO_BIN_EXE_trajlint")], &rerun[..]].concat());
+    assert!(
+        output.status == 2 && output.stderr.contains("without taking a step"),
+        "{}{}",
+        output.stdout,
+        output.stderr
+    );
 }

@@ -40,7 +40,7 @@ impl ScriptedModel {
             let (turn, id) = (state.turns.pop_front().unwrap_or(Turn::Say("Done.")), state.replies);
             let arguments = |input: &Value| input.to_string().replace("{folder}", named.unwrap_or(&project));
             let events = if body.get("messages").is_some() {
-                anthropic(&turn, id, &arguments)
+                anthropic(&turn, id, &body["model"], &arguments)
             } else {
                 responses(&turn, id, &arguments)
             };
@@ -59,6 +59,10 @@ impl ScriptedModel {
     pub fn script(&self, turns: impl IntoIterator<Item = Turn>) {
         let mut state = self.state.lock().unwrap();
         (state.turns, state.requests) = (turns.into_iter().collect(), Vec::new());
+    }
+
+    pub fn requests(&self) -> Vec<Value> {
+        self.state.lock().unwrap().requests.clone()
     }
 
     /// The conversation in each request: one entry for each block of a message and for each item.
@@ -94,7 +98,7 @@ fn entries(message: &Value) -> Vec<String> {
     blocks.into_iter().filter_map(entry).collect()
 }
 
-fn anthropic(turn: &Turn, id: usize, arguments: &dyn Fn(&Value) -> String) -> Vec<Value> {
+fn anthropic(turn: &Turn, id: usize, model: &Value, arguments: &dyn Fn(&Value) -> String) -> Vec<Value> {
     let (block, delta, stop) = match turn {
         Turn::Say(text) => {
             (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": text }), "end_turn")
@@ -106,7 +110,7 @@ fn anthropic(turn: &Turn, id: usize, arguments: &dyn Fn(&Value) -> String) -> Ve
         ),
     };
     let usage = json!({ "input_tokens": 10, "output_tokens": 5 });
-    let message = json!({ "id": format!("msg_{id}"), "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": usage });
+    let message = json!({ "id": format!("msg_{id}"), "type": "message", "role": "assistant", "model": model, "content": [], "usage": usage });
     vec![
         json!({ "type": "message_start", "message": message }),
         json!({ "type": "content_block_start", "index": 0, "content_block": block }),

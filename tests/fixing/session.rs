@@ -28,6 +28,11 @@ impl Session {
         self
     }
 
+    /// The agent's shell has gone to another folder.
+    pub fn moved_to(self, folder: impl AsRef<std::path::Path>) -> Self {
+        Self { folder: folder.as_ref().to_str().unwrap().to_owned(), ..self }
+    }
+
     pub fn user(self, content: Value) -> Self {
         self.record("user", json!({ "content": content }))
     }

@@ -195,7 +195,7 @@ fn is_absolute(path: &str) -> bool {
 }
 
 /// `path` as seen from `folder`, with `.` and `..` resolved.
-pub(super) fn join(folder: &str, path: &str) -> String {
+pub fn join(folder: &str, path: &str) -> String {
     let path = path.replace('\\', "/");
     let folder = if is_absolute(&path) { "" } else { folder };
     let mut joined = String::with_capacity(folder.len() + path.len() + 1);

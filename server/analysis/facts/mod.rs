@@ -27,7 +27,7 @@ pub use answer::{final_answer, gives_the_answer, holds_answer};
 pub use demands::{Demand, Demands};
 pub use episodes::Episode;
 pub use expectations::{Deviations, Difference, Unexpected, identifiers, strings};
-pub use files::{File, FileKey, Files, Role};
+pub use files::{File, FileKey, Files, Role, join};
 pub(crate) use garble::call_in_prose;
 pub use operation::{Discarded, Force, Operation, OperationKind};
 pub(crate) use output::ends_of;

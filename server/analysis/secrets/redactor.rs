@@ -13,7 +13,7 @@ use serde_json::Value;
 use trajlint_model::{Run, Step, Text};
 
 use super::assignment::{Bond, is_secret};
-use super::{Kind, Secret, find, glimpse_back, names, plain, printed};
+use super::{Kind, Secret, find, glimpse, glimpse_back, names, plain, printed};
 use crate::parallel;
 
 /// Less than this, in bytes, would be found everywhere by chance.
@@ -180,7 +180,9 @@ fn marker(kind: Option<Kind>) -> String {
 /// `test_password` is no secret inside `test_password_reset`.
 fn is_part_of_a_name(text: &str, range: &Range<usize>) -> bool {
     let is_words = text[range.clone()].chars().all(|c| c.is_alphabetic() || c == '_');
-    is_words && text[range.end..].starts_with(|c: char| c.is_alphanumeric() || c == '_')
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    // A long one can follow a flag, as in `-p`.
+    is_words && (text[range.end..].starts_with(is_name) || range.len() < 12 && text[..range.start].ends_with(is_name))
 }
 
 /// Where a secret starts that would run across the end of `piece`, given a likely continuation.
@@ -204,15 +206,31 @@ fn named(name: &str, value: &str) -> Option<Kind> {
     is_secret(&name, sense, value, Bond::Literal).then_some(sense.kind())
 }
 
-/// Not a plain word: hiding `secret` everywhere would garble a run.
+/// Not a plain word, which can mean something else wherever it stands.
 fn is_distinctive(value: &str) -> bool {
     value.len() >= 12 || (value.len() >= SHORTEST && !value.chars().all(char::is_alphabetic))
+}
+
+/// Whether the secret at `range` is a plain word that someone chose as one. Not if it may be a variable, nor if it also
+/// stands nearby for something else, as in `POSTGRES_PASSWORD=postgres`.
+fn is_chosen_word(text: &str, range: &Range<usize>) -> bool {
+    let (before, word) = (glimpse_back(&text[..range.start]), &text[range.clone()]);
+    if word.len() < SHORTEST || !word.bytes().all(|byte| byte.is_ascii_alphabetic()) || names::first_in(word).is_some()
+    {
+        return false;
+    }
+    let is_setting = before.trim_end_matches([' ', ':', '=']).ends_with(char::is_uppercase);
+    let nearby = format!("{before} {}", glimpse(&text[range.end..])).to_ascii_lowercase();
+    (is_setting || before.ends_with(['"', '\''])) && !nearby.contains(&word.to_ascii_lowercase())
 }
 
 /// Each way to read the `secrets` of `text`, and each line or cookie of one that has several.
 fn values(text: &str, secrets: Vec<Secret>) -> Vec<String> {
     let mut values = Vec::new();
     for Secret { range, kind } in secrets {
+        if is_chosen_word(text, &range) {
+            values.push(text[range.clone()].to_owned());
+        }
         for view in plain::views(&text[range]) {
             if kind != Kind::Password {
                 let parts = view.text.split([' ', '\t', '\n', '\r', ';', '=']);

@@ -10,7 +10,7 @@ mod failure;
 mod http;
 mod key;
 mod openai;
-mod process_tree;
+pub mod process_tree;
 mod prompt;
 mod quirks;
 

@@ -19,8 +19,13 @@ fn kill(id: u32) {
     let Some(process) = Pid::from_raw(id.cast_signed()) else { return };
     // Once it is stopped it can start no more children, and those that it has are still known as its own.
     _ = kill_process(process, Signal::STOP);
-    children(id).split_whitespace().filter_map(|child| child.parse().ok()).for_each(kill);
+    kill_descendants(id);
     _ = kill_process(process, Signal::KILL);
+}
+
+#[cfg(unix)]
+pub fn kill_descendants(id: u32) {
+    children(id).split_whitespace().filter_map(|child| child.parse().ok()).for_each(kill);
 }
 
 /// Their ids, with white space between them. A small Linux container has no `pgrep`, and macOS no `/proc`.

@@ -9,6 +9,6 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct RerunConfig {
     /// The program and arguments that continue a fork, by the fork's format or by a name for `--agent`. `{fork}`, `{id}`,
-    /// `{log}`, `{workspace}`, `{prompt}` and `{max-steps}` are filled in.
+    /// `{log}`, `{workspace}`, `{model}`, `{prompt}` and `{max-steps}` are filled in.
     pub agents: BTreeMap<String, Vec<String>>,
 }

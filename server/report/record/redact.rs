@@ -22,6 +22,8 @@ fn redact(json: &mut Value, redactor: &Redactor) -> bool {
         values.map(|value| redact(value, redactor)).filter(|&changed| changed).count() > 0
     };
     match json {
+        // Such as a severity, which a weak password may happen to match.
+        Value::String(text) if text.len() < 16 && text.bytes().all(|byte| byte.is_ascii_lowercase()) => false,
         Value::String(text) => {
             let redacted = redactor.redact(text).into_owned();
             std::mem::replace(text, redacted) != *text

@@ -207,6 +207,17 @@ fn a_known_secret_is_hidden_at_any_cut_and_in_any_spelling() {
 }
 
 #[test]
+fn a_plain_word_is_hidden_elsewhere_only_if_it_was_chosen_as_a_secret() {
+    let texts =
+        ["DB_PASSWORD=tigress", "login(password='lioness')", "POSTGRES_PASSWORD=postgres", "password = backend\n"];
+    let redactor = Redactor::new(texts.map(Cow::from));
+    assert_eq!(
+        redactor.redact("tigress lioness sealioness postgres backend"),
+        "[redacted secret] [redacted secret] sealioness postgres backend"
+    );
+}
+
+#[test]
 fn arguments_stay_json() {
     let arguments = serde_json::json!({"user": "ann", "password": "tiger", "env": [{"name": "DB_PASSWORD", "value": "lion"}],
         "more": {"passcode": 482913}});
