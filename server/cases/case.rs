@@ -109,7 +109,24 @@ impl Case {
         self.local.as_ref().is_none_or(|local| local.imported)
     }
 
-    /// The confirmed diagnosis of a run that [`Fingerprint::matches`].
+    /// Whether it was confirmed for this run, which has the same key, or for an earlier part of it.
+    pub fn is_of(&self, analysis: &Analysis) -> bool {
+        self.run.matches(analysis.run()) || self.is_of_session(analysis)
+    }
+
+    /// A later trajlint can read more out of a log than the one that took the fingerprint. The key holds a session's
+    /// id, which no other run has, so it is enough that the decisive step still says and does the same.
+    fn is_of_session(&self, analysis: &Analysis) -> bool {
+        let is_uuid = |id: &String| id.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+        if self.verdict.decisive.is_none() || !analysis.run().id.as_ref().is_some_and(is_uuid) {
+            return false;
+        }
+        let Some(diagnosis) = self.verdict.diagnosis(analysis, false) else { return false };
+        let now = Sketch::new(analysis, &diagnosis, &Redactor::default());
+        (&now.thought, &now.action) == (&self.sketch.thought, &self.sketch.action)
+    }
+
+    /// The confirmed diagnosis of a run that it [is of](Self::is_of).
     pub fn diagnosis(&self, analysis: &Analysis) -> Option<Diagnosis> {
         // The verifier was repaired, or the user has taken back that it failed.
         let has_since_passed = analysis.run().verdict.outcome == Outcome::Passed && self.outcome != Outcome::Passed;
@@ -123,8 +140,7 @@ impl Case {
     pub fn is_about(&self, analysis: &Analysis, diagnosis: &Diagnosis) -> bool {
         let episode = diagnosis.episode.map(|index| &analysis.facts().episodes[index]);
         let step = self.verdict.decisive.as_ref().and_then(|decisive| decisive.find(analysis.run()));
-        episode.zip(step).is_none_or(|(episode, step)| episode.steps.contains(&step.0))
-            && self.run.matches(analysis.run())
+        episode.zip(step).is_none_or(|(episode, step)| episode.steps.contains(&step.0)) && self.is_of(analysis)
     }
 
     /// The mistake, its fix and how the rerun went, on one line.

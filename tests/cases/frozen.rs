@@ -164,3 +164,16 @@ fn settings_with_every_key_and_rule_still_apply() {
     assert_eq!((model.token_cap, model.timeout_seconds), (100_000, 120));
     assert_eq!(rerun.agents["messages"][0], "my-agent");
 }
+
+/// 0.1.0 missed a result that was written before its call, so its fingerprint is of a shorter story.
+#[test]
+fn a_case_outlives_a_change_in_how_its_log_is_read() {
+    let sandbox = Sandbox::new();
+    let log = include_str!("v1/early-result.jsonl");
+    sandbox.write("bundle.jsonl", include_str!("v1/early-result-bundle.jsonl"));
+    cases(&sandbox, &["import", "bundle.jsonl"]);
+    sandbox.write("run.jsonl", log);
+    assert_eq!(confirmed_step(&sandbox, &["run.jsonl"]), Some(2));
+    sandbox.write("run.jsonl", log.replace("rm prices.csv", "cat prices.csv"));
+    assert_eq!(confirmed_step(&sandbox, &["run.jsonl"]), None);
+}

@@ -48,7 +48,7 @@ impl Cases<'_> {
         let Some(store) = Store::if_used() else { return Vec::new() };
         let (run, key) = (analysis.run(), Fingerprint::key(analysis.run()));
         let others: Vec<_> =
-            self.confirmed(&store).filter(|case| case.run.key != key || !case.run.matches(run)).collect();
+            self.confirmed(&store).filter(|case| case.run.key != key || !case.is_of(analysis)).collect();
         // It is only compared, so it needs no search of the whole run for secrets.
         let sketch = Sketch::new(analysis, diagnosis, &Redactor::default());
         let mut similar = trajlint_cases::similar(&StoredDiagnosis::new(run, diagnosis), &sketch, &others);
@@ -66,7 +66,7 @@ impl Cases<'_> {
     pub(crate) fn recall(&self, analysis: Analysis) -> Analysis {
         let Some(store) = Store::if_used() else { return analysis };
         let mut cases: Vec<_> = store.filed_under(&Fingerprint::key(analysis.run())).flatten().collect();
-        cases.retain(|case| case.run.matches(analysis.run()));
+        cases.retain(|case| case.is_of(&analysis));
         // Of two verdicts on one failure the later wins, and the user's own wins over anyone else's.
         cases.sort_by_key(|case| (!case.is_imported(), case.confirmed.clone()));
         let diagnoses: Vec<_> = cases.iter().filter_map(|case| case.diagnosis(&analysis)).collect();
