@@ -55,6 +55,8 @@ pub struct Step {
     pub parent: Option<CallId>,
     /// The records that the agent emitted, in file order, without results. Never empty.
     pub records: Vec<Span>,
+    /// The folder that its shell was in when it began, where the log records that.
+    pub cwd: Text,
     /// Private reasoning.
     pub thought: Text,
     /// What it said. Where actions are written as text, the prose around them.

@@ -119,7 +119,10 @@ fn has_unseen_effects(call: &CallFacts) -> bool {
     use trajlint_analysis::facts::Purpose::{Other, Program};
     call.actions.iter().any(|action| match action {
         Action::Run(execution) => matches!(execution.purpose, Program | Other),
-        action => matches!(action, Action::Install | Action::Change | Action::Fetch | Action::Revert { .. }),
+        action => matches!(
+            action,
+            Action::Install | Action::Change | Action::Fetch | Action::Revert { .. } | Action::Rewrite { .. }
+        ),
     })
 }
 

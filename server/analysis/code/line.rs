@@ -160,7 +160,8 @@ fn declared_name(text: &str) -> Option<(&str, bool)> {
     let name = name_at(text.rsplit([' ', '*', '&', ':', '~']).next()?)?;
     let before = text.strip_suffix(name)?;
     let has_list = before.contains(',') && !before.contains('<');
-    let has_operator = [": ", " < ", " > ", "<<", ">>", "&&", " * ", " & ", " ? "].iter().any(|it| before.contains(it));
+    let has_operator =
+        [": ", " < ", " > ", "<<", " >>", "&&", " * ", " & ", " ? "].iter().any(|it| before.contains(it));
     if !before.bytes().all(is_allowed) || has_list || has_operator {
         return None;
     }

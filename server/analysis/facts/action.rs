@@ -57,7 +57,7 @@ pub enum Action {
 }
 
 /// Whether a call's output is the text of the file that it reads, and nothing else. The harness may still have cut
-/// the output or added a note to it.
+/// the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shown {
     /// As it stands, from the first line asked for.
@@ -90,13 +90,14 @@ pub enum EditKind {
     /// `new` is the whole file.
     Write,
     Append,
-    /// Exactly `old` becomes exactly `new`: an edit tool, or a hunk of a patch with its context.
+    /// Exactly `old` becomes exactly `new`: an edit tool, a hunk of a patch with its context, or, not
+    /// exactly, a script that calls `replace`.
     Replace {
         all: bool,
     },
-    /// These lines, by number, become `new`.
+    /// These lines, from 1, become the whole lines in `new`. The range may run past the end of the file.
     Lines(RangeInclusive<usize>),
-    /// `new` goes after this many lines.
+    /// The whole lines in `new` go after this many lines.
     Insert {
         after: usize,
     },
@@ -149,11 +150,10 @@ impl Purpose {
 impl Edit {
     pub(super) fn new(file: FileKey, kind: EditKind, old: Text, new: Text) -> Self {
         let exact = !matches!(kind, EditKind::Pattern | EditKind::Script | EditKind::Generated);
-        Self { file, kind, old, new, applied: false, exact, line: None, copied_from: None }
-    }
-
-    pub(super) fn action(file: FileKey, kind: EditKind, old: Text, new: Text) -> Action {
-        Action::Edit(Self::new(file, kind, old, new))
+        let is_by_line = matches!(kind, EditKind::Lines(_) | EditKind::Insert { .. });
+        let lacks_line_feed = is_by_line && !new.is_empty() && !new.decode().ends_with('\n');
+        let new = if lacks_line_feed { Text::derived(new.decode() + "\n", new.span()) } else { new };
+        Self { file, kind, old, new, applied: true, exact, line: None, copied_from: None }
     }
 }
 
@@ -177,6 +177,14 @@ impl Action {
                 | Self::Change
                 | Self::Kill
         )
+    }
+
+    pub(super) fn is_run(&self) -> bool {
+        matches!(self, Self::Run(_))
+    }
+
+    pub(super) fn as_edit_mut(&mut self) -> Option<&mut Edit> {
+        if let Self::Edit(edit) = self { Some(edit) } else { None }
     }
 
     /// The file that it is chiefly about.

@@ -1,5 +1,8 @@
 //! The files that a run touched: one entry each, however their paths were spelled, and what each is for.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use trajlint_model::StepId;
 
@@ -18,7 +21,7 @@ pub struct File {
     pub role: Role,
     /// The step that made it, if it was not there before.
     pub created: Option<StepId>,
-    /// The last step that edited or reverted it.
+    /// The last step that edited, moved or reverted it.
     pub last_changed: Option<StepId>,
 }
 
@@ -34,11 +37,18 @@ pub enum Role {
 
 #[derive(Clone, Debug, Default)]
 pub struct Files {
-    root: String,
+    /// The run's folder. Until the log shows it, it is empty and paths from it stay relative.
+    root: Arc<str>,
     files: Vec<File>,
+    /// By [`identity`].
     by_path: FxHashMap<String, FileKey>,
     by_base_name: FxHashMap<String, Vec<FileKey>>,
+    /// Each folder that holds a known file or that a shell was in, with the files inside it at any depth.
+    folders: FxHashMap<String, Vec<FileKey>>,
 }
+
+/// So many files of one name are looked at, the latest first.
+const MOST_NAMESAKES: usize = 64;
 
 impl std::ops::Index<FileKey> for Files {
     type Output = File;
@@ -50,7 +60,7 @@ impl std::ops::Index<FileKey> for Files {
 
 impl Files {
     pub(super) fn new(root: Option<&str>) -> Self {
-        Self { root: root.map(|root| join("", root)).unwrap_or_default(), ..Self::default() }
+        Self { root: join("", root.unwrap_or_default()).into(), ..Self::default() }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileKey, &File)> {
@@ -61,63 +71,144 @@ impl Files {
         &self.root
     }
 
-    /// The file that `path` names, or of which it names the end, or that names its end.
-    pub fn find(&self, path: &str) -> Option<FileKey> {
-        let path = join("", path);
-        self.by_path.get(&path).copied().or_else(|| self.with_same_ending(&path))
+    pub(super) fn shared_root(&self) -> Arc<str> {
+        self.root.clone()
     }
 
-    /// The file that a program in `folder` means by `path`: the one there, or else the only one that fits.
+    pub(super) fn is_on_windows(&self) -> bool {
+        has_drive(&self.root)
+    }
+
+    /// The file that a tool means by `path`: the one there from the run's folder, or else the latest that fits.
+    pub fn find(&self, path: &str) -> Option<FileKey> {
+        self.at(&self.resolve("", path)).or_else(|| self.named(path).next())
+    }
+
+    /// The file that a program in `folder` means by `path`: the one there, or else the only one that fits, or else the
+    /// only one that fits inside `folder`.
     pub fn find_from(&self, folder: &str, path: &str) -> Option<FileKey> {
-        if let Some(&key) = self.by_path.get(&join(folder, path)) {
+        if let Some(key) = self.at(&self.resolve(folder, path)) {
             return Some(key);
         }
-        let mut candidates = self.named(path);
-        let only = candidates.next()?;
-        candidates.next().is_none().then_some(only)
+        let mut candidates: Vec<_> = self.named(path).collect();
+        if candidates.len() > 1 {
+            let folder = self.resolve(folder, "");
+            candidates.retain(|&key| relative_to(&folder, &self[key].path).is_some());
+        }
+        if let [only] = candidates[..] { Some(only) } else { None }
     }
 
     /// Each file whose path ends in `path`, or is relative and ends it; the latest first.
     pub fn named(&self, path: &str) -> impl Iterator<Item = FileKey> + use<'_> {
-        let path = join("", path);
-        let ends = |long: &str, short: &str| {
-            long.strip_suffix(short).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
-        };
-        let namesakes = self.by_base_name.get(base_name(&path)).into_iter().flatten().rev().copied();
-        namesakes.filter(move |&key| ends(&self[key].path, &path) || ends(&path, &self[key].path))
+        let path = join("", path).trim_start_matches("../").to_owned();
+        let namesakes = self.by_base_name.get(base_name(&path)).into_iter().flatten().rev().take(MOST_NAMESAKES);
+        namesakes.copied().filter(move |&key| {
+            let known = &self[key].path;
+            *known == path || folder_before(known, &path).or(folder_before(&path, known)).is_some()
+        })
+    }
+
+    /// `path` as seen from `folder`, which is itself seen from the run's folder.
+    pub(super) fn resolve(&self, folder: &str, path: &str) -> String {
+        let mut resolved = join(folder, path);
+        if !is_absolute(&resolved) && !self.root.is_empty() {
+            resolved = join(&self.root, &resolved);
+        }
+        // Git Bash and WSL have names of their own for a drive.
+        let unmounted = resolved.strip_prefix("/mnt").unwrap_or(&resolved);
+        match unmounted.as_bytes() {
+            [b'/', drive, b'/', ..] | [b'/', drive] if self.is_on_windows() => {
+                format!("{}:{}", char::from(drive.to_ascii_uppercase()), &unmounted[2..])
+            }
+            _ => resolved,
+        }
+    }
+
+    /// The file at a resolved path.
+    pub(super) fn at(&self, path: &str) -> Option<FileKey> {
+        self.by_path.get(&*identity(path)).copied()
+    }
+
+    pub(super) fn is_folder(&self, path: &str) -> bool {
+        self.folders.contains_key(&*identity(path))
+    }
+
+    pub(super) fn knows(&self, path: &str) -> bool {
+        self.at(path).is_some() || self.is_folder(path)
+    }
+
+    /// The latest of the known files inside a folder.
+    pub(super) fn inside(&self, folder: &str) -> impl Iterator<Item = FileKey> + use<'_> {
+        const MOST: usize = 256;
+        self.folders.get(&*identity(folder)).into_iter().flatten().rev().take(MOST).copied()
+    }
+
+    pub(super) fn note_folder(&mut self, path: &str) {
+        if !self.is_folder(path) {
+            self.folders.insert(identity(path).into_owned(), Vec::new());
+        }
     }
 
     pub(super) fn key(&mut self, folder: &str, path: &str) -> FileKey {
-        let path = join(folder, path);
-        if let Some(&key) = self.by_path.get(&path) {
+        let mut resolved = self.resolve(folder, path);
+        if self.root.is_empty()
+            && self.at(&resolved).is_none()
+            && let Some(root) = self.root_shown_by(&resolved)
+        {
+            self.learn_root(&root);
+            resolved = self.resolve(folder, path);
+        }
+        if let Some(key) = self.at(&resolved) {
             return key;
         }
-        let key = self.with_same_ending(&path).unwrap_or_else(|| {
-            let inside =
-                path.strip_prefix(&self.root).filter(|_| !self.root.is_empty()).and_then(|rest| rest.strip_prefix('/'));
-            let key = FileKey(self.files.len());
-            self.by_base_name.entry(base_name(&path).to_owned()).or_default().push(key);
-            self.files.push(File {
-                name: inside.unwrap_or(&path).to_owned(),
-                path: path.clone(),
-                role: Role::Source,
-                created: None,
-                last_changed: None,
-            });
-            key
-        });
-        self.by_path.insert(path, key);
+        let key = FileKey(self.files.len());
+        self.by_base_name.entry(base_name(&resolved).to_owned()).or_default().push(key);
+        let (name, role) = (String::new(), Role::Source);
+        self.files.push(File { path: resolved, name, role, created: None, last_changed: None });
+        self.index(key);
         key
     }
 
-    /// Without a known folder, `src/a.py` and `/repo/src/a.py` are taken for one file.
-    fn with_same_ending(&self, path: &str) -> Option<FileKey> {
-        const RECENT_NAMESAKES: usize = 32;
-        let ends = |long: &str, short: &str| {
-            is_absolute(long) && long.strip_suffix(short).is_some_and(|folder| folder.ends_with('/'))
-        };
-        let namesakes = self.by_base_name.get(base_name(path))?.iter().rev().take(RECENT_NAMESAKES);
-        namesakes.copied().find(|&key| ends(path, &self[key].path) || ends(&self[key].path, path))
+    fn index(&mut self, key: FileKey) {
+        /// The folders of a path are noted to this depth.
+        const DEEPEST: usize = 32;
+        let path = identity(&self.files[key.0].path).into_owned();
+        for (slash, _) in path.match_indices('/').take(DEEPEST) {
+            match self.folders.get_mut(&path[..slash]) {
+                Some(files) => files.push(key),
+                None => _ = self.folders.insert(path[..slash].to_owned(), vec![key]),
+            }
+        }
+        self.by_path.entry(path).or_insert(key);
+    }
+
+    /// A run that calls one file both `src/a.py` and `/repo/src/a.py` works in `/repo`.
+    fn root_shown_by(&self, path: &str) -> Option<String> {
+        self.named(path).find_map(|key| {
+            let known = &*self[key].path;
+            let (absolute, relative) = if is_absolute(path) { (path, known) } else { (known, path) };
+            let root = folder_before(absolute, relative).filter(|root| is_absolute(root))?;
+            let is_library = root.split('/').any(|part| matches!(part, "site-packages" | "node_modules" | "vendor"));
+            // A bare name is weak evidence, and files beside the folder outweigh it.
+            let parent = root.rsplit_once('/').map_or("", |(parent, _)| parent);
+            let has_siblings = !parent.is_empty() && self.inside(parent).count() > self.inside(root).count();
+            let is_coincidence = !relative.contains('/') && (root == "/tmp" || has_siblings);
+            if is_library || is_coincidence { None } else { Some(root.to_owned()) }
+        })
+    }
+
+    /// Takes `root` for the run's folder, unless that is known already.
+    pub(super) fn learn_root(&mut self, root: &str) {
+        if !self.root.is_empty() || !is_absolute(root) {
+            return;
+        }
+        self.root = join("", root).into();
+        for index in 0..self.files.len() {
+            if !is_absolute(&self.files[index].path) {
+                self.files[index].path = join(&self.root, &self.files[index].path);
+                self.index(FileKey(index));
+            }
+        }
     }
 
     /// Decides each file's role, which depends on all that the run did with it.
@@ -129,9 +220,16 @@ impl Files {
             run: bool,
             edited: bool,
         }
+        for file in &mut self.files {
+            file.name = relative_to(&self.root, &file.path).unwrap_or(&file.path).to_owned();
+        }
         let mut uses = vec![Use::default(); self.files.len()];
         for (index, step) in steps.iter().enumerate() {
             for (action, key) in step.actions().filter_map(|action| Some((action, action.file()?))) {
+                if let Action::Move { from, .. } = action {
+                    uses[key.0] = uses[from.0].clone();
+                    self.files[key.0].created = self.files[from.0].created;
+                }
                 let used = &mut uses[key.0];
                 match action {
                     Action::Edit(edit) => {
@@ -145,7 +243,7 @@ impl Files {
                     }
                     Action::Delete { .. } => used.deleted = true,
                     Action::Run(_) => used.run = true,
-                    Action::Revert { .. } => self.files[key.0].last_changed = Some(StepId(index)),
+                    Action::Revert { .. } | Action::Move { .. } => self.files[key.0].last_changed = Some(StepId(index)),
                     _ => {}
                 }
                 used.seen = true;
@@ -190,13 +288,40 @@ pub(super) fn base_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [drive, b':', b'/', ..] | [drive, b':'] if drive.is_ascii_alphabetic())
+}
+
 fn is_absolute(path: &str) -> bool {
-    path.starts_with(['/', '~']) || path.get(1..3) == Some(":/")
+    path.starts_with(['/', '~']) || has_drive(path)
+}
+
+/// Equal for the spellings of one resolved path. Windows is blind to case, and macOS keeps `/tmp` in `/private`.
+fn identity(path: &str) -> Cow<'_, str> {
+    if has_drive(path) {
+        return path.to_ascii_lowercase().into();
+    }
+    let public = path.strip_prefix("/private").filter(|rest| rest.starts_with("/tmp") || rest.starts_with("/var"));
+    public.unwrap_or(path).into()
+}
+
+/// The rest of `path`, if it is inside `folder`.
+fn relative_to<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    let length = identity(path).strip_prefix(&*identity(folder))?.strip_prefix('/')?.len();
+    if folder.is_empty() { None } else { Some(&path[path.len() - length..]) }
+}
+
+/// What comes before `end` in `path`, if that is a folder.
+fn folder_before<'a>(path: &'a str, end: &str) -> Option<&'a str> {
+    path.strip_suffix(end)?.strip_suffix('/')
 }
 
 /// `path` as seen from `folder`, with `.` and `..` resolved.
 pub fn join(folder: &str, path: &str) -> String {
-    let path = path.replace('\\', "/");
+    /// No system has longer paths, and a chain of `cd`s must not grow one without end.
+    const LONGEST_FOLDER: usize = 4096;
+    let folder = &folder[..folder.floor_char_boundary(LONGEST_FOLDER)];
+    let path = if path.contains('\\') { Cow::Owned(path.replace('\\', "/")) } else { Cow::Borrowed(path) };
     let folder = if is_absolute(&path) { "" } else { folder };
     let mut joined = String::with_capacity(folder.len() + path.len() + 1);
     joined.push_str(if path.starts_with('/') { "/" } else { folder });
@@ -251,6 +376,29 @@ fn is_prose(path: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn namesakes_are_told_apart() {
+        let mut files = Files::new(None);
+        let (top, _) = (files.key("", "cart.py"), files.key("", "/shop/setup.py"));
+        let inner = files.key("", "/shop/old/cart.py");
+        assert_ne!(top, inner);
+        assert_eq!(files.key("/shop", "cart.py"), top);
+
+        let test = files.key("", "web/cart/cart_test.go");
+        assert_eq!(files.find_from("/shop/old", "cart.py"), Some(inner));
+        assert_eq!(files.find_from("/shop", "cart_test.go"), Some(test));
+        files.key("", "api/cart/cart_test.go");
+        assert_eq!(files.find_from("/shop", "cart_test.go"), None);
+        assert_eq!(files.find_from("/shop/web", "cart_test.go"), Some(test));
+        assert_eq!(files.named("cart/cart_test.go").count(), 2);
+    }
+
+    #[test]
+    fn a_drive_has_several_names() {
+        let mut files = Files::new(Some(r"C:\Repo"));
+        assert_eq!(files.key("", "a.py"), files.key("/c/repo", "a.py"));
+    }
 
     #[test]
     fn spellings_of_one_path_share_a_key() {

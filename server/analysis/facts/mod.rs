@@ -8,6 +8,8 @@ mod demands;
 mod episodes;
 mod expectations;
 mod files;
+mod folder;
+mod formatters;
 mod garble;
 mod logs;
 mod operation;
@@ -37,6 +39,7 @@ use trajlint_model::{Call, CallId, Run, Step, StepId, Text};
 
 pub use crate::checks::{Check, Failure, FailureKind, Position, TestReport, short_name, without_colours};
 use crate::parallel;
+use outcome::Guards;
 
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
@@ -64,7 +67,8 @@ pub struct StepFacts {
 pub struct CallFacts {
     /// The shell command, if the call runs one.
     pub command: Option<Text>,
-    /// What it set out to do, in order. [`Edit::applied`] and `status` say whether that happened.
+    /// What it set out to do, in order, without the commands that its line is known to have skipped.
+    /// [`Edit::applied`] and `status` say whether that worked.
     pub actions: Vec<Action>,
     pub operations: Vec<Operation>,
     /// The working folder in which its last program ran, spelled as a [`File::path`] is. Where the log never shows
@@ -95,22 +99,19 @@ pub enum Status {
 
 impl Facts {
     pub fn new(run: &Run) -> Self {
-        let mut reader = tools::Reader::new(run);
-        let mut steps: Vec<_> = run
-            .steps
-            .iter()
-            .map(|step| StepFacts { calls: step.calls.iter().map(|call| read_call(&mut reader, step, call)).collect() })
-            .collect();
+        let (files, mut steps, guards) = read_calls(run);
         logs::link(run, &mut steps);
-        parallel::map(steps.len(), run.steps.iter().zip(&mut steps), |(step, facts)| {
-            step.calls.iter().zip(&mut facts.calls).for_each(|(call, facts)| read_result(call, facts));
+        parallel::map(steps.len(), run.steps.iter().zip(&mut steps).zip(guards), |((step, facts), guards)| {
+            for ((call, facts), guards) in step.calls.iter().zip(&mut facts.calls).zip(guards) {
+                read_result(call, facts, &guards);
+            }
         });
         let task = Task::new(run);
         let mut calls = steps.iter().flat_map(|step| &step.calls);
         let uses_workspace =
             calls.any(|call| call.command.is_some() || call.actions.iter().any(|it| it.file().is_some()));
         let mut facts = Self {
-            files: reader.files.settle(&steps, &task),
+            files: files.settle(&steps, &task),
             steps,
             episodes: episodes::split(run),
             demands: Demands::new(run),
@@ -212,12 +213,34 @@ impl CallFacts {
     }
 }
 
-fn read_call(reader: &mut tools::Reader, step: &Step, call: &Call) -> CallFacts {
-    let mut facts = reader.read(call);
+/// Each call is understood by those before it, but its command line can be parsed without them.
+fn read_calls(run: &Run) -> (Files, Vec<StepFacts>, Vec<Vec<Guards>>) {
+    /// So many steps are parsed at a time, which bounds the memory that their trees take.
+    const BATCH: usize = 1024;
+    let mut reader = tools::Reader::new(run);
+    let (mut steps, mut guards) = (Vec::with_capacity(run.steps.len()), Vec::with_capacity(run.steps.len()));
+    let is_on_windows = reader.files.is_on_windows();
+    for batch in run.steps.chunks(BATCH) {
+        let parse = |step: &Step| step.calls.iter().map(|call| tools::parse(call, is_on_windows)).collect::<Vec<_>>();
+        for (step, parsed) in batch.iter().zip(parallel::map(batch.len(), batch, parse)) {
+            reader.begin_step(step);
+            let read = step.calls.iter().zip(parsed).map(|(call, parsed)| read_call(&mut reader, step, call, parsed));
+            let (calls, of_calls) = read.unzip();
+            steps.push(StepFacts { calls });
+            guards.push(of_calls);
+        }
+    }
+    (reader.files, steps, guards)
+}
+
+fn read_call(reader: &mut tools::Reader, step: &Step, call: &Call, parsed: tools::Parsed) -> (CallFacts, Guards) {
+    let (mut facts, mut guards) = reader.read(step, call, parsed);
     facts.garbled = garble::find(call, &facts, &reader.files);
     if facts.garbled.is_some() && facts.command.is_some() {
         // What a corrupted command seems to write is an accident of its punctuation.
         facts.actions.retain(|action| !matches!(action, Action::Edit(_)));
+        facts.operations.clear();
+        guards = Guards::default();
     }
     match &call.result {
         Some(result) if result.denied => facts.status = Status::Rejected,
@@ -226,19 +249,14 @@ fn read_call(reader: &mut tools::Reader, step: &Step, call: &Call) -> CallFacts 
         None => facts.status = Status::Pending,
     }
     reader.remember(&facts);
-    facts
+    (facts, guards)
 }
 
 /// Unlike a call, a result is understood without those before it.
-fn read_result(call: &Call, facts: &mut CallFacts) {
-    if let Some(result) = call.result.as_ref().filter(|result| !result.denied) {
+fn read_result(call: &Call, facts: &mut CallFacts, guards: &Guards) {
+    let result = call.result.as_ref().filter(|result| !result.denied);
+    if let Some(result) = result {
         output::read(result, facts);
     }
-    let applied = outcome::edits_took_effect(facts);
-    for action in &mut facts.actions {
-        if let Action::Edit(edit) = action {
-            // A program that fails may not have got as far as its output.
-            edit.applied = applied && !(facts.status == Status::Failed && edit.kind == EditKind::Generated);
-        }
-    }
+    outcome::settle(facts, guards, result.is_some_and(outcome::is_flagged));
 }

@@ -10,12 +10,16 @@ pub struct Hunk {
     pub removed: Vec<String>,
     pub creates_file: bool,
     pub deletes_file: bool,
+    /// The line of the earlier text at which `old` starts, or after which `new` goes if `old` is empty.
+    pub line: Option<usize>,
+    /// The path that the file has afterwards, if that is another.
+    pub moved_to: Option<String>,
 }
 
 pub fn hunks(patch: &str) -> Vec<Hunk> {
     let mut hunks: Vec<Hunk> = Vec::new();
     let mut lines = patch.lines().peekable();
-    let mut is_open = false;
+    let (mut is_open, mut last_mark) = (false, "");
     while let Some(line) = lines.next() {
         let header = if let Some((verb, path)) = line.strip_prefix("*** ").and_then(|rest| rest.split_once(" File: ")) {
             Some((path.trim(), verb == "Add", verb == "Delete"))
@@ -35,10 +39,10 @@ pub fn hunks(patch: &str) -> Vec<Hunk> {
         let Some(hunk) = hunks.last_mut().filter(|_| is_open) else { continue };
         let (mark, text) = line.split_at_checked(1).unwrap_or((if line.is_empty() { " " } else { "?" }, ""));
         match mark {
-            "@" if hunk.old.is_empty() && hunk.new.is_empty() => {}
+            "@" if hunk.old.is_empty() && hunk.new.is_empty() => hunk.line = old_start(line),
             "@" => {
-                let path = hunk.path.clone();
-                hunks.push(Hunk { path, ..Hunk::default() });
+                let (path, moved_to) = (hunk.path.clone(), hunk.moved_to.clone());
+                hunks.push(Hunk { path, moved_to, line: old_start(line), ..Hunk::default() });
             }
             "+" => {
                 hunk.new.extend([text, "\n"]);
@@ -49,11 +53,28 @@ pub fn hunks(patch: &str) -> Vec<Hunk> {
                 hunk.removed.push(text.to_owned());
             }
             " " => [&mut hunk.old, &mut hunk.new].into_iter().for_each(|side| side.extend([text, "\n"])),
-            "\\" => {}
-            _ => is_open = line.starts_with("*** Move") || line.starts_with("*** End of File"),
+            // The line before is the file's last, and has no line feed.
+            "\\" => {
+                if matches!(last_mark, " " | "-") {
+                    hunk.old.pop();
+                }
+                if matches!(last_mark, " " | "+") {
+                    hunk.new.pop();
+                }
+            }
+            _ => match line.strip_prefix("*** Move to: ") {
+                Some(path) => hunk.moved_to = Some(path.trim().to_owned()),
+                None => is_open = line.starts_with("*** End of File"),
+            },
         }
+        last_mark = mark;
     }
     hunks
+}
+
+/// The 12 in `@@ -12,5 +12,6 @@`.
+fn old_start(header: &str) -> Option<usize> {
+    header.strip_prefix("@@ -")?.split([',', ' ']).next()?.parse().ok()
 }
 
 fn diff_path<'a>(header: &'a str, side: &str) -> &'a str {

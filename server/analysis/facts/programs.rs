@@ -1,6 +1,7 @@
 //! What well-known programs are for.
 
-use super::{Action, Purpose};
+use super::{Action, Purpose, formatters};
+use crate::shell::Command;
 
 pub(super) enum Use {
     Does(Action),
@@ -10,91 +11,136 @@ pub(super) enum Use {
     Nothing,
 }
 
+#[rustfmt::skip]
 const TEST_RUNNERS: &[&str] = &[
-    "pytest",
-    "py.test",
-    "unittest",
-    "doctest",
-    "tox",
-    "nox",
-    "nosetests",
-    "nose",
-    "nose2",
-    "trial",
-    "jest",
-    "vitest",
-    "mocha",
-    "ava",
-    "karma",
-    "rspec",
-    "phpunit",
-    "ctest",
-    "bats",
+    "pytest", "py.test", "unittest", "doctest", "tox", "nox", "nosetests", "nose", "nose2", "trial", "behave",
+    "jest", "vitest", "mocha", "ava", "karma", "jasmine", "tap", "cypress", "gotestsum", "ginkgo", "rspec", "cucumber",
+    "phpunit", "pest", "ctest", "bats", "Invoke-Pester",
 ];
 
-/// `words` are the operands, without options.
-pub(super) fn use_of(program: &str, words: &[&str]) -> Use {
+/// Compilers, type checkers, linters and the runners of commit hooks.
+#[rustfmt::skip]
+const CHECKERS: &[&str] = &[
+    "gcc", "g++", "cc", "c++", "clang", "clang++", "cl", "cmake", "ninja", "meson", "clang-tidy", "cppcheck",
+    "rustc", "javac", "kotlinc", "checkstyle", "msbuild", "csc", "elixirc", "gfortran", "cobc", "coqc", "ghc", "luac",
+    "tsc", "tsgo", "vue-tsc", "svelte-check", "eslint", "oxlint", "biome", "stylelint", "knip", "webpack", "esbuild",
+    "mypy", "pyright", "basedpyright", "ty", "pyrefly", "flake8", "pylint", "pyflakes", "bandit", "py_compile",
+    "compileall", "golangci-lint", "staticcheck", "revive", "govulncheck", "modernize", "fieldalignment",
+    "rubocop", "standardrb", "srb", "brakeman", "phpstan", "shellcheck", "actionlint", "hadolint", "yamllint",
+    "markdownlint", "markdownlint-cli2", "vale", "pre-commit", "prek", "lefthook", "lint-staged", "pdflatex",
+];
+
+/// Each is a check when it only reports.
+const FORMATTERS: &[&str] =
+    &["ruff", "black", "isort", "gofmt", "gofumpt", "goimports", "prettier", "rustfmt", "clang-format", "shfmt"];
+
+/// The options of task runners that take a value.
+#[rustfmt::skip]
+const VALUED: &[&str] = &[
+    "--filter", "-F", "-C", "--dir", "--cwd", "--prefix", "--workspace", "-p", "--package", "--project", "-pl", "-f",
+    "--manifest-path",
+];
+
+pub(super) fn use_of(command: &Command) -> Use {
     use Use::{Does, Interprets, Nothing, Runs};
-    let verb = words.first().copied().unwrap_or("");
-    match program {
-        "echo" | "printf" | "true" | "false" | ":" | "export" | "set" | "unset" | "source" | "." | "for" | "case"
-        | "exit" => Nothing,
-        "read" | "local" | "return" | "break" | "continue" | "trap" | "clear" | "yes" | "disown" | "popd" => Nothing,
-        "ls" | "ll" | "find" | "fd" | "tree" | "grep" | "egrep" | "rg" | "ag" | "pwd" | "which" | "whereis"
-        | "type" | "command" | "file" | "stat" | "wc" | "du" | "df" | "ps" | "pgrep" | "lsof" | "ss" | "netstat"
-        | "printenv" | "uname" | "whoami" | "id" | "date" | "diff" | "cmp" | "sort" | "uniq" | "cut" | "tr" | "awk"
-        | "jq" | "xargs" | "test" | "[" | "[[" | "strings" | "xxd" | "od" | "hexdump" | "objdump" | "readelf"
-        | "nm" | "ldd" | "md5sum" | "sha256sum" | "free" | "nproc" | "basename" | "dirname" | "realpath" | "man"
-        | "search_dir" | "search_file" | "find_file" | "scroll_down" | "scroll_up" | "goto" | "Get-ChildItem"
-        | "Select-String" => Does(Action::Explore),
+    let verb = command.texts().find(|word| !word.starts_with('-')).unwrap_or_default();
+    let is_local = |word: &str| word.contains("localhost") || word.contains("127.0.0.1");
+    match command.name {
+        "source" | "." | "return" | "break" | "continue" | "trap" | "clear" | "yes" | "disown" | "shift" => Nothing,
+        "ls" | "ll" | "tree" | "grep" | "egrep" | "rg" | "ag" | "pwd" | "which" | "whereis" | "type" | "command"
+        | "file" | "stat" | "wc" | "du" | "df" | "ps" | "pgrep" | "lsof" | "ss" | "netstat" | "printenv" | "env"
+        | "uname" | "whoami" | "id" | "date" | "diff" | "cmp" | "comm" | "sort" | "uniq" | "cut" | "tr" | "awk"
+        | "jq" | "test" | "[" | "[[" | "strings" | "xxd" | "od" | "hexdump" | "objdump" | "readelf" | "nm" | "ldd"
+        | "md5sum" | "sha256sum" | "shasum" | "free" | "nproc" | "basename" | "dirname" | "realpath" | "readlink"
+        | "seq" | "column" | "man" | "search_dir" | "search_file" | "find_file" | "scroll_down" | "scroll_up"
+        | "goto" => Does(Action::Explore),
         "mkdir" | "touch" | "chmod" | "chown" | "ln" | "rmdir" | "tar" | "unzip" | "gunzip" => Does(Action::Change),
         "sleep" | "wait" | "watch" => Does(Action::Wait),
         "kill" | "pkill" | "killall" => Does(Action::Kill),
         "submit" => Does(Action::Submit),
-        "curl" | "wget" | "nc" if words.iter().any(|word| word.contains("localhost") || word.contains("127.0.0.1")) => {
+        "curl" | "wget" | "nc" | "Invoke-WebRequest" | "Invoke-RestMethod" if command.texts().any(is_local) => {
             Runs(Purpose::Probe)
         }
-        "curl" | "wget" | "yt-dlp" | "huggingface-cli" => Does(Action::Fetch),
-        _ if TEST_RUNNERS.contains(&program) => Runs(Purpose::Test),
-        "gcc" | "g++" | "cc" | "clang" | "clang++" | "rustc" | "javac" | "tsc" | "tsgo" | "gfortran" | "cobc"
-        | "coqc" | "ghc" | "cmake" | "ninja" | "mypy" | "pyright" | "ruff" | "flake8" | "eslint" | "biome"
-        | "py_compile" | "pdflatex" => Runs(Purpose::Build),
-        "python" | "pypy" | "node" | "tsx" | "ts-node" | "ruby" | "perl" | "php" | "Rscript" | "julia" | "lua"
-        | "java" | "bash" | "sh" | "zsh" => Interprets,
-        "pip" | "apt" | "apt-get" | "apk" | "yum" | "dnf" | "brew" | "conda" | "mamba" | "gem" | "uv" | "poetry" => {
-            match verb {
-                "list" | "show" | "search" | "freeze" | "info" | "index" | "check" | "" => Does(Action::Explore),
-                "pip" | "env" if words.contains(&"list") => Does(Action::Explore),
-                "activate" | "deactivate" => Nothing,
-                _ => Does(Action::Install),
-            }
+        "curl" | "wget" | "yt-dlp" | "huggingface-cli" | "Invoke-WebRequest" | "Invoke-RestMethod" => {
+            Does(Action::Fetch)
         }
-        "npm" | "pnpm" | "yarn" | "bun" | "deno" | "cargo" | "go" | "make" | "mvn" | "mvnw" | "gradle" | "gradlew"
-        | "dotnet" | "mix" | "just" | "swift" => build_tool(program, words),
-        // As in `bazel test`, `rake test` and `django-admin test`.
+        "node" | "tsx" if command.has(&["--test"]) => Runs(Purpose::Test),
+        "node" | "ruby" if matches!(command.texts().next(), Some("--check" | "-c")) => Runs(Purpose::Build),
+        "python" | "pypy" | "node" | "tsx" | "ts-node" | "ruby" | "perl" | "php" | "Rscript" | "julia" | "lua"
+        | "java" | "elixir" | "bash" | "sh" | "zsh" | "pwsh" | "powershell" => Interprets,
+        "pip" | "apt" | "apt-get" | "apk" | "yum" | "dnf" | "brew" | "conda" | "mamba" | "gem" | "uv" | "poetry"
+        | "bundle" => match verb {
+            "list" | "show" | "search" | "freeze" | "info" | "index" | "check" | "" => Does(Action::Explore),
+            "pip" | "env" if command.texts().any(|word| word == "list") => Does(Action::Explore),
+            "activate" | "deactivate" => Nothing,
+            _ => Does(Action::Install),
+        },
+        name if is_task_runner(name) => task(command),
+        name if TEST_RUNNERS.contains(&name) => Runs(Purpose::Test),
+        name if CHECKERS.contains(&name) || name == "ruff" && verb != "format" => Runs(Purpose::Build),
+        name if FORMATTERS.contains(&name) && !formatters::rewrites(command) => Runs(Purpose::Build),
+        // As in `bazel test`, `playwright test` and `django-admin test`.
         _ if verb == "test" => Runs(Purpose::Test),
+        "next" | "vite" | "astro" | "nuxt" | "ng" | "bazel" | "zig" if matches!(verb, "build" | "lint" | "check") => {
+            Runs(Purpose::Build)
+        }
         _ => Runs(Purpose::Other),
     }
 }
 
-fn build_tool(program: &str, words: &[&str]) -> Use {
-    let has = |verbs: &[&str]| words.iter().take(3).any(|word| verbs.contains(&word.split(':').next().unwrap_or(word)));
-    if has(&["test", "tests", "nextest", "verify", "precommit"])
-        || has(TEST_RUNNERS) && !has(&["install", "i", "add"])
-        || program == "make" && has(&["check"])
-    {
-        Use::Runs(Purpose::Test)
-    } else if has(&["install", "i", "ci", "add", "get", "deps.get"]) {
-        Use::Does(Action::Install)
-    } else if has(&["build", "check", "clippy", "vet", "lint", "typecheck", "compile", "package", "credo"])
-        || program == "make"
-    {
-        Use::Runs(Purpose::Build)
-    } else if has(&["run", "start", "dev"]) {
-        Use::Runs(Purpose::Program)
-    } else {
-        Use::Runs(Purpose::Other)
-    }
+pub(super) fn is_task_runner(program: &str) -> bool {
+    #[rustfmt::skip]
+    const RUNNERS: &[&str] = &[
+        "npm", "pnpm", "yarn", "bun", "deno", "turbo", "nx", "lerna", "cargo", "go", "make", "gmake", "just", "mise",
+        "task", "mage", "poe", "mvn", "mvnw", "gradle", "gradlew", "sbt", "dotnet", "mix", "rake", "rails", "swift",
+        "composer",
+    ];
+    RUNNERS.contains(&program)
+}
+
+/// The words in the name of the task that a runner is given: `run`, `test` and `unit` for `npm run test:unit`.
+pub(super) fn task_words<'a>(command: &Command<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
+    let operands = command.operands(VALUED).into_iter().map(|word| &*word.text);
+    // These take paths and packages after their one verb.
+    let count = if matches!(command.name, "go" | "cargo" | "dotnet" | "mix") { 1 } else { 3 };
+    let names = operands.filter(|word| !word.starts_with('+')).take(count).filter(|word| !word.contains(['/', '=']));
+    names.flat_map(|name| name.split([':', '-', '_', '.']))
+}
+
+fn task(command: &Command) -> Use {
+    #[rustfmt::skip]
+    const BUILDS: &[&str] = &[
+        "build", "check", "clippy", "vet", "lint", "typecheck", "types", "compile", "package", "assemble", "credo",
+        "dialyzer", "compileJava",
+    ];
+    const TESTS: &[&str] = &["test", "tests", "spec", "e2e", "nextest", "verify", "precommit"];
+    let words: Vec<_> = task_words(command).collect();
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
+    let is_make = matches!(command.name, "make" | "gmake");
+    let formats = has(&["fmt", "format"]);
+    let purpose = match words[..] {
+        ["install" | "i" | "ci" | "add" | "get" | "restore", ..] | ["deps", "get"] if !is_make => {
+            return Use::Does(Action::Install);
+        }
+        ["view" | "info" | "ls" | "list" | "why" | "outdated" | "version" | "env" | "tree" | "tasks", ..] => {
+            return Use::Does(Action::Explore);
+        }
+        ["doc"] if command.name == "go" => return Use::Does(Action::Explore),
+        ["check"] if is_make => Purpose::Test,
+        _ if has(TESTS) || has(TEST_RUNNERS) => Purpose::Test,
+        _ if has(&["install"]) => return Use::Does(Action::Install),
+        _ if has(BUILDS) || has(CHECKERS) || formats && !formatters::rewrites(command) => Purpose::Build,
+        _ if formats => Purpose::Other,
+        _ if is_make => Purpose::Build,
+        _ if has(&["run", "start", "dev"]) => Purpose::Program,
+        _ => Purpose::Other,
+    };
+    Use::Runs(purpose)
+}
+
+/// The folder that a task runner is told to work in.
+pub(super) fn folder_option<'a>(command: &Command<'a>) -> Option<&'a str> {
+    if is_task_runner(command.name) { command.value(&["-C", "--dir", "--cwd", "--prefix"]) } else { None }
 }
 
 #[cfg(test)]
@@ -119,10 +165,40 @@ mod tests {
             "java -ea PoolTests",
             "node --test",
             "bazel test //pool",
+            "pnpm --filter @shop/cart test",
+            "mise run test:ci",
+            "just test-unit",
+            "npx turbo run test --filter=web",
+            "bundle exec rspec spec/cart_spec.rb",
+            r".\gradlew.bat :cart:test",
+            "cargo +nightly nextest run",
+            "cmd /c npm test",
+            "powershell -NoProfile -Command \"dotnet test\"",
         ] {
             assert!(matches!(&actions(command)[..], [Action::Run(run)] if run.purpose == Purpose::Test), "{command}");
         }
         assert!(matches!(actions("yarn add jest")[..], [Action::Install]));
+    }
+
+    #[test]
+    fn builds_and_linters_are_checks_and_formatters_rewrite() {
+        for command in ["golangci-lint run", "mise run lint", "mix credo", "gofmt -l .", "cargo fmt --check"] {
+            assert!(matches!(&actions(command)[..], [Action::Run(run)] if run.purpose == Purpose::Build), "{command}");
+        }
+        for (command, count) in [
+            ("gofmt -w a.go b.go", 2),
+            ("npx prettier --write src", 0),
+            ("ruff check --fix a.py", 1),
+            ("cargo fmt --all", 0),
+            ("npm run lint:fix", 0),
+            ("git ls-files | xargs black", 0),
+        ] {
+            let named = actions(command).into_iter().find_map(|action| match action {
+                Action::Rewrite { files, by_formatter: true, .. } => Some(files.len()),
+                _ => None,
+            });
+            assert_eq!(named, Some(count), "{command}");
+        }
     }
 
     #[test]
@@ -131,8 +207,9 @@ mod tests {
         {
             assert!(matches!(actions(command)[..], [Action::Explore]), "{command}");
         }
-        for command in ["find . -exec sed -i s/a/b/ {} +", "xargs sed -i s/a/b/"] {
-            assert!(matches!(actions(command)[..], [Action::Change]), "{command}");
+        for command in ["find . -exec sed -i s/a/b/ {} +", "xargs -n 1 sed -i s/a/b/", "sed -i s/a/b/ src/*.py"] {
+            let [Action::Rewrite { script, .. }] = &actions(command)[..] else { panic!("{command}") };
+            assert_eq!(script.decode(), "s/a/b/");
         }
         let reversed = "git apply -R <<EOF\n--- a/pool.py\n+++ b/pool.py\n@@ -1 +1 @@\n-a\n+b\nEOF";
         assert!(matches!(&actions(reversed)[..], [Action::Revert { files, .. }] if files.len() == 1));

@@ -2,28 +2,33 @@
 
 use super::Action;
 
-/// `["web", "fetch"]` for `WebFetch`, `web_fetch` and `mcp__tools__web-fetch`.
-pub(super) fn name_words(tool: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut after_lower = false;
-    for character in tool.rsplit("__").next().unwrap_or(tool).chars().take(80) {
-        if !character.is_alphanumeric() || (after_lower && character.is_uppercase()) {
-            words.push(String::new());
+/// The words in a tool's name: `web` and `fetch` for `WebFetch`, `web_fetch` and `mcp__tools__web-fetch`.
+pub(super) struct ToolName(String);
+
+impl ToolName {
+    pub fn new(tool: &str) -> Self {
+        let mut words = String::with_capacity(tool.len().min(80) + 4);
+        let mut after_lower = false;
+        for character in tool.rsplit("__").next().unwrap_or(tool).chars().take(80) {
+            if after_lower && character.is_uppercase() {
+                words.push(' ');
+            }
+            after_lower = character.is_lowercase();
+            words.push(if character.is_alphanumeric() { character.to_ascii_lowercase() } else { ' ' });
         }
-        after_lower = character.is_lowercase();
-        if let (true, Some(word)) = (character.is_alphanumeric(), words.last_mut()) {
-            word.push(character.to_ascii_lowercase());
-        }
+        Self(words)
     }
-    words
+
+    pub fn has(&self, words: &[&str]) -> bool {
+        self.0.split_ascii_whitespace().any(|word| words.contains(&word))
+    }
 }
 
 pub(super) fn action_of_tool(tool: &str) -> Action {
-    let name = name_words(tool);
-    action_by_name(&|words| name.iter().any(|word| words.contains(&word.as_str())))
+    action_by_name(&ToolName::new(tool))
 }
 
-pub(super) fn action_by_name(named: &dyn Fn(&[&str]) -> bool) -> Action {
+pub(super) fn action_by_name(name: &ToolName) -> Action {
     #[rustfmt::skip]
     let table: [(&[&str], Action); 10] = [
         (&["todo", "todos", "todowrite", "todoread", "plan", "think", "intent", "tracker", "topic"], Action::Plan),
@@ -50,11 +55,11 @@ pub(super) fn action_by_name(named: &dyn Fn(&[&str]) -> bool) -> Action {
         (
             &[
                 "book", "cancel", "update", "modify", "create", "delete", "remove", "send", "set", "add", "exchange",
-                "return", "pay", "refund", "enable", "disable", "toggle", "reset", "resume", "suspend", "refuel",
+                "return", "pay", "refund", "enable", "disable", "toggle", "reset", "resume", "suspend",
                 "post", "write", "edit", "apply", "make", "place", "transfer",
             ],
             Action::Change,
         ),
     ];
-    table.into_iter().find(|(words, _)| named(words)).map_or(Action::Lookup, |(_, action)| action)
+    table.into_iter().find(|(words, _)| name.has(words)).map_or(Action::Lookup, |(_, action)| action)
 }

@@ -1,159 +1,210 @@
 //! From a call of any tool to actions, by the shape of its arguments and the words in its name.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
-use trajlint_model::{Call, Run, Text};
+use trajlint_model::{Call, Run, Step, Text};
 
-use super::commands::CommandLine;
-use super::files::join;
-use super::tool_names::{action_by_name, name_words};
-use super::{Action, CallFacts, Edit, EditKind, FileKey, Files, Shown, Status, hunks, script};
+use super::commands::{Shell, Source};
+use super::folder::Folders;
+use super::outcome::Guards;
+use super::script::{self, Written};
+use super::tool_names::{ToolName, action_by_name};
+use super::{Action, CallFacts, Edit, EditKind, FileKey, Files, Shown, Status, hunks};
+use crate::shell::{self, Dialect, program_name};
 
 const COMMAND: &[&str] = &["command", "cmd", "keystrokes", "script"];
 const PATH: &[&str] =
     &["file_path", "path", "filePath", "absolute_path", "notebook_path", "target_file", "filename", "file"];
 const OLD: &[&str] = &["old_string", "old_str", "oldText", "oldString", "old_text", "search"];
 const NEW: &[&str] = &["new_string", "new_str", "newText", "newString", "new_text", "replace", "new_source"];
+const REPLACES_ALL: &[&str] = &["replace_all", "replaceAll", "allow_multiple"];
 const CONTENT: &[&str] = &["content", "file_text", "contents", "text"];
+
+/// What can be told of a call without the calls before it.
+pub(super) struct Parsed {
+    name: ToolName,
+    shape: Shape,
+}
+
+enum Shape {
+    Patch(Text),
+    CommandLine(Source),
+    Other,
+}
+
+pub(super) fn parse(call: &Call, is_on_windows: bool) -> Parsed {
+    let name = ToolName::new(&call.tool);
+    let patch = first(call, &["patch", "patchText", "input", "diff"]).unwrap_or(&call.input);
+    let is_patch = name.has(&["patch"]) && patch.stored().contains("*** ")
+        || name.has(&["patch", "diff"]) && patch.stored().contains("+++ ");
+    if is_patch {
+        return Parsed { name, shape: Shape::Patch(patch.clone()) };
+    }
+    if path_of(call).is_some() || name.has(&["task", "skill", "slash", "workflow"]) {
+        return Parsed { name, shape: Shape::Other };
+    }
+    let source = match shell_command(call, &name) {
+        Some((text, program)) => {
+            let dialect = dialect(&name, program.as_deref(), &text, is_on_windows);
+            Some(Source::parse(text, dialect))
+        }
+        None => python_cell(call, &name).map(|text| Source::parse(text, Dialect::Bash)),
+    };
+    Parsed { name, shape: source.map_or(Shape::Other, Shape::CommandLine) }
+}
+
+/// `program` is the shell, where the call names one.
+fn dialect(name: &ToolName, program: Option<&str>, line: &Text, is_on_windows: bool) -> Dialect {
+    let is_powershell = match program.map(program_name) {
+        Some(program) => Dialect::of(program) == Some(Dialect::PowerShell),
+        None if name.has(&["powershell", "power", "pwsh"]) => true,
+        None => is_on_windows && !name.has(&["bash"]) || shell::has_cmdlet(&line.head(200)),
+    };
+    if is_powershell { Dialect::PowerShell } else { Dialect::Bash }
+}
+
+/// A file that the agent wrote whole.
+#[derive(Clone)]
+struct Draft {
+    text: Text,
+    /// It was written exactly, and has not been edited since.
+    is_as_written: bool,
+    /// What it writes when it is run, found once however often that is.
+    writes: Option<Arc<[Written]>>,
+}
 
 /// Reads calls in order, carrying what the earlier ones did to the workspace.
 pub(super) struct Reader {
     pub files: Files,
-    /// Where the shell is.
-    pub folder: String,
     pub open_file: Option<FileKey>,
-    /// The text of files that the agent wrote whole, so that running one can be understood.
-    contents: FxHashMap<FileKey, Text>,
-    /// The paths that each of those writes when it is run.
-    writes: FxHashMap<FileKey, Vec<String>>,
+    folders: Folders,
+    drafts: FxHashMap<FileKey, Draft>,
     read: FxHashSet<FileKey>,
-    latest_patch: Option<FileKey>,
 }
 
 impl Reader {
     pub fn new(run: &Run) -> Self {
-        let files = Files::new(run.cwd.as_deref());
         Self {
-            folder: files.root().to_owned(),
-            files,
+            files: Files::new(run.cwd.as_deref()),
             open_file: None,
-            contents: FxHashMap::default(),
-            writes: FxHashMap::default(),
+            folders: Folders::default(),
+            drafts: FxHashMap::default(),
             read: FxHashSet::default(),
-            latest_patch: None,
         }
     }
 
-    pub fn read(&mut self, call: &Call) -> CallFacts {
-        let mut facts = CallFacts { folder: self.folder.as_str().into(), ..CallFacts::default() };
-        let name = name_words(&call.tool);
-        let named = |words: &[&str]| name.iter().any(|word| words.contains(&word.as_str()));
-        let path = first(call, PATH).filter(|path| path.size() < 4096);
-        let patch = first(call, &["patch", "patchText", "input", "diff"]).unwrap_or(&call.input);
-        if named(&["patch"]) && patch.stored().contains("*** ")
-            || named(&["patch", "diff"]) && patch.stored().contains("+++ ")
+    pub fn begin_step(&mut self, step: &Step) {
+        self.folders.begin_step(step, &self.files);
+    }
+
+    pub fn read(&mut self, step: &Step, call: &Call, parsed: Parsed) -> (CallFacts, Guards) {
+        let mut actions = match parsed.shape {
+            Shape::CommandLine(source) => return self.read_command_line(step, call, source),
+            Shape::Patch(patch) => self.patch_actions("", &patch, None),
+            Shape::Other => self.tool_actions(call, &parsed.name),
+        };
+        let is_altered = call.result.iter().flat_map(|result| &result.changes).any(|change| change.user_modified);
+        for edit in actions.iter_mut().filter_map(Action::as_edit_mut) {
+            edit.exact &= !is_altered;
+            self.draft(edit);
+        }
+        let folder = self.folders.current(step, &self.files);
+        (CallFacts { actions, folder, ..CallFacts::default() }, Guards::default())
+    }
+
+    fn read_command_line(&mut self, step: &Step, call: &Call, source: Source) -> (CallFacts, Guards) {
+        let mut facts = CallFacts::default();
+        let result = call.result.as_ref().filter(|result| !result.denied);
+        let place = self.folders.start(step, call, &source.line, &self.files);
+        if let Some(result) = result
+            && place.folder.is_empty()
+            && source.line.text.starts_with("pwd")
         {
-            self.apply_patch(&self.folder.clone(), patch, &mut facts.actions);
-        } else if let Some(command) = shell_command(call, named(&["bash", "shell", "terminal", "exec"]))
-            .or_else(|| python_cell(call, named(&["ipython", "python", "jupyter"])))
-            .filter(|_| path.is_none() && !named(&["task", "skill", "slash", "workflow"]))
-        {
-            let folder =
-                first(call, &["workdir", "cwd", "dir_path"]).map(|folder| join(&self.folder, &folder.decode()));
-            let background = is_on(call, &["run_in_background", "is_background", "background"])
-                || call.arg("mode").is_some_and(|mode| mode.stored() == "async");
-            let folder = folder.unwrap_or_else(|| self.folder.clone());
-            let mut line = CommandLine { reader: self, actions: &mut facts.actions, folder, background, depth: 0 };
-            line.read(&command);
-            facts.folder = line.folder.into();
-            for action in &mut facts.actions {
-                if let Action::Run(execution) = action {
+            self.files.learn_root(result.output.head(400).lines().next().unwrap_or_default());
+        }
+        let (place, guards) = Shell::new(self, &mut facts, result, place).read(&source);
+        let in_background = is_on(call, &["run_in_background", "is_background", "background"])
+            || call.arg("mode").is_some_and(|mode| mode.stored() == "async");
+        let has_note = result.is_some() && !in_background && self.folders.end(step, call, place, &self.files);
+        for action in &mut facts.actions {
+            match action {
+                Action::Run(execution) => {
+                    execution.background |= in_background;
                     execution.detached |= is_on(call, &["detach"]);
                 }
-            }
-            facts.command = Some(command);
-        } else {
-            let file = path.map(|path| self.files.key(self.files.root().to_owned().as_str(), &path.decode()));
-            let edits_open_file = named(&["edit", "insert"]);
-            if let Some(file) = file.or(self.open_file.filter(|_| edits_open_file)) {
-                self.use_file(call, file, &named, &mut facts.actions);
-            }
-            if facts.actions.is_empty() {
-                facts.actions.push(action_by_shape(call, &named).unwrap_or_else(|| action_by_name(&named)));
+                Action::Read { shown, .. } if has_note || in_background => *shown = Shown::No,
+                _ => {}
             }
         }
-        facts
+        facts.command = Some(source.text);
+        (facts, guards)
     }
 
-    fn use_file(&mut self, call: &Call, file: FileKey, named: &dyn Fn(&[&str]) -> bool, actions: &mut Vec<Action>) {
-        let number = |names| number(call, names);
-        let verb = call.arg("command").map(Text::decode).unwrap_or_default();
-        let (old, new) = (first(call, OLD).cloned(), first(call, NEW).or(first(call, CONTENT)).cloned());
-        if let Some(edits) = call.arg("edits") {
-            let edits: Vec<Value> = serde_json::from_str(&edits.decode()).unwrap_or_default();
-            let side = |edit: &Value, names: &[&str]| {
-                Text::derived(names.iter().find_map(|name| edit[name].as_str()).unwrap_or_default(), call.input.span())
-            };
-            actions.extend(
-                edits
-                    .iter()
-                    .map(|edit| Edit::action(file, EditKind::Replace { all: false }, side(edit, OLD), side(edit, NEW))),
-            );
-        } else if verb == "undo_edit" {
-            actions.push(Action::Revert { files: vec![file], can_be_undone: false });
-        } else if verb == "view" || named(&["read", "view", "open", "cat"]) {
-            actions.push(Action::Read { file, lines: lines_read(call), shown: Shown::Numbered });
-        } else if let Some(new) =
-            new.or_else(|| (old.is_some() || named(&["write", "create", "edit", "change"])).then(Text::default))
-        {
-            let kind = match (
-                &old,
-                number(&["insert_line"]),
-                number(&["start_line", "start"]).zip(number(&["end_line", "end"])),
-            ) {
-                // Replacing nothing is how an edit tool makes a file.
-                (Some(old), None, None) if old.is_empty() && !new.is_empty() && verb.is_empty() => EditKind::Write,
-                (Some(_), ..) => EditKind::Replace {
-                    all: is_on(call, &["replace_all", "replaceAll", "allow_multiple"])
-                        || number(&["expected_replacements"]) > Some(1),
-                },
-                (_, Some(after), _) => EditKind::Insert { after },
-                (.., Some((start, end))) => EditKind::Lines(start..=end),
-                _ if verb == "create" || named(&["write", "create"]) => EditKind::Write,
-                _ => EditKind::Pattern,
-            };
-            self.draft(file, &kind, &new);
-            actions.push(Edit::action(file, kind, old.unwrap_or_default(), new));
-        } else if named(&["delete", "remove"]) {
-            actions.push(Action::Delete { file });
+    fn tool_actions(&mut self, call: &Call, name: &ToolName) -> Vec<Action> {
+        let file = match path_of(call) {
+            Some(path) => Some(self.files.key("", &path.decode())),
+            None if name.has(&["edit", "insert"]) => self.open_file,
+            None => None,
+        };
+        let actions = file.map(|file| file_actions(call, name, file)).unwrap_or_default();
+        if !actions.is_empty() {
+            return actions;
         }
+        vec![action_by_shape(call, name).unwrap_or_else(|| action_by_name(name))]
     }
 
-    pub fn apply_patch(&mut self, folder: &str, patch: &Text, actions: &mut Vec<Action>) {
-        for hunk in hunks(&patch.decode()) {
-            let file = self.files.key(folder, &hunk.path);
-            let kind = if hunk.creates_file { EditKind::Write } else { EditKind::Replace { all: false } };
-            let (old, new) = (Text::derived(hunk.old, patch.span()), Text::derived(hunk.new, patch.span()));
-            self.draft(file, &kind, &new);
-            actions.push(if hunk.deletes_file { Action::Delete { file } } else { Edit::action(file, kind, old, new) });
+    /// `target` is the file to change, if not the one that the patch names.
+    pub fn patch_actions(&mut self, folder: &str, patch: &Text, target: Option<&str>) -> Vec<Action> {
+        let mut actions = Vec::new();
+        let mut hunks = hunks(&patch.decode()).into_iter().peekable();
+        while let Some(hunk) = hunks.next() {
+            let file = self.files.key(folder, target.unwrap_or(&hunk.path));
+            let kind = match hunk.line {
+                _ if hunk.creates_file => EditKind::Write,
+                Some(after) if hunk.old.is_empty() => EditKind::Insert { after },
+                _ => EditKind::Replace { all: false },
+            };
+            if hunk.deletes_file {
+                actions.push(Action::Delete { file });
+            } else if hunk.creates_file || !hunk.added.is_empty() || !hunk.removed.is_empty() {
+                // With neither context nor a line number, nothing says where the new lines go.
+                let exact = hunk.creates_file || hunk.line.is_some() || !hunk.old.is_empty();
+                let line = if hunk.old.is_empty() { None } else { hunk.line };
+                let (old, new) = (Text::derived(hunk.old, patch.span()), Text::derived(hunk.new, patch.span()));
+                actions.push(Action::Edit(Edit { exact, line, ..Edit::new(file, kind, old, new) }));
+            }
+            if let Some(path) = hunk.moved_to
+                && hunks.peek().is_none_or(|next| next.path != hunk.path)
+            {
+                actions.push(Action::Move { from: file, to: self.files.key(folder, &path) });
+            }
         }
+        actions
     }
 
     /// Notes a whole file's text at once, because the same call may go on to run it.
-    pub fn draft(&mut self, file: FileKey, kind: &EditKind, text: &Text) {
-        if *kind == EditKind::Write {
-            self.contents.insert(file, text.clone());
-            self.writes.remove(&file);
-            if self.files[file].path.ends_with(".patch") || self.files[file].path.ends_with(".diff") {
-                self.latest_patch = Some(file);
-            }
+    pub fn draft(&mut self, edit: &Edit) {
+        if edit.kind == EditKind::Write {
+            self.drafts.insert(edit.file, Draft { text: edit.new.clone(), is_as_written: edit.exact, writes: None });
+        } else if let Some(draft) = self.drafts.get_mut(&edit.file) {
+            draft.is_as_written = false;
+        }
+    }
+
+    pub fn copy_draft(&mut self, from: FileKey, to: FileKey) {
+        if let Some(draft) = self.drafts.get(&from) {
+            self.drafts.insert(to, draft.clone());
         }
     }
 
     pub fn remember(&mut self, call: &CallFacts) {
-        for action in call.actions.iter().filter(|_| call.status != Status::Rejected) {
+        if call.status == Status::Rejected {
+            return;
+        }
+        for action in &call.actions {
             if let Action::Read { file, .. } = action {
                 self.read.insert(*file);
             }
@@ -163,27 +214,77 @@ impl Reader {
         }
     }
 
+    /// The text that the agent last wrote whole to `file`.
     pub fn content(&self, file: FileKey) -> Option<Text> {
-        self.contents.get(&file).cloned()
+        self.drafts.get(&file).map(|draft| draft.text.clone())
     }
 
-    pub fn latest_patch(&self) -> Option<Text> {
-        self.content(self.latest_patch?)
+    /// Whether [`Self::content`] is still just what the file holds.
+    pub fn is_as_written(&self, file: FileKey) -> bool {
+        self.drafts.get(&file).is_some_and(|draft| draft.is_as_written)
     }
 
     pub fn was_read(&self, file: FileKey) -> bool {
         self.read.contains(&file)
     }
 
-    /// The paths that `program` writes, found once for each version of a script however often it is run.
-    pub fn writes_of(&mut self, program: Option<&Text>, file: Option<FileKey>) -> Vec<String> {
-        let Some(program) = program else { return Vec::new() };
-        let found = || script::written_paths(&program.decode()).into_iter().map(str::to_owned).collect();
-        match file {
-            Some(file) => self.writes.entry(file).or_insert_with(found).clone(),
-            None => found(),
+    /// What `program` writes when `interpreter` runs it. `file` is where it is kept, if anywhere.
+    pub fn writes_of(&mut self, program: &Text, file: Option<FileKey>, interpreter: &str) -> Arc<[Written]> {
+        let find = || script::writes(&program.decode(), interpreter).into();
+        match file.and_then(|file| self.drafts.get_mut(&file)) {
+            Some(draft) => draft.writes.get_or_insert_with(find).clone(),
+            None => find(),
         }
     }
+}
+
+/// Empty if the call does nothing to the file that it names.
+fn file_actions(call: &Call, name: &ToolName, file: FileKey) -> Vec<Action> {
+    let verb = call.arg("command").map(Text::decode).unwrap_or_default();
+    if let Some(edits) = call.arg("edits") {
+        let edits: Vec<Value> = serde_json::from_str(&edits.decode()).unwrap_or_default();
+        let side = |edit: &Value, names: &[&str]| {
+            Text::derived(names.iter().find_map(|name| edit[name].as_str()).unwrap_or_default(), call.input.span())
+        };
+        let kind = |edit: &Value| EditKind::Replace { all: REPLACES_ALL.iter().any(|name| edit[name] == true) };
+        return edits.iter().map(|it| Action::Edit(Edit::new(file, kind(it), side(it, OLD), side(it, NEW)))).collect();
+    }
+    let (old, new) = (first(call, OLD).cloned(), first(call, NEW).or(first(call, CONTENT)).cloned());
+    let has_text = old.is_some() || new.is_some();
+    let action = if verb == "undo_edit" {
+        Action::Revert { files: vec![file], can_be_undone: false }
+    } else if verb == "view" || name.has(&["read", "view", "open", "cat"]) {
+        Action::Read { file, lines: lines_read(call), shown: Shown::Numbered }
+    } else if has_text || name.has(&["write", "create", "edit", "change"]) {
+        let kind = edit_kind(call, name, &verb, old.as_ref(), new.as_ref());
+        let edit = Edit::new(file, kind, old.unwrap_or_default(), new.unwrap_or_default());
+        Action::Edit(Edit { exact: edit.exact && has_text, ..edit })
+    } else if name.has(&["delete", "remove"]) {
+        Action::Delete { file }
+    } else {
+        return Vec::new();
+    };
+    vec![action]
+}
+
+fn edit_kind(call: &Call, name: &ToolName, verb: &str, old: Option<&Text>, new: Option<&Text>) -> EditKind {
+    let lines = number(call, &["start_line", "start"]).zip(number(call, &["end_line", "end"]));
+    let has_new = new.is_some_and(|new| !new.is_empty());
+    match (old, number(call, &["insert_line"]), lines) {
+        // Replacing nothing is how an edit tool makes a file.
+        (Some(old), None, None) if old.is_empty() && has_new && verb.is_empty() => EditKind::Write,
+        (Some(_), ..) => {
+            EditKind::Replace { all: is_on(call, REPLACES_ALL) || number(call, &["expected_replacements"]) > Some(1) }
+        }
+        (_, Some(after), _) => EditKind::Insert { after },
+        (.., Some((start, end))) => EditKind::Lines(start..=end),
+        _ if verb == "create" || name.has(&["write", "create"]) => EditKind::Write,
+        _ => EditKind::Pattern,
+    }
+}
+
+fn path_of(call: &Call) -> Option<&Text> {
+    first(call, PATH).filter(|path| path.size() < 4096)
 }
 
 fn first<'a>(call: &'a Call, names: &[&str]) -> Option<&'a Text> {
@@ -208,47 +309,46 @@ fn lines_read(call: &Call) -> Option<RangeInclusive<usize>> {
 }
 
 /// A notebook cell does what the same code would do as a script.
-fn python_cell(call: &Call, is_python_tool: bool) -> Option<Text> {
-    let code = call.arg("code").filter(|_| is_python_tool)?;
-    Some(Text::lines(["python - <<'END_OF_CELL'".into(), code.clone(), "END_OF_CELL".into()]))
+fn python_cell(call: &Call, name: &ToolName) -> Option<Text> {
+    if !name.has(&["ipython", "python", "jupyter"]) {
+        return None;
+    }
+    Some(Text::lines(["python - <<'END_OF_CELL'".into(), call.arg("code")?.clone(), "END_OF_CELL".into()]))
 }
 
-fn shell_command(call: &Call, is_shell_tool: bool) -> Option<Text> {
+/// The command line, and the shell that is to run it where the call names one.
+fn shell_command(call: &Call, name: &ToolName) -> Option<(Text, Option<String>)> {
     if let Some(list) = call.arg("commands")
         && let Ok(commands) = serde_json::from_str::<Vec<String>>(&list.decode())
     {
-        return Some(Text::derived(commands.join("\n"), list.span()));
+        return Some((Text::derived(commands.join("\n"), list.span()), None));
     }
     let Some(argument) = COMMAND.iter().find_map(|name| call.args.iter().find(|arg| arg.name == *name)) else {
-        return (is_shell_tool && call.args.is_empty() && !call.input.stored().starts_with('{'))
-            .then(|| call.input.clone());
+        let is_shell = name.has(&["bash", "shell", "terminal", "exec", "powershell"]);
+        let is_free_text = is_shell && call.args.is_empty() && !call.input.stored().starts_with('{');
+        return is_free_text.then(|| (call.input.clone(), None));
     };
     if argument.is_string {
-        return Some(argument.value.clone());
+        return Some((argument.value.clone(), call.arg("shell").map(|shell| shell.decode().into_owned())));
     }
     let words: Vec<String> = serde_json::from_str(&argument.value.decode()).ok()?;
-    let line =
-        match words.as_slice() {
-            [_shell, flag, line] if flag.starts_with('-') && flag.ends_with('c') => line.clone(),
-            _ => words
-                .iter()
-                .map(|word| {
-                    if word.contains([' ', '\n']) { format!("'{}'", word.replace('\'', r"'\''")) } else { word.clone() }
-                })
-                .collect::<Vec<_>>()
-                .join(" "),
-        };
-    Some(Text::derived(line, argument.value.span()))
+    let (line, shell) = match words.as_slice() {
+        [shell, .., flag, line] if shell::takes_line(program_name(shell), flag) => (line.clone(), shell.clone()),
+        _ => (shlex::try_join(words.iter().map(String::as_str)).ok()?, "sh".to_owned()),
+    };
+    Some((Text::derived(line, argument.value.span()), Some(shell)))
 }
 
 /// Tools whose names mislead: a task can be an item of a to-do list, and reading a shell is waiting for it.
-fn action_by_shape(call: &Call, named: &dyn Fn(&[&str]) -> bool) -> Option<Action> {
-    if named(&["task"]) && first(call, &["subject", "taskId"]).is_some() {
+fn action_by_shape(call: &Call, name: &ToolName) -> Option<Action> {
+    if name.has(&["task"]) && first(call, &["subject", "taskId"]).is_some() {
         Some(Action::Plan)
-    } else if named(&["read", "write"]) && named(&["bash", "powershell", "shell"]) {
+    } else if name.has(&["read", "write"]) && name.has(&["bash", "powershell", "shell"]) {
         Some(Action::Wait)
+    } else if name.has(&["find"]) && call.arg("pattern").is_some() {
+        Some(Action::Explore)
     } else {
-        (named(&["find"]) && call.arg("pattern").is_some()).then_some(Action::Explore)
+        None
     }
 }
 
@@ -260,8 +360,8 @@ mod tests {
     use crate::testing::Script;
 
     fn action(tool: &str, arguments: Value) -> Action {
-        let run = Script::new("Fix it").call(tool, arguments, "ok").0;
-        let mut actions = Reader::new(&run).read(&run.steps[0].calls[0]).actions;
+        let analysis = Script::new("Fix it").call(tool, arguments, "ok").analyse();
+        let mut actions = analysis.facts().steps[0].calls[0].actions.clone();
         assert_eq!(actions.len(), 1, "{tool}");
         actions.remove(0)
     }

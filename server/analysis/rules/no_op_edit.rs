@@ -75,7 +75,7 @@ fn absent_from_the_patch<'a>(context: &Context<'a>) -> Option<(CallId, &'a Edit)
     let patched: FxHashSet<_> = hunks(&patch.decode()).iter().filter_map(|hunk| facts.files.find(&hunk.path)).collect();
     let is_absent = |edit: &Edit| !patched.contains(&edit.file) && facts.files[edit.file].created.is_none();
     let (call, edit) = source_edits(context).find(|(_, edit)| is_absent(edit))?;
-    (edit.kind == EditKind::Pattern).then_some((call, edit))
+    edit.kind.is_by_pattern().then_some((call, edit))
 }
 
 #[cfg(test)]

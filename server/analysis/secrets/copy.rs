@@ -38,8 +38,9 @@ impl Redactor {
 
     pub fn step(&self, step: &Step) -> Step {
         let mut copy = step.clone();
-        let Step { agent, addressee, thought, message, calls, reply, parent: _, records: _, usage: _, time: _ } =
+        let Step { agent, addressee, cwd, thought, message, calls, reply, parent: _, records: _, usage: _, time: _ } =
             &mut copy;
+        self.text(cwd);
         self.text(thought);
         self.text(message);
         if let Some(reply) = reply {

@@ -1,106 +1,100 @@
-//! Enough of the shell's grammar to tell what a command line does. It never fails: agents write broken commands too.
+//! Command lines as syntax trees. Parsing never fails: agents write broken commands too.
 
-mod lexer;
+mod command;
+mod documents;
+mod grammar;
+mod plain;
+mod powershell;
+pub mod print;
 pub mod sed;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod word;
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-pub use lexer::parse;
+pub use command::{Command, program_name};
+pub use documents::Document;
+pub use powershell::has_cmdlet;
+pub use syntax::{Joint, Redirect, RedirectKind, Simple, Statement};
+pub use word::{Variables, Word, assignment, expand_document};
 
-/// A simple command. Control words (`if`, `do`, braces) are dropped, so the commands in a loop appear once.
-#[derive(Debug, Default)]
-pub struct Command<'a> {
-    pub words: Vec<Word<'a>>,
-    /// Where standard output goes, if to a file.
-    pub output: Option<Redirect<'a>>,
-    /// The body of its here-document.
-    pub heredoc: Option<Range<usize>>,
-    pub next: Joint,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Bash,
+    /// Also stands for `cmd.exe`, whose lines of plain commands read the same.
+    PowerShell,
 }
 
-#[derive(Clone, Debug)]
-pub struct Word<'a> {
-    /// With quotes and backslashes resolved; substitutions stay as written.
-    pub text: Cow<'a, str>,
-    pub range: Range<usize>,
+impl Dialect {
+    /// That of a program which is a shell.
+    pub fn of(program: &str) -> Option<Self> {
+        match program {
+            "bash" | "sh" | "zsh" | "dash" | "eval" => Some(Self::Bash),
+            "powershell" | "pwsh" | "cmd" => Some(Self::PowerShell),
+            _ => None,
+        }
+    }
 }
 
+/// Whether `program` is a shell, and a command line follows `flag`.
+pub fn takes_line(program: &str, flag: &str) -> bool {
+    match Dialect::of(program) {
+        Some(Dialect::Bash) => flag.starts_with('-') && !flag.starts_with("--") && flag.contains('c'),
+        Some(Dialect::PowerShell) => ["-command", "-c", "/c", "//c"].contains(&&*flag.to_ascii_lowercase()),
+        None => false,
+    }
+}
+
+/// A parsed command line, which may span many lines of text.
 #[derive(Debug)]
-pub struct Redirect<'a> {
-    pub target: Word<'a>,
-    pub append: bool,
+pub struct Line {
+    pub dialect: Dialect,
+    /// The line without the bodies of its here-documents. The ranges in `root` are of this.
+    pub text: String,
+    pub root: Statement,
+    /// The grammar does not accept all of it, so `root` is a best effort.
+    pub is_broken: bool,
+    documents: Vec<Document>,
 }
 
-/// What follows a command.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Joint {
-    #[default]
-    Sequence,
-    Pipe,
-    Background,
-}
-
-impl<'a> Command<'a> {
-    /// The words from the real program on, past assignments and wrappers such as `sudo`, `timeout 60` or `uv run`.
-    pub fn unwrapped(&self) -> &[Word<'a>] {
-        let mut words = self.words.as_slice();
-        while let Some(first) = words.first() {
-            let second = words.get(1).map_or("", |word| &word.text);
-            let wrapper = match (program_name(&first.text), second) {
-                _ if is_assignment(&first.text) => 1,
-                ("sudo" | "env" | "time" | "nice" | "nohup" | "setsid" | "exec" | "timeout" | "stdbuf", _) => 1,
-                ("npx" | "bunx" | "uvx" | "xvfb-run", _) => 1,
-                ("uv" | "poetry" | "pipenv" | "pdm" | "conda" | "micromamba" | "hatch" | "pixi", "run") => 2,
-                ("coverage", "run") => 2,
-                ("bundle" | "pnpm" | "npm", "exec") => 2,
-                _ => break,
-            };
-            words = &words[wrapper..];
-            while let Some(option) =
-                words.first().filter(|word| word.text.starts_with(|c: char| c == '-' || c.is_ascii_digit()))
-            {
-                let takes_value = matches!(&*option.text, "-n" | "-u" | "-p" | "-s" | "-k" | "--with" | "--name");
-                words = &words[words.len().min(1 + usize::from(takes_value))..];
-            }
+impl Line {
+    pub fn parse(source: &str, dialect: Dialect) -> Self {
+        if dialect == Dialect::PowerShell {
+            let (root, is_broken) = powershell::parse(source);
+            return Self { dialect, text: source.to_owned(), root, is_broken, documents: Vec::new() };
         }
-        words
+        let (text, documents) = documents::cut_out(source);
+        let (root, is_broken) = match plain::parse(&text) {
+            Some(root) => (root, false),
+            None => grammar::parse(&text),
+        };
+        Self { dialect, text, root, is_broken, documents }
     }
 
-    /// The program as written and its arguments, without the options that only set up Python or Git. A Python module
-    /// counts as the program.
-    pub fn program(&self) -> (&str, &[Word<'a>]) {
-        let Some((program, mut rest)) = self.unwrapped().split_first() else { return ("", &[]) };
-        loop {
-            rest = match (program_name(&program.text), rest.first().map_or("", |word| &word.text), rest) {
-                ("python", "-m", [_, module, rest @ ..]) => return (&module.text, rest),
-                ("python", "-W" | "-X", [_, _, rest @ ..]) | ("git", "-C" | "-c", [_, _, rest @ ..]) => rest,
-                ("python", option, [_, rest @ ..]) if option.len() > 1 && option.starts_with('-') => match option {
-                    "-c" | "-V" | "--version" | "--help" => break,
-                    _ => rest,
-                },
-                ("git", "--no-pager", [_, rest @ ..]) => rest,
-                _ => break,
-            };
-        }
-        (&program.text, rest)
+    /// The word at `range`, as the program would get it.
+    pub fn word(&self, range: &Range<usize>, variables: Variables) -> Word<'_> {
+        let written = &self.text[range.clone()];
+        let (text, is_literal) = match self.dialect {
+            Dialect::Bash => word::expand(written, variables),
+            Dialect::PowerShell => powershell::expand(written, variables),
+        };
+        Word { text, written, range: range.clone(), is_literal }
     }
 
-    /// Whether it is set up to outlive the shell that started it.
-    pub fn is_detached(&self) -> bool {
-        self.words.iter().any(|word| matches!(&*word.text, "nohup" | "setsid" | "--daemon" | "-daemonize" | "--detach"))
+    /// The here-document that `redirect` stands for.
+    pub fn document(&self, redirect: &Redirect) -> Option<&Document> {
+        let index = self.documents.binary_search_by_key(&redirect.target.start, |document| document.mark).ok()?;
+        Some(&self.documents[index])
     }
-}
 
-/// `python` for `/usr/bin/python3.11`.
-pub fn program_name(word: &str) -> &str {
-    let name = word.rsplit('/').next().unwrap_or(word);
-    let name = name.strip_suffix(".exe").unwrap_or(name);
-    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if matches!(unversioned, "python" | "pip" | "pypy") { unversioned } else { name }
-}
-
-fn is_assignment(word: &str) -> bool {
-    let name = word.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
-    name > 0 && word.as_bytes().get(name) == Some(&b'=')
+    /// Where `range` of [`Self::text`] stands in the source.
+    pub fn in_source(&self, range: &Range<usize>) -> Range<usize> {
+        let place = |offset: usize| {
+            let earlier = self.documents.partition_point(|document| document.cut_at <= offset);
+            offset + earlier.checked_sub(1).map_or(0, |last| self.documents[last].shift)
+        };
+        place(range.start)..place(range.end)
+    }
 }

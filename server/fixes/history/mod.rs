@@ -42,6 +42,7 @@ impl History {
                     Action::Revert { can_be_undone: true, .. } => Vec::new(),
                     Action::Revert { files, .. } if files.is_empty() => histories.keys().copied().collect(),
                     Action::Revert { files, .. } => files.clone(),
+                    Action::Move { from, to } => vec![*from, *to],
                     action => action.file().into_iter().collect(),
                 };
                 for file in files.into_iter().filter(|&file| wanted(file)) {
@@ -64,9 +65,9 @@ impl History {
                     .for_each(|shown| self.latest.show(&shown, id.step));
                 return;
             }
-            Action::Edit(edit) if edit.applied => exact::exactly(edit, call, facts),
+            Action::Edit(edit) if edit.applied => exact::exactly(edit),
             Action::Delete { .. } if facts.status != Status::Failed => Some(Forward::Whole(None)),
-            Action::Revert { .. } => None,
+            Action::Revert { .. } | Action::Move { .. } => None,
             _ => return,
         };
         if self.rewrites.is_empty() {

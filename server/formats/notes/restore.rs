@@ -77,6 +77,7 @@ fn verdict(note: Node) -> Verdict {
 
 fn restore_step(step: &mut Step, note: Node, earlier: &[Step]) {
     [step.agent, step.addressee] = ["agent", "addressee"].map(|key| note.get(key).string().map(Into::into));
+    step.cwd = note.get("cwd").text();
     let number = note.at("parent.step").number::<usize>().and_then(|number| StepId::try_from(number).ok());
     let parent = number.zip(note.at("parent.call").number()).map(|(step, index)| CallId { step, index });
     step.parent = parent.filter(|call| earlier.get(call.step.0).is_some_and(|step| call.index < step.calls.len()));

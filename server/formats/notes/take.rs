@@ -61,6 +61,7 @@ pub fn of_step(step: &Step, is_flat: bool) -> Value {
     sparse(json!({
         "agent": step.agent,
         "addressee": step.addressee,
+        "cwd": words(&step.cwd),
         "parent": step.parent.filter(|_| is_flat).map(|call| json!({"step": call.step, "call": call.index})),
         "calls": calls.iter().any(|call| *call != json!({})).then_some(&calls),
     }))

@@ -261,6 +261,7 @@ impl<'a> Conversation<'a> {
         let agent = thread.map(|thread| self.subagents.name(thread, &self.builder));
         let step = self.builder.step(id);
         (step.parent, step.agent, step.time) = (thread, agent, record.get("timestamp").time());
+        step.cwd = record.get("cwd").text();
         let (message_id, request_id, first_step) = (message_id.into(), request_id.into(), first_step.unwrap_or(id));
         let turn = Turn { message_id, request_id, first_step, step: id, has_heard_back, was_prompted: false };
         self.turns.insert(thread, turn);

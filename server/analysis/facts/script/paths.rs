@@ -1,8 +1,9 @@
-//! The files that a Python or JavaScript program writes, as far as its text shows.
+//! The paths that a program writes to. This searches the text, because every script that is run comes here and few
+//! write anything.
 
 use memchr::memmem;
 
-use super::task::looks_like_path;
+use crate::facts::task::looks_like_path;
 use crate::phrases::{find_word, is_word_byte};
 
 /// Each write costs a search of the program for its variable.

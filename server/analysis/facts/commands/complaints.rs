@@ -1,0 +1,112 @@
+//! Which commands of a line failed. Ordinary programs say so, and open the message with their name.
+
+use std::cell::OnceCell;
+
+use trajlint_model::CallResult;
+
+use super::simple::Invocation;
+use super::{Exit, Source};
+use crate::facts::files::base_name;
+use crate::facts::outcome::is_flagged;
+
+/// This many bytes are read at each end of an output.
+const WINDOW: usize = 2048;
+
+pub(super) struct Complaints<'a> {
+    result: Option<&'a CallResult>,
+    ends: OnceCell<String>,
+}
+
+impl<'a> Complaints<'a> {
+    pub fn new(result: Option<&'a CallResult>) -> Self {
+        Self { result, ends: OnceCell::new() }
+    }
+
+    pub fn exit_of_call(&self) -> Exit {
+        match self.result {
+            None => Exit::Unknown,
+            Some(result) if is_flagged(result) => Exit::Failure,
+            Some(_) => Exit::Success,
+        }
+    }
+
+    pub fn output(&self) -> &str {
+        self.ends.get_or_init(|| match self.result.map(|result| &result.output) {
+            None => String::new(),
+            Some(output) if output.size() <= 2 * WINDOW => output.decode().into_owned(),
+            Some(output) => format!("{}\n{}", output.head(WINDOW), output.tail(WINDOW)),
+        })
+    }
+
+    /// Whether the shell could not parse the line.
+    pub fn has_syntax_error(&self, source: &Source) -> bool {
+        const WORDS: [&str; 5] = ["syntax error", "Syntax error", "parse error", "unexpected EOF", "unmatched "];
+        if !source.line.is_broken && self.exit_of_call() != Exit::Failure {
+            return false;
+        }
+        // An error in a script that the line runs opens with the script's name instead.
+        self.output().lines().any(|line| is_from_shell(line) && WORDS.iter().any(|words| line.contains(words)))
+    }
+
+    /// [`Exit::Unknown`] where a complaint may be of this command or of another like it.
+    pub fn about(&self, call: &Invocation) -> Option<Exit> {
+        let name = call.command.name;
+        let mut exit = None;
+        for line in self.output().lines().filter(|line| line.len() < 500) {
+            if is_from_shell(line) && is_about_start(line, call) {
+                return Some(Exit::Failure);
+            }
+            if !is_from(line, name) {
+                continue;
+            }
+            // The first operand of `git` is its verb, and that of `sed` is its script.
+            let mut operands = call.operands.iter().skip(usize::from(matches!(name, "git" | "sed")));
+            if operands.any(|operand| operand.len() > 1 && mentions(line, operand)) {
+                return Some(Exit::Failure);
+            }
+            exit = Some(if call.is_alone_of_its_kind() { Exit::Failure } else { Exit::Unknown });
+            // A complaint about some other path is another command's.
+            if line.contains("o such file") && !matches!(name, "patch" | "apply_patch") {
+                exit = None;
+            }
+        }
+        exit
+    }
+}
+
+fn is_from_shell(line: &str) -> bool {
+    line.split_once(':').is_some_and(|(speaker, _)| matches!(base_name(speaker), "bash" | "sh" | "zsh" | "(eval)"))
+}
+
+/// Whether the shell could not find the program, or could not open the file for its output.
+fn is_about_start(line: &str, call: &Invocation) -> bool {
+    let is_subject = |word: &str| !word.is_empty() && line.split(": ").skip(1).any(|part| part == word);
+    line.contains("not found") && is_subject(call.command.path) || call.output_path.as_deref().is_some_and(is_subject)
+}
+
+fn is_from(line: &str, program: &str) -> bool {
+    const OF_GIT: [&str; 2] = ["fatal: ", "error: "];
+    const OF_PATCH: [&str; 7] = [
+        "FAILED",
+        "can't find file",
+        "Skipping patch",
+        "verification failed",
+        "Invalid patch",
+        "Invalid Context",
+        "Failed to find",
+    ];
+    match program {
+        "git" => OF_GIT.iter().any(|start| line.starts_with(start)),
+        "patch" | "apply_patch" if OF_PATCH.iter().any(|words| line.contains(words)) => true,
+        _ if line.contains("warning") => false,
+        // As in `bash: line 1: cd: …` and `(eval):cd:1: …`.
+        _ if is_from_shell(line) => line.split(':').take(4).any(|part| part.trim() == program),
+        _ => line.split_once(": ").is_some_and(|(speaker, _)| base_name(speaker.trim_end()) == program),
+    }
+}
+
+fn mentions(line: &str, operand: &str) -> bool {
+    let is_in_path = |character: char| character.is_alphanumeric() || "/_-".contains(character);
+    line.match_indices(operand)
+        .any(|(at, _)| !line[..at].ends_with(is_in_path) && !line[at + operand.len()..].starts_with(is_in_path))
+}
