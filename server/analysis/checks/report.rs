@@ -22,7 +22,7 @@ pub(crate) struct Report {
     warnings: Vec<Failure>,
     /// Lines that say that a check failed, and not why.
     summaries: Vec<Failure>,
-    /// Lines by which a shell or a program says that a command could not run.
+    /// Lines that show, and hardly explain, that a command could not run or did not finish.
     refusals: Vec<Failure>,
     /// The line that sounds most like an error.
     complaint: Option<Failure>,
@@ -148,7 +148,9 @@ impl Report {
     /// What explains a failure best, where no test or error is named.
     fn explain_failure(mut self) -> Vec<Failure> {
         let summary = self.summaries.into_iter().next();
-        let cause = self.thrown.or(self.refusals.into_iter().next());
+        // A stack without its heading says less than any summary.
+        let refusal = self.refusals.into_iter().find(|it| summary.is_none() || !it.line.starts_with("at "));
+        let cause = self.thrown.or(refusal);
         if cause.is_none() && summary.as_ref().is_none_or(|it| it.check != Some(Check::Test)) {
             // A compiler's warnings fail a build only where it says so; a linter's often do.
             let all_count = summary.as_ref().is_some_and(|it| it.line.to_ascii_lowercase().contains("warning"));
@@ -163,8 +165,13 @@ impl Report {
             (Some(cause), Some(summary)) => (cause, summary),
             (cause, summary) => return Vec::from_iter(cause.or(summary)),
         };
-        // Tests print all sorts of things that sound like errors.
-        if summary.check == Some(Check::Test) && cause.check.is_none() && cause.kind == FailureKind::Other {
+        // Tests and hooks print all sorts of things that sound like errors.
+        let is_vague = match summary.check {
+            Some(Check::Test) => cause.kind == FailureKind::Other,
+            Some(Check::Hook) => cause.kind == FailureKind::Assertion,
+            _ => false,
+        };
+        if is_vague && cause.check.is_none() {
             return vec![summary];
         }
         vec![Failure {

@@ -84,6 +84,12 @@ fn counts(line: &str, ran: Option<usize>) -> Option<(usize, usize)> {
     if starts_with_any(line, &["Passed! ", "Failed! "]) {
         return Some((after("Passed:")?, after("Failed:")?));
     }
+    // ExUnit since Elixir 1.20: `Result: 4/5 passed`, or `Result: 5 passed`.
+    if let Some((numbers, _)) = line.strip_prefix("Result: ").and_then(|rest| rest.split_once(" passed")) {
+        let (passed, all) = numbers.split_once('/').unwrap_or((numbers, numbers));
+        let (passed, all): (usize, usize) = (passed.parse().ok()?, all.parse().ok()?);
+        return Some((passed, all.saturating_sub(passed)));
+    }
     if line.starts_with("Test summary: ") {
         return Some((after("succeeded:")?, after("failed:")?));
     }
@@ -195,6 +201,7 @@ mod tests {
             ("2 runs, 3 assertions, 1 failures, 0 errors, 0 skips", 1, 1),
             ("1 doctest, 2 tests, 1 failure, 1 skipped", 2, 1),
             ("1 example, 0 failures", 1, 0),
+            ("Result: 4/5 passed\nFailed: 1 test", 4, 1),
             ("0 examples, 0 failures, 1 error occurred outside of examples", 0, 1),
             ("5 tests completed, 1 failed", 4, 1),
             ("  1 failed\n    a.spec.ts:3:1 › adds\n  4 passed (2s)", 4, 1),

@@ -101,9 +101,23 @@ fn noise_in_a_command_that_succeeds_is_no_failure() {
         "@@ -1,2 +1,2 @@\n a.c:3:1: error: expected ';'\n-FAIL\n+ok",
         "./a.go:5:6: can inline Total\nlistening on example.com:8080: ready",
         "Found 2 errors (2 fixed, 0 remaining).",
+        "3 mods/funs, found no issues.",
         "a.rb:1:1: C: [Corrected] Style/Not: Use !.\n1 file inspected, 1 offense detected, 1 offense corrected",
     ] {
         assert_eq!(read_piped(output), [], "{output}");
+    }
+}
+
+#[test]
+fn what_tail_leaves_of_a_failure_still_shows_it() {
+    for (output, check) in [
+        ("    cart.second([])\nAttributeError: no", Check::Program),
+        ("\tat shop.Cart.total(Cart.java:3)\n\tat shop.Main.main(Main.java:9)", Check::Program),
+        ("  location: class Cart\n2 errors", Check::Build),
+        ("3 mods/funs, found 1 code readability issue.", Check::Lint),
+        ("Finished in 0.1 seconds\n5 tests, 1 failure", Check::Test),
+    ] {
+        assert_eq!(read_piped(output).first().and_then(|it| it.check), Some(check), "{output}");
     }
 }
 

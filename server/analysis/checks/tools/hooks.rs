@@ -39,15 +39,26 @@ fn commitlint(at: Cursor, report: &mut Report) -> Option<usize> {
     Some(0)
 }
 
+/// A failed job in Lefthook's summary, as its versions write it.
+fn is_lefthook_job(text: &str) -> bool {
+    match text.strip_prefix("✗ ") {
+        Some(job) => job.ends_with(" seconds)") || job.contains(" · ") && !job.contains(" failed · "),
+        None => text.starts_with("🥊 ") && !text.contains("lefthook"),
+    }
+}
+
 fn manager(at: Cursor, report: &mut Report) -> Option<usize> {
     let text = at.text;
     let tool = if text.starts_with("husky - ") && (text.contains(" failed") || text.contains(" exited with")) {
         "husky"
     } else if text.starts_with("[FAILED] ")
-        || text.starts_with("✖ ") && (text.ends_with("[FAILED]") || text.contains(" failed without output"))
+        || text.starts_with("✖ ")
+            && (text.ends_with("[FAILED]")
+                || text.contains(" failed without output")
+                || text.contains("Task failed to"))
     {
         "lint-staged"
-    } else if text.starts_with("🥊 ") && !text.contains("lefthook") {
+    } else if is_lefthook_job(text) {
         "lefthook"
     } else if text.starts_with("✗ One or more ") && text.ends_with("hooks failed") {
         "overcommit"

@@ -6,7 +6,8 @@ use crate::checks::lines::{Cursor, Line, after_any, after_digits, between, leadi
 use crate::checks::place::{Place, is_library, is_path};
 use crate::checks::{Check, Failure, Position, Report, frames};
 
-pub(super) const READERS: &[Reader] = &[table_row, biome, oxlint, esbuild, webpack, next, vite, stack_trace];
+pub(super) const READERS: &[Reader] =
+    &[table_row, biome, oxlint, esbuild, webpack, next, vite, stack_trace, cut_stack_trace];
 
 /// `3:7  error  Message  rule` under the name of a file, as ESLint, stylelint and Vale print it.
 fn table_row(at: Cursor, report: &mut Report) -> Option<usize> {
@@ -152,6 +153,20 @@ fn stack_trace(at: Cursor, report: &mut Report) -> Option<usize> {
         report.crash(failure);
     }
     Some(message + stack.len())
+}
+
+/// An output that starts in the middle of a stack, as `tail` leaves it.
+fn cut_stack_trace(at: Cursor, report: &mut Report) -> Option<usize> {
+    let is_frame = |text: &str| {
+        text.starts_with("at ") && text.contains(':') && text.ends_with(|c: char| c == ')' || c.is_ascii_digit())
+    };
+    if !at.before.is_empty() || !is_frame(at.text) || !is_frame(at.ahead(0)) {
+        return None;
+    }
+    let stack = at.until(|line| !is_frame(line.text));
+    let own = Line { text: at.text, indent: at.indent, follows_blank: false };
+    report.refusal(Failure::reported(Check::Program, "", at.text, "").located(&[&[own], stack].concat()));
+    Some(stack.len())
 }
 
 /// `text` without what the JVM, .NET and TAP print before an exception.

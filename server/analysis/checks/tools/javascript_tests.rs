@@ -179,7 +179,9 @@ fn crossed_out(at: Cursor, report: &mut Report) -> Option<usize> {
         Some((test, time)) if after_digits(time) == Some("ms") => test,
         _ => without_duration(title),
     };
-    if test.len() == title.len() || test.ends_with(" failed in") {
+    // Vite and Lefthook cross out their own failures.
+    if test.len() == title.len() || test.ends_with(" failed in") || test.ends_with('·') || title.ends_with(" seconds)")
+    {
         return None;
     }
     // Node crosses out a suite too, after its tests.

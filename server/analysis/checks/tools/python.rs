@@ -164,6 +164,12 @@ fn lone_exception(at: Cursor, report: &mut Report) -> Option<usize> {
     if at.following(12).iter().any(|line| starts_with_any(line.text, &["at ", "❯ "])) || !at.text.contains(": ") {
         return None;
     }
-    report.thrown(Failure::reported(Check::Program, "", at.text, at.text).continued(&[]));
+    let failure = Failure::reported(Check::Program, "", at.text, at.text).continued(&[]);
+    // As the last line, under the code that raised it, it is what `tail` has left of a traceback.
+    if at.after.is_empty() && at.before.first().is_some_and(|first| first.indent > at.indent) {
+        report.crash(failure);
+    } else {
+        report.thrown(failure);
+    }
     Some(0)
 }

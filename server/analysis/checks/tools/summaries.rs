@@ -2,10 +2,11 @@
 
 use super::Reader;
 use crate::checks::Check::{self, Build, Format, Lint, Test};
-use crate::checks::lines::{Cursor, leading_number};
+use crate::checks::lines::{Cursor, after_digits, leading_number};
+use crate::checks::place::Place;
 use crate::checks::{Failure, FailureKind, Report};
 
-pub(super) const READERS: &[Reader] = &[summary, failed_job];
+pub(super) const READERS: &[Reader] = &[summary, error_count, failed_job];
 
 /// How a line starts, what else it holds, the check and the tool. `#` stands for a number other than 0.
 type Form = (&'static str, &'static str, Option<Check>, &'static str);
@@ -24,6 +25,15 @@ const FAILED: &[Form] = &[
     ("[warn] Code style issues", "", Some(Format), "prettier"),
     ("# file", " would be reformatted", Some(Format), ""),
     ("Node.js v#", ".", Some(Check::Program), "node"),
+    ("× Some errors were emitted", "", Some(Lint), "biome"),
+    ("webpack ", " error", Some(Build), "webpack"),
+    ("Your code has been rated", "below", Some(Lint), "pylint"),
+    ("✖   found # problem", "", Some(Check::Hook), "commitlint"),
+    ("-- Configuring incomplete", "", Some(Build), "cmake"),
+    ("SUMMARY: ", "Sanitizer: ", Some(Check::Program), "sanitizer"),
+    ("# error", " generated.", Some(Build), "clang"),
+    ("# mods/funs, found ", "", Some(Lint), "credo"),
+    ("done (warnings were emitted)", "", Some(Lint), "dialyzer"),
     ("Failed to compile", "", Some(Build), "next"),
     ("FAIL ", ".test.", Some(Test), "jest"),
     ("FAIL ", ".spec.", Some(Test), "jest"),
@@ -90,6 +100,17 @@ const PASSED: &[(&str, &str, Check)] = &[
     ("Generated ", " app", Build),
 ];
 
+/// `2 errors`, as javac and esbuild end.
+fn error_count(at: Cursor, report: &mut Report) -> Option<usize> {
+    let is_count = matches!(after_digits(at.text)?, " error" | " errors") && !at.text.starts_with('0');
+    // Bun indents its count of errors among those of its tests.
+    if !is_count || at.indent > 0 {
+        return None;
+    }
+    report.summary(Failure { check: Some(Build), ..Failure::new(FailureKind::Other, at.text) });
+    Some(0)
+}
+
 /// A row of `gh pr checks`: the job, its state, its duration and its address. It does not say what was checked.
 fn failed_job(at: Cursor, report: &mut Report) -> Option<usize> {
     at.text.split_once("\tfail\t")?.1.split_once("\thttp")?;
@@ -129,7 +150,13 @@ pub(in crate::checks) fn summary(at: Cursor, report: &mut Report) -> Option<usiz
         Some(Lint | Format) => FailureKind::Style,
         _ => FailureKind::Other,
     };
-    report.summary(Failure { check, tool, ..Failure::new(kind, text) });
+    let place = Place::within(text).filter(|_| tool != "make");
+    report.summary(Failure {
+        check,
+        tool,
+        positions: Vec::from_iter(place.map(Place::position)),
+        ..Failure::new(kind, text)
+    });
     Some(0)
 }
 
