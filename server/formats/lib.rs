@@ -112,8 +112,15 @@ fn only_quotes_records(log: &Log, format: &str, runs: &[Run]) -> bool {
         return is_mostly_text(log) && runs.iter().map(|run| run.steps.len()).sum::<usize>() < 3;
     }
     // Any program that talks to a model may print messages, so they count for less than an agent's own records.
-    let ends_with_text = stray_text(log).last().is_some_and(|span| log.source().text()[span.end..].trim().is_empty());
-    is_mostly_text(log) || opens_with_text(log) && ends_with_text
+    is_mostly_text(log) || opens_with_text(log) && ends_with_a_report(log)
+}
+
+/// More than a fence or a closing banner: several lines, or a tally of tests.
+fn ends_with_a_report(log: &Log) -> bool {
+    let text = log.source().text();
+    let Some(last) = stray_text(log).pop().filter(|span| text[span.end..].trim().is_empty()) else { return false };
+    let ending = text[last.range()].to_lowercase();
+    ending.lines().count() > 3 || ending.contains("fail") || ending.contains("pass")
 }
 
 fn why_unread(log: &Log) -> ReadError {

@@ -31,3 +31,11 @@ fn an_unknown_layout_is_known_for_a_trace() {
         assert_eq!(read_text(&std::fs::read_to_string(fixture(name)).unwrap()).unwrap_err(), ReadError::UnknownLayout);
     }
 }
+
+#[test]
+fn a_fence_or_banners_around_messages_hide_nothing() {
+    let chat = r#"[{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]"#;
+    for (before, after) in [("```json", "```"), ("Starting", "Done in 2s")] {
+        assert_eq!(read_text(&format!("{before}\n{chat}\n{after}\n")).unwrap().runs[0].steps.len(), 1);
+    }
+}
