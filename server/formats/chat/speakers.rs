@@ -28,10 +28,10 @@ pub fn role(message: Node) -> Role {
 
 pub fn role_named(name: &str) -> Role {
     match name {
-        "system" | "developer" => Role::System,
-        "user" | "human" | "User" | "Human" => Role::User,
-        "assistant" | "ai" | "gpt" | "model" => Role::Model,
-        "tool" | "function" | "toolResult" | "observation" | "tool-response" => Role::Tool,
+        "system" | "developer" | "SYSTEM" => Role::System,
+        "user" | "human" | "User" | "Human" | "USER" => Role::User,
+        "assistant" | "ai" | "gpt" | "model" | "ASSISTANT" | "MODEL" => Role::Model,
+        "tool" | "function" | "toolResult" | "observation" | "tool-response" | "TOOL" => Role::Tool,
         // smolagents repeats there what the reply before it has called.
         "tool-call" => Role::None,
         _ => Role::Named,

@@ -119,6 +119,11 @@ fn calls_that_are_written_as_text() {
 }
 
 #[test]
+fn roles_in_capitals() {
+    check([said("ASSISTANT", "Gone"), said("USER", "Again")], "1 main says `Gone`\nRequest `Again`");
+}
+
+#[test]
 fn smolagents_has_roles_of_its_own() {
     let messages = [
         said("assistant", "<code>\n1 / 0\n</code>"),
