@@ -25,6 +25,8 @@ pub fn header(record: Node) -> Option<Node> {
 pub struct Rollout {
     pub builder: RunBuilder,
     pub is_subagent: bool,
+    /// It is read as a part of its parent, which has the history that it opens with.
+    pub is_inside_parent: bool,
     pub nickname: Option<String>,
     /// The calls that started subagents, with each one's thread id.
     pub spawned: Vec<(CallId, String)>,
@@ -59,7 +61,7 @@ impl Rollout {
         if self.is_copy && self.starts_own_turn(payload) {
             self.end_inheritance();
         }
-        if self.is_copy && self.is_subagent {
+        if self.is_copy && self.is_inside_parent {
             if payload.at("info.total_token_usage").is_set() {
                 self.last_total = content::usage(payload.at("info.total_token_usage"));
             }

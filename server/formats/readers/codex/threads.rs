@@ -78,6 +78,7 @@ impl Threads<'_> {
         for (call, thread) in std::mem::take(&mut rollout.spawned).into_iter().filter(|_| depth < NESTING_LIMIT) {
             let Some(source) = self.open(&thread) else { continue };
             let mut subagent = Rollout::new();
+            subagent.is_inside_parent = true;
             self.log.records_of(&source).for_each(|document| subagent.add(document.root()));
             let name = subagent.nickname.take().unwrap_or("subagent".into());
             let mut subagent = self.finish(subagent, depth + 1);
