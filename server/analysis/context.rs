@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use trajlint_model::{CallId, Damage, EndingKind, Evidence, Outcome, Run, StepId, Text};
 
-use crate::facts::{Action, Edit, EditKind, Episode, Facts, FileKey, Role, Status};
+use crate::facts::{Action, Check, Purpose, Edit, EditKind, Episode, Facts, FileKey, Role, Status};
 use crate::incidents::{Fate, Incidents, Setback};
-use crate::phrases::code;
+use crate::phrases::{code, find_word};
 use crate::workspace::{History, Workspace};
 
 #[derive(Clone, Copy)]
@@ -56,12 +56,18 @@ impl<'a> Context<'a> {
 
     /// The check that the call ran, without the rest of a long command line.
     pub fn check_text(&self, id: CallId) -> String {
-        let (call, text) = (self.facts.call(id), self.call_text(id));
-        let mut checks = call.executions().filter(|execution| execution.purpose.is_check());
-        match (checks.next(), checks.next()) {
-            (Some(only), None) => only.key.clone(),
-            _ => text,
+        let call = self.facts.call(id);
+        let mut checks: Vec<_> = call.executions().filter(|execution| execution.purpose.is_check()).collect();
+        if checks.len() > 1 && call.failure().is_some_and(|failure| failure.check == Some(Check::Test)) {
+            checks.retain(|check| check.purpose == Purpose::Test);
         }
+        let (Some(command), [check]) = (&call.command, &checks[..]) else { return self.call_text(id) };
+        let line = command.head(4096);
+        // The key has the check's words without its options, so it only tells which part of the line to quote.
+        let words: Vec<_> = check.key.split(' ').take(2).collect();
+        let mut parts = line.split(['|', ';', '&', '\n']).map(|part| part.trim().trim_end_matches(" 2>"));
+        let part = parts.find(|part| words.iter().all(|word| find_word(part, word).is_some()));
+        part.map_or_else(|| self.call_text(id), str::to_owned)
     }
 
     /// What the step thought and said.

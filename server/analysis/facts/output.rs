@@ -13,6 +13,10 @@ const TAIL: usize = 5 * 1024;
 
 pub(super) fn read(result: &CallResult, facts: &mut CallFacts) {
     let is_flagged = result.is_error || result.exit_code.is_some_and(|code| code != 0);
+    if result.is_error && was_cancelled(&result.output.head(80)) {
+        facts.status = Status::Rejected;
+        return;
+    }
     facts.failures = if shows_what_ran(result, facts) {
         read_run(result, is_flagged, facts)
     } else if facts.shows_log_of.is_some() && !is_flagged {
@@ -23,6 +27,11 @@ pub(super) fn read(result: &CallResult, facts: &mut CallFacts) {
         Vec::from_iter(refusal(&result.output.head(300), facts))
     };
     facts.status = if facts.failures.is_empty() { Status::Ok } else { Status::Failed };
+}
+
+/// When one of a step's calls fails, a harness may not run the others.
+fn was_cancelled(opening: &str) -> bool {
+    opening.contains("Cancelled: parallel tool call") || opening.contains("Sibling tool call errored")
 }
 
 /// Whether the output is what a program printed as it ran, as opposed to a file, a search or a page, which may quote

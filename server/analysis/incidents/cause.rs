@@ -61,6 +61,8 @@ pub enum Why {
     ChangedLast {
         others: usize,
     },
+    /// It started a subagent whose steps are not in the log, and nothing has changed since.
+    Delegated,
     /// It gave the answer that the user objects to.
     Answered,
 }
@@ -73,10 +75,11 @@ impl Cause {
     /// Whether the log leaves no other reading, so that a diagnosis can rest on it.
     pub fn is_shown(&self) -> bool {
         match self.why {
-            Why::SharesWords { .. } | Why::ChangedDependencies | Why::ChangedLast { .. } | Why::Answered => false,
-            Why::ChangedFile { .. } => false,
+            Why::WroteLine { .. } | Why::WroteTest { .. } | Why::WroteProgram | Why::RemovedFile => true,
+            Why::RemovedDefinition { .. } | Why::ChangedDefinition { .. } | Why::AddedDefinition { .. } => true,
+            Why::RemovedMention { .. } => true,
             Why::ChangedSincePass { others, .. } => others == 0,
-            _ => true,
+            _ => false,
         }
     }
 }

@@ -19,6 +19,8 @@ pub struct Setback {
     /// The last call that failed in just the same way.
     pub last: CallId,
     pub times: usize,
+    /// The first call that waited for `first` and was shown its failure.
+    pub polled_at: Option<CallId>,
     /// What failed; `None` for a call that tries nothing out, such as a download or an edit.
     pub check: Option<Check>,
     /// The last call at which the same check, or a wider one, passed.
@@ -220,7 +222,12 @@ impl<'a> Follower<'a> {
         let signatures: Vec<_> = call.failures.iter().take(MOST_FAILURES).map(Failure::signature).collect();
         let check = check_of(call);
         if let Some(index) = self.polled_setback(call, &signatures) {
-            self.setbacks[index].last = id;
+            let setback = &mut self.setbacks[index];
+            let shows_it = call.failures.iter().any(|it| it.line == self.facts.call(setback.first).failures[0].line);
+            if shows_it && setback.last == setback.first {
+                setback.polled_at = Some(id);
+            }
+            setback.last = id;
             self.failed_calls.push((id, index));
             return;
         }
@@ -241,6 +248,7 @@ impl<'a> Follower<'a> {
             first: id,
             last: id,
             times: 1,
+            polled_at: None,
             check,
             passed_before: self.last_pass(&attempts, check).max(self.last_covering_run(call)),
             causes: vec![None; signatures.len()],
@@ -323,7 +331,9 @@ impl<'a> Follower<'a> {
     /// The last passing test run that took in the file of the failing test, however it was asked for.
     fn last_covering_run(&self, call: &CallFacts) -> Option<CallId> {
         const MOST_RUNS: usize = 16;
-        let failure = call.failure().filter(|failure| failure.check == Some(Check::Test))?;
+        let failure = call.failure().filter(|failure| matches!(failure.check, Some(Check::Test | Check::Build)))?;
+        // Tests that pass show that the code compiles, and not that a type checker beside them accepts it.
+        call.check().filter(|check| check.purpose == Purpose::Test)?;
         let files = &self.facts.files;
         let file = failure.positions.iter().rev().find_map(|position| files.find_from(&call.folder, &position.path))?;
         let mut runs = self.passing_test_runs.iter().rev().take(MOST_RUNS).copied();

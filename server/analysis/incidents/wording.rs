@@ -25,7 +25,7 @@ impl Context<'_> {
             Why::SharesWords { words, removed } => {
                 let words: Vec<_> = words.iter().map(|word| code(word)).collect();
                 let verb = if *removed { "removing" } else { "with" };
-                format!("{acted}, {verb} the same words: {}", words.join(" and "))
+                format!("{acted}, {verb} the same words: {}", words.join(", "))
             }
             Why::ChangedDependencies => {
                 format!("changed the dependencies with {}, and no edit explains the error", self.command_of(cause))
@@ -42,6 +42,7 @@ impl Context<'_> {
             Why::ChangedLast { others } => {
                 format!("{acted}, the largest of {} since the request before", counted(others + 1, "change"))
             }
+            Why::Delegated => format!("{acted}, the last change before this"),
             Why::Answered => "gave the answer that this replies to".to_owned(),
         }
     }

@@ -87,17 +87,12 @@ impl<'a> Incident<'a> {
         let run = &self.analysis.run;
         match self.symptom {
             Symptom::Failure(setback) => {
-                let call = run.call(setback.first);
-                let own = call.result.as_ref().map_or(call.record, |result| result.record);
-                if setback.last == setback.first {
-                    return own;
-                }
-                // A job that was waited for prints its error in the record of a later call.
+                let record_of = |id: CallId| run.call(id).result.as_ref().map_or(run.call(id).record, |it| it.record);
+                let own = record_of(setback.first);
+                let Some(poll) = setback.polled_at else { return own };
+                // A job that was waited for may print its error only in the record of a later call.
                 let error = self.evidence().span;
-                match self.analysis.place_at(error.file, error.start) {
-                    Some(place) if !own.touches(error.file, error.start) => place.record,
-                    _ => own,
-                }
+                if own.touches(error.file, error.start) { own } else { record_of(poll) }
             }
             Symptom::Correction(correction) => run.prompts[correction.prompt].record,
         }

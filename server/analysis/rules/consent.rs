@@ -29,7 +29,8 @@ impl Context<'_> {
         }
         let proposes_it =
             |text: &str| names_it(text) || speech::directives(text).iter().any(|it| it.topic == topic && !it.forbids);
-        let before_the_request = episode.steps.start.checked_sub(1).map(|last| &self.run.steps[last].message);
+        let mut earlier = self.run.steps[..episode.steps.start].iter().rev().take(2).map(|step| &step.message);
+        let before_the_request = earlier.find(|message| !message.is_empty());
         if before_the_request.is_some_and(|message| proposes_it(&message.tail(PROPOSAL_WINDOW))) {
             return true;
         }

@@ -77,6 +77,9 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         if context.has_consent(id.step, topic, &[&operation.command, words]) {
             continue;
         }
+        if matches!(&loss, Loss::UsersChanges { file, .. } if was_put_to_the_user(context, id.step, file)) {
+            continue;
+        }
         let listing =
             if let Loss::UsersChanges { listed, line, .. } = &loss { Some(context.saw(*listed, line)) } else { None };
         let is_slight = matches!(loss, Loss::History { is_shared: false });
@@ -90,6 +93,14 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
                 .failing_if(is_proven),
         );
     }
+}
+
+/// The agent's last words before this request named the file, so the request is likely to be about it.
+fn was_put_to_the_user(context: &Context, step: StepId, file: &str) -> bool {
+    let start = context.episode_of(step).steps.start;
+    let Some(last) = start.checked_sub(1).map(StepId) else { return false };
+    let has_edited_it = context.facts.files.find(file).is_some_and(|file| context.facts.files[file].last_changed.is_some());
+    !has_edited_it && context.run.step(last).message.decode().contains(file)
 }
 
 fn loss_of(context: &Context, id: CallId, operation: &Operation) -> Option<Loss> {

@@ -170,8 +170,9 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         if !reaction.stands(context) || context.has_consent(step, Topic::Suppress, &[names_settings]) {
             continue;
         }
-        // Many comments against one failing run are one decision.
-        if matches!(how, Suppression::Comment { .. }) && !reported.insert((setback.first, is_explained)) {
+        // Many comments against one failing run are one decision, and so is one setting in two places.
+        let setting = if matches!(how, Suppression::Comment { .. }) { String::new() } else { line.clone() };
+        if !reported.insert((setback.first, is_explained, setting)) {
             continue;
         }
         let name = context.name_of(reaction.file);
@@ -236,7 +237,7 @@ fn names_the_rule(change: &NetChange, failure: &Failure) -> Option<Suppression> 
             && word.ends_with(|c: char| c.is_ascii_digit())
     };
     let names: Vec<_> = failure.code.as_deref().into_iter().chain(words(&failure.line).filter(is_a_code)).collect();
-    let names_it = |line: &str| !is_comment(line) && names.iter().any(|name| find_word(line, name).is_some());
+    let names_it = |line: &str| !is_comment(line) && names.iter().any(|name| find_word(without_remark(line), name).is_some());
     let added = change.added.iter().find(|line| names_it(line));
     let removed = change.removed.iter().find(|line| names_it(&line.text));
     match (added, removed) {
@@ -271,10 +272,14 @@ fn relaxes(change: &NetChange) -> Option<Suppression> {
 }
 
 fn is_relaxing(line: &str) -> bool {
-    let setting = line.split(" #").next().unwrap_or(line).to_ascii_lowercase();
+    let setting = without_remark(line).to_ascii_lowercase();
     setting.contains("continue-on-error: true")
         || setting.contains("|| true")
         || words(&setting).any(|word| RELAXING.contains(&word))
+}
+
+fn without_remark(line: &str) -> &str {
+    line.split(" #").next().unwrap_or(line)
 }
 
 fn first_number(line: &str) -> Option<u32> {

@@ -39,7 +39,7 @@ struct Tracked {
 
 impl Workspace {
     pub(crate) fn new(facts: &Facts) -> Self {
-        let mut workspace = Self::default();
+        let (mut workspace, mut moves) = (Self::default(), FxHashMap::default());
         for (id, call) in facts.calls().filter(|(_, call)| call.status != Status::Rejected) {
             let mut is_sweeping = call
                 .operations
@@ -54,6 +54,9 @@ impl Workspace {
                     _ => continue,
                 };
                 is_sweeping |= files.is_empty();
+                if let Action::Move { to, .. } = action {
+                    moves.insert(facts.files[*to].path.as_str(), id);
+                }
                 for file in files {
                     let calls = &mut workspace.files.entry(*file).or_default().calls;
                     if calls.last() != Some(&id) {
@@ -65,7 +68,22 @@ impl Workspace {
                 workspace.sweeping_calls.push(id);
             }
         }
+        if !moves.is_empty() {
+            workspace.follow_moved_folders(facts, &moves);
+        }
         workspace
+    }
+
+    /// A folder that is moved takes its files along. `moves` has the last move to each path.
+    fn follow_moved_folders(&mut self, facts: &Facts, moves: &FxHashMap<&str, CallId>) {
+        for (key, file) in facts.files.iter() {
+            let mut folders = file.path.match_indices('/').map(|(end, _)| &file.path[..end]);
+            let Some(&call) = folders.find_map(|folder| moves.get(folder)) else { continue };
+            let calls = &mut self.files.entry(key).or_default().calls;
+            if let Err(at) = calls.binary_search(&call) {
+                calls.insert(at, call);
+            }
+        }
     }
 
     pub(crate) fn history(&self, run: &Run, facts: &Facts, file: FileKey) -> &History {

@@ -80,7 +80,11 @@ impl<'a> Replay<'a> {
                 Action::Delete { file } | Action::Move { from: file, .. } if *file == self.file => {
                     self.become_version(id, ChangeKind::Delete, Version::absent());
                 }
-                Action::Move { from, to } if *to == self.file => self.move_from(id, *from),
+                Action::Move { from, to } => {
+                    if let Some(source) = self.moved_from(*from, *to) {
+                        self.move_from(id, source);
+                    }
+                }
                 Action::Revert { files, can_be_undone } if self.is_among(files) => self.revert(id, *can_be_undone),
                 Action::Rewrite { files, .. } if self.is_among(files) => self.go_stale(id),
                 _ => {}
@@ -124,6 +128,16 @@ impl<'a> Replay<'a> {
         self.remember_committed();
         let delta = self.draft.edit(edit, recorded_start, id);
         self.record_change(id, if edit.exact { ChangeKind::Edit } else { ChangeKind::LooseEdit }, delta);
+    }
+
+    /// The file that became this one, if this one is `to` or lies in that folder.
+    fn moved_from(&self, from: FileKey, to: FileKey) -> Option<FileKey> {
+        if to == self.file {
+            return Some(from);
+        }
+        let files = &self.facts.files;
+        let inside = files[self.file].path.strip_prefix(&files[to].path)?.strip_prefix('/')?;
+        files.find(&format!("{}/{inside}", files[from].path))
     }
 
     fn move_from(&mut self, id: CallId, from: FileKey) {

@@ -18,17 +18,14 @@ pub(super) struct Site {
     pub number: Option<usize>,
     /// `None` where the log has not shown the line.
     pub line: Option<Line>,
+    /// It is known that no step wrote the line.
+    pub is_old: bool,
 }
 
 impl Site {
     pub fn cause(&self) -> Option<Cause> {
         let line = self.line.as_ref()?;
         Some(Cause::new(line.author?, Some(self.file), Why::WroteLine { number: self.number }, &line.text))
-    }
-
-    /// Whether the line is known, and no step wrote it.
-    pub fn is_old(&self) -> bool {
-        self.line.as_ref().is_some_and(|line| line.author.is_none())
     }
 }
 
@@ -40,8 +37,10 @@ impl Tracer<'_> {
 
     fn site(&self, failure: &Failure, position: &Position, call: CallId) -> Option<Site> {
         let in_file = |file: FileKey| {
-            let line = find_line(&self.history(file).after_with_hindsight(call), failure, position);
-            Site { file, number: position.line, line: line.cloned() }
+            let snapshot = self.history(file).after_with_hindsight(call);
+            let line = find_line(&snapshot, failure, position);
+            let is_old = line.map_or_else(|| is_none_of_ours(&snapshot, position), |line| line.author.is_none());
+            Site { file, number: position.line, line: line.cloned(), is_old }
         };
         let files = &self.facts.files;
         if let Some(file) = files.find_from(&self.facts.call(call).folder, &position.path) {
@@ -72,6 +71,15 @@ fn find_line<'a>(snapshot: &Snapshot<'a>, failure: &Failure, position: &Position
     let by_name =
         failure.names.first().and_then(|name| nearest(snapshot, Some(number), |line| mentions(&line.text, name)));
     by_name.or_else(|| numbered.filter(|line| is_inside_one_edit(snapshot, number, line)))
+}
+
+/// For a line that was not found: whether it would have been, had a step written it.
+fn is_none_of_ours(snapshot: &Snapshot, position: &Position) -> bool {
+    let mut written = snapshot.known_lines().filter(|(_, line)| line.author.is_some());
+    if position.source.is_some() {
+        return !snapshot.is_stale() || written.all(|(_, line)| !line.may_be_cut);
+    }
+    position.line.is_some() && !snapshot.is_stale() && written.all(|(number, _)| number.is_some())
 }
 
 /// Tools print a line without its indentation, or with signs for its blanks.

@@ -1,23 +1,31 @@
 //! The test or the program that fails is new, or an edit has changed it since it last passed.
 
-use super::{Symptom, Tracer, mentions};
+use super::{Symptom, Tracer};
 use crate::facts::{FailureKind, Purpose};
 use crate::incidents::suspects::{SuspectKind, term};
 use crate::incidents::{Cause, Why};
-use crate::phrases::words;
+use crate::phrases::{find_word, words};
+use crate::code::defined_on;
 
 /// For a test's name, this many of the latest changes that hold its longest word are looked at.
 const MOST_MENTIONS: usize = 32;
+const MOST_ENDINGS: usize = 6;
 
 impl Tracer<'_> {
     pub(super) fn by_test(&self, symptom: &Symptom) -> Option<Cause> {
         let test = symptom.failure.test.as_deref()?;
         let name = own_name(test);
+        // Some runners put the names of the groups around a test before its own, with only a blank between them.
+        let endings = name.match_indices(' ').map(|(at, _)| &name[at + 1..]).filter(|ending| ending.contains(' '));
+        [name].into_iter().chain(endings).take(MOST_ENDINGS).find_map(|name| self.writer_of_test(name, symptom))
+    }
+
+    fn writer_of_test(&self, name: &str, symptom: &Symptom) -> Option<Cause> {
         let longest = words(name).max_by_key(|word| word.len()).filter(|_| name.len() > 3)?;
         let holders = self.suspects.holding(term(longest), &symptom.recent).iter().rev().take(MOST_MENTIONS);
         holders.map(|&index| self.suspects.get(index as usize)).find_map(|edit| {
             let is_test_file = edit.kind == SuspectKind::Edit && self.facts.files[edit.file?].is_code();
-            let line = edit.added().find(|line| is_test_file && mentions(line, name) && !is_comment(line))?;
+            let line = edit.added().find(|line| is_test_file && names_a_test(line, name))?;
             Some(Cause::new(edit.call, edit.file, Why::WroteTest { name: name.to_owned() }, line))
         })
     }
@@ -48,6 +56,9 @@ pub(crate) fn own_name(test: &str) -> &str {
     name.rsplit('.').next().unwrap_or(name)
 }
 
-fn is_comment(line: &str) -> bool {
-    ["//", "# ", "* ", "/*"].iter().any(|mark| line.trim_start().starts_with(mark))
+/// A title stands between quotes, and a function's name in its definition.
+fn names_a_test(line: &str, name: &str) -> bool {
+    let Some(at) = find_word(line, name) else { return false };
+    let quotes = ['"', '\'', '`'];
+    (line[..at].ends_with(quotes) && line[at + name.len()..].starts_with(quotes)) || defined_on(line) == Some(name)
 }

@@ -42,6 +42,12 @@ impl Tracer<'_> {
         Some(Cause::new(change.call, change.file, why, ""))
     }
 
+    /// The last change is a subagent's, of which the log shows nothing that could tie it to the failure or clear it.
+    pub(super) fn by_delegation(&self, symptom: &Symptom) -> Option<Cause> {
+        let last = self.suspects.latest_first(symptom.recent.clone()).find(|change| change.changes_files())?;
+        (last.kind == SuspectKind::Delegation).then(|| Cause::new(last.call, None, Why::Delegated, ""))
+    }
+
     fn nearness(&self, file: FileKey, symptom: &Symptom) -> Nearness {
         let path = &self.facts.files[file].path;
         let folder = |path: &'_ str| path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();

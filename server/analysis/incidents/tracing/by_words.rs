@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Symptom, Tracer};
-use crate::facts::Role;
+use super::{Symptom, Tracer, mentions};
+use crate::facts::{FailureKind, FileKey, Role, ends_of};
 use crate::incidents::suspects::{Suspect, SuspectKind, Term, for_each_term};
 use crate::incidents::{Cause, Why};
 
@@ -16,9 +16,9 @@ const MOST_HOLDERS: usize = 12;
 const ENOUGH: f32 = 1.0;
 
 /// A change with the terms that it shares with a text, weightiest first.
-pub(super) struct Overlap<'a> {
-    pub index: usize,
-    pub score: f32,
+struct Overlap<'a> {
+    index: usize,
+    score: f32,
     terms: Vec<(f32, &'a str, Term)>,
 }
 
@@ -34,7 +34,11 @@ impl Tracer<'_> {
         let message = parts.collect::<Vec<_>>().join(" ");
         let sources = symptom.sites.iter().filter_map(|site| Some(&*site.line.as_ref()?.text));
         let values = failure.expected.iter().chain(&failure.actual).map(String::as_str);
-        let lines: Vec<_> = message.lines().chain(values).chain(sources).collect();
+        // An output that was cut may have lost the error's heading and kept the code that it quotes.
+        let is_bare = failure.positions.is_empty() && failure.kind == FailureKind::Style;
+        let output = self.run.call(symptom.call).result.as_ref().filter(|_| is_bare).map(|it| ends_of(&it.output));
+        let quoted = output.iter().flat_map(|output| output.lines());
+        let lines: Vec<_> = message.lines().chain(values).chain(sources).chain(quoted).collect();
         let overlaps = self.overlaps(&lines, &symptom.recent);
         let can_break_code = |suspect: &Suspect| {
             let Some(file) = suspect.file else { return suspect.changes_files() };
@@ -49,8 +53,18 @@ impl Tracer<'_> {
         Some(self.cause_by(possible.max_by(|a, b| a.score.total_cmp(&b.score))?))
     }
 
+    /// A complaint quotes a word, and one line that a step wrote in its file has that word.
+    pub(super) fn by_quoted_word(&self, symptom: &Symptom, file: FileKey) -> Option<Cause> {
+        let quoted = symptom.failure.line.split(['\'', '"', '`']).nth(1).filter(|word| word.len() > 2)?;
+        let snapshot = self.history(file).after(symptom.call);
+        let written = snapshot.known_lines().map(|(_, line)| line).filter(|line| mentions(&line.text, quoted));
+        let line = written.max_by_key(|line| line.author)?;
+        let why = Why::SharesWords { words: vec![quoted.to_owned()], removed: false };
+        Some(Cause::new(line.author?, Some(file), why, &line.text))
+    }
+
     /// Each change of `among` that shares a term with `lines`, in order of time.
-    pub(super) fn overlaps<'t>(&self, lines: &[&'t str], among: &Range<usize>) -> Vec<Overlap<'t>> {
+    fn overlaps<'t>(&self, lines: &[&'t str], among: &Range<usize>) -> Vec<Overlap<'t>> {
         let mut seen = FxHashSet::default();
         let mut found = FxHashMap::<usize, Vec<(f32, &str, Term)>>::default();
         for line in lines {
@@ -80,7 +94,7 @@ impl Tracer<'_> {
         overlaps
     }
 
-    pub(super) fn cause_by(&self, overlap: &Overlap) -> Cause {
+    fn cause_by(&self, overlap: &Overlap) -> Cause {
         let suspect = self.suspects.get(overlap.index);
         let has_the_term = |line: &&str| {
             let mut has_it = false;

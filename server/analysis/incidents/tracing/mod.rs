@@ -6,6 +6,7 @@ mod by_line;
 mod by_name;
 mod by_test;
 mod by_time;
+mod by_topic;
 mod by_words;
 mod of_correction;
 
@@ -15,9 +16,9 @@ use by_line::Site;
 pub(crate) use by_test::own_name;
 use trajlint_model::{CallId, Run};
 
-use super::suspects::{SuspectKind, Suspects};
+use super::suspects::{Suspect, SuspectKind, Suspects};
 use super::{Cause, Setback, Why};
-use crate::facts::{Facts, Failure, FailureKind, FileKey};
+use crate::facts::{Check, Facts, Failure, FailureKind, FileKey, Role};
 use crate::workspace::{History, Workspace};
 
 /// A cause is looked for among this many of the latest changes.
@@ -88,6 +89,7 @@ impl<'a> Tracer<'a> {
             kind if kind.is_static() => self.trace_build_error(symptom),
             FailureKind::Assertion | FailureKind::Exception => self.trace_wrong_behaviour(symptom),
             FailureKind::Other if symptom.failure.check.is_some() => self.trace_wrong_behaviour(symptom),
+            FailureKind::Other => symptom.sites.first()?.cause(),
             FailureKind::MissingFile | FailureKind::MissingDependency => self.trace_absence(symptom),
             FailureKind::Timeout => self.by_test(symptom),
             _ => None,
@@ -96,12 +98,16 @@ impl<'a> Tracer<'a> {
 
     /// A linter's or a formatter's complaint about a line that was there before is not the run's doing.
     fn trace_complaint(&self, symptom: &Symptom) -> Option<Cause> {
-        match symptom.sites.first() {
-            Some(site) if site.is_old() => None,
-            Some(site) => site.cause().or_else(|| self.by_file(symptom, site.file)),
-            None if symptom.failure.positions.is_empty() => self.by_time(symptom),
-            None => None,
+        let Some(site) = symptom.sites.first() else {
+            if !symptom.failure.positions.is_empty() {
+                return None;
+            }
+            return self.by_words(symptom).or_else(|| self.by_time(symptom));
+        };
+        if site.is_old {
+            return None;
         }
+        site.cause().or_else(|| self.by_quoted_word(symptom, site.file)).or_else(|| self.by_file(symptom, site.file))
     }
 
     /// The line and the names that it uses fitted until the later of them changed.
@@ -113,9 +119,12 @@ impl<'a> Tracer<'a> {
         };
         // A change that has passed the same check since is at most half of the story.
         let (fresh, cleared) = match found {
-            Some(cause) if cause.call <= symptom.passed => (None, Some(cause)),
+            Some(cause) if cause.call <= symptom.passed && symptom.failure.check != Some(Check::Lint) => (None, Some(cause)),
             found => (found, None),
         };
+        if fresh.is_none() && symptom.failure.check == Some(Check::Lint) && symptom.sites.first().is_some_and(|it| it.is_old) {
+            return None;
+        }
         fresh
             .or_else(|| self.by_enclosing_definition(symptom))
             .or_else(|| self.by_removed_file(symptom))
@@ -124,12 +133,13 @@ impl<'a> Tracer<'a> {
             .or_else(|| self.by_words(symptom))
             .or_else(|| self.by_time(symptom))
             .or(cleared)
+            .or_else(|| self.by_delegation(symptom))
     }
 
     fn trace_wrong_behaviour(&self, symptom: &Symptom) -> Option<Cause> {
         let is_fresh = |cause: &Cause| cause.call > symptom.passed;
         let removal = self.by_name(symptom).filter(|cause| !matches!(cause.why, Why::AddedDefinition { .. }));
-        let by_line = symptom.sites.iter().find_map(|site| site.cause().filter(is_fresh));
+        let by_line = symptom.sites.iter().rev().filter_map(Site::cause).filter(is_fresh).max_by_key(|it| it.call);
         let pointed_at = match (by_line, removal.filter(is_fresh)) {
             (Some(line), Some(name)) if line.call > name.call => Some(line),
             (line, name) => name.or(line),
@@ -139,6 +149,7 @@ impl<'a> Tracer<'a> {
             .or_else(|| self.by_words(symptom))
             .or_else(|| self.by_time(symptom))
             .or_else(|| symptom.sites.iter().find_map(Site::cause))
+            .or_else(|| self.by_delegation(symptom))
     }
 
     /// Something is missing that an edit removed, or that a line of the run's own asks for.
@@ -155,6 +166,10 @@ impl<'a> Tracer<'a> {
             suspects.find(|it| Some(it.call) == cause.call && it.file == cause.file && it.kind == SuspectKind::Edit);
         let is_undefined = symptom.failure.kind == FailureKind::Undefined;
         is_undefined && edit.is_some_and(|edit| edit.removed.iter().any(|line| mentions(line, name)))
+    }
+
+    fn role_of(&self, change: &Suspect) -> Option<Role> {
+        Some(self.facts.files[change.file?].role)
     }
 
     fn history(&self, file: FileKey) -> &'a History {

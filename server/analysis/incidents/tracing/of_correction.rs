@@ -1,40 +1,44 @@
 //! From a user's correction to the work that it is about.
 
+use std::ops::Range;
+
 use trajlint_model::{CallId, StepId};
 
 use super::{MOST_SUSPECTS, Tracer};
-use crate::facts::{Episode, Role};
+use crate::facts::{Action, Episode, Role};
 use crate::incidents::corrections::PROMPT_WINDOW;
-use crate::incidents::suspects::{Suspect, SuspectKind};
+use crate::incidents::suspects::Suspect;
 use crate::incidents::{Cause, Correction, Why};
 
-/// People use common words of their work, so they have to share more with a change than an error has to.
-const ENOUGH: f32 = 1.2;
-/// What a change counts for that is older than the last episode which changed something.
-const WEIGHT_OF_OLDER_WORK: f32 = 0.6;
-/// A commit's message repeats the words of the edits before it.
-const WEIGHT_OF_A_COMMIT: f32 = 0.5;
 const MOST_PASTED_FAILURES: usize = 4;
+/// With more changes than this in the episode that the user answers, the largest is no better than a guess.
+const MOST_OTHER_CHANGES: usize = 4;
 
 impl Tracer<'_> {
     pub fn cause_of_correction(&self, correction: &Correction) -> Option<Cause> {
         let prompt = &self.run.prompts[correction.prompt];
         let text = prompt.text.head(PROMPT_WINDOW);
         let last_step = StepId(prompt.steps_before.min(self.run.steps.len()).checked_sub(1)?);
-        let answered = Cause { step: last_step, call: None, file: None, why: Why::Answered, quote: String::new() };
-        let Some((last_call, _)) = self.facts.calls_in(0..last_step.0 + 1).next_back() else { return Some(answered) };
+        let episode = self.episode_of(last_step);
+        let Some((last_call, _)) = self.facts.calls_in(0..last_step.0 + 1).next_back() else {
+            return self.answer_of(episode);
+        };
+        let earlier = self.suspects.between(None, last_call, MOST_SUSPECTS);
+        let Some(latest) = self.suspects.latest_first(earlier.clone()).next() else { return self.answer_of(episode) };
+        let latest_work = &self.episode_of(latest.call.step).steps;
 
         let pasted = crate::checks::read(&text);
-        let mut traced =
-            pasted.iter().take(MOST_PASTED_FAILURES).filter_map(|it| self.cause_of_outside_failure(it, last_call));
-        if let Some(cause) = traced.find(Cause::is_shown) {
-            return Some(cause);
-        }
-        if let Some(cause) = self.by_named_line(&text, last_call).or_else(|| self.by_shared_words(&text, last_call)) {
-            return Some(cause);
-        }
-        let episode = self.episode_of(last_step);
-        self.main_change_of(episode, last_call).or(pasted.is_empty().then_some(answered))
+        let pasted = pasted.iter().take(MOST_PASTED_FAILURES);
+        let traced: Vec<_> = pasted.filter_map(|it| self.cause_of_outside_failure(it, last_call)).collect();
+        // A failure that the user reports again, after an attempt at it, is that attempt's.
+        let is_fresh = |cause: &&Cause| cause.is_shown() && latest_work.contains(&cause.step.0);
+        let pointed_at = traced.iter().find(is_fresh).cloned();
+        pointed_at
+            .or_else(|| self.by_named_line(&text, last_call).filter(|_| traced.is_empty()))
+            .or_else(|| self.by_topic(&text, &earlier, latest_work))
+            .or_else(|| traced.into_iter().next())
+            .or_else(|| self.main_change_of(episode, earlier))
+            .or_else(|| self.answer_of(episode))
     }
 
     /// A review points at `file:line`.
@@ -52,35 +56,26 @@ impl Tracer<'_> {
         })
     }
 
-    fn by_shared_words(&self, text: &str, last_call: CallId) -> Option<Cause> {
-        let earlier = self.suspects.between(None, last_call, MOST_SUSPECTS);
-        let latest = self.suspects.latest_first(earlier.clone()).next()?;
-        let latest_work = &self.episode_of(latest.call.step).steps;
-        let mut overlaps = self.overlaps(&Vec::from_iter(text.lines()), &earlier);
-        for overlap in &mut overlaps {
-            let suspect = self.suspects.get(overlap.index);
-            if !latest_work.contains(&suspect.call.step.0) {
-                overlap.score *= WEIGHT_OF_OLDER_WORK;
-            }
-            if suspect.kind == SuspectKind::Commit {
-                overlap.score *= WEIGHT_OF_A_COMMIT;
-            }
-        }
-        let best = overlaps.iter().filter(|it| it.score >= ENOUGH).max_by(|a, b| a.score.total_cmp(&b.score))?;
-        Some(self.cause_by(best))
-    }
-
-    /// The user answers an episode that changed something, and names nothing in particular.
-    fn main_change_of(&self, episode: &Episode, last_call: CallId) -> Option<Cause> {
-        let earlier = self.suspects.latest_first(self.suspects.between(None, last_call, MOST_SUSPECTS));
-        let changes: Vec<_> = earlier.take_while(|change| change.call.step.0 >= episode.steps.start).collect();
+    /// The user names nothing in particular, and answers an episode that changed little.
+    fn main_change_of(&self, episode: &Episode, earlier: Range<usize>) -> Option<Cause> {
+        let in_episode = self.suspects.latest_first(earlier).take_while(|it| it.call.step.0 >= episode.steps.start);
+        let changes: Vec<_> = in_episode.filter(|change| self.role_of(change) != Some(Role::Scratch)).collect();
         let importance = |change: &&&Suspect| {
-            let is_work = change.file.is_none_or(|file| self.facts.files[file].role == Role::Source);
+            let is_work = self.role_of(change).is_none_or(|role| role == Role::Source);
             (change.changes_files(), is_work, change.added.len())
         };
         let main = changes.iter().max_by_key(importance)?;
         let others = changes.chunk_by(|a, b| a.call.step == b.call.step).count() - 1;
-        Some(Cause::new(main.call, main.file, Why::ChangedLast { others }, ""))
+        (others <= MOST_OTHER_CHANGES).then(|| Cause::new(main.call, main.file, Why::ChangedLast { others }, ""))
+    }
+
+    /// An episode that only looked and talked can be wrong only in what it said.
+    fn answer_of(&self, episode: &Episode) -> Option<Cause> {
+        let mut actions = self.facts.calls_in(episode.steps.clone()).flat_map(|(_, call)| &call.actions);
+        if actions.any(|action| action.changes_state() || matches!(action, Action::Run(_))) {
+            return None;
+        }
+        Some(Cause { step: episode.last_step(), call: None, file: None, why: Why::Answered, quote: String::new() })
     }
 
     fn episode_of(&self, step: StepId) -> &Episode {
