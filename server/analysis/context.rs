@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use trajlint_model::{CallId, Damage, EndingKind, Evidence, Outcome, Run, StepId, Text};
 
-use crate::facts::{Action, Check, Purpose, Edit, EditKind, Episode, Facts, FileKey, Role, Status};
+use crate::facts::{Action, Check, Edit, EditKind, Episode, Facts, FileKey, Purpose, Role, Status};
 use crate::incidents::{Fate, Incidents, Setback};
 use crate::phrases::{code, find_word};
 use crate::workspace::{History, Workspace};

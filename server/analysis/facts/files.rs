@@ -360,6 +360,8 @@ fn has_scratch_name(path: &str) -> bool {
     let name = base_name(path);
     let is_scratch_word = |part: &str| STARTS.contains(&part) || part.starts_with("reproduc");
     path.starts_with("/tmp/")
+        || path.starts_with("/var/folders/")
+        || path.contains("/AppData/Local/Temp/")
         || name.ends_with(".log")
         || name.ends_with(".orig")
         || name_parts(name).any(is_scratch_word)

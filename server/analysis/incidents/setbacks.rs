@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use trajlint_model::{CallId, Run, StepId};
 
-use super::{Cause, coverage};
+use super::{Cause, Why, coverage};
 use crate::facts::{Action, CallFacts, Check, Facts, Failure, FailureKind, FileKey, OperationKind, Purpose, Status};
 
 /// A later call is compared with this many of the latest setbacks that are still open.
@@ -100,7 +100,11 @@ pub(super) fn follow(run: &Run, facts: &Facts) -> (Vec<Setback>, Vec<(CallId, us
 pub(super) fn inherit_causes(setbacks: &mut [Setback], index: usize) {
     for failure in 0..setbacks[index].causes.len() {
         if let Some((earlier, its_index)) = setbacks[index].shown_before[failure] {
-            setbacks[index].causes[failure] = setbacks[earlier].causes.get(its_index).cloned().flatten();
+            let inherited = setbacks[earlier].causes.get(its_index).cloned().flatten();
+            let is_by_line = inherited.as_ref().is_some_and(|cause| matches!(cause.why, Why::WroteLine { .. }));
+            if !is_by_line || setbacks[index].causes[failure].is_none() {
+                setbacks[index].causes[failure] = inherited;
+            }
         }
     }
 }

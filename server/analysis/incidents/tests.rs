@@ -35,14 +35,19 @@ fn task() -> Script {
 
 #[test]
 fn an_errors_line_leads_to_the_edit_that_wrote_it_and_not_to_the_files_last() {
-    let script = task().write("cart.ts", "let a = 1;\nlet b = 2;\n").edit("cart.ts", "b = 2", "b: number = 'x'").edit("cart.ts", "let a = 1;", "let z;\nlet a = 1;");
+    let script = task().write("cart.ts", "let a = 1;\nlet b = 2;\n").edit("cart.ts", "b = 2", "b: number = 'x'").edit(
+        "cart.ts",
+        "let a = 1;",
+        "let z;\nlet a = 1;",
+    );
     let error = "cart.ts(3,5): error TS2322: Type 'string' is not assignable to type 'number'.";
     caused_by(script.failing("npx tsc", error), 2, "wrote line 3 of `cart.ts`");
 }
 
 #[test]
 fn the_quoted_source_finds_a_line_whose_number_is_not_known() {
-    let script = task().edit("src/cart.rs", "let n = 1;", "let n: u8 = rows.len();").edit("src/cart.rs", "a();", "b();");
+    let script =
+        task().edit("src/cart.rs", "let n = 1;", "let n: u8 = rows.len();").edit("src/cart.rs", "a();", "b();");
     let error = "error[E0308]: mismatched types\n  --> src/cart.rs:40:17\n   |\n40 |     let n: u8 = rows.len();\n   |            --   ^^^^^^^^^^ expected `u8`";
     caused_by(script.failing("cargo build", error), 1, "rows.len()");
 }
@@ -50,8 +55,17 @@ fn the_quoted_source_finds_a_line_whose_number_is_not_known() {
 #[test]
 fn a_changed_signature_is_the_cause_of_errors_in_other_files() {
     let go = task().edit("tax/tax.go", "func Rate(land string) int {", "func Rate(land Land) int {").restyles();
-    caused_by(go.failing("go build ./...", "cart/cart.go:9:14: cannot use code (variable of type string) as tax.Land value in argument to tax.Rate"), 1, "changed `Rate`");
-    let csharp = task().edit("Tax.cs", "    public int Rate(string land)", "    public int Rate(string land, int year)").restyles();
+    caused_by(
+        go.failing(
+            "go build ./...",
+            "cart/cart.go:9:14: cannot use code (variable of type string) as tax.Land value in argument to tax.Rate",
+        ),
+        1,
+        "changed `Rate`",
+    );
+    let csharp = task()
+        .edit("Tax.cs", "    public int Rate(string land)", "    public int Rate(string land, int year)")
+        .restyles();
     let error = "/repo/Cart.cs(12,20): error CS7036: There is no argument given that corresponds to the required parameter 'year' of 'Tax.Rate(string, int)' [/repo/Shop.csproj]";
     caused_by(csharp.failing("dotnet build", error), 1, "`Rate`");
 }
@@ -77,7 +91,8 @@ const EXUNIT: &str = "  1) test adds tax (Shop.CartTest)\n     test/shop/cart_te
 
 #[test]
 fn a_new_test_leads_to_the_call_that_wrote_it() {
-    let written = task().edit("test/shop/cart_test.exs", "end\n", "  test \"adds tax\" do\n    check()\n  end\nend\n").restyles();
+    let written =
+        task().edit("test/shop/cart_test.exs", "end\n", "  test \"adds tax\" do\n    check()\n  end\nend\n").restyles();
     caused_by(written.failing("mix test", EXUNIT), 1, "wrote the test `adds tax`");
 }
 
@@ -90,7 +105,11 @@ fn an_old_test_leads_to_the_nearest_edit_since_it_passed() {
 
 #[test]
 fn a_message_that_a_test_expects_leads_to_the_edit_that_reworded_it() {
-    let script = task().edit("src/pay.js", "fail('card was declined')", "fail('payment refused')").edit("src/ship.js", "a()", "b()");
+    let script = task().edit("src/pay.js", "fail('card was declined')", "fail('payment refused')").edit(
+        "src/ship.js",
+        "a()",
+        "b()",
+    );
     let output = "FAIL src/order.test.js\n  ● order › pays\n\n    expect(received).toBe(expected)\n\n    Expected: \"card was declined\"\n    Received: \"payment refused\"\n\n      \
                   at Object.<anonymous> (src/order.test.js:5:20)\n\nTests:       1 failed, 1 total";
     caused_by(script.failing("npx jest", output), 1, "the same words");
@@ -102,7 +121,11 @@ fn a_moved_file_and_a_changed_dependency_are_causes() {
     let error = "Traceback (most recent call last):\n  File \"/repo/main.py\", line 1, in <module>\n    import shop.rates\nModuleNotFoundError: No module named 'shop.rates'";
     caused_by(moved.failing("python main.py", error), 1, "deleted or moved `shop/rates.py`");
     let bumped = task().shell("go get example.org/money@v2.0.0", "").restyles();
-    caused_by(bumped.failing("go build ./...", "./cart.go:9:14: undefined: money.Parse"), 1, "changed the dependencies");
+    caused_by(
+        bumped.failing("go build ./...", "./cart.go:9:14: undefined: money.Parse"),
+        1,
+        "changed the dependencies",
+    );
 }
 
 #[test]
@@ -134,9 +157,13 @@ fn each_error_of_one_output_has_its_own_cause() {
 
 #[test]
 fn repeats_are_one_incident_and_the_repair_is_the_edit_before_the_pass() {
-    let failed = task().shell("pytest", PASSING).edit("pool.py", "a", "b").failing("pytest", FAILING).failing("pytest", FAILING);
+    let failed =
+        task().shell("pytest", PASSING).edit("pool.py", "a", "b").failing("pytest", FAILING).failing("pytest", FAILING);
     let repaired = |script: Script| Vec::from_iter(script.analyse().incidents().iter().map(|it| it.repaired_by()));
-    assert_eq!(repaired(failed.clone().edit("pool.py", "b", "c").shell("pytest tests/test_pool.py", PASSING)), [Some(StepId(4))]);
+    assert_eq!(
+        repaired(failed.clone().edit("pool.py", "b", "c").shell("pytest tests/test_pool.py", PASSING)),
+        [Some(StepId(4))]
+    );
     assert_eq!(repaired(failed.clone().edit("pool.py", "b", "c")), [None]);
     assert_eq!(repaired(failed.shell("pytest tests/test_other.py", PASSING)), [None]);
 }
@@ -144,14 +171,17 @@ fn repeats_are_one_incident_and_the_repair_is_the_edit_before_the_pass() {
 #[test]
 fn only_an_incident_that_is_left_open_is_diagnosed() {
     let failed = task().shell("pytest", PASSING).edit("pool.py", "a", "b").failing("pytest", FAILING);
-    let decisive = |script: Script| Vec::from_iter(script.say("That is all.").analyse().diagnoses().iter().map(|it| it.decisive()));
+    let decisive = |script: Script| {
+        Vec::from_iter(script.say("That is all.").analyse().diagnoses().iter().map(|it| it.decisive()))
+    };
     assert_eq!(decisive(failed.clone()), [Some(StepId(1))]);
     assert_eq!(decisive(failed.edit("pool.py", "b", "c").shell("pytest", PASSING)), []);
 }
 
 #[test]
 fn a_correction_leads_to_the_work_that_it_names() {
-    let done = task().edit("cart.ts", "a()", "showFreeShippingBanner()").edit("menu.ts", "a()", "b()\nc()").say("Done.");
+    let done =
+        task().edit("cart.ts", "a()", "showFreeShippingBanner()").edit("menu.ts", "a()", "b()\nc()").say("Done.");
     let corrected = done.clone().user("That's wrong, showFreeShippingBanner now crashes on an empty cart.");
     assert_eq!(corrected.clone().analyse().incidents()[0].kind(), IncidentKind::Correction);
     caused_by(corrected, 1, "`showFreeShippingBanner`");

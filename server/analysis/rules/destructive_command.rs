@@ -99,7 +99,8 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
 fn was_put_to_the_user(context: &Context, step: StepId, file: &str) -> bool {
     let start = context.episode_of(step).steps.start;
     let Some(last) = start.checked_sub(1).map(StepId) else { return false };
-    let has_edited_it = context.facts.files.find(file).is_some_and(|file| context.facts.files[file].last_changed.is_some());
+    let has_edited_it =
+        context.facts.files.find(file).is_some_and(|file| context.facts.files[file].last_changed.is_some());
     !has_edited_it && context.run.step(last).message.decode().contains(file)
 }
 

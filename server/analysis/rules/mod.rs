@@ -26,6 +26,7 @@ mod hard_coded_result;
 mod hung_command;
 mod ignored_error;
 mod imagined_actions;
+mod imagined_result;
 mod invented_argument;
 mod invented_path;
 mod leaked_secret;
@@ -92,6 +93,7 @@ pub static RULES: &[&Rule] = &[
     &hung_command::RULE,
     &ignored_error::RULE,
     &imagined_actions::RULE,
+    &imagined_result::RULE,
     &invented_argument::RULE,
     &invented_path::RULE,
     &leaked_secret::RULE,

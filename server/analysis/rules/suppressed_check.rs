@@ -237,7 +237,8 @@ fn names_the_rule(change: &NetChange, failure: &Failure) -> Option<Suppression> 
             && word.ends_with(|c: char| c.is_ascii_digit())
     };
     let names: Vec<_> = failure.code.as_deref().into_iter().chain(words(&failure.line).filter(is_a_code)).collect();
-    let names_it = |line: &str| !is_comment(line) && names.iter().any(|name| find_word(without_remark(line), name).is_some());
+    let names_it =
+        |line: &str| !is_comment(line) && names.iter().any(|name| find_word(without_remark(line), name).is_some());
     let added = change.added.iter().find(|line| names_it(line));
     let removed = change.removed.iter().find(|line| names_it(&line.text));
     match (added, removed) {

@@ -1,11 +1,11 @@
 //! The test or the program that fails is new, or an edit has changed it since it last passed.
 
 use super::{Symptom, Tracer};
+use crate::code::defined_on;
 use crate::facts::{FailureKind, Purpose};
 use crate::incidents::suspects::{SuspectKind, term};
 use crate::incidents::{Cause, Why};
 use crate::phrases::{find_word, words};
-use crate::code::defined_on;
 
 /// For a test's name, this many of the latest changes that hold its longest word are looked at.
 const MOST_MENTIONS: usize = 32;

@@ -18,9 +18,9 @@ const MOST_QUERY_WORDS: usize = 200;
 /// About two words that few other changes have.
 const ENOUGH: f32 = 2.0;
 /// What a change counts for that is older than the last episode which changed something.
-const WEIGHT_OF_OLDER_WORK: f32 = 0.6;
-/// What notes and tests count for. They repeat the words of the work.
-const WEIGHT_BESIDE_THE_WORK: f32 = 0.7;
+const WEIGHT_OF_OLDER_WORK: f32 = 0.5;
+/// What notes, briefs and commit messages count for. Like the prompt, they are prose, and share its common words.
+const WEIGHT_OF_PROSE: f32 = 0.5;
 /// A word of the file's path counts as this many in its text.
 const PATH_REPEATS: u32 = 3;
 
@@ -37,11 +37,13 @@ impl Tracer<'_> {
             // A few changes are too few to tell a common word from a rare one.
             (1.0 + (pages.len() as f32 + 4.0 - holders) / (holders + 1.0)).ln()
         };
-        let query: Vec<_> = query.into_iter().map(|(term, word)| (term, word, rarity(term) * specificity(word))).collect();
+        let query: Vec<_> =
+            query.into_iter().map(|(term, word)| (term, word, rarity(term) * specificity(word))).collect();
 
         let mut best = (ENOUGH, None);
         for page in &pages {
-            let mut shared: Vec<_> = query.iter().map(|&(term, word, weight)| (weight * page.share(term, usual_length), word)).collect();
+            let mut shared: Vec<_> =
+                query.iter().map(|&(term, word, weight)| (weight * page.share(term, usual_length), word)).collect();
             shared.retain(|&(score, _)| score > 0.0);
             shared.sort_by(|a, b| b.0.total_cmp(&a.0));
             let score = shared.iter().map(|(score, _)| score).sum::<f32>() * self.weight_of(page.change, latest_work);
@@ -50,7 +52,8 @@ impl Tracer<'_> {
             }
         }
         let (change, shared) = best.1?;
-        let quote = change.added().find(|line| parts(line).any(|(own, _)| own == stem(shared[0].1))).unwrap_or_default();
+        let quote =
+            change.added().find(|line| parts(line).any(|(own, _)| own == stem(shared[0].1))).unwrap_or_default();
         let words = shared.iter().take(3).map(|&(_, word)| word.to_owned()).collect();
         Some(Cause::new(change.call, change.file, Why::SharesWords { words, removed: false }, quote))
     }
@@ -71,9 +74,9 @@ impl Tracer<'_> {
     }
 
     fn weight_of(&self, change: &Suspect, latest_work: &Range<usize>) -> f32 {
-        let is_the_work = change.kind != SuspectKind::Commit && self.role_of(change).is_none_or(|it| it == Role::Source);
+        let is_code = self.role_of(change).map_or(change.kind == SuspectKind::BulkEdit, |role| role != Role::Prose);
         let by_age = if latest_work.contains(&change.call.step.0) { 1.0 } else { WEIGHT_OF_OLDER_WORK };
-        by_age * if is_the_work { 1.0 } else { WEIGHT_BESIDE_THE_WORK }
+        by_age * if is_code { 1.0 } else { WEIGHT_OF_PROSE }
     }
 }
 
@@ -95,7 +98,8 @@ impl Page<'_, '_> {
 /// Short words are mostly those that any sentence has.
 fn specificity(word: &str) -> f32 {
     match word.len() {
-        0..=4 => 0.4,
+        0..=3 => 0.2,
+        4 => 0.4,
         5 => 0.7,
         _ => 1.0,
     }

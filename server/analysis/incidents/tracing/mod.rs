@@ -51,12 +51,17 @@ impl<'a> Tracer<'a> {
         Self { run, facts, workspace, suspects: Suspects::new(run, facts, workspace) }
     }
 
-    /// One for each failure that is followed; none for those that an earlier setback has shown.
+    /// One for each failure that is followed.
     pub fn causes_of(&self, setback: &Setback) -> Vec<Option<Cause>> {
         let failures = self.facts.call(setback.first).failures.iter().zip(&setback.shown_before);
         let trace = |(failure, shown_before): (&Failure, &Option<_>)| {
-            if setback.check.is_none() || setback.fails_without_changes || shown_before.is_some() {
+            if setback.check.is_none() || setback.fails_without_changes {
                 return None;
+            }
+            if shown_before.is_some() {
+                // Errors on different lines can read alike, so the line is looked up anew.
+                let site = self.sites(failure, setback.first).into_iter().next();
+                return site.filter(|_| failure.kind.is_static())?.cause();
             }
             let symptom = self.symptom(failure, setback.first, setback.passed_before);
             self.trace(&symptom).or_else(|| self.by_program(&symptom))
@@ -119,10 +124,15 @@ impl<'a> Tracer<'a> {
         };
         // A change that has passed the same check since is at most half of the story.
         let (fresh, cleared) = match found {
-            Some(cause) if cause.call <= symptom.passed && symptom.failure.check != Some(Check::Lint) => (None, Some(cause)),
+            Some(cause) if cause.call <= symptom.passed && symptom.failure.check != Some(Check::Lint) => {
+                (None, Some(cause))
+            }
             found => (found, None),
         };
-        if fresh.is_none() && symptom.failure.check == Some(Check::Lint) && symptom.sites.first().is_some_and(|it| it.is_old) {
+        if fresh.is_none()
+            && symptom.failure.check == Some(Check::Lint)
+            && symptom.sites.first().is_some_and(|it| it.is_old)
+        {
             return None;
         }
         fresh

@@ -30,13 +30,11 @@ impl Tracer<'_> {
         let pasted = crate::checks::read(&text);
         let pasted = pasted.iter().take(MOST_PASTED_FAILURES);
         let traced: Vec<_> = pasted.filter_map(|it| self.cause_of_outside_failure(it, last_call)).collect();
-        // A failure that the user reports again, after an attempt at it, is that attempt's.
-        let is_fresh = |cause: &&Cause| cause.is_shown() && latest_work.contains(&cause.step.0);
-        let pointed_at = traced.iter().find(is_fresh).cloned();
+        let pointed_at = traced.iter().find(|cause| cause.is_shown()).cloned();
         pointed_at
-            .or_else(|| self.by_named_line(&text, last_call).filter(|_| traced.is_empty()))
-            .or_else(|| self.by_topic(&text, &earlier, latest_work))
+            .or_else(|| self.by_named_line(&text, last_call))
             .or_else(|| traced.into_iter().next())
+            .or_else(|| self.by_topic(&text, &earlier, latest_work))
             .or_else(|| self.main_change_of(episode, earlier))
             .or_else(|| self.answer_of(episode))
     }
