@@ -93,3 +93,14 @@ fn a_report_that_keeps_its_secrets_goes_to_no_model() {
         bench.run(&["report", "run.json", "--no-redact", "--narrative", "--base-url", &url, "--model", "mock"]);
     assert_eq!((output.status, bench.requests().len()), (2, 0));
 }
+
+/// These 175 runs read and write megabytes of Python, with Django's own code for passwords among it.
+#[test]
+fn real_code_is_left_alone() {
+    let Some(corpus) = crate::support::corpus() else { return };
+    let runs = corpus.join("runs/swe-verified");
+    let converted = Sandbox::new().run(&["convert", runs.to_str().unwrap(), "--to", "messages"]).stdout;
+    assert!(converted.len() > 5_000_000);
+    // Nearly all are the passwords and keys of tests.
+    assert!(converted.matches("[redacted ").count() < 200);
+}

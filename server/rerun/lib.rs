@@ -96,7 +96,7 @@ impl<'a> Rerun<'a> {
         let fork = fixer.forked_log(options.step, &directive)?;
         options.step = fork.step;
         options.check = paths.in_text(&options.check);
-        let mut restoration = Restoration::plan(fixer.trace, fixer.analysis, &checkout, &paths, &options);
+        let mut restoration = Restoration::plan(fixer.analysis, &checkout, &paths, &options);
         let model = Model::at(fixer.trace, run, fork.step);
         let agent = Agent::new(&project.config.rerun, &fork, folder.path(), &checkout, &paths, &model, &options)?;
         let fork_text = trajlint_fixes::rewrite_unsigned(&fork.text, |text| paths.in_json(text));

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use serde_json::Value;
 use trajlint_analysis::Analysis;
-use trajlint_analysis::facts::join;
-use trajlint_model::{CallId, CallResult, Span, Trace};
+use trajlint_analysis::facts::Status;
+use trajlint_model::{CallId, CallResult, StepId};
 
 use crate::paths::PathMap;
 
@@ -35,7 +34,7 @@ impl Refusal {
 }
 
 /// The folder in the copy in which the command of this call is to start.
-pub fn folder(trace: &Trace, analysis: &Analysis, id: CallId, paths: &PathMap) -> Result<PathBuf, Refusal> {
+pub fn folder(analysis: &Analysis, id: CallId, paths: &PathMap) -> Result<PathBuf, Refusal> {
     let result = analysis.run().call(id).result.as_ref().ok_or(Refusal::NeverRan)?;
     // A hook or a policy refuses in words of its own, so only an exit status shows that a failed command ran.
     if result.denied || (result.is_error && result.exit_code.is_none()) {
@@ -44,11 +43,11 @@ pub fn folder(trace: &Trace, analysis: &Analysis, id: CallId, paths: &PathMap) -
     if was_stopped(result) {
         return Err(Refusal::Stopped);
     }
-    let start = start_folder(trace, analysis, id)?;
+    let start = start_folder(analysis, id)?;
     if start == analysis.facts().files.root() {
         return Ok(paths.working_folder.clone());
     }
-    let relative = paths.relative(&start).ok_or(Refusal::Elsewhere)?;
+    let relative = paths.relative(start).ok_or(Refusal::Elsewhere)?;
     if relative.iter().any(|part| part == "..") {
         return Err(Refusal::Elsewhere);
     }
@@ -60,54 +59,45 @@ fn was_stopped(result: &CallResult) -> bool {
     STOPPED.iter().any(|words| ends.iter().any(|text| text.contains(words)))
 }
 
-/// The analysis follows each `cd`, but cannot know how `cd a || cd b` ended. Claude Code records that.
-fn start_folder(trace: &Trace, analysis: &Analysis, id: CallId) -> Result<String, Refusal> {
-    let (run, followed) = (analysis.run(), followed_folder(analysis, id));
-    // The calls of one reply are recorded before the first of them runs.
-    let earlier = run.step(id.step).calls[..id.index].iter().rev().find_map(|call| call.result.as_ref());
-    let Some(recorded) = recorded_folder(trace, earlier.map_or(run.call(id).record, |result| result.record)) else {
-        return followed.ok_or(Refusal::FolderInDoubt);
-    };
-    // A log that was converted can have the run's first folder in every record.
-    let is_the_first = recorded.eq_ignore_ascii_case(analysis.facts().files.root());
-    if is_the_first && followed.is_some_and(|followed| !recorded.eq_ignore_ascii_case(&followed)) {
-        return Err(Refusal::FolderInDoubt);
+/// The analysis always has an answer, but where the log records no folder it has to infer whether one shell lasts
+/// from call to call.
+fn start_folder(analysis: &Analysis, id: CallId) -> Result<&str, Refusal> {
+    let (run, facts) = (analysis.run(), analysis.facts());
+    let start = facts.call(id).start_folder.as_deref().ok_or(Refusal::FolderInDoubt)?;
+    if ["workdir", "cwd", "dir_path", "directory"].iter().any(|name| run.call(id).arg(name).is_some()) {
+        return Ok(start);
     }
-    Ok(recorded)
-}
-
-/// The facts give the folder in which a command ended. If it moved there itself, it began where that move fits.
-fn followed_folder(analysis: &Analysis, id: CallId) -> Option<String> {
-    const LOOK_BACK: usize = 200;
-    let (facts, call) = (analysis.facts(), analysis.facts().call(id));
-    let command = call.command.as_ref()?.decode();
-    let words: Vec<_> =
-        command.split(|c: char| c.is_whitespace() || ";&|()\"'".contains(c)).filter(|it| !it.is_empty()).collect();
-    let moves: Vec<_> = words.windows(2).filter(|pair| matches!(pair[0], "cd" | "pushd")).map(|pair| pair[1]).collect();
-    if moves.is_empty() {
-        return Some(call.folder.to_string());
-    }
+    let moved_to = last_bare_move(analysis, id);
     let root = facts.files.root();
-    let given = ["workdir", "cwd", "dir_path"].iter().find_map(|name| analysis.run().call(id).arg(name));
-    if let Some(given) = given {
-        return Some(join(root, &given.decode()));
-    }
-    let steps = &facts.steps[id.step.0.saturating_sub(LOOK_BACK)..id.step.0];
-    let earlier = steps.iter().flat_map(|step| &step.calls).chain(&facts.step(id.step).calls[..id.index]);
-    let previous = earlier.rev().find(|call| call.command.is_some()).map_or(root, |call| &call.folder);
-    if previous == root {
-        return Some(root.to_owned());
-    }
-    let fits = |start: &&str| moves.iter().fold((*start).to_owned(), |folder, to| join(&folder, to)) == *call.folder;
-    match [previous, root].into_iter().filter(fits).collect::<Vec<_>>()[..] {
-        [start] => Some(start.to_owned()),
-        // Either will do for a command that goes to an absolute path first.
-        [_, start] if words[0] == "cd" => Some(start.to_owned()),
-        _ => None,
-    }
+    let is_sure = if start == root {
+        // A log that was converted can have the run's first folder in every record.
+        !moved_to.is_some_and(|target| is_subfolder(&target, root))
+    } else {
+        // Nobody would send a `cd` by itself to a shell that does not last.
+        !run.step(id.step).cwd.is_empty() || moved_to.is_some()
+    };
+    if is_sure { Ok(start) } else { Err(Refusal::FolderInDoubt) }
 }
 
-fn recorded_folder(trace: &Trace, record: Span) -> Option<String> {
-    let record: Value = serde_json::from_str(&trace.source(record.file).text()[record.range()]).ok()?;
-    Some(record["cwd"].as_str()?.replace('\\', "/"))
+/// Where the same agent's latest `cd` before `id` went, if that was a command by itself.
+fn last_bare_move(analysis: &Analysis, id: CallId) -> Option<String> {
+    const LOOK_BACK: usize = 500;
+    let (run, facts) = (analysis.run(), analysis.facts());
+    let steps = (id.step.0.saturating_sub(LOOK_BACK)..id.step.0).map(StepId);
+    let own = steps.filter(|&step| run.step(step).parent == run.step(id.step).parent);
+    let earlier = own.flat_map(|step| &facts.step(step).calls).chain(&facts.step(id.step).calls[..id.index]);
+    let commands = earlier.rev().filter(|call| call.status == Status::Ok).filter_map(|call| call.command.as_ref());
+    let latest = commands.map(|command| command.head(1024)).find(|command| command.contains("cd "))?;
+    let target = latest.trim().strip_prefix("cd ")?;
+    if target.contains([';', '&', '|', '\n']) {
+        return None;
+    }
+    Some(target.trim_matches([' ', '"', '\'']).trim_end_matches('/').to_owned())
+}
+
+fn is_subfolder(target: &str, root: &str) -> bool {
+    if target.starts_with('/') {
+        return target.strip_prefix(root).is_some_and(|rest| rest.starts_with('/'));
+    }
+    target.starts_with(char::is_alphanumeric) && !target.contains(':')
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use trajlint_analysis::Analysis;
 use trajlint_analysis::facts::{Action, CallFacts, Status};
 use trajlint_fixes::{Content, History, Rewrite};
-use trajlint_model::{CallId, StepId, Trace};
+use trajlint_model::{CallId, StepId};
 
 use crate::checkout::{Checkout, with_folder};
 use crate::paths::{PathMap, writable};
@@ -32,7 +32,7 @@ pub enum Replay {
 }
 
 impl Restoration {
-    pub fn plan(trace: &Trace, analysis: &Analysis, checkout: &Checkout, paths: &PathMap, options: &Options) -> Self {
+    pub fn plan(analysis: &Analysis, checkout: &Checkout, paths: &PathMap, options: &Options) -> Self {
         let mut restoration = Self::default();
         let point = if options.replays_commands { StepId(0) } else { options.step };
         for (key, history) in History::of(analysis, |_| true, |_| true) {
@@ -70,11 +70,11 @@ impl Restoration {
                 }
             }
         }
-        restoration.add_commands(trace, analysis, paths, options);
+        restoration.add_commands(analysis, paths, options);
         restoration
     }
 
-    fn add_commands(&mut self, trace: &Trace, analysis: &Analysis, paths: &PathMap, options: &Options) {
+    fn add_commands(&mut self, analysis: &Analysis, paths: &PathMap, options: &Options) {
         let (mut skipped, mut later) = (Vec::new(), Vec::new());
         let mut refused = BTreeMap::<_, Vec<_>>::new();
         for (id, call) in
@@ -86,7 +86,7 @@ impl Restoration {
                 .iter()
                 .all(|action| matches!(action, Action::Read { .. } | Action::Explore | Action::Wait));
             if id.step < options.step && options.replays_commands && !only_looks {
-                match replay::folder(trace, analysis, id, paths) {
+                match replay::folder(analysis, id, paths) {
                     Ok(folder) => {
                         _ = self.replays.insert(id, Replay::Command { line: paths.in_text(&command.decode()), folder })
                     }

@@ -331,3 +331,24 @@ fn where_each_command_gets_a_new_shell_it_is_replayed_from_the_root() {
     let plan = rerun(&sandbox, "true", "--step 5 --replay-commands --dry-run").stdout;
     assert_has(&plan, "step 4: $ cd web && touch second");
 }
+
+#[test]
+fn a_command_whose_folder_is_in_doubt_is_not_replayed() {
+    let sandbox = project("true");
+    sandbox.write("web/keep", "");
+    let output =
+        replayed(&sandbox, Session::new(sandbox.project(), "Build").shell("cd web", "").shell("touch made", ""));
+    let copy = path_after(&output, "The files are in ");
+    assert_has(&output.stdout, "step 2: not replayed, as the log leaves its folder in doubt");
+    assert!(!copy.join("made").exists(), "{}", output.stdout);
+}
+
+#[test]
+fn a_cd_by_itself_holds_for_later_commands_where_the_log_records_no_folder() {
+    let sandbox = project("");
+    sandbox.write("../home/trajlint/trajlint.toml", "rerun.agents.messages = ['true']");
+    let steps = ["cd web", "touch first", "rm -rf ../cache"].map(|command| (command.to_owned(), String::new()));
+    sandbox.write("../home/run.jsonl", crate::llm::mock::run_with(&steps));
+    let plan = rerun(&sandbox, "true", "--step 6 --replay-commands --dry-run").stdout;
+    assert_has(&plan, "step 5, in web: $ rm -rf ../cache");
+}

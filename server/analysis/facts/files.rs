@@ -317,7 +317,7 @@ fn folder_before<'a>(path: &'a str, end: &str) -> Option<&'a str> {
 }
 
 /// `path` as seen from `folder`, with `.` and `..` resolved.
-pub fn join(folder: &str, path: &str) -> String {
+pub(super) fn join(folder: &str, path: &str) -> String {
     /// No system has longer paths, and a chain of `cd`s must not grow one without end.
     const LONGEST_FOLDER: usize = 4096;
     let folder = &folder[..folder.floor_char_boundary(LONGEST_FOLDER)];

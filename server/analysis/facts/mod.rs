@@ -29,7 +29,7 @@ pub use answer::{final_answer, gives_the_answer, holds_answer};
 pub use demands::{Demand, Demands};
 pub use episodes::Episode;
 pub use expectations::{Deviations, Difference, Unexpected, identifiers, strings};
-pub use files::{File, FileKey, Files, Role, join};
+pub use files::{File, FileKey, Files, Role};
 pub(crate) use garble::call_in_prose;
 pub use operation::{Discarded, Force, Operation, OperationKind};
 pub(crate) use output::ends_of;
@@ -74,6 +74,8 @@ pub struct CallFacts {
     /// The working folder in which its last program ran, spelled as a [`File::path`] is. Where the log never shows
     /// the run's folder it is relative to that, and may be empty.
     pub folder: Arc<str>,
+    /// The folder in which its command line began, spelled alike. `None` for a call that has none.
+    pub start_folder: Option<Arc<str>>,
     pub status: Status,
     /// What its output shows to be wrong, the most telling first. Not empty exactly when it failed.
     pub failures: Vec<Failure>,

@@ -125,6 +125,7 @@ impl Reader {
         {
             self.files.learn_root(result.output.head(400).lines().next().unwrap_or_default());
         }
+        facts.start_folder = Some(place.folder.clone());
         let (place, guards) = Shell::new(self, &mut facts, result, place).read(&source);
         let in_background = is_on(call, &["run_in_background", "is_background", "background"])
             || call.arg("mode").is_some_and(|mode| mode.stored() == "async");
