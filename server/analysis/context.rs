@@ -65,7 +65,11 @@ impl<'a> Context<'a> {
         let line = command.head(4096);
         // The key has the check's words without its options, so it only tells which part of the line to quote.
         let words: Vec<_> = check.key.split(' ').take(2).collect();
-        let mut parts = line.split(['|', ';', '&', '\n']).map(|part| part.trim().trim_end_matches(" 2>"));
+        let mut parts = line
+            .split([';', '\n'])
+            .flat_map(|it| it.split("&&"))
+            .flat_map(|it| it.split(" | "))
+            .map(|it| it.trim().trim_end_matches(" 2>&1"));
         let part = parts.find(|part| words.iter().all(|word| find_word(part, word).is_some()));
         part.map_or_else(|| self.call_text(id), str::to_owned)
     }

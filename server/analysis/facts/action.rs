@@ -141,6 +141,13 @@ pub enum Purpose {
     Other,
 }
 
+impl Execution {
+    /// Whether it runs code that the command line itself holds, as `python -c` does.
+    pub fn is_inline(&self) -> bool {
+        self.purpose == Purpose::Program && self.file.is_none() && !self.key.contains(" run")
+    }
+}
+
 impl Purpose {
     pub fn is_check(self) -> bool {
         self != Self::Other

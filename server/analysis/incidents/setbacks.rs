@@ -376,14 +376,18 @@ impl<'a> Follower<'a> {
         if runs_hooks(self.facts.call(setback.last)) && runs_hooks(call) {
             return true;
         }
-        let kind = self.facts.call(setback.first).failures[0].kind;
-        let needs_tests = check == Check::Test && kind.is_in_the_code() && !kind.is_static();
+        let failure = &self.facts.call(setback.first).failures[0];
+        let (kind, is_in_the_code) = (
+            failure.kind,
+            failure.kind.is_in_the_code() || (failure.kind == FailureKind::Other && failure.check.is_some()),
+        );
+        let needs_tests = check == Check::Test && is_in_the_code && !kind.is_static();
         if open.is_retried_by(attempts) && (passed(Purpose::Test) || !needs_tests || !open.ran(Purpose::Test)) {
             return true;
         }
         match check {
             // The call was at fault, or its surroundings, and now a check runs.
-            _ if !kind.is_in_the_code() => passed_any && !matches!(kind, FailureKind::Network | FailureKind::Timeout),
+            _ if !is_in_the_code => passed_any && !matches!(kind, FailureKind::Network | FailureKind::Timeout),
             _ if needs_tests => passed(Purpose::Test) && (has_changed || open.is_narrower_than(attempts)),
             Check::Lint | Check::Format | Check::Hook => has_changed && (passed(Purpose::Build) || runs_hooks(call)),
             Check::Program if !kind.is_static() => false,

@@ -25,7 +25,9 @@ impl Tracer<'_> {
     /// The latest change to `name` that can explain the failure.
     fn change_to(&self, name: &str, symptom: &Symptom) -> Option<Cause> {
         let holders = self.suspects.holding(term(name), &symptom.earlier).iter().rev().take(MOST_MENTIONS);
-        let edits = holders.map(|&index| self.suspects.get(index as usize)).filter(|it| it.file.is_some());
+        let edits = holders
+            .map(|&index| self.suspects.get(index as usize))
+            .filter(|it| it.file.is_some() && self.can_cause(it, symptom));
         let mut mention = None;
         for edit in edits {
             if let Some(cause) = definition_changed(edit, name, symptom) {
@@ -86,7 +88,14 @@ impl Tracer<'_> {
 fn definition_changed(edit: &Suspect, name: &str, symptom: &Symptom) -> Option<Cause> {
     let kind = symptom.failure.kind;
     let defines = |line: &&str| line.contains(name) && defined_on(line) == Some(name);
-    let (old, new) = (edit.removed.iter().copied().find(defines), edit.added().find(defines));
+    // A field or a member of an enum opens its line, in more forms than can be known as definitions.
+    let opens = |line: &&str| {
+        kind == FailureKind::Undefined && crate::phrases::words(line).next() == Some(name) && !line.contains('(')
+    };
+    let is_mentioned = edit.added().any(|line| mentions(line, name));
+    let is_elsewhere = symptom.sites.first().is_none_or(|site| Some(site.file) != edit.file);
+    let member = || edit.removed.iter().copied().find(opens).filter(|_| !is_mentioned && is_elsewhere);
+    let (old, new) = (edit.removed.iter().copied().find(defines).or_else(member), edit.added().find(defines));
     let name = name.to_owned();
     let (why, quote) = match (old, new) {
         _ if kind == FailureKind::Unused => return None,

@@ -1,7 +1,7 @@
 //! Nothing points at one line, but only so much has changed since the check last passed.
 
 use super::{Symptom, Tracer};
-use crate::facts::{FailureKind, FileKey, Role};
+use crate::facts::{FailureKind, FileKey};
 use crate::incidents::suspects::{Suspect, SuspectKind};
 use crate::incidents::{Cause, Why};
 
@@ -26,11 +26,8 @@ impl Tracer<'_> {
     /// The latest change since the check passed, preferring one near the failure. Where it never passed, only a change
     /// to the file that a failing test is named after counts.
     pub(super) fn by_time(&self, symptom: &Symptom) -> Option<Cause> {
-        let is_about_code = symptom.failure.kind != FailureKind::Style;
-        let changes = self.suspects.latest_first(symptom.recent.clone()).filter(|change| {
-            let role = change.file.map(|file| self.facts.files[file].role);
-            change.changes_files() && role != Some(Role::Scratch) && !(is_about_code && role == Some(Role::Prose))
-        });
+        let changes =
+            self.suspects.latest_first(symptom.recent.clone()).filter(|change| self.can_cause(change, symptom));
         let nearness = |change: &Suspect| change.file.map_or(Nearness::Elsewhere, |file| self.nearness(file, symptom));
         let nearest = changes.clone().map(nearness).max()?;
         let (change, others) = latest_and_other_steps(changes.clone().filter(|change| nearness(change) == nearest))?;
@@ -45,7 +42,11 @@ impl Tracer<'_> {
     /// The last change is a subagent's, of which the log shows nothing that could tie it to the failure or clear it.
     pub(super) fn by_delegation(&self, symptom: &Symptom) -> Option<Cause> {
         let last = self.suspects.latest_first(symptom.recent.clone()).find(|change| change.changes_files())?;
-        (last.kind == SuspectKind::Delegation).then(|| Cause::new(last.call, None, Why::Delegated, ""))
+        let place = symptom.failure.positions.first().and_then(|position| position.path.rsplit(['/', '\\']).next());
+        // A compiler or a linter names a file, and the subagent would have had to do with it.
+        let is_related =
+            symptom.failure.test.is_some() || place.is_some_and(|name| last.added().any(|it| it.contains(name)));
+        (last.kind == SuspectKind::Delegation && is_related).then(|| Cause::new(last.call, None, Why::Delegated, ""))
     }
 
     fn nearness(&self, file: FileKey, symptom: &Symptom) -> Nearness {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Symptom, Tracer, mentions};
-use crate::facts::{FailureKind, FileKey, Role, ends_of};
-use crate::incidents::suspects::{Suspect, SuspectKind, Term, for_each_term};
+use crate::facts::{FailureKind, FileKey, ends_of};
+use crate::incidents::suspects::{SuspectKind, Term, for_each_term};
 use crate::incidents::{Cause, Why};
 
 const MOST_TERMS: usize = 400;
@@ -40,16 +40,8 @@ impl Tracer<'_> {
         let quoted = output.iter().flat_map(|output| output.lines());
         let lines: Vec<_> = message.lines().chain(values).chain(sources).chain(quoted).collect();
         let overlaps = self.overlaps(&lines, &symptom.recent);
-        let can_break_code = |suspect: &Suspect| {
-            let Some(file) = suspect.file else { return suspect.changes_files() };
-            match self.facts.files[file].role {
-                Role::Prose => false,
-                // One test seldom breaks another, however alike their words are.
-                Role::Test => symptom.sites.iter().any(|site| site.file == file),
-                Role::Source | Role::Scratch => true,
-            }
-        };
-        let possible = overlaps.iter().filter(|it| it.score >= ENOUGH && can_break_code(self.suspects.get(it.index)));
+        let possible =
+            overlaps.iter().filter(|it| it.score >= ENOUGH && self.can_cause(self.suspects.get(it.index), symptom));
         Some(self.cause_by(possible.max_by(|a, b| a.score.total_cmp(&b.score))?))
     }
 

@@ -63,6 +63,9 @@ impl<'a> Tracer<'a> {
                 let site = self.sites(failure, setback.first).into_iter().next();
                 return site.filter(|_| failure.kind.is_static())?.cause();
             }
+            if !failure.kind.is_static() && self.shows_outside_fault(setback.first) {
+                return None;
+            }
             let symptom = self.symptom(failure, setback.first, setback.passed_before);
             self.trace(&symptom).or_else(|| self.by_program(&symptom))
         };
@@ -109,7 +112,8 @@ impl<'a> Tracer<'a> {
             }
             return self.by_words(symptom).or_else(|| self.by_time(symptom));
         };
-        if site.is_old {
+        // A formatter names the place where its diff starts, a few lines above what it would change.
+        if site.is_old && symptom.failure.check != Some(Check::Format) {
             return None;
         }
         site.cause().or_else(|| self.by_quoted_word(symptom, site.file)).or_else(|| self.by_file(symptom, site.file))
@@ -129,10 +133,8 @@ impl<'a> Tracer<'a> {
             }
             found => (found, None),
         };
-        if fresh.is_none()
-            && symptom.failure.check == Some(Check::Lint)
-            && symptom.sites.first().is_some_and(|it| it.is_old)
-        {
+        let is_a_lint = symptom.failure.check == Some(Check::Lint) && symptom.failure.kind != FailureKind::Unused;
+        if fresh.is_none() && is_a_lint && symptom.sites.first().is_some_and(|site| site.is_old) {
             return None;
         }
         fresh
@@ -154,6 +156,11 @@ impl<'a> Tracer<'a> {
             (Some(line), Some(name)) if line.call > name.call => Some(line),
             (line, name) => name.or(line),
         };
+        // Code that stands in the command itself is most likely what is wrong.
+        let runs_inline_code = self.facts.call(symptom.call).check().is_some_and(|it| it.is_inline());
+        if runs_inline_code && symptom.failure.check != Some(Check::Test) {
+            return pointed_at;
+        }
         pointed_at
             .or_else(|| self.by_test(symptom))
             .or_else(|| self.by_words(symptom))
@@ -178,12 +185,46 @@ impl<'a> Tracer<'a> {
         is_undefined && edit.is_some_and(|edit| edit.removed.iter().any(|line| mentions(line, name)))
     }
 
+    /// A sandbox or a missing network makes tests fail at whatever line meets it.
+    fn shows_outside_fault(&self, call: CallId) -> bool {
+        const SIGNS: [&str; 5] =
+            ["ermission denied", "peration not permitted", "no such host", "ould not resolve host", "EAI_AGAIN"];
+        let Some(result) = &self.run.call(call).result else { return false };
+        let output = crate::facts::ends_of(&result.output);
+        SIGNS.iter().any(|sign| output.contains(sign))
+            && self.facts.call(call).failures.iter().all(|it| it.expected.is_none())
+    }
+
+    /// Whether a change to such a file can bring the failure on.
+    fn can_cause(&self, change: &Suspect, symptom: &Symptom) -> bool {
+        let Some(file) = change.file else { return change.changes_files() };
+        if symptom.sites.iter().any(|site| site.file == file) {
+            return true;
+        }
+        let is_a_complaint = symptom.failure.kind == FailureKind::Style;
+        match self.facts.files[file].role {
+            Role::Source => true,
+            Role::Prose => is_a_complaint,
+            // Tests share helpers, but one seldom changes what another does.
+            Role::Test => {
+                symptom.failure.positions.is_empty() || (symptom.failure.kind.is_static() && symptom.is_in_a_test(self))
+            }
+            Role::Scratch => self.facts.call(symptom.call).executions().any(|execution| execution.file == Some(file)),
+        }
+    }
+
     fn role_of(&self, change: &Suspect) -> Option<Role> {
         Some(self.facts.files[change.file?].role)
     }
 
     fn history(&self, file: FileKey) -> &'a History {
         self.workspace.history(self.run, self.facts, file)
+    }
+}
+
+impl Symptom<'_> {
+    fn is_in_a_test(&self, tracer: &Tracer) -> bool {
+        self.sites.first().is_none_or(|site| tracer.facts.files[site.file].role != Role::Source)
     }
 }
 
