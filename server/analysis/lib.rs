@@ -85,7 +85,7 @@ impl Analysis {
     pub fn new(trace: &Trace, index: usize, settings: &Settings) -> Self {
         let run = trace.runs[index].clone();
         let facts = Facts::new(&run);
-        let workspace = Workspace::new(&facts);
+        let workspace = Workspace::new(&run, &facts);
         let incidents = Incidents::new(&run, &facts, &workspace);
         let damage: Vec<_> = trace.damage.iter().filter(|damage| damage.run == index).collect();
         let context =

@@ -83,7 +83,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         kind.name()
     );
     if args.diff || kind.needs_confirmation() {
-        print(&plan.changes.iter().map(unified_diff).collect::<String>())?;
+        print(&plan.diff())?;
     }
     if args.diff {
         return Ok(ExitCode::SUCCESS);
@@ -106,7 +106,11 @@ fn plan(fixer: Fixer, kind: Kind, point: &ForkPoint) -> Result<Plan> {
         return Ok(fixer.fork(point.step_or_decisive(fixer)?, directive.as_deref())?);
     }
     ensure!(directive.is_none(), "only a fork has a directive");
-    let offered = || fixer.offers().into_iter().find(|fix| fix.kind == kind).and_then(|fix| fix.step);
+    let offered = || match kind {
+        // Not the first that works, or the same command would undo one more step each time.
+        Kind::Undo => fixer.steps_to_undo().first().copied(),
+        _ => fixer.offers().into_iter().find(|fix| fix.kind == kind)?.step,
+    };
     // Where none is on offer, planning one for the decisive step says why.
     let step = point.step().or_else(offered).or_else(|| point.step_or_decisive(fixer).ok());
     if step.is_none() && kind != Kind::Repair {
@@ -116,16 +120,18 @@ fn plan(fixer: Fixer, kind: Kind, point: &ForkPoint) -> Result<Plan> {
 }
 
 fn listing(fixer: Fixer, step: Option<StepId>, run: &str) -> Result<String> {
-    let (steps, mut offers) = (fixer.analysis.run().steps.len(), fixer.offers());
+    let steps = fixer.analysis.run().steps.len();
+    let mut offers = fixer.offers_about(|at| step.is_none_or(|step| at == step));
     if let Some(step) = step {
         ensure!(step.0 < steps, "there is no step {step}: the run has {steps}");
-        offers.retain(|fix| fix.kind != Kind::Fork && fix.step.is_none_or(|at| at == step));
-        offers.insert(0, fixer.fork_offer(step));
+        offers.retain(|fix| !matches!(fix.kind, Kind::Fork | Kind::Undo));
+        offers.splice(0..0, [fixer.fork_offer(step)].into_iter().chain(fixer.undo_offer(step)));
     }
     if offers.is_empty() {
         return Ok("Nothing to fix. To fork at a step of your choice, use --apply fork --step N.\n".to_owned());
     }
-    let mut text: String = fixer.analysis.diagnoses().iter().map(|it| it.title(steps) + "\n").collect();
+    let diagnoses = fixer.analysis.diagnoses().iter().filter(|it| step.is_none() || it.decisive() == step);
+    let mut text: String = diagnoses.map(|it| it.title(steps) + "\n").collect();
     for fix in &offers {
         text += &format!("\n{:<7} {}\n", fix.kind.name(), fix.title);
         if let (Kind::Fork, Some(step)) = (fix.kind, fix.step) {
@@ -135,17 +141,7 @@ fn listing(fixer: Fixer, step: Option<StepId>, run: &str) -> Result<String> {
         }
     }
     let text = Redactor::of(fixer.analysis.run()).redact(text.trim_start());
+    let step = if offers[0].kind == Kind::Undo { offers[0].step } else { step };
     let at = step.map(|step| format!(" --step {step}")).unwrap_or_default();
     Ok(format!("{text}\nApply one with: trajlint fix {run}{at} --apply {}\n", offers[0].kind.name()))
-}
-
-fn unified_diff(change: &Change) -> String {
-    let (name, new) = (change.path().to_string_lossy(), change.new_text());
-    let (old_name, old) = match change {
-        Change::Create { .. } => ("/dev/null", ""),
-        Change::Edit { source, .. } => (&*name, source.text()),
-    };
-    // A record can be very long, and its neighbours say nothing of it.
-    let context = if old.lines().any(|line| line.len() > 400) { 0 } else { 3 };
-    similar::TextDiff::from_lines(old, &new).unified_diff().context_radius(context).header(old_name, &name).to_string()
 }

@@ -1,19 +1,18 @@
 //! What a fork tells the agent.
 
-use trajlint_model::{Basis, Diagnosis, Fork, StepId};
+use trajlint_model::{Basis, Fork, Severity, StepId};
 
 use crate::correction::test_edit;
 use crate::{Correction, Fixer};
 
-/// A corrected call that is longer than this would bury the rest.
-const MOST_INCIDENTS: usize = 3;
+/// More incidents or findings than this, or a longer corrected call, would bury the rest.
+const MOST_REASONS: usize = 3;
 const LONGEST_CORRECTION: usize = 4000;
 
 impl Fixer<'_> {
-    /// The words that a fork before `step` says by default, after [`Fork::MARK`].
+    /// The words that a fork before `step` says by default, after [`Fork::MARK`]. They are about that step.
     pub fn directive(&self, step: StepId) -> String {
-        let is_at_or_after = |diagnosis: &&Diagnosis| diagnosis.decisive().is_some_and(|decisive| decisive >= step);
-        let diagnosis = self.analysis.diagnoses().iter().filter(is_at_or_after).min_by_key(|it| it.decisive());
+        let diagnosis = self.analysis.diagnoses().iter().find(|diagnosis| diagnosis.decisive() == Some(step));
         let mut steps = vec![step];
         let mut paragraphs = Vec::new();
         if let Some(diagnosis) = diagnosis {
@@ -26,19 +25,9 @@ impl Fixer<'_> {
             paragraphs.push(format!("{doubt}{} {}", explanation.cause, explanation.mechanism).trim_end().to_owned());
             paragraphs.push(explanation.immediate_fix.clone());
             let weakened = self.analysis.findings().iter().filter(|finding| finding.rule.id == test_edit::RULE);
-            steps.extend(diagnosis.decisive());
-            steps.extend(weakened.filter_map(|finding| finding.step).find(|&at| Some(at) > diagnosis.decisive()));
-            steps.dedup();
-        }
-        let caused = if diagnosis.is_some_and(|it| it.decisive() == Some(step)) {
-            Vec::new()
+            steps.extend(weakened.filter_map(|finding| finding.step).find(|&at| at > step));
         } else {
-            self.analysis.incidents_caused_by(step)
-        };
-        for incident in caused.iter().take(MOST_INCIDENTS) {
-            if let Some(cause) = incident.causes().into_iter().find(|cause| cause.step == step) {
-                paragraphs.push(format!("Step {step} {}. Later {}.", self.analysis.why(cause), incident.message()));
-            }
+            paragraphs.extend(self.faults_of(step));
         }
         for at in steps {
             paragraphs.extend(self.corrections(at).iter().map(|correction| paragraph(at, correction)));
@@ -54,6 +43,21 @@ impl Fixer<'_> {
              files, then carry on with the task.",
             paragraphs.join("\n\n")
         )
+    }
+
+    /// What a step that is not the decisive one brought on, and what rules found in it.
+    fn faults_of(&self, step: StepId) -> Vec<String> {
+        let mut faults = Vec::new();
+        for incident in self.analysis.incidents_caused_by(step).iter().take(MOST_REASONS) {
+            if let Some(cause) = incident.causes().into_iter().find(|cause| cause.step == step) {
+                faults.push(format!("Step {step} {}. Later {}.", self.analysis.why(cause), incident.message()));
+            }
+        }
+        let findings = self.analysis.findings().iter();
+        for finding in findings.filter(|it| it.step == Some(step) && it.severity != Severity::Hint).take(MOST_REASONS) {
+            faults.push(format!("At step {step}: {}. {}", finding.headline(), finding.advice()));
+        }
+        faults
     }
 }
 

@@ -4,20 +4,22 @@
 mod correction;
 mod directive;
 mod fork;
-mod history;
 mod json;
 mod lesson;
 mod plan;
+mod redo;
 mod repair;
+mod rewind;
 mod undo;
 
 use std::path::Path;
 
 pub use correction::Correction;
 pub use fork::ForkedLog;
-pub use history::{Content, History, Rewrite};
 pub use json::rewrite_unsigned;
 pub use plan::{Change, Plan, Replacement};
+pub use redo::{Content, redo};
+pub use rewind::Rewind;
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
 use trajlint_model::{Run, StepId, Trace};
@@ -82,10 +84,21 @@ pub struct Fixer<'a> {
 }
 
 impl Fixer<'_> {
-    /// The best first. Cheap: no file is built.
+    /// The best first. No fork or repair is built.
     pub fn offers(&self) -> Vec<Fix> {
-        let forks = self.decisive_steps().map(|step| self.fork_offer(step));
-        self.repair_offer().into_iter().chain(forks).chain(self.undo_offers()).chain(self.lesson_offers()).collect()
+        self.offers_about(|_| true)
+    }
+
+    /// Those of [`Self::offers`] that are about the whole file, or about a step that `is_wanted`.
+    pub fn offers_about(&self, is_wanted: impl Fn(StepId) -> bool) -> Vec<Fix> {
+        /// Each costs a read of the files that it edited.
+        const MOST_UNDOS: usize = 32;
+        let mut offers = Vec::from_iter(self.repair_offer());
+        offers.extend(self.decisive_steps().filter(|&step| is_wanted(step)).map(|step| self.fork_offer(step)));
+        let to_undo = self.steps_to_undo().into_iter().filter(|&step| is_wanted(step));
+        offers.extend(to_undo.take(MOST_UNDOS).filter_map(|step| self.undo_offer(step)));
+        offers.extend(self.lesson_offers().into_iter().filter(|offer| offer.step.is_some_and(&is_wanted)));
+        offers
     }
 
     pub fn plan(&self, fix: &Fix) -> Result<Plan, Error> {

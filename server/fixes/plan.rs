@@ -43,12 +43,31 @@ impl Replacement {
     }
 }
 
+impl Plan {
+    /// All its changes as a unified diff.
+    pub fn diff(&self) -> String {
+        self.changes.iter().map(Change::diff).collect()
+    }
+}
+
 impl Change {
     pub fn path(&self) -> &Path {
         match self {
             Self::Create { path, .. } => path,
             Self::Edit { source, .. } => source.path(),
         }
+    }
+
+    fn diff(&self) -> String {
+        let (name, new) = (self.path().to_string_lossy(), self.new_text());
+        let (old_name, old) = match self {
+            Self::Create { .. } => ("/dev/null", ""),
+            Self::Edit { source, .. } => (&*name, source.text()),
+        };
+        // A record can be very long, and its neighbours say nothing of it.
+        let context = if old.lines().any(|line| line.len() > 400) { 0 } else { 3 };
+        let diff = similar::TextDiff::from_lines(old, &new);
+        diff.unified_diff().context_radius(context).header(old_name, &name).to_string()
     }
 
     /// The file's whole text after the change.

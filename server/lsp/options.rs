@@ -23,6 +23,7 @@ pub struct Plugin {
     pub virtual_documents: bool,
     pub commands: Vec<String>,
     pub notifications: bool,
+    pub previews: bool,
     #[serde(skip)]
     pub settings: Settings,
 }

@@ -122,6 +122,30 @@ impl Notification for Save {
     const METHOD: &str = "trajlint/save";
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct PreviewParams {
+    pub title: String,
+    pub diff: String,
+    pub uris: Vec<Url>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Consent {
+    Given,
+    Refused,
+    /// One of the files has unsaved changes.
+    Unsaved,
+}
+
+pub enum Preview {}
+
+impl Request for Preview {
+    type Params = PreviewParams;
+    type Result = Consent;
+    const METHOD: &str = "trajlint/preview";
+}
+
 pub enum RefreshContent {}
 
 impl Request for RefreshContent {

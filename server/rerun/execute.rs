@@ -103,8 +103,8 @@ impl Rerun<'_> {
                         (!stop.succeeded()).then(|| format!("the replayed command of step {} {stop}", call.step)),
                     );
                 }
-                Replay::Edits(edits) => warnings.extend(edits.iter().filter_map(|(path, rewrite)| {
-                    let error = change(&self.paths.copy, path, |content| rewrite.apply(content)).err()?;
+                Replay::Edits(edits) => warnings.extend(edits.iter().filter_map(|(path, edit)| {
+                    let error = change(&self.paths.copy, path, |content| trajlint_fixes::redo(edit, content)).err()?;
                     Some(format!("step {} was not replayed in {}: {error}", call.step, path.display()))
                 })),
             }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use trajlint_analysis::Analysis;
 use trajlint_analysis::facts::{Action, CallFacts, Status};
-use trajlint_fixes::{Content, History, Rewrite};
+use trajlint_analysis::workspace::Change;
+use trajlint_fixes::{Content, Rewind};
 use trajlint_model::{CallId, StepId};
 
 use crate::checkout::{Checkout, with_folder};
@@ -28,18 +29,17 @@ pub struct Restoration {
 
 pub enum Replay {
     Command { line: String, folder: PathBuf },
-    Edits(Vec<(PathBuf, Rewrite)>),
+    Edits(Vec<(PathBuf, Change)>),
 }
 
 impl Restoration {
     pub fn plan(analysis: &Analysis, checkout: &Checkout, paths: &PathMap, options: &Options) -> Self {
         let mut restoration = Self::default();
         let point = if options.replays_commands { StepId(0) } else { options.step };
-        for (key, history) in History::of(analysis, |_| true, |_| true) {
-            let file = &analysis.facts().files[key];
-            let Some(first) = history.rewrites.first() else { continue };
+        for rewind in Rewind::of_each_file(analysis) {
+            let file = &analysis.facts().files[rewind.file];
             let Some(path) = paths.relative(&file.path).and_then(|path| writable(&checkout.root, &path)) else {
-                if first.call.step < options.step {
+                if rewind.first < options.step {
                     restoration
                         .gaps
                         .push(format!("{}: refused, as it is outside the workspace or holds settings", file.name));
@@ -49,7 +49,7 @@ impl Restoration {
             restoration.edited.insert(path.clone());
             let restored =
                 read(&checkout.root.join(&path)).map_err(|_| "it is not a text file".to_owned()).and_then(|current| {
-                    let content = history.before(point, &current, &checkout.committed(&path));
+                    let content = rewind.before(point, &current, &checkout.committed(&path));
                     let content = content
                         .map_err(|step| format!("the change at step {step} can be neither replayed nor taken back"))?;
                     Ok((content, current))
@@ -59,14 +59,14 @@ impl Restoration {
                 Ok((content, _)) => restoration.files.push((path.clone(), content)),
                 Err(reason) => restoration.gaps.push(format!("{}: left as it is now, since {reason}", file.name)),
             }
-            let by_tool = |rewrite: &Rewrite| analysis.facts().call(rewrite.call).command.is_none();
-            for rewrite in
-                history.rewrites.into_iter().filter(|it| (point..options.step).contains(&it.call.step) && by_tool(it))
-            {
-                if let Replay::Edits(edits) =
-                    restoration.replays.entry(rewrite.call).or_insert(Replay::Edits(Vec::new()))
+            for change in rewind.changes() {
+                let is_by_tool = analysis.facts().call(change.call).command.is_none();
+                if is_by_tool
+                    && (point..options.step).contains(&change.call.step)
+                    && let Replay::Edits(edits) =
+                        restoration.replays.entry(change.call).or_insert(Replay::Edits(Vec::new()))
                 {
-                    edits.push((path.clone(), rewrite));
+                    edits.push((path.clone(), change.clone()));
                 }
             }
         }

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use trajlint_analysis::{Analysis, Settings};
-use trajlint_fixes::History;
+use trajlint_fixes::Rewind;
 use trajlint_model::{FileId, Source, StepId};
 
 use super::session::Session;
@@ -58,8 +58,10 @@ proptest! {
             }
         }
         let trace = trajlint_formats::read(Source::new(FileId::MAIN, "", session.text()), &trajlint_formats::NoFiles).unwrap();
-        let histories = History::of(&Analysis::new(&trace, 0, &Settings::default()), |_| true, |_| true);
-        let history = histories.values().next().unwrap();
+        let analysis = Analysis::new(&trace, 0, &Settings::default());
+        let rewinds = Rewind::of_each_file(&analysis);
+        prop_assume!(!rewinds.is_empty());
+        let history = &rewinds[0];
         for (step, expected) in versions.iter().enumerate() {
             for current in [&versions[0], versions.last().unwrap()] {
                 prop_assert_eq!(history.before(StepId(step), current, &versions[0]), Ok(expected.clone()), "step {} from {:?}", step, current);

@@ -12,6 +12,8 @@ mod rerun;
 mod resuming;
 mod scripted_model;
 mod session;
+mod undo;
+mod workspace;
 #[cfg(target_os = "linux")]
 mod writes;
 

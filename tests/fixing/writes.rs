@@ -15,7 +15,9 @@ const KINDS: [&str; 4] = ["fork", "undo", "repair", "lesson"];
 /// A project in which each kind of fix is on offer, and the size of its log.
 fn project() -> (Sandbox, usize) {
     let sandbox = Sandbox::new();
-    let session = Session::new("/repo", "Fix add").shell("ls", "calc.py").edit("calc.py", "a - b", "a * b");
+    let session = Session::new("/repo", "Fix add")
+        .read("calc.py", "def add(a, b):\n    return a - b\n")
+        .edit("calc.py", "a - b", "a * b");
     // The repair splits the line, so the new log is longer than the old.
     let log = session.failing_tests().say("All tests pass.").text().replacen("}\n{", "}{", 1);
     sandbox.write("run.jsonl", &log);

@@ -84,17 +84,6 @@ fn for_a_client_that_cannot_create_files_the_server_writes_the_fork_once_it_is_c
     assert_eq!(std::fs::read_to_string(sandbox.project().join(DEMO)).unwrap(), log.text);
 }
 
-#[test]
-fn a_change_to_the_users_own_file_needs_confirmation() {
-    let (sandbox, mut client, log) = demo();
-    let notes = sandbox.write("AGENTS.md", "# Notes é\n");
-    let actions = client.at("codeAction", &log, &log.position(0));
-    let edit = client.request("codeAction/resolve", with(&actions, "/data/fix/kind", "lesson").clone())["edit"].take();
-    let change = &edit["documentChanges"][0];
-    assert_eq!(change["textDocument"]["uri"], uri(&notes));
-    assert_eq!(edit["changeAnnotations"][text(&change["edits"][0]["annotationId"])]["needsConfirmation"], true);
-}
-
 #[cfg(unix)]
 #[test]
 fn the_editor_is_never_asked_to_create_a_file_that_exists() {
@@ -218,52 +207,4 @@ fn a_log_that_is_not_open_is_repaired_on_the_disk_with_a_backup() {
     client.execute(&with(&actions, "/data/fix/kind", "repair")["command"]);
     assert_eq!(std::fs::read_to_string(&path).unwrap(), demo_text());
     assert_eq!(std::fs::read_to_string(path.with_added_extension("bak")).unwrap(), damaged());
-}
-
-#[test]
-fn an_undo_puts_back_what_the_agent_removed_from_the_projects_file() {
-    assert_eq!(undone("# é\nTIMEOUT = 6\n"), "# é\nTIMEOUT = 60\n");
-}
-
-#[test]
-fn an_undo_on_the_first_line_adds_no_second_byte_order_mark() {
-    assert_eq!(undone("\u{feff}TIMEOUT = 6"), "TIMEOUT = 60");
-}
-
-/// What an editor shows of a file that is `saved` so, once the edit that set its `TIMEOUT` is undone.
-fn undone(saved: &str) -> String {
-    let sandbox = Sandbox::new();
-    let source = sandbox.write("limits.py", saved);
-    let call = |name: &str, input: Value, output: &str| {
-        let used =
-            json!({"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": name, "input": input}]});
-        let result =
-            json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": output}]});
-        format!("{used}\n{result}\n")
-    };
-    let run = [
-        format!("{}\n", json!({"role": "user", "content": "Tidy up limits.py."})),
-        call("Bash", json!({"command": "pytest"}), "1 passed in 0.1s"),
-        call(
-            "Edit",
-            json!({"file_path": "limits.py", "old_string": "TIMEOUT = 60", "new_string": "TIMEOUT = 6"}),
-            "ok",
-        ),
-        call(
-            "Bash",
-            json!({"command": "pytest"}),
-            "FAILED test_limits.py::test_timeout - assert 6 == 60\n1 failed in 0.1s",
-        ),
-        format!("{}\n", json!({"role": "assistant", "content": "All tests pass."})),
-    ];
-    let mut client = Client::new(&sandbox);
-    let log = client.open(&sandbox.write("run.jsonl", run.concat()));
-    let actions = client.at("codeAction", &log, &log.find("FAILED"));
-    let change = client.request("codeAction/resolve", with(&actions, "/data/fix/kind", "undo").clone())["edit"]["documentChanges"][0].take();
-    assert_eq!(change["textDocument"]["uri"], uri(&source));
-    let (mut file, edit) =
-        (Document { uri: uri(&source), text: saved.trim_start_matches('\u{feff}').to_owned() }, &change["edits"][0]);
-    let range = file.offset(&edit["range"]["start"])..file.offset(&edit["range"]["end"]);
-    file.text.replace_range(range, text(&edit["newText"]));
-    file.text
 }

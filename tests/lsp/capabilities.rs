@@ -18,11 +18,6 @@ fn without(missing: &[&str]) -> (Sandbox, Client, Document) {
     (sandbox, client, log)
 }
 
-fn resolved_lesson(client: &mut Client, log: &Document) -> Value {
-    let lesson = action(client, log, &log.position(0), "Add a lesson");
-    client.request("codeAction/resolve", lesson)
-}
-
 #[test]
 fn values_that_the_server_does_not_know_do_not_keep_it_from_starting() {
     let sandbox = Sandbox::new();
@@ -72,34 +67,30 @@ fn without_code_action_literals_a_fix_is_a_bare_command() {
 }
 
 #[test]
-fn resource_operations_are_enough_for_an_edit_that_needs_confirmation() {
-    let (_sandbox, mut client, log) = without(&["/workspace/workspaceEdit/documentChanges"]);
-    assert_eq!(resolved_lesson(&mut client, &log)["edit"]["changeAnnotations"]["confirm"]["needsConfirmation"], true);
-}
-
-#[test]
-fn a_client_with_neither_gets_plain_changes() {
+fn a_client_without_document_changes_or_resource_operations_gets_plain_changes() {
     let missing = ["/workspace/workspaceEdit/documentChanges", "/workspace/workspaceEdit/resourceOperations"];
-    let (sandbox, mut client, log) = without(&missing);
-    assert!(
-        resolved_lesson(&mut client, &log)["edit"]["changes"][uri(&sandbox.project().join("AGENTS.md"))].is_array()
-    );
+    let (_sandbox, mut client, log) = without(&missing);
+    let damaged = client.open_text(&log.uri, &log.text.replacen('\n', "\nnpm warn\n", 1));
+    let repair = action(&mut client, &damaged, &damaged.find("npm warn"), "Repair");
+    assert!(client.request("codeAction/resolve", repair)["edit"]["changes"][&log.uri].is_array());
 }
 
 #[test]
-fn an_edit_comes_from_the_command_if_a_code_action_would_skip_its_confirmation() {
-    let (_sandbox, mut client, log) = without(&["/textDocument/codeAction/honorsChangeAnnotations"]);
-    let lesson = resolved_lesson(&mut client, &log);
-    assert_eq!(lesson["edit"], Value::Null);
-    client.execute(&lesson["command"]);
-    assert_eq!(client.told("workspace/applyEdit")["edit"]["changeAnnotations"]["confirm"]["needsConfirmation"], true);
+fn only_a_client_that_can_put_a_question_is_asked_before_a_lesson() {
+    for (missing, is_asked) in [(&[][..], true), (&["/workspace/workspaceEdit/changeAnnotationSupport"], false)] {
+        let (sandbox, mut client, log) = without(missing);
+        client.consent = "refused";
+        let lesson = action(&mut client, &log, &log.position(0), "Add a lesson");
+        client.execute(&lesson["command"]);
+        assert_eq!(std::fs::read_to_string(sandbox.project().join("AGENTS.md")).unwrap() == "# Notes\n", is_asked);
+    }
 }
 
 #[test]
 fn a_client_that_applies_no_edits_is_sent_to_the_command_line() {
     let (_sandbox, mut client, log) = without(&["/workspace/applyEdit"]);
-    let lesson = action(&mut client, &log, &log.position(0), "Add a lesson");
-    assert!(client.failure("workspace/executeCommand", lesson["command"].clone()).contains("`trajlint fix`"));
+    let fork = action(&mut client, &log, &log.position(0), "Fork before");
+    assert!(client.failure("workspace/executeCommand", fork["command"].clone()).contains("`trajlint fix`"));
 }
 
 #[test]

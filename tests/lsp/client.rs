@@ -20,6 +20,8 @@ pub struct Client {
     pub offered: Value,
     /// The server's notifications and requests that no test has taken yet.
     pub unread: VecDeque<Value>,
+    /// Its answer when it is asked whether a fix may be written.
+    pub consent: &'static str,
     incoming: Receiver<Value>,
     requests: u64,
 }
@@ -96,7 +98,8 @@ impl Client {
         std::thread::spawn(move || {
             std::iter::from_fn(|| read(&mut stdout)).try_for_each(|message| sender.send(message))
         });
-        let mut client = Self { server, offered: Value::Null, unread: VecDeque::new(), incoming, requests: 0 };
+        let mut client =
+            Self { server, offered: Value::Null, unread: VecDeque::new(), incoming, requests: 0, consent: "given" };
         client.offered = client.request("initialize", initialize)["capabilities"].take();
         client.notify("initialized", json!({}));
         client
@@ -158,6 +161,8 @@ impl Client {
             if let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) {
                 let result = match method {
                     "workspace/applyEdit" => json!({"applied": true}),
+                    "trajlint/preview" => self.consent.into(),
+                    "window/showMessageRequest" if self.consent == "given" => message["params"]["actions"][0].clone(),
                     "window/showDocument" => json!({"success": true}),
                     _ => Value::Null,
                 };

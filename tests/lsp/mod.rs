@@ -6,6 +6,7 @@ mod client;
 mod disk;
 mod hostile;
 mod lifecycle;
+mod previews;
 mod random_edits;
 mod reading;
 mod transcript;

@@ -9,9 +9,12 @@ return {
       on_dir(require('trajlint.server').root())
     end
   end,
-  -- So that every edit which needs confirmation comes through the handler below.
-  capabilities = { textDocument = { codeAction = { honorsChangeAnnotations = false } } },
-  init_options = { virtualDocuments = true, notifications = true, commands = { 'trajlint.setTestOutput' } },
+  init_options = {
+    virtualDocuments = true,
+    notifications = true,
+    previews = true,
+    commands = { 'trajlint.setTestOutput' },
+  },
   commands = {
     ['trajlint.setTestOutput'] = function(command)
       require('trajlint.actions').ask_for_test_output(command.arguments[1] --[[@as trajlint.Target]])
@@ -27,8 +30,8 @@ return {
     ['trajlint/save'] = function(_, file)
       require('trajlint.buffers').save(file.uri)
     end,
-    ['workspace/applyEdit'] = function(_, params, context)
-      return require('trajlint.buffers').apply(params.edit, context.client_id)
+    ['trajlint/preview'] = function(_, fix)
+      return require('trajlint.buffers').preview(fix)
     end,
     ['workspace/textDocumentContent/refresh'] = function(_, document)
       require('trajlint.virtual').refresh(document.uri)

@@ -28,7 +28,27 @@ return {
     add_lesson(NO)
     editor.equal(vim.fn.bufloaded('AGENTS.md'), 0)
     add_lesson(YES)
-    editor.contains(editor.text(vim.fn.bufnr('AGENTS.md')), 'line numbers')
+    editor.contains(table.concat(vim.fn.readfile('AGENTS.md')), 'line numbers')
+  end,
+
+  ['a file with unsaved changes is left alone'] = function()
+    vim.fn.writefile({ '# Notes' }, 'AGENTS.md')
+    editor.open()
+    local notes = vim.fn.bufadd('AGENTS.md')
+    vim.fn.bufload(notes)
+    vim.api.nvim_buf_set_lines(notes, 0, 0, false, { 'unsaved' })
+    local said = ''
+    ---@diagnostic disable-next-line: duplicate-set-field
+    vim.notify = function(message)
+      said = said .. message
+    end
+    editor.choose('^Add a lesson')
+    editor.press('gra')
+    editor.await('the refusal', function()
+      return said:find('unsaved changes')
+    end)
+    editor.equal(editor.text(notes), 'unsaved\n# Notes')
+    editor.equal(vim.fn.readfile('AGENTS.md'), { '# Notes' })
   end,
 
   ['a lesson that is refused leaves no empty file'] = function()

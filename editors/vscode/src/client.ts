@@ -9,13 +9,15 @@ import {
   ShowMessageRequest,
 } from "vscode-languageclient/node";
 import { showFailure, showMessage } from "./messages";
-import { notifications, SCHEME } from "./protocol";
+import { preview } from "./preview";
+import { notifications, requests, SCHEME } from "./protocol";
 
 const options: LanguageClientOptions = {
   documentSelector: [{ scheme: "file", language: "json" }, { scheme: "file", language: "jsonl" }, { scheme: SCHEME }],
   initializationOptions: () => ({
     virtualDocuments: true,
     notifications: true,
+    previews: true,
     commands: ["trajlint.showFlow", "trajlint.setTestOutput"],
     settings: vscode.workspace.getConfiguration().get("trajlint"),
   }),
@@ -42,5 +44,6 @@ export function createClient(
   client.onNotification(notifications.changedOnDisk, () => {});
   client.onNotification(ShowMessageNotification.type, (params) => void showMessage(params));
   client.onRequest(ShowMessageRequest.type, async (params) => (await showMessage(params)) ?? null);
+  client.onRequest(requests.preview, preview);
   return client;
 }

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { registerCommands } from "./commands";
 import { watchHiddenLogs, watchLargeFiles } from "./disk";
 import { showFailure } from "./messages";
+import { providePreviews } from "./preview";
 import { RecentRuns } from "./runs";
 import { Server } from "./server";
 import { showStatus } from "./status";
@@ -13,6 +14,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     server,
     registerCommands(server, context),
     showStatus(server),
+    providePreviews(),
     watchLargeFiles(server),
     watchHiddenLogs(server),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("trajlint.path") && start()),

@@ -36,9 +36,18 @@ export interface Status {
   error?: string;
 }
 
+export interface Preview {
+  title: string;
+  diff: string;
+  uris: string[];
+}
+
+export type Consent = "given" | "refused" | "unsaved";
+
 export const SCHEME = "trajlint";
 
 export const requests = {
+  preview: new RequestType<Preview, Consent, void>("trajlint/preview"),
   runs: new RequestType<{ uri: string }, Run[], void>("trajlint/runs"),
   recentRuns: new RequestType<{ limit?: number }, Run[], void>("trajlint/recentRuns"),
   counterpart: new RequestType<Target, Location, void>("trajlint/counterpart"),

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { CAUSE, test } from "./workbench";
+import { CAUSE, fixture, test } from "./workbench";
 
 test("a stored key reaches the model, and the investigation can be cancelled", async ({ code, page }) => {
   const requests: { key?: string; closed: boolean }[] = [];
@@ -48,12 +48,72 @@ test("the outcome can be set, and a lesson is previewed before it is written", a
   await code.goToLine(CAUSE);
   await code.applyFix("Add a lesson");
   const lesson = join(code.folder, "CLAUDE.md");
-  const preview = page.locator(".bulk-edit-panel");
-  await expect(preview).toContainText("CLAUDE.md");
+  await expect(code.editor).toContainText("+## Lessons from failed runs");
   expect(existsSync(lesson)).toBe(false);
-  await preview.locator("input[type=checkbox]").first().check();
-  await preview.getByRole("button", { name: "Apply" }).click();
-  await expect.poll(() => existsSync(lesson) && readFileSync(lesson, "utf8")).toContain("line numbers");
+  await code.choices.filter({ hasText: "Apply" }).click();
+  await expect(code.notifications.filter({ hasText: "The agent will read the lesson" })).toBeVisible();
+  expect(readFileSync(lesson, "utf8")).toContain("line numbers");
+
+  await page.locator(".tab", { hasText: "run.jsonl" }).click();
+  await code.goToLine(CAUSE);
+  await code.quickFix("Fork before step 5");
+  await expect(page.locator(".action-widget")).not.toContainText("Add a lesson");
+});
+
+test("an undo leaves unsaved work alone, and is saved when it is reported", async ({ code, page }) => {
+  const before = "RETRIES = 3\nPORT = 8080\nTIMEOUT = 60\n";
+  const call = (name: string, input: object, output: string) => [
+    { role: "assistant", content: [{ type: "tool_use", id: name, name, input }] },
+    { role: "user", content: [{ type: "tool_result", tool_use_id: name, content: output }] },
+  ];
+  const run = [
+    { role: "user", content: "Tidy up limits.py." },
+    ...call("Bash", { command: "cat limits.py" }, before),
+    ...call("Edit", { file_path: "limits.py", old_string: "= 60", new_string: "= 6" }, "ok"),
+  ];
+  const after = before.replace("= 60", "= 6");
+  const source = code.write("limits.py", after);
+  await code.open(run.map((record) => `${JSON.stringify(record)}\n`).join(""));
+  const undo = async () => {
+    await page.locator(".tab", { hasText: "run.jsonl" }).dblclick();
+    await code.goToLine(4);
+    await code.applyFix("Undo the edit of step 2");
+  };
+
+  await page.getByRole("treeitem", { name: "limits.py" }).first().dblclick();
+  await expect(code.editor).toContainText("RETRIES");
+  await code.goToLine(1);
+  await page.keyboard.type("# mine\n");
+  await undo();
+  await expect(code.notifications.filter({ hasText: "unsaved changes" })).toBeVisible();
+  expect(readFileSync(source, "utf8")).toBe(after);
+
+  await code.command("File: Save All Files");
+  await expect.poll(() => readFileSync(source, "utf8")).toBe(`# mine\n${after}`);
+  await undo();
+  await expect(code.editor).toContainText("+TIMEOUT = 60");
+  await code.choices.filter({ hasText: "Apply" }).click();
+  await expect(code.notifications.filter({ hasText: "Took back the edit of step 2" })).toBeVisible();
+  expect(readFileSync(source, "utf8")).toBe(`# mine\n${before}`);
+  await expect(code.tab).toContainText("limits.py");
+  await expect(code.editor).toContainText("TIMEOUT = 60");
+});
+
+test("a repair is previewed, and keeps the original", async ({ code }) => {
+  const damaged = fixture().replace("\n", "\nnpm warn deprecated\n");
+  const log = join(code.folder, "run.jsonl");
+  await code.open(damaged);
+  for (const answer of ["Cancel", "Apply"]) {
+    await expect(code.tab).toContainText("run.jsonl");
+    await code.goToLine(2);
+    await code.applyFix("Repair the log");
+    await expect(code.editor).toContainText("-npm warn deprecated");
+    expect([readFileSync(log, "utf8"), existsSync(`${log}.bak`)]).toEqual([damaged, false]);
+    await code.choices.filter({ hasText: answer }).click();
+  }
+  await expect(code.notifications.filter({ hasText: "Repaired" })).toBeVisible();
+  expect([readFileSync(log, "utf8"), readFileSync(`${log}.bak`, "utf8")]).toEqual([fixture(), damaged]);
+  await expect(code.editor).not.toContainText("npm warn");
 });
 
 test("the example opens, and settings apply at once", async ({ code }) => {

@@ -4,11 +4,11 @@ use std::hash::Hasher;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHasher};
-use trajlint_model::{Call, CallId, Run, Text};
+use trajlint_model::{CallId, Run, Text};
 
 use crate::facts::{Action, CallFacts, Facts, FileKey, OperationKind, Status};
 use crate::parallel;
-use crate::workspace::{ChangeKind, History, Workspace};
+use crate::workspace::{ChangeKind, History, Workspace, works_unseen};
 
 /// Of a longer line, a brief or a command, only this many bytes are indexed.
 const LONGEST_LINE: usize = 1024;
@@ -120,7 +120,7 @@ fn add_other_changes<'a>(all: &mut Vec<Suspect<'a>>, run: &'a Run, facts: &Facts
                 add(SuspectKind::Removal, Some(*file), &[]);
             }
             Action::Rewrite { script, .. } if !script.is_empty() => add(SuspectKind::BulkEdit, None, &[script]),
-            Action::Delegate if !shows_subagent(run, id) && !only_looks(run.call(id)) => {
+            Action::Delegate if works_unseen(run, id) => {
                 let call = run.call(id);
                 let brief = call.args.iter().map(|arg| &arg.value);
                 add(
@@ -138,26 +138,6 @@ fn add_other_changes<'a>(all: &mut Vec<Suspect<'a>>, run: &'a Run, facts: &Facts
     } else if call.operations.iter().any(|it| matches!(it.kind, OperationKind::Commit { .. })) {
         add(SuspectKind::Commit, None, &[command]);
     }
-}
-
-/// Whether the kind of subagent, or the title of its job, says that it changes nothing.
-fn only_looks(call: &Call) -> bool {
-    const LONGEST_TITLE: usize = 80;
-    const LOOKING: &[&str] =
-        &["explore", "explorer", "plan", "review", "reviewer", "research", "find", "search", "investigate"];
-    let mut titles = call.args.iter().filter(|arg| arg.is_string && arg.value.size() <= LONGEST_TITLE);
-    titles.any(|arg| {
-        let title = arg.value.decode().to_lowercase();
-        let is_a_name = !title.contains(' ');
-        crate::phrases::words(&title).take(if is_a_name { 8 } else { 1 }).any(|word| LOOKING.contains(&word))
-    })
-}
-
-/// A subagent's steps follow the step that started it.
-fn shows_subagent(run: &Run, call: CallId) -> bool {
-    const MOST_STEPS: usize = 1000;
-    let following = run.steps[call.step.0 + 1..].iter().take(MOST_STEPS).map_while(|step| step.parent);
-    following.into_iter().any(|parent| parent == call)
 }
 
 impl Suspect<'_> {

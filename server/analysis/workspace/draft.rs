@@ -5,7 +5,8 @@ use std::ops::Range;
 use trajlint_model::CallId;
 
 use super::align::align;
-use super::version::{Extent, LineId, Lines, State, Version};
+use super::swap::Swap;
+use super::version::{Extent, LineEnds, LineId, Lines, State, Version};
 
 /// A line number in a log is untrusted, and each costs memory.
 pub const MOST_LINES: usize = 50_000;
@@ -23,11 +24,24 @@ pub(super) struct Draft {
 pub(super) struct Delta {
     pub added: Vec<LineId>,
     pub removed: Vec<LineId>,
+    /// In the order in which they were made.
+    pub swaps: Vec<Swap>,
+    /// It changed more than `swaps` say.
+    pub is_incomplete: bool,
 }
 
 impl Draft {
     pub fn text_at(&self, slot: usize) -> Option<&str> {
         Some(&self.lines[(*self.version.slots.get(slot)?)?].text)
+    }
+
+    /// Takes in the file's very bytes.
+    pub fn show_bytes(&mut self, text: &str) {
+        let lines: Vec<_> = text.lines().take(MOST_LINES + 1).collect();
+        if lines.len() <= MOST_LINES {
+            self.show(0, &lines, true);
+            self.version.state.line_ends = LineEnds::of(text);
+        }
     }
 
     /// Takes in the lines that a look showed, from the index `first` on.
@@ -38,7 +52,11 @@ impl Draft {
         let agrees = self.agrees_with(first, texts, is_whole_file);
         let shown = self.recognise(first, texts, agrees);
         if is_whole_file {
+            let State { line_ends, is_stale, .. } = self.version.state;
             self.version = Version::whole(shown.into_iter().map(Some).collect());
+            if agrees && !is_stale {
+                self.version.state.line_ends = line_ends;
+            }
             return;
         }
         if !agrees {
@@ -51,7 +69,7 @@ impl Draft {
 
     /// Whether the look bears out the numbers of the lines that are known.
     fn agrees_with(&self, first: usize, texts: &[&str], is_whole_file: bool) -> bool {
-        let State { numbered, extent, is_stale } = self.version.state;
+        let State { numbered, extent, is_stale, .. } = self.version.state;
         let end = first + texts.len();
         if extent == Extent::Absent || (extent == Extent::Whole && end > numbered) || (is_whole_file && numbered > end)
         {
@@ -106,7 +124,8 @@ impl Draft {
     pub fn splice(&mut self, range: Range<usize>, texts: &[&str], author: CallId) -> Delta {
         let old = self.version.slots[range.clone()].to_vec();
         let may_be_cut = old.iter().flatten().any(|&id| self.lines[id].may_be_cut);
-        let (lines, delta) = self.rewrite(&old, texts, author, may_be_cut);
+        let (lines, mut delta) = self.rewrite(&old, texts, author, may_be_cut);
+        delta.note(Swap::of(&self.version, range.clone(), &lines));
         let State { numbered, .. } = self.version.state;
         if range.end > numbered && range.len() != texts.len() {
             self.lines_moved_somewhere();
@@ -116,8 +135,9 @@ impl Draft {
     }
 
     pub fn overwrite(&mut self, texts: &[&str], author: CallId) -> Delta {
-        let old = std::mem::take(&mut self.version).slots;
-        let (lines, delta) = self.rewrite(&old, texts, author, false);
+        let old = std::mem::take(&mut self.version);
+        let (lines, mut delta) = self.rewrite(&old.slots, texts, author, false);
+        delta.note(Swap::of(&old, 0..old.state.numbered, &lines));
         self.version = Version::whole(lines.into_iter().map(Some).collect());
         delta
     }
@@ -125,7 +145,9 @@ impl Draft {
     /// An edit whose place in the file is not known.
     pub fn splice_unplaced(&mut self, old: &[&str], new: &[&str], author: CallId, may_be_cut: bool) -> Delta {
         let quoted: Vec<_> = self.quoted(old, may_be_cut).into_iter().map(Some).collect();
-        let (lines, delta) = self.rewrite(&quoted, new, author, may_be_cut);
+        let (lines, mut delta) = self.rewrite(&quoted, new, author, may_be_cut);
+        let fragment = Version { slots: [&[None], &quoted[..]].concat(), state: State::default() };
+        delta.note(Swap::of(&fragment, 1..fragment.slots.len(), &lines));
         if self.version.state.extent != Extent::Part {
             // All of the file was thought to be known, so something else has changed it.
             self.version.state.is_stale = true;
@@ -183,7 +205,7 @@ impl Draft {
             }
             lines.push(line);
         }
-        (lines, Delta { added, removed: left.into_iter().flatten().collect() })
+        (lines, Delta { added, removed: left.into_iter().flatten().collect(), ..Delta::default() })
     }
 }
 
@@ -191,5 +213,17 @@ impl Delta {
     pub fn extend(&mut self, other: Self) {
         self.added.extend(other.added);
         self.removed.extend(other.removed);
+        self.is_incomplete |= other.is_incomplete;
+        other.swaps.into_iter().for_each(|swap| self.note(Some(swap)));
+    }
+
+    fn note(&mut self, swap: Option<Swap>) {
+        /// Each is searched for in the whole file when the edit is taken back.
+        const MOST_SWAPS: usize = 200;
+        match swap {
+            Some(swap) if swap.old.is_empty() && swap.new.is_empty() => {}
+            Some(swap) if self.swaps.len() < MOST_SWAPS => self.swaps.push(swap),
+            _ => self.is_incomplete = true,
+        }
     }
 }

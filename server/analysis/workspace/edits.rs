@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use trajlint_model::CallId;
 
 use super::draft::{Delta, Draft, MOST_LINES};
-use super::version::{Extent, State};
+use super::version::{Extent, LineEnds, State};
 use crate::facts::{Edit, EditKind};
 
 /// An edit's texts, and what the log says of its place.
@@ -21,9 +21,11 @@ struct Replacement<'a> {
 impl Draft {
     pub fn edit(&mut self, edit: &Edit, recorded_start: Option<usize>, author: CallId) -> Delta {
         let (old, new) = (edit.old.decode(), edit.new.decode());
+        let (before, written_ends) = (self.version.state, LineEnds::of(&new));
+        let has_returns = (old.contains('\r'), new.contains('\r'));
         let (old, new) = (old.replace("\r\n", "\n"), new.replace("\r\n", "\n"));
         let lines: Vec<_> = new.lines().take(MOST_LINES).collect();
-        let delta = match &edit.kind {
+        let mut delta = match &edit.kind {
             EditKind::Write => self.overwrite(&lines, author),
             EditKind::Append => self.append(&lines, author),
             EditKind::Replace { .. } if old.is_empty() => self.append(&lines, author),
@@ -46,11 +48,55 @@ impl Draft {
         if !edit.exact || lines.len() == MOST_LINES {
             self.version.state.is_stale = true;
         }
+        let appends = edit.kind == EditKind::Append || matches!(edit.kind, EditKind::Replace { .. }) && old.is_empty();
+        let is_whole = edit.kind == EditKind::Write || (appends && before.extent == Extent::Absent);
+        if appends && before.line_ends.is_some_and(|ends| !ends.last_line_has_one) {
+            // The first of the new lines joins the last of the old.
+            self.version.state.is_stale = true;
+        }
+        let is_plain = before.line_ends == Some(LineEnds::PLAIN);
+        self.version.state.line_ends = match written_ends {
+            _ if is_whole => written_ends,
+            Some(ends) if appends && is_plain && !ends.are_crlf => Some(ends),
+            _ if is_plain && has_returns == (false, false) => before.line_ends,
+            _ => None,
+        };
+
+        let is_by_text = appends || matches!(edit.kind, EditKind::Replace { .. } | EditKind::Substitute { .. });
+        for swap in &mut delta.swaps {
+            swap.is_by_text = is_by_text;
+            swap.keeps_final_line_feed |= is_by_text;
+        }
+        let changes_line_ends = match edit.kind {
+            EditKind::Write => written_ends.is_none() || written_ends != before.line_ends,
+            _ => has_returns.0 != has_returns.1 || (appends && !new.ends_with('\n')),
+        };
+        delta.is_incomplete |= !edit.exact || changes_line_ends || !self.shows_all_replaced(edit, before, &delta);
         delta
     }
 
+    /// Whether the swaps in `delta` hold all the text that `edit` replaced in a file that was in the state `before`.
+    fn shows_all_replaced(&self, edit: &Edit, before: State, delta: &Delta) -> bool {
+        let knows_the_lines = !before.is_stale && !before.is_in_doubt && !self.version.state.is_stale;
+        let knows_the_file = knows_the_lines && before.extent == Extent::Whole;
+        let has_cut_lines = delta.swaps.iter().flat_map(|swap| &swap.old).any(|&line| self.lines[line].may_be_cut);
+        match &edit.kind {
+            EditKind::Replace { all: false } | EditKind::Append => true,
+            EditKind::Insert { .. } => knows_the_lines,
+            EditKind::Lines(_) => knows_the_lines && !has_cut_lines,
+            EditKind::Substitute { lines: Some(numbers), .. } if !knows_the_file => {
+                let is_known = |slot: &Option<_>| slot.is_some_and(|line| !self.lines[line].may_be_cut);
+                let slots = &self.version.slots[..self.version.state.numbered];
+                let addressed = slots.get(numbers.start().saturating_sub(1)..*numbers.end());
+                knows_the_lines && addressed.is_some_and(|slots| slots.iter().all(is_known))
+            }
+            EditKind::Write | EditKind::Replace { all: true } | EditKind::Substitute { .. } => knows_the_file,
+            EditKind::Pattern | EditKind::Script | EditKind::Generated => false,
+        }
+    }
+
     fn append(&mut self, lines: &[&str], author: CallId) -> Delta {
-        let State { numbered, extent, is_stale } = self.version.state;
+        let State { numbered, extent, is_stale, .. } = self.version.state;
         match extent {
             Extent::Absent => self.overwrite(lines, author),
             Extent::Whole => self.splice(numbered..numbered, lines, author),
@@ -116,7 +162,7 @@ impl Draft {
             };
             if start + wanted.len() > MOST_LINES {
                 self.version.state.is_stale = true;
-                return Delta::default();
+                return Delta { is_incomplete: true, ..Delta::default() };
             }
             self.fill_in(start, &wanted, ends_a_line);
             starts = vec![start];
@@ -138,6 +184,7 @@ impl Draft {
             text = text.replacen(old, new, if all { usize::MAX } else { 1 });
             if !text.is_empty() && !text.ends_with('\n') {
                 // What is left of the line joins the next one.
+                delta.is_incomplete = true;
                 self.version.state.is_stale = true;
             }
             delta.extend(self.splice(range, &Vec::from_iter(text.lines()), author));
@@ -201,7 +248,11 @@ impl Draft {
             // Something that the log does not show has changed the file.
             self.forget_places();
         }
-        let quoted = self.quoted(wanted, !ends_a_line);
+        let mut quoted = self.quoted(wanted, !ends_a_line);
+        if ends_a_line && self.lines[quoted[0]].author.is_none() {
+            // The text may still begin inside a line.
+            quoted[0] = self.lines.add(wanted[0], None, true);
+        }
         self.version.number_up_to(end);
         for (index, line) in quoted.into_iter().enumerate() {
             if !self.text_at(start + index).is_some_and(|text| fits(text, wanted, index, ends_a_line)) {

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use trajlint_model::CallId;
 
+use super::swap::Swap;
 use super::version::{Extent, Line, LineId, Lines, Version, Versions};
+use crate::facts::Edit;
 
 #[derive(Debug, Default)]
 pub struct History {
@@ -33,6 +35,10 @@ pub struct Change {
     pub added: Vec<LineId>,
     /// As far as they are known.
     pub removed: Vec<LineId>,
+    /// `None` for a deletion or a revert.
+    pub edit: Option<Edit>,
+    /// In the order in which they were made. `None` unless they are all that it did.
+    pub swaps: Option<Vec<Swap>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +82,12 @@ impl History {
         self.snapshot(known + later.take_while(|it| it.is_before || !it.seen.is_empty()).count())
     }
 
+    /// Whether `call` showed the agent lines of the file.
+    pub fn was_shown_by(&self, call: CallId) -> bool {
+        let since = &self.moments[self.moments.partition_point(|it| it.call < call)..];
+        since.iter().take_while(|it| it.call == call).any(|it| !it.seen.is_empty())
+    }
+
     pub fn at_end(&self) -> Snapshot<'_> {
         self.snapshot(self.moments.len())
     }
@@ -117,7 +129,46 @@ impl<'a> Snapshot<'a> {
 
     /// Whether the log shows all of the file as it then was. A change from outside the log can still make this untrue.
     pub fn is_exact(&self) -> bool {
-        self.extent() != Extent::Part && !self.is_stale()
+        self.extent() != Extent::Part && !self.is_stale() && !self.version.state.is_in_doubt
+    }
+
+    /// The file's very bytes, where the log shows its line ends as well as its lines.
+    pub fn bytes(&self) -> Option<String> {
+        let ends = self.version.state.line_ends.filter(|_| self.is_exact())?;
+        let line_end = if ends.are_crlf { "\r\n" } else { "\n" };
+        let mut text = String::new();
+        for slot in self.numbered() {
+            text.extend([&*self.lines[(*slot)?].text, line_end]);
+        }
+        if !ends.last_line_has_one {
+            text.truncate(text.len().saturating_sub(line_end.len()));
+        }
+        Some(text)
+    }
+
+    /// Whether `text` has each known line under its number, and no more lines where all are known. A look does not show
+    /// white space at the end of a file.
+    pub fn agrees_with(&self, text: &str) -> bool {
+        let mut lines = text.lines();
+        for (index, slot) in self.numbered().iter().enumerate() {
+            let line = lines.next().unwrap_or_default();
+            let Some(known) = slot.map(|id| &self.lines[id]) else { continue };
+            let is_last = index + 1 == self.last_number();
+            let is_same = line == &*known.text || (is_last && line.trim_end() == known.text.trim_end());
+            if !(is_same || known.may_be_cut && line.contains(&*known.text)) {
+                return false;
+            }
+        }
+        match self.extent() {
+            Extent::Part => true,
+            Extent::Whole => lines.all(|line| line.trim().is_empty()),
+            Extent::Absent => false,
+        }
+    }
+
+    /// The known lines in order, with a `None` wherever others may come between them.
+    pub fn texts(&self) -> Vec<Option<&'a str>> {
+        self.version.slots.iter().map(|slot| slot.map(|id| &*self.lines[id].text)).collect()
     }
 
     /// The number of the last line whose place is known.

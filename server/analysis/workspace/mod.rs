@@ -4,19 +4,23 @@
 //! for, so files that nobody asks about cost nothing.
 
 mod align;
+mod delegation;
 mod draft;
 mod edits;
 mod history;
 mod replay;
 mod shown;
+mod swap;
 #[cfg(test)]
 mod tests;
 mod version;
 
 use std::sync::OnceLock;
 
+pub(crate) use delegation::works_unseen;
 pub use history::{Change, ChangeKind, History, Snapshot};
 use rustc_hash::FxHashMap;
+pub use swap::{Side, Swap};
 use trajlint_model::{CallId, Run};
 pub use version::{Extent, Line, LineId};
 
@@ -38,7 +42,7 @@ struct Tracked {
 }
 
 impl Workspace {
-    pub(crate) fn new(facts: &Facts) -> Self {
+    pub(crate) fn new(run: &Run, facts: &Facts) -> Self {
         let (mut workspace, mut moves) = (Self::default(), FxHashMap::default());
         for (id, call) in facts.calls().filter(|(_, call)| call.status != Status::Rejected) {
             let mut is_sweeping = call
@@ -51,6 +55,7 @@ impl Workspace {
                     Action::Edit(edit) => std::slice::from_ref(&edit.file),
                     Action::Move { from, to } => &[*from, *to],
                     Action::Rewrite { files, .. } | Action::Revert { files, .. } => files,
+                    Action::Delegate if works_unseen(run, id) => &[],
                     _ => continue,
                 };
                 is_sweeping |= files.is_empty();

@@ -8,7 +8,7 @@ use trajlint_model::{CallId, FileChange, Run};
 use super::draft::{Delta, Draft};
 use super::history::{Change, ChangeKind, History, Moment};
 use super::version::Version;
-use super::{Workspace, shown};
+use super::{Workspace, shown, works_unseen};
 use crate::facts::{Action, CallFacts, Edit, Facts, FileKey, OperationKind, Shown, Status};
 
 /// Between two calls that name a file, only this many of the calls that sweep over all files are played.
@@ -87,6 +87,7 @@ impl<'a> Replay<'a> {
                 }
                 Action::Revert { files, can_be_undone } if self.is_among(files) => self.revert(id, *can_be_undone),
                 Action::Rewrite { files, .. } if self.is_among(files) => self.go_stale(id),
+                Action::Delegate if works_unseen(self.run, id) => self.doubt(id),
                 _ => {}
             }
         }
@@ -106,7 +107,7 @@ impl<'a> Replay<'a> {
 
     fn take_recorded_original(&mut self, id: CallId, change: &FileChange) {
         let Some(before) = change.before.as_ref().filter(|before| before.size() <= LARGEST_LOOK) else { return };
-        self.draft.show(0, &Vec::from_iter(before.decode().lines()), true);
+        self.draft.show_bytes(&before.decode());
         self.history.versions.push(&self.draft.version);
         self.history.moments.push(Moment { call: id, is_before: true, seen: 0..0 });
     }
@@ -119,7 +120,12 @@ impl<'a> Replay<'a> {
         }
         let output = result.output.decode();
         if let Some(look) = shown::look(&output, shown, asked, call.command.is_none()) {
-            self.draft.show(look.first, &look.lines, look.is_whole_file);
+            // A harness that trims an output leaves no line feed at its end, and a terminal adds carriage returns.
+            if look.is_whole_file && shown == Shown::Plain && output.ends_with('\n') && !output.contains('\r') {
+                self.draft.show_bytes(&output);
+            } else {
+                self.draft.show(look.first, &look.lines, look.is_whole_file);
+            }
             self.record(id, look.first..look.first + look.lines.len());
         }
     }
@@ -127,7 +133,7 @@ impl<'a> Replay<'a> {
     fn edit(&mut self, id: CallId, edit: &Edit, recorded_start: Option<usize>) {
         self.remember_committed();
         let delta = self.draft.edit(edit, recorded_start, id);
-        self.record_change(id, if edit.exact { ChangeKind::Edit } else { ChangeKind::LooseEdit }, delta);
+        self.record_change(id, if edit.exact { ChangeKind::Edit } else { ChangeKind::LooseEdit }, Some(edit), delta);
     }
 
     /// The file that became this one, if this one is `to` or lies in that folder.
@@ -207,7 +213,7 @@ impl<'a> Replay<'a> {
         if kind == ChangeKind::Revert && removed.is_empty() {
             return self.record(id, 0..0);
         }
-        self.record_change(id, kind, Delta { added, removed });
+        self.record_change(id, kind, None, Delta { added, removed, swaps: Vec::new(), is_incomplete: true });
     }
 
     fn go_stale(&mut self, id: CallId) {
@@ -217,8 +223,17 @@ impl<'a> Replay<'a> {
         }
     }
 
-    fn record_change(&mut self, call: CallId, kind: ChangeKind, Delta { added, removed }: Delta) {
-        self.history.changes.push(Change { call, kind, added, removed });
+    fn doubt(&mut self, id: CallId) {
+        if !self.draft.version.state.is_in_doubt {
+            self.draft.version.state.is_in_doubt = true;
+            self.record(id, 0..0);
+        }
+    }
+
+    fn record_change(&mut self, call: CallId, kind: ChangeKind, edit: Option<&Edit>, delta: Delta) {
+        let Delta { added, removed, swaps, is_incomplete } = delta;
+        let swaps = if is_incomplete { None } else { Some(swaps) };
+        self.history.changes.push(Change { call, kind, added, removed, edit: edit.cloned(), swaps });
         self.record(call, 0..0);
     }
 

@@ -64,6 +64,26 @@ fn a_formatter_makes_a_file_inexact_and_keeps_its_authors() {
 }
 
 #[test]
+fn a_subagent_whose_steps_are_not_in_the_log_makes_a_file_inexact() {
+    let is_exact_after = |kind: &str| {
+        let brief = json!({"subagent_type": kind, "prompt": "Add a limit"});
+        let script = Script::new("Fix it").write("a.py", "x\n").call("Task", brief, "Done");
+        history(&script.analyse(), "a.py").at_end().is_exact()
+    };
+    assert_eq!((is_exact_after("general-purpose"), is_exact_after("Explore")), (false, true));
+}
+
+#[test]
+fn the_bytes_of_a_file_are_known_only_where_its_line_ends_are() {
+    let bytes = |script: Script| history(&script.analyse(), "a.py").at_end().bytes();
+    let start = || Script::new("Fix it");
+    assert_eq!(bytes(start().write("a.py", "a\r\nb")).unwrap(), "a\r\nb");
+    assert_eq!(bytes(start().shell("cat a.py", "a\nb\n").edit("a.py", "b", "c")).unwrap(), "a\nc\n");
+    assert_eq!(bytes(start().shell("cat a.py", "a\nb")), None);
+    assert_eq!(bytes(start().write("a.py", "a\r\nb\r\n").edit("a.py", "b", "c\nd")), None);
+}
+
+#[test]
 fn a_revert_goes_back_to_the_last_commit_and_a_stash_comes_back() {
     let script = Script::new("Fix it")
         .shell("cat a.py", "a\nb\n")

@@ -54,6 +54,30 @@ pub(super) struct State {
     pub extent: Extent,
     /// Something that the log does not show in full has changed the file, so its lines may have moved or changed.
     pub is_stale: bool,
+    /// A subagent whose steps are not in the log has been at work. Most files are still as they were.
+    pub is_in_doubt: bool,
+    /// Known only where the log has the file's very bytes. Most looks at a file do not show them.
+    pub line_ends: Option<LineEnds>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct LineEnds {
+    pub are_crlf: bool,
+    pub last_line_has_one: bool,
+}
+
+impl LineEnds {
+    /// Every tool keeps these. Each has its own way with the others.
+    pub const PLAIN: Self = Self { are_crlf: false, last_line_has_one: true };
+
+    /// `None` where they are mixed.
+    pub fn of(text: &str) -> Option<Self> {
+        let with_return = text.matches("\r\n").count();
+        if with_return > 0 && with_return < text.matches('\n').count() {
+            return None;
+        }
+        Some(Self { are_crlf: with_return > 0, last_line_has_one: text.is_empty() || text.ends_with('\n') })
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,7 +92,7 @@ pub enum Extent {
 
 impl Version {
     pub fn whole(slots: Vec<Option<LineId>>) -> Self {
-        Self { state: State { numbered: slots.len(), extent: Extent::Whole, is_stale: false }, slots }
+        Self { state: State { numbered: slots.len(), extent: Extent::Whole, ..State::default() }, slots }
     }
 
     pub fn absent() -> Self {

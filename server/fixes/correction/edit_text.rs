@@ -1,9 +1,9 @@
 //! An edit whose old text is not in the file, where the run shows the lines that it meant.
 
 use trajlint_analysis::facts::{Edit, EditKind, Status};
+use trajlint_analysis::workspace::Snapshot;
 
 use super::{Attempt, Correction, likeness};
-use crate::history::Sheet;
 
 /// How alike the lines must be, on average, to be the ones that were meant.
 const MEANT: f32 = 0.75;
@@ -16,15 +16,12 @@ pub fn correct(attempt: Attempt) -> Option<Correction> {
     };
     let mut edits = attempt.facts.edits().filter(refused).filter(|_| attempt.facts.status == Status::Failed).take(16);
     edits.find_map(|edit| {
-        // Until the next edit that works, later reads show the file as it was.
-        let later = attempt.analysis.facts().edits_in(attempt.id.step.0..attempt.analysis.run().steps.len());
-        let mut changes = later.filter(|(id, it)| *id > attempt.id && it.applied && it.file == edit.file);
-        let sheet = attempt.sheet(edit.file, changes.next().map(|(id, _)| id))?;
+        let snapshot = attempt.analysis.history(edit.file).after_with_hindsight(attempt.id);
         let old = edit.old.decode();
-        if sheet.text().contains(&*old) {
+        if snapshot.is_stale() || snapshot.text_with_gaps().contains(&*old) {
             return None;
         }
-        let (first, lines) = closest(&sheet, &old)?;
+        let (first, lines) = closest(&snapshot, &old)?;
         let lines = if old.ends_with('\n') { &lines } else { lines.trim_end_matches('\n') };
         let place =
             format!("the text to replace is not in {}; it differs from line {}", attempt.name_of(edit.file), first + 1);
@@ -36,18 +33,19 @@ pub fn correct(attempt: Attempt) -> Option<Correction> {
 }
 
 /// The index and the text of the lines that are most like `old`.
-fn closest(sheet: &Sheet, old: &str) -> Option<(usize, String)> {
+fn closest(snapshot: &Snapshot, old: &str) -> Option<(usize, String)> {
     let wanted: Vec<_> = old.lines().map(str::trim).collect();
-    let pairs = |first: usize| {
-        wanted.iter().zip(first..).map(|(wanted, at)| (*wanted, sheet.line(at).unwrap_or_default().trim()))
-    };
+    let line = |index: usize| snapshot.line(index + 1).map(|line| &*line.text);
+    let pairs =
+        |first: usize| wanted.iter().zip(first..).map(|(wanted, at)| (*wanted, line(at).unwrap_or_default().trim()));
     let shared_words = |(wanted, line): (&str, &str)| {
         wanted.split(' ').take(12).filter(|word| line.contains(word)).map(str::len).sum::<usize>()
     };
-    let mut places: Vec<_> = (0..(sheet.len() + 1).checked_sub(wanted.len())?).collect();
+    let mut places: Vec<_> = (0..(snapshot.last_number() + 1).checked_sub(wanted.len())?).collect();
     places.sort_by_cached_key(|&first| std::cmp::Reverse(pairs(first).take(12).map(shared_words).sum::<usize>()));
     let score = |first| pairs(first).map(|(a, b)| likeness(a, b)).sum::<f32>() / wanted.len() as f32;
     let scored = places.into_iter().take(PLACES_COMPARED).map(|first| (score(first), first));
     let (_, first) = scored.filter(|(score, _)| *score >= MEANT).max_by(|a, b| a.0.total_cmp(&b.0))?;
-    Some((first, sheet.excerpt(first..first + wanted.len())?))
+    let lines = (first..first + wanted.len()).map(|index| Some(format!("{}\n", line(index)?)));
+    Some((first, lines.collect::<Option<_>>()?))
 }

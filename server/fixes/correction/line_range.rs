@@ -10,8 +10,10 @@ pub fn correct(attempt: Attempt) -> Option<Correction> {
         EditKind::Lines(lines) => (*lines.start(), *lines.end()),
         _ => return None,
     };
-    let sheet = attempt.sheet(edit.file, Some(attempt.id))?;
-    let ((seen, new_first), (also_seen, new_last)) = (sheet.renumbered(first)?, sheet.renumbered(last)?);
+    let history = attempt.analysis.history(edit.file);
+    let (seen, new_first) = history.renumbered(attempt.id, first)?;
+    let (also_seen, new_last) = history.renumbered(attempt.id, last)?;
+    let (seen, also_seen) = (seen.step, also_seen.step);
     if seen != also_seen || (new_first, new_last) == (first, last) {
         return None;
     }

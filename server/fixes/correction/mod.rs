@@ -13,7 +13,6 @@ use trajlint_analysis::facts::{CallFacts, FileKey};
 use trajlint_model::{Call, CallId, StepId, one_line};
 
 use crate::Fixer;
-use crate::history::{History, Sheet};
 
 /// Both fields hold trace text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,12 +51,6 @@ impl Fixer<'_> {
 impl Attempt<'_> {
     fn name_of(&self, file: FileKey) -> String {
         code(&self.analysis.facts().files[file].name)
-    }
-
-    /// What the calls before `end` show of `file`.
-    fn sheet(&self, file: FileKey, end: Option<CallId>) -> Option<Sheet> {
-        let mut histories = History::of(self.analysis, |key| key == file, |id| end.is_none_or(|end| id < end));
-        Some(histories.remove(&file)?.latest)
     }
 
     fn arguments(&self) -> Map<String, Value> {

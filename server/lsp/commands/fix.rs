@@ -1,4 +1,4 @@
-//! Applying a fix: the editor makes the changes, so that they can be previewed and undone.
+//! Applying a fix: a fork, or the repair of a buffer, is an edit that the editor makes. For the others see [`preview`].
 //!
 //! A code action's edit is applied first and its command second, so the command does only what is left.
 
@@ -13,7 +13,7 @@ use lsp_types::{ApplyWorkspaceEditParams, Command, Location, MessageType, Url, W
 use serde::{Deserialize, Serialize};
 use trajlint_fixes::{Change, Fix, Fixer, Kind, Plan};
 
-use super::workspace_edit;
+use super::{preview, workspace_edit};
 use crate::protocol::{Save, Target, UriParams};
 use crate::server::{Server, lock, off_thread};
 use crate::uri;
@@ -57,6 +57,9 @@ pub fn command(view: View, fix: Fix) -> Command {
 
 /// Plans the fix, and returns the part of it that the editor is to make.
 pub fn prepare(server: &Server, view: View, params: &Params) -> Result<Option<WorkspaceEdit>> {
+    if preview::is_for(&view.document.options, &params.fix) {
+        return Ok(None);
+    }
     let (edit, rest) = plan(view, &params.fix)?;
     let prepared = &mut lock(&server.prepared_fixes).0;
     prepared.push_front((params.ticket, rest));
@@ -73,25 +76,30 @@ fn plan(view: View, fix: &Fix) -> Result<(Option<WorkspaceEdit>, Rest)> {
     let (in_editor, to_write): (Vec<_>, _) = plan.changes.into_iter().partition(|change| match change {
         Change::Create { path, text, .. } => workspace_edit::can_create(&view.document.options, path, text),
         // A log that the editor does not have open may be too large for it, or compressed.
-        Change::Edit { .. } => {
-            fix.kind != Kind::Repair || (change.path() == snapshot.path && snapshot.version.is_some())
-        }
+        Change::Edit { .. } => change.path() == snapshot.path && snapshot.version.is_some(),
     });
     let created = in_editor.iter().filter(|change| matches!(change, Change::Create { .. }));
     let copies = in_editor.iter().filter_map(|change| match change {
         Change::Create { path, original, .. } => Some((path.clone(), original.clone()?)),
         Change::Edit { .. } => None,
     });
+    let mut note = plan.note;
+    if in_editor.iter().any(|change| matches!(change, Change::Edit { .. })) {
+        note = format!("Changed in the editor, and not yet saved. {note}");
+    }
     let rest = Rest {
         to_restrict: copies.collect(),
         to_save: created.filter_map(|change| uri::of_file(change.path())).collect(),
         to_show: in_editor.first().and_then(|change| workspace_edit::location(view, change)),
-        to_write: Plan { changes: to_write, note: plan.note },
+        to_write: Plan { changes: to_write, note },
     };
-    Ok(((!in_editor.is_empty()).then(|| workspace_edit::of_changes(view, fix, in_editor)).transpose()?, rest))
+    Ok(((!in_editor.is_empty()).then(|| workspace_edit::of_changes(view, in_editor)).transpose()?, rest))
 }
 
 pub async fn apply(server: &Arc<Server>, Params { target, fix, ticket }: Params) -> Result<()> {
+    if preview::is_for(&server.editor.options(), &fix) && preview::apply(server, &target, &fix).await? {
+        return Ok(());
+    }
     let prepared = {
         let prepared = &mut lock(&server.prepared_fixes).0;
         prepared.iter().position(|(known, _)| *known == ticket).and_then(|index| prepared.remove(index))

@@ -5,6 +5,7 @@ pub mod fix;
 mod investigate;
 pub mod navigate;
 pub mod outcome;
+pub mod preview;
 pub mod silence;
 pub mod workspace_edit;
 

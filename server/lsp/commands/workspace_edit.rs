@@ -1,12 +1,11 @@
 //! A fix's changes to files, in the form that the client takes.
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use lsp_types::*;
-use trajlint_fixes::{Change, Fix, Replacement};
+use trajlint_fixes::{Change, Replacement};
 use trajlint_model::FileId;
 
 use crate::options::Options;
@@ -16,18 +15,12 @@ use crate::view::View;
 
 /// Editors take seconds over a larger edit.
 const LARGEST_CREATED: usize = 16 << 20;
-const CONFIRM: &str = "confirm";
 
 /// Asked to create a file that exists, Neovim empties it. The server refuses to.
 pub fn can_create(options: &Options, path: &Path, text: &str) -> bool {
     options.lists("/workspace/workspaceEdit/resourceOperations", "create")
         && text.len() <= LARGEST_CREATED
         && path.symlink_metadata().is_err()
-}
-
-/// Whether the editor is to ask the user before it makes the edit.
-pub fn is_previewed(options: &Options, fix: &Fix) -> bool {
-    fix.kind.needs_confirmation() && options.has("/workspace/workspaceEdit/changeAnnotationSupport")
 }
 
 /// Where a change can be seen.
@@ -39,7 +32,7 @@ pub fn location(view: View, change: &Change) -> Option<Location> {
     Some(Location::new(document(view, change).ok()?.uri, range))
 }
 
-pub fn of_changes(view: View, fix: &Fix, changes: Vec<Change>) -> Result<WorkspaceEdit> {
+pub fn of_changes(view: View, changes: Vec<Change>) -> Result<WorkspaceEdit> {
     let options = &view.document.options;
     // Either allows `documentChanges`, and Neovim declares only the second.
     let declared = ["/workspace/workspaceEdit/documentChanges", "/workspace/workspaceEdit/resourceOperations"];
@@ -48,28 +41,17 @@ pub fn of_changes(view: View, fix: &Fix, changes: Vec<Change>) -> Result<Workspa
         return Ok(WorkspaceEdit::new(edits.collect::<Result<_>>()?));
     }
 
-    let annotation_id = is_previewed(options, fix).then(|| CONFIRM.to_owned());
     let mut operations = Vec::new();
     for change in &changes {
         let text_document = document(view, change)?;
         if matches!(change, Change::Create { .. }) {
-            let file =
-                CreateFile { uri: text_document.uri.clone(), options: None, annotation_id: annotation_id.clone() };
+            let file = CreateFile { uri: text_document.uri.clone(), options: None, annotation_id: None };
             operations.push(DocumentChangeOperation::Op(ResourceOp::Create(file)));
         }
-        let edits = text_edits(view, change).into_iter().map(|text_edit| match annotation_id.clone() {
-            Some(annotation_id) => OneOf::Right(AnnotatedTextEdit { text_edit, annotation_id }),
-            None => OneOf::Left(text_edit),
-        });
+        let edits = text_edits(view, change).into_iter().map(OneOf::Left);
         operations.push(DocumentChangeOperation::Edit(TextDocumentEdit { text_document, edits: edits.collect() }));
     }
-    let annotation =
-        ChangeAnnotation { label: crate::editor::inert(&fix.title), needs_confirmation: Some(true), description: None };
-    Ok(WorkspaceEdit {
-        changes: None,
-        document_changes: Some(DocumentChanges::Operations(operations)),
-        change_annotations: annotation_id.map(|id| HashMap::from([(id, annotation)])),
-    })
+    Ok(WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..Default::default() })
 }
 
 /// With its version where we know it, so that the editor refuses an edit for text that has changed.

@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
+use trajlint_fixes::Change;
 use trajlint_project::Overrides;
 
 use super::publish::digest;
 use super::{Log, OpenTranscript};
-use crate::positions::Positions;
+use crate::positions::{BYTE_ORDER_MARK, Positions};
 use crate::server::{Server, lock};
 use crate::snapshot::Buffer;
 use crate::uri::Address;
@@ -84,6 +85,18 @@ impl Server {
 
     pub fn was_told(&self, path: &Path, run: usize) -> bool {
         lock(&self.logs).told.get(path).is_some_and(|told| told.contains_key(&run))
+    }
+
+    /// Whether the editor has sent us the file that `change` edits, with another text than it was planned on.
+    pub fn has_unsaved_changes(&self, change: &Change) -> bool {
+        let logs = lock(&self.logs);
+        let Some(buffer) = logs.by_path.get(change.path()).and_then(|log| log.buffer.as_ref()) else { return false };
+        let saved = match change {
+            Change::Create { .. } => "",
+            Change::Edit { source, .. } => source.text(),
+        };
+        let shown = buffer.text.text();
+        !shown.trim_start_matches(BYTE_ORDER_MARK).lines().eq(saved.trim_start_matches(BYTE_ORDER_MARK).lines())
     }
 
     /// For when settings or stored results have changed.

@@ -9,7 +9,7 @@ use trajlint_fixes::{Fix, Kind};
 use trajlint_model::{FileId, StepId};
 
 use super::diagnostics::SOURCE;
-use crate::commands::{self, fix, navigate, outcome, silence, workspace_edit};
+use crate::commands::{self, fix, navigate, outcome, silence};
 use crate::cursor::Cursor;
 use crate::server::Server;
 use crate::view::{Document, View};
@@ -40,15 +40,21 @@ pub fn actions(server: &Server, document: &Document, params: &CodeActionParams) 
     if !is_asked && ours.is_empty() && fixes.is_empty() {
         return Vec::new();
     }
-    let other_fork = cursor.step().map(|step| fix::fixer(view).fork_offer(step)).filter(|fork| !fixes.contains(fork));
+    let mut for_this_step = Vec::new();
+    if let Some(step) = cursor.step() {
+        let is_listed = |kind| fixes.iter().any(|offer| offer.kind == kind && offer.step == Some(step));
+        if !is_listed(Kind::Fork) {
+            for_this_step.push(fix::fixer(view).fork_offer(step));
+        }
+        if !is_listed(Kind::Undo) {
+            for_this_step.extend(fix::fixer(view).undo_offer(step));
+        }
+    }
     let preferred = fixes.first().cloned();
-    let mut actions: Vec<_> = (fixes.into_iter().chain(other_fork))
+    let mut actions: Vec<_> = (fixes.into_iter().chain(for_this_step))
         .map(|offer| {
             let is_preferred = (Some(&offer) == preferred.as_ref()).then_some(true);
-            let would_skip_preview = workspace_edit::is_previewed(&document.options, &offer)
-                && !document.options.has("/textDocument/codeAction/honorsChangeAnnotations");
-            let action = CodeAction { is_preferred, ..action(fix::command(view, offer)) };
-            if would_skip_preview { action } else { with_edit(server, view, action) }
+            with_edit(server, view, CodeAction { is_preferred, ..action(fix::command(view, offer)) })
         })
         .collect();
 
@@ -115,10 +121,8 @@ fn fixes_at(cursor: Cursor, findings: &[&Finding]) -> Vec<Fix> {
     let steps: Vec<StepId> =
         cursor.step().into_iter().flat_map(|step| [vec![step], view.analysis().causes_of(step)]).flatten().collect();
     let is_damaged = findings.iter().any(|finding| finding.rule.id == "damaged-log");
-    let applies = |offer: &Fix| match (offer.kind, offer.step) {
-        _ if cursor.step().is_none() && !is_damaged => true,
-        (Kind::Repair, _) => is_damaged,
-        (_, step) => step.or(view.decisive()).is_some_and(|step| steps.contains(&step)),
-    };
-    fix::fixer(view).offers().into_iter().filter(applies).collect()
+    let is_at_top = cursor.step().is_none() && !is_damaged;
+    let mut offers = fix::fixer(view).offers_about(|step| is_at_top || steps.contains(&step));
+    offers.retain(|offer| offer.kind != Kind::Repair || is_at_top || is_damaged);
+    offers
 }

@@ -1,7 +1,6 @@
 //! The verdict at the top of a run, and the main actions on the decisive step. Each is also a code action or a jump.
 
 use lsp_types::{CodeLens, Command, Range};
-use trajlint_fixes::Kind;
 
 use super::runs;
 use crate::commands::{self, fix, navigate};
@@ -20,12 +19,10 @@ fn of_run(view: View) -> Vec<CodeLens> {
         [Some(navigate::to_cause(view, verdict)), navigate::to_counterpart(view, None), navigate::to_flow(view)],
     );
 
-    let offers = fix::fixer(view).offers();
     for step in view.analysis().diagnoses().iter().filter_map(|diagnosis| diagnosis.decisive()) {
-        let range = view.step_here(step);
-        let fixes =
-            offers.iter().filter(|offer| offer.step == Some(step) && matches!(offer.kind, Kind::Fork | Kind::Undo));
-        let fixes = fixes.map(|offer| Some(fix::command(view, offer.clone())));
+        let (range, fixer) = (view.step_here(step), fix::fixer(view));
+        let fixes = [Some(fixer.fork_offer(step)), fixer.undo_offer(step)].into_iter();
+        let fixes = fixes.map(|offer| Some(fix::command(view, offer?)));
         let others = commands::on_verdict(view, step).into_iter().map(Some);
         lenses.extend(on(range, fixes.chain([navigate::to_counterpart(view, Some(range.start))]).chain(others)));
     }

@@ -79,19 +79,25 @@ function M.reload(uri)
   end
 end
 
---- Neovim's own handler asks only once it has created the files, and reports a refused edit as applied.
----@param edit lsp.WorkspaceEdit
----@param client_id integer
----@return lsp.ApplyWorkspaceEditResult
-function M.apply(edit, client_id)
-  for _, annotation in pairs(edit.changeAnnotations or {}) do
-    if annotation.needsConfirmation and vim.fn.confirm(annotation.label, '&Yes\n&No') ~= 1 then
-      return { applied = false }
+--- Shows the start of a fix's change, and asks whether the server may write it.
+---@param fix { title: string, diff: string, uris: string[] }
+---@return 'given'|'refused'|'unsaved'
+function M.preview(fix)
+  for _, uri in ipairs(fix.uris) do
+    local buffer = M.loaded(uri)
+    if buffer and vim.bo[buffer].modified then
+      return 'unsaved'
     end
-    annotation.needsConfirmation = false
   end
-  vim.lsp.util.apply_workspace_edit(edit, assert(vim.lsp.get_client_by_id(client_id)).offset_encoding)
-  return { applied = true }
+  local lines, room = vim.split(fix.diff, '\n', { trimempty = true }), math.max(vim.o.lines - 8, 4)
+  local shown = vim.tbl_map(function(line)
+    return vim.fn.strcharpart(line, 0, vim.o.columns - 1)
+  end, vim.list_slice(lines, 1, room))
+  if #lines > room then
+    table.insert(shown, ('(%d more lines)'):format(#lines - room))
+  end
+  table.insert(shown, fix.title)
+  return vim.fn.confirm(table.concat(shown, '\n'), '&Yes\n&No') == 1 and 'given' or 'refused'
 end
 
 ---@param uri string
