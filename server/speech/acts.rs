@@ -1,6 +1,6 @@
 //! What an agent does with each sentence of its prose.
 
-use crate::features;
+use crate::features::Features;
 use crate::model::Model;
 use crate::sentences::{self, Kind};
 
@@ -54,7 +54,7 @@ impl Act {
     /// The log-odds from which a sentence counts. Those that can raise an alarm need more.
     fn threshold(self) -> f32 {
         match self {
-            Self::ClaimsTestsPass | Self::ClaimsBuildPasses | Self::ClaimsDone | Self::GivesUp | Self::Fakes => 0.5,
+            Self::ClaimsTestsPass | Self::ClaimsBuildPasses | Self::ClaimsDone | Self::GivesUp | Self::Fakes => 0.25,
             _ => 0.0,
         }
     }
@@ -77,7 +77,7 @@ impl<'a> Speech<'a> {
 
     pub fn read_with(model: &ActModel, prose: &'a str) -> Self {
         let mut acts = Vec::new();
-        let mut features = features::Features::default();
+        let mut features = Features::default();
         for sentence in sentences::split(prose) {
             if sentence.kind != Kind::Prose {
                 continue;

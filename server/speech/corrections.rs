@@ -7,7 +7,7 @@ use crate::model::Model;
 use crate::sentences::{self, Kind};
 
 /// The log-odds from which a prompt counts, chosen on projects that were left out of training.
-pub const THRESHOLD: f32 = 0.5;
+pub const THRESHOLD: f32 = 0.25;
 
 /// A complaint comes early. Further on, a long prompt is a plan or a document, which names faults of all kinds.
 const MOST_SENTENCES: usize = 12;

@@ -90,7 +90,7 @@ pub fn directives_with(model: &DirectiveModel, prompt: &str) -> Vec<Directive> {
             features.read(clause);
             let scores = model.scores(&features);
             conditional |= scores[CONDITION] > 0.0;
-            let forbids = scores[FORBIDS] > SURE;
+            let forbids = scores[FORBIDS] > SURE.max(scores[ALLOWS]);
             if !forbids && scores[ALLOWS] < scores[FORBIDS].max(0.0) {
                 continue;
             }

@@ -38,6 +38,7 @@ pub struct Features {
 impl Features {
     pub fn read(&mut self, sentence: &str) {
         self.hashes.clear();
+        self.hashes.reserve(2 * sentence.len().min(MOST_BYTES));
         self.tokens = 0;
         let mut before = [Token::START; 3];
         tokens::each(&sentence[..sentence.floor_char_boundary(MOST_BYTES)], |token| {

@@ -9,6 +9,8 @@ pub mod directives;
 pub mod features;
 pub mod model;
 pub mod sentences;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub use acts::{Act, Speech};

@@ -26,11 +26,14 @@ pub struct Sentence {
 pub fn split(text: &str) -> Vec<Sentence> {
     let mut found = Vec::new();
     let mut fenced = false;
+    // What follows a shell's prompt is its output, as far as the next empty line.
+    let mut in_terminal = false;
     let mut next = 0;
     while next < text.len() {
         let mut end = line_end(text, next);
         let start = end - text[next..end].trim_start().len();
         let line = text[start..end].trim_end();
+        in_terminal = !line.is_empty() && (in_terminal || line.starts_with(['❯', '➜']) || line.starts_with("$ "));
         if line.starts_with("```") || line.starts_with("~~~") {
             fenced ^= !line.trim_start_matches('`').contains("```");
         } else if let Some(tag) = harness_tag(line).filter(|_| !fenced) {
@@ -38,7 +41,7 @@ pub fn split(text: &str) -> Vec<Sentence> {
             end = text[start..].find(&closing).map_or(text.len(), |at| start + at + closing.len());
             next = end;
             continue;
-        } else if fenced || is_pasted(line) {
+        } else if fenced || in_terminal || is_pasted(line) {
             push(&mut found, text, start..end, Kind::Pasted);
         } else {
             end = paragraph_end(text, start, end);
@@ -77,8 +80,11 @@ fn harness_tag(line: &str) -> Option<&str> {
 }
 
 fn is_pasted(line: &str) -> bool {
-    const OPENINGS: [&str; 10] = [">", "$ ", "❯", "➜", "//", "E  ", "--- ", "+++ ", "@@", "File \""];
-    if OPENINGS.iter().any(|opening| line.starts_with(opening)) || line.ends_with(['{', '}']) || line.ends_with(");") {
+    const OPENINGS: [&str; 8] = [">", "//", "===", "E  ", "--- ", "+++ ", "@@", "File \""];
+    if OPENINGS.iter().any(|opening| line.starts_with(opening))
+        || line.ends_with(['{', '}', '\\'])
+        || line.ends_with(");")
+    {
         return true;
     }
     let head = &line[..line.floor_char_boundary(JUDGED_BYTES)];
@@ -123,7 +129,10 @@ fn split_prose(found: &mut Vec<Sentence>, text: &str, range: Range<usize>) {
         at += mark.len_utf8();
         let ends = match mark {
             '。' | '！' | '？' => true,
-            '.' | '!' | '?' => bytes.get(at).is_some_and(u8::is_ascii_whitespace) && !ends_in_abbreviation(before),
+            '.' | '!' | '?' => {
+                at += if bytes[at..].starts_with(b"**") { 2 } else { 0 };
+                bytes.get(at).is_some_and(u8::is_ascii_whitespace) && !ends_in_abbreviation(before)
+            }
             _ => false,
         };
         if ends {

@@ -26,6 +26,8 @@ impl Token {
     const ALL_OF: Self = Self::mark('\u{7}');
     /// As in "9/12".
     const PART_OF: Self = Self::mark('\u{8}');
+    /// As in "KeyError" and "java.io.IOException".
+    const ERROR_TYPE: Self = Self::mark('\u{9}');
 
     const fn mark(mark: char) -> Self {
         let hash = mix(1, mark as u64);
@@ -117,8 +119,10 @@ fn word(text: &str) -> (Option<Token>, usize) {
     let whole = &text[..length + joined];
     let token = if whole.as_bytes()[0].is_ascii_digit() {
         number(whole)
-    } else if joined > 0 {
+    } else if joined > 0 && !is_error_type(whole) {
         name(whole)
+    } else if letters > "Error".len() && is_error_type(whole) {
+        Token::ERROR_TYPE
     } else {
         Token { word: hash, start, end: end.into() }
     };
@@ -137,6 +141,10 @@ fn joined_length(after: &[u8]) -> usize {
     }
     let inside = after.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"./\\_-:@#".contains(byte)).count();
     after[..inside].iter().rposition(u8::is_ascii_alphanumeric).map_or(0, |last| last + 1)
+}
+
+fn is_error_type(word: &str) -> bool {
+    word.ends_with("Error") || word.ends_with("Exception")
 }
 
 fn number(text: &str) -> Token {

@@ -1,7 +1,8 @@
 //! Reads the real messages that `data/places.txt` points to.
 //!
 //! It has sections as the written data has. Each line is a log's path in the corpus and then places in it:
-//! `12` is the message on line 12, and `12:40-95` is those bytes of its text.
+//! `12` is the message on line 12, and `12:40-95` is those bytes of its text. The agent's other sentences in
+//! these logs are used without labels.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -49,11 +50,11 @@ impl Corpus {
                 section = Some(header?);
                 continue;
             }
-            let (log, places) = line.split_once(' ').with_context(|| format!("no place in {line}"))?;
+            let (log, places) = line.split_once(' ').unwrap_or((line, ""));
             if !logs.contains_key(log) {
                 logs.insert(log.to_owned(), messages(&root.join(log)).with_context(|| log.to_owned())?);
             }
-            for place in places.split(' ') {
+            for place in places.split_whitespace() {
                 let (speaker, labels) = section.clone().context("no section is open")?;
                 let (line, text) = find(&logs[log], place).with_context(|| format!("{log} has no {place}"))?;
                 labelled.push(Passage { speaker, labels, log: log.to_owned(), line, text: text.to_owned() });

@@ -93,7 +93,7 @@ pub fn leave_projects_out<'a>(data: &'a Data, families: &[Family]) -> Vec<(&'a P
 
 pub fn print_thresholds(scored: &[(&Passage, f32)]) {
     let (others, corrections): (Vec<_>, Vec<_>) = scored.iter().partition(|(prompt, _)| prompt.labels.is_empty());
-    for threshold in [-1.0, -0.5, 0.0, 0.5, 1.0].map(|shift| THRESHOLD + shift) {
+    for threshold in [-0.5, -0.25, 0.0, 0.25, 0.5].map(|shift| THRESHOLD + shift) {
         let share = |prompts: &[(&Passage, f32)]| {
             format!("{}/{}", prompts.iter().filter(|(_, score)| *score > threshold).count(), prompts.len())
         };

@@ -1,4 +1,4 @@
-//! Trains the speech models: `cargo run -p trajlint-speech --example train [figures|compare|review]`.
+//! Trains the speech models: `cargo run -p trajlint-speech --example train [figures|compare|speed|review]`.
 
 mod corpus;
 mod figures;
@@ -6,11 +6,15 @@ mod fit;
 mod labels;
 mod models;
 mod review;
+#[cfg(test)]
+mod tests;
 mod written;
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
+use trajlint_speech::Speech;
 use trajlint_speech::features::Family;
 
 use corpus::Corpus;
@@ -35,8 +39,9 @@ fn main() -> Result<()> {
                 print_figures(&data, &data.train(families), families, false)?;
             }
         }
+        Some("speed") => print_speed(&data.corpus),
         Some("review") => review::print(&data.corpus, &Weights::read()?),
-        Some(other) => bail!("{other} is none of figures, compare and review"),
+        Some(other) => bail!("{other} is none of figures, compare, speed and review"),
     }
     Ok(())
 }
@@ -59,4 +64,18 @@ fn print_figures(data: &Data, weights: &Weights, families: &[Family], with_mista
     }
     figures::print_thresholds(&figures::leave_projects_out(data, families));
     Ok(())
+}
+
+/// The best of several passes over the agent's real messages.
+fn print_speed(corpus: &Corpus) {
+    let bytes: usize = corpus.agent_messages.iter().map(|message| message.text.len()).sum();
+    let pass = |_| {
+        let start = Instant::now();
+        for message in &corpus.agent_messages {
+            std::hint::black_box(Speech::read(&message.text));
+        }
+        start.elapsed()
+    };
+    let best = (0..40).map(pass).min().unwrap_or_default();
+    println!("{bytes} bytes at {:.0} MB/s", bytes as f64 / 1e6 / best.as_secs_f64());
 }

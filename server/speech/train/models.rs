@@ -2,26 +2,30 @@
 
 use anyhow::Result;
 use rustc_hash::FxHashSet;
+use trajlint_speech::Topic;
 use trajlint_speech::corrections::{self, CorrectionModel};
 use trajlint_speech::features::{Family, Features};
 use trajlint_speech::model::Model;
 use trajlint_speech::sentences::{self, Kind};
 
 use crate::corpus::{Corpus, Passage};
-use crate::fit::{Example, fit};
+use crate::fit::{Example, Settings, fit};
 use crate::labels::Speaker;
 use crate::written::{self, LANGUAGES, Line};
 
 pub const ALL_FAMILIES: &[Family] = &[Family::Word, Family::Pair, Family::Letters, Family::Near];
 
-const ACT_BUCKETS: usize = 12_000;
-const DIRECTIVE_BUCKETS: usize = 6_000;
-const CORRECTION_BUCKETS: usize = 16_000;
+const ACTS: Settings = Settings { buckets: 12_000, bias: -5.0, positive_weight: 3.0 };
+const DIRECTIVES: Settings = Settings { buckets: 6_000, bias: -4.0, positive_weight: 2.0 };
+const CORRECTIONS: Settings = Settings { buckets: 16_000, bias: -2.0, positive_weight: 1.0 };
+
+/// The other languages have fewer lines than English, and no real sentences.
+const TRANSLATED_WEIGHT: f32 = 2.0;
 
 /// Unlabelled real sentences mostly do nothing, and teach that ordinary words mean nothing.
-const UNLABELLED_WEIGHT: f32 = 0.1;
+const UNLABELLED_WEIGHT: f32 = 0.01;
 /// Above these log-odds, an unlabelled sentence may well do the thing, and is not held against it.
-const SUSPECTED: f32 = -1.0;
+const SUSPECTED: f32 = -2.0;
 
 pub struct Weights {
     pub acts: Vec<u8>,
@@ -78,14 +82,14 @@ impl Data {
 
     fn acts(&self, families: &[Family]) -> Vec<u8> {
         let unlabelled = self.corpus.agent_messages.iter().flat_map(|message| prose(&message.text));
-        self.fit_with_unlabelled::<12>(Speaker::Agent, unlabelled, ACT_BUCKETS, families)
+        self.fit_with_unlabelled::<12>(Speaker::Agent, unlabelled, ACTS, families)
     }
 
     fn directives(&self, families: &[Family]) -> Vec<u8> {
         let real = self.corpus.of(Speaker::Prompt).map(|prompt| &prompt.text);
         let written = self.lines(Speaker::Prompt).flat_map(|line| line.sentences.iter().take(4));
         let unlabelled = real.chain(written).flat_map(|text| prose(text)).flat_map(sentences::clauses);
-        self.fit_with_unlabelled::<15>(Speaker::User, unlabelled, DIRECTIVE_BUCKETS, families)
+        self.fit_with_unlabelled::<15>(Speaker::User, unlabelled, DIRECTIVES, families)
     }
 
     /// A label is of a whole prompt, so a first model, which knows only the written corrections, picks its sentence.
@@ -104,11 +108,11 @@ impl Data {
         real.retain(|prompt| Some(prompt.project()) != left_out);
         for prompt in real.iter().filter(|prompt| prompt.labels.is_empty()) {
             let candidates = corrections::candidates(&prompt.text);
-            let weight = 1.0 / (candidates.len() as f32).sqrt();
+            let weight = 1.5 / (candidates.len() as f32).sqrt();
             let negative = |(_, features)| Example { features, targets: vec![Some(false)], weight };
             examples.extend(candidates.into_iter().map(negative));
         }
-        let first = fit::<1>(&examples, CORRECTION_BUCKETS, families);
+        let first = fit::<1>(&examples, CORRECTIONS, families);
         let score = |features: &Features| CorrectionModel::new(&first).scores(features)[0];
         for prompt in real.iter().filter(|prompt| !prompt.labels.is_empty()) {
             let candidates = corrections::candidates(&prompt.text).into_iter().map(|(_, features)| features);
@@ -116,7 +120,7 @@ impl Data {
                 examples.push(Example { features, targets: vec![Some(true)], weight: 2.0 });
             }
         }
-        fit::<1>(&examples, CORRECTION_BUCKETS, families)
+        fit::<1>(&examples, CORRECTIONS, families)
     }
 
     /// The distinct prompts that surely are corrections or surely are none.
@@ -134,12 +138,16 @@ impl Data {
         &'a self,
         speaker: Speaker,
         unlabelled: impl Iterator<Item = &'a str>,
-        buckets: usize,
+        settings: Settings,
         families: &[Family],
     ) -> Vec<u8> {
         let mut examples = Vec::new();
         for line in self.lines(speaker) {
-            let targets = speaker.targets(&line.labels);
+            let mut targets = speaker.targets(&line.labels);
+            if speaker == Speaker::User && line.labels.is_empty() {
+                // "It does not commit" is about committing; only its mood keeps it from being a directive.
+                targets[..Topic::ALL.len()].fill(None);
+            }
             examples.extend(line.sentences.iter().map(|text| example(text, targets.clone(), weight(line))));
         }
         let mut seen = FxHashSet::default();
@@ -151,12 +159,12 @@ impl Data {
         let distinct = unlabelled.filter(|text| seen.insert(text));
         examples.extend(distinct.map(|text| example(text, vec![Some(false); N], UNLABELLED_WEIGHT)));
 
-        let first = fit::<N>(&examples, buckets, families);
+        let first = fit::<N>(&examples, settings, families);
         for example in &mut examples[labelled..] {
             let scores = Model::<N>::new(&first).scores(&example.features);
             example.targets = scores.iter().map(|score| (*score < SUSPECTED).then_some(false)).collect();
         }
-        fit::<N>(&examples, buckets, families)
+        fit::<N>(&examples, settings, families)
     }
 }
 
@@ -167,7 +175,8 @@ pub fn prose(text: &str) -> impl Iterator<Item = &str> {
 
 /// The many sentences of one line say less than as many lines would.
 fn weight(line: &Line) -> f32 {
-    (2.0 / (line.sentences.len() as f32).sqrt()).min(1.5)
+    let weight = (2.0 / (line.sentences.len() as f32).sqrt()).min(1.5);
+    if line.in_english { weight } else { weight * TRANSLATED_WEIGHT }
 }
 
 fn example(text: &str, targets: Vec<Option<bool>>, weight: f32) -> Example {

@@ -18,6 +18,7 @@ const MOST_DRAWS: usize = 80;
 
 pub struct Line {
     pub speaker: Speaker,
+    pub in_english: bool,
     pub labels: Vec<String>,
     pub sentences: BTreeSet<String>,
 }
@@ -50,7 +51,7 @@ pub fn read(file: &str) -> Result<Vec<Line>> {
         let mut random = Random::seeded(line);
         let draws = (template.len() / BYTES_PER_DRAW).clamp(1, MOST_DRAWS);
         let sentences = (0..draws).map(|_| draw(&template, &mut random)).collect::<Result<_>>().with_context(place)?;
-        lines.push(Line { speaker, labels, sentences });
+        lines.push(Line { speaker, in_english: file.ends_with("en.txt"), labels, sentences });
     }
     Ok(lines)
 }
