@@ -3,7 +3,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{DEMO, Output, Sandbox, fixture};
+use crate::support::{DEMO, Output, SESSION, Sandbox, fixture};
 
 fn with_demo() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -40,6 +40,43 @@ fn jsonl_keeps_its_contract() {
         let (before, record) = (&demo()[..offset], demo()[offset..].lines().next().unwrap().to_owned());
         assert_eq!(candidate["location"]["line"], before.matches('\n').count() + 1);
         assert!(record.contains(r#""assistant""#) && candidate["agent"] == "main");
+    }
+}
+
+#[test]
+fn jsonl_lists_a_sessions_incidents_in_order() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_fixture(SESSION);
+    let result = sandbox.run(&["check", SESSION, "--output-format", "jsonl"]).json_lines().remove(0);
+    let facts = result["incidents"].as_array().unwrap().iter().map(|it| {
+        let cause = &it["cause"];
+        json!([it["kind"], it["location"]["line"], cause["step"], cause["location"]["line"]])
+    });
+    let expected = [
+        json!(["failure", 4, null, null]),
+        json!(["failure", 16, 4, 10]),
+        json!(["failure", 29, 10, 24]),
+        json!(["correction", 37, 14, 32]),
+        json!(["failure", 49, 20, 44]),
+    ];
+    assert_eq!(facts.collect::<Vec<_>>(), expected);
+    assert_eq!(json!([1, 2, 3, 4].map(|index| &result["incidents"][index]["repaired"])), json!([7, 14, 17, null]));
+}
+
+#[test]
+fn incidents_are_counted_and_shown_with_the_hints() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_fixture(SESSION);
+    let quiet = sandbox.run(&["check", SESSION]).stdout;
+    assert!(quiet.contains("5 incidents") && !quiet.contains("TestPercent"), "{quiet}");
+    let hints = sandbox.run(&["check", SESSION, "--hints"]).stdout;
+    for expected in [
+        "hint[failure]: step 6: `TestPercent` failed",
+        "= caused by step 10 (session.jsonl:24), which changed `Total`",
+        "= repaired by step 14",
+        "hint[correction]: the user objected",
+    ] {
+        assert!(hints.contains(expected), "{expected}: {hints}");
     }
 }
 

@@ -9,6 +9,10 @@ use serde_json::Value;
 /// The failed run that the README shows.
 pub const DEMO: &str = "stale-edit.jsonl";
 
+/// A session of four requests. A test fails before any edit, at step 1; step 4 breaks a test, at step 6; steps 10 and
+/// 11 break the build, at step 12; the user corrects step 14; and step 20 breaks a test for good, at step 22.
+pub const SESSION: &str = "session.jsonl";
+
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
 }

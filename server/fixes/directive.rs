@@ -50,7 +50,7 @@ impl Fixer<'_> {
         let mut faults = Vec::new();
         for incident in self.analysis.incidents_caused_by(step).iter().take(MOST_REASONS) {
             if let Some(cause) = incident.causes().into_iter().find(|cause| cause.step == step) {
-                faults.push(format!("Step {step} {}. Later {}.", self.analysis.why(cause), incident.message()));
+                faults.push(format!("Step {step} {}. Later {}.", self.analysis.why(cause), incident.message_for(step)));
             }
         }
         let findings = self.analysis.findings().iter();

@@ -1,8 +1,9 @@
 //! What stands at a position of a document.
 
 use lsp_types::Position;
-use trajlint_analysis::{Incident, Part};
-use trajlint_model::{CallId, FileId, Prompt, Span, StepId};
+use trajlint_analysis::incidents::Cause;
+use trajlint_analysis::{Incident, Part, Place};
+use trajlint_model::{Call, CallId, FileId, Prompt, Span, StepId};
 use trajlint_report::transcript::Subject;
 
 use crate::protocol::Form;
@@ -33,7 +34,8 @@ impl Document {
         let mut views = self.all_views().filter(|view| self.snapshot.analyses.len() == 1 || holds(view.run().span));
         let on_step = views.clone().find_map(|view| {
             let place = view.analysis().place_at(FileId::MAIN, inside)?;
-            Some(Cursor { view, offset, subject: Subject::Step(place.step, place.part), record: Some(place.record) })
+            let part = part_at(view, place, inside);
+            Some(Cursor { view, offset, subject: Subject::Step(place.step, part), record: Some(place.record) })
         });
         on_step.or_else(|| {
             let view = views.next()?;
@@ -74,8 +76,17 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// On one error of an incident, that error's cause; elsewhere in the incident, all of its causes.
+    pub fn causes_here(self) -> Vec<&'a Cause> {
+        let Some(incident) = self.incident() else { return Vec::new() };
+        match incident.errors().into_iter().find(|(failure, _)| self.is_on_output_line(&failure.line)) {
+            Some((_, cause)) => Vec::from_iter(cause),
+            None => incident.causes(),
+        }
+    }
+
     /// Whether it is on `line` of the output that it is in.
-    pub fn is_on_output_line(self, line: &str) -> bool {
+    fn is_on_output_line(self, line: &str) -> bool {
         let Subject::Step(step, Part::Result(index)) = self.subject else { return false };
         if line.is_empty() {
             return false;
@@ -127,6 +138,18 @@ impl<'a> Cursor<'a> {
             _ => word,
         }
     }
+}
+
+/// One record can hold the results of several calls, and then the one whose output is at `offset` is meant.
+fn part_at(view: View, place: Place, offset: usize) -> Part {
+    if !matches!(place.part, Part::Result(_)) {
+        return place.part;
+    }
+    let holds = |call: &Call| {
+        let output = call.result.as_ref().and_then(|result| result.output.span());
+        output.is_some_and(|span| span.touches(FileId::MAIN, offset))
+    };
+    view.run().step(place.step).calls.iter().position(holds).map_or(place.part, Part::Result)
 }
 
 /// `word` is a part of `text`.

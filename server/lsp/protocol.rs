@@ -53,6 +53,7 @@ pub struct Run {
     pub verdict: String,
     pub severity: Option<Severity>,
     pub step: Option<StepId>,
+    pub incidents: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub modified: Option<u64>,
 }
@@ -66,12 +67,14 @@ pub struct ChainLink {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Incident {
     pub kind: IncidentKind,
     pub step: Option<StepId>,
+    pub steps_before: usize,
     pub message: String,
     pub location: Location,
-    pub cause: Option<Cause>,
+    pub causes: Vec<Cause>,
     pub repaired: Option<StepId>,
     pub fate: String,
 }

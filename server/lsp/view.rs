@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lsp_types::{Location, Position, Url};
-use trajlint_analysis::Analysis;
+use trajlint_analysis::incidents::Cause;
+use trajlint_analysis::{Analysis, Incident};
 use trajlint_model::{Evidence, FileId, Link, Run, Span, StepId};
 use trajlint_report::transcript::Transcript;
 
@@ -180,6 +181,24 @@ impl<'a> View<'a> {
         let is_the_quote = |shown: &Range<usize>| transcript.text[shown.start..].starts_with(quote);
         let offsets = shown.clone().filter(is_the_quote).or_else(by_words).or(shown);
         offsets.map_or_else(|| self.step(step), |offsets| self.location(offsets))
+    }
+
+    /// Where an incident shows. A raw record's error lies far to the right, out of sight, so there it is the record.
+    pub fn incident(self, incident: &Incident) -> Location {
+        match self.form {
+            Form::Raw => self.record(incident.record()),
+            Form::Transcript => self.evidence(&incident.evidence()),
+        }
+    }
+
+    /// The start of the step. If other calls come first, that of the call; or its words, where they share one record.
+    pub fn cause(self, cause: &Cause) -> Location {
+        let Some(call) = cause.call.filter(|call| call.index > 0) else { return self.step(cause.step) };
+        let calls = &self.run().step(call.step).calls;
+        if calls[call.index].record == calls[call.index - 1].record {
+            return self.evidence(&self.analysis().evidence_of(cause));
+        }
+        self.record(calls[call.index].record)
     }
 
     pub fn link(self, link: &Link) -> Location {

@@ -8,7 +8,7 @@ use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Value, json};
 
 use super::mock::{MISTAKE, answer_with, long_run, run_with};
-use crate::support::Sandbox;
+use crate::support::{SESSION, Sandbox};
 
 struct Client {
     service: RunningService<RoleClient, ()>,
@@ -70,6 +70,22 @@ async fn an_agent_finds_reads_and_diagnoses_a_run() {
     client.call("submit_diagnosis", answer_with(json!({"path": path}))).await.unwrap();
     assert!(sandbox.run(&["check", path]).stdout.contains("the timeout became `6` (code-generation, 69% sure, says"));
     assert!(client.call("verdict", json!({"path": path})).await.unwrap().contains("the timeout became"));
+}
+
+#[tokio::test]
+async fn an_agent_is_told_a_sessions_incidents_and_their_causes() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_fixture(SESSION);
+    let client = Client::start(&sandbox, &[]).await;
+    let verdict = client.call("verdict", json!({"path": SESSION})).await.unwrap();
+    let listed = |start: &str| verdict.lines().find(|line| line.starts_with(start)).expect(&verdict);
+    assert!(verdict.contains("Incidents (5 in all"), "{verdict}");
+    assert!(listed("- at step 12").contains("step 10 changed `Total`"), "{verdict}");
+    assert!(listed("- after step 16").contains("step 14 changed `invoice/invoice.go`"), "{verdict}");
+    for step in ["4", "6"] {
+        let provenance = client.call("provenance", json!({"path": SESSION, "subject": step})).await.unwrap();
+        assert!(provenance.contains("`TestPercent` failed") && provenance.contains("; step 4 "), "{provenance}");
+    }
 }
 
 #[tokio::test]

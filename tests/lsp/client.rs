@@ -81,6 +81,16 @@ pub fn text(string: &Value) -> &str {
     string.as_str().unwrap_or_else(|| panic!("not a string: {string}"))
 }
 
+/// Of a location, a diagnostic or a symbol.
+pub fn start(ranged: &Value) -> &Value {
+    &ranged["range"]["start"]
+}
+
+/// Where a step starts.
+pub fn step(client: &mut Client, document: &Document, number: u64) -> Value {
+    client.request("trajlint/step", json!({"uri": document.uri, "step": number}))
+}
+
 #[track_caller]
 pub fn with<'a>(list: &'a Value, key: &str, start: &str) -> &'a Value {
     let has_it = |item: &&Value| item.pointer(key).and_then(Value::as_str).is_some_and(|it| it.starts_with(start));

@@ -5,6 +5,7 @@ mod capabilities;
 mod client;
 mod disk;
 mod hostile;
+mod incidents;
 mod lifecycle;
 mod previews;
 mod random_edits;

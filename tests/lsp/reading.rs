@@ -12,14 +12,6 @@ fn in_both_views(test: impl Fn(&Sandbox, &mut Client, &Document)) {
     test(&sandbox, &mut client, &transcript);
 }
 
-fn step(client: &mut Client, document: &Document, number: u64) -> Value {
-    client.request("trajlint/step", json!({"uri": document.uri, "step": number}))
-}
-
-fn start(ranged: &Value) -> &Value {
-    &ranged["range"]["start"]
-}
-
 #[test]
 fn diagnostics_sit_at_the_start_of_their_step_and_lead_to_the_evidence() {
     in_both_views(|_, client, document| {

@@ -13,9 +13,12 @@ return {
     virtualDocuments = true,
     notifications = true,
     previews = true,
-    commands = { 'trajlint.setTestOutput' },
+    commands = { 'trajlint.setTestOutput', 'trajlint.showIncidents' },
   },
   commands = {
+    ['trajlint.showIncidents'] = function(command)
+      require('trajlint.actions').incidents(command.arguments[1] --[[@as trajlint.Target]])
+    end,
     ['trajlint.setTestOutput'] = function(command)
       require('trajlint.actions').ask_for_test_output(command.arguments[1] --[[@as trajlint.Target]])
     end,

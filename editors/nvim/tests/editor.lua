@@ -52,6 +52,16 @@ function M.diagnostic(pattern)
   end)
 end
 
+--- The name of the log that a fix saves beside run.jsonl.
+---@return string
+function M.await_fork()
+  return M.await('the fork on the disk', function()
+    return vim.iter(vim.fn.glob('*.jsonl', false, true)):find(function(name)
+      return name ~= 'run.jsonl' and vim.fn.getfsize(name) > 0
+    end)
+  end)
+end
+
 ---@param keys string
 function M.press(keys)
   vim.api.nvim_feedkeys(vim.keycode(keys), 'mx', false)

@@ -15,12 +15,7 @@ return {
 
     editor.choose('^Fork before step 5')
     editor.press('gra')
-    local fork = editor.await('the fork on the disk', function()
-      return vim.iter(vim.fn.glob('*.jsonl', false, true)):find(function(name)
-        return name ~= 'run.jsonl' and vim.fn.getfsize(name) > 0
-      end)
-    end)
-    local records = vim.tbl_map(vim.json.decode, vim.fn.readfile(fork))
+    local records = vim.tbl_map(vim.json.decode, vim.fn.readfile(editor.await_fork()))
     editor.contains(vim.json.encode(records), 'toolu_01Pool0004')
     assert(not vim.json.encode(records):find('toolu_01Pool0005'), 'the fork holds the decisive step')
     editor.equal(vim.fn.readfile('run.jsonl'), editor.fixture())

@@ -38,7 +38,9 @@ return {
 
   ['the user picks one of many runs'] = function()
     local function chat(task)
-      local messages = { { role = 'user', content = task }, { role = 'assistant', content = 'Done: ' .. task } }
+      local call = { id = '1', type = 'function', ['function'] = { name = 'bash', arguments = '{"command": "ls"}' } }
+      local answer = { role = 'assistant', content = 'Done: ' .. task, tool_calls = { call } }
+      local messages = { { role = 'user', content = task }, answer }
       return vim.json.encode({ messages = messages })
     end
     editor.open({ chat('Sort the list'), chat('Count the words') })

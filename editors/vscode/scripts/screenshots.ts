@@ -1,11 +1,12 @@
 // Takes the pictures in docs/images from the real editors: .ci/editors screenshots
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
-import { CAUSE, fixture, SYMPTOM, test } from "../tests/workbench";
+import { CAUSE, fixture, test } from "../tests/workbench";
 import { Neovim } from "./neovim";
 
 const image = (name: string) => join(__dirname, "../../../docs/images", `${name}.png`);
 const LOG = "stale-edit.jsonl";
+const SESSION = "session.jsonl";
 
 /** VS Code draws squiggles and its own status items last. */
 async function settle(page: Page): Promise<void> {
@@ -33,13 +34,23 @@ test("the raw log, and its fixes", async ({ code, page }) => {
   await page.screenshot({ path: image("vscode-log") });
 });
 
+test("the incidents beside a transcript", async ({ code, page }) => {
+  await code.open(fixture(SESSION), SESSION);
+  await code.command("trajlint: Show Transcript");
+  await code.command("trajlint: Show Incidents");
+  await page.getByRole("heading", { name: "Recent Runs" }).click();
+  await code.incidents.getByRole("treeitem").filter({ hasText: "go build" }).click();
+  await code.hover("Caused by step 10");
+  await page.screenshot({ path: image("vscode-incidents") });
+});
+
 test("Neovim", async ({ code, page }) => {
-  code.write(LOG, fixture());
-  const neovim = new Neovim(code.folder, LOG, "dark");
+  code.write(SESSION, fixture(SESSION));
+  const neovim = new Neovim(code.folder, SESSION, "dark");
   try {
-    await neovim.shows("step 5 of 9");
-    neovim.press(`${SYMPTOM}G`, ":Trajlint", "Enter", ":Trajlint cause", "Enter", ":Trajlint chain", "Enter");
-    await neovim.shows(/Fork before[\s\S]*Causal chain/);
+    await neovim.shows("List the incidents");
+    neovim.press(":Trajlint", "Enter", ":Trajlint incidents", "Enter", ":cc 5", "Enter", "zt");
+    await neovim.shows(/### Step 10[\s\S]*Incidents/);
     await neovim.photograph(page, image("neovim"));
   } finally {
     neovim.quit();

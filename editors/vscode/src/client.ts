@@ -18,7 +18,7 @@ const options: LanguageClientOptions = {
     virtualDocuments: true,
     notifications: true,
     previews: true,
-    commands: ["trajlint.showFlow", "trajlint.setTestOutput"],
+    commands: ["trajlint.showFlow", "trajlint.showIncidents", "trajlint.setTestOutput"],
     settings: vscode.workspace.getConfiguration().get("trajlint"),
   }),
   synchronize: { configurationSection: "trajlint" },

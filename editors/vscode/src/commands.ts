@@ -1,6 +1,8 @@
 // Every command of the extension, by its name in package.json.
 import * as vscode from "vscode";
+import { showFixes } from "./fixes";
 import { FlowView } from "./flow";
+import { IncidentsView } from "./incidents";
 import { askForKey } from "./keys";
 import { showFailure } from "./messages";
 import { compare, diagnoseFile, goToCause, openRun, showChain, showCounterpart } from "./navigation";
@@ -47,11 +49,14 @@ async function openExample({ extensionUri, globalStorageUri }: vscode.ExtensionC
 
 export function registerCommands(server: Server, context: vscode.ExtensionContext): vscode.Disposable {
   const flow = new FlowView(server, context.extensionUri);
+  const incidents = new IncidentsView(server);
   const commands: Record<string, (argument: Argument) => Promise<void>> = {
     goToCause: (argument) => goToCause(server, targetOf(argument)),
     showTranscript: (argument) => showCounterpart(server, targetOf(argument)),
     showRecord: (argument) => showCounterpart(server, targetOf(argument)),
     showFlow: (argument) => flow.show(targetOf(argument)),
+    showIncidents: (argument) => incidents.show(targetOf(argument)),
+    showFixes: (argument) => showFixes(server, targetOf(argument)),
     showChain: (argument) => showChain(server, targetOf(argument)),
     compare: (argument) => compare(server, targetOf(argument)),
     setOutcome: (argument) => setOutcome(server, targetOf(argument)),
@@ -73,5 +78,5 @@ export function registerCommands(server: Server, context: vscode.ExtensionContex
       }
     }),
   );
-  return vscode.Disposable.from(flow, ...registrations);
+  return vscode.Disposable.from(flow, incidents, ...registrations);
 }

@@ -23,7 +23,8 @@ export async function preview({ title, diff, uris }: Preview): Promise<Consent> 
   await vscode.window.showTextDocument(uri, { preview: false });
   // It stays open while the user scrolls the change.
   const answer = await vscode.window.showQuickPick(["Apply", "Cancel"], { title: plain(title), ignoreFocusOut: true });
-  const isPreview = ({ input }: vscode.Tab) => input instanceof vscode.TabInputText && String(input.uri) === String(uri);
+  const isPreview = ({ input }: vscode.Tab) =>
+    input instanceof vscode.TabInputText && String(input.uri) === String(uri);
   await vscode.window.tabGroups.close(vscode.window.tabGroups.all.flatMap((group) => group.tabs.filter(isPreview)));
   diffs.delete(String(uri));
 

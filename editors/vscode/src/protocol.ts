@@ -20,6 +20,7 @@ export interface Run {
   verdict: string;
   severity: "error" | "warning" | null;
   step: number | null;
+  incidents: number;
   modified?: number;
 }
 
@@ -27,6 +28,24 @@ export interface Link {
   role: "context" | "cause" | "effect" | "symptom";
   step: number | null;
   text: string;
+  location: Location;
+}
+
+export interface Incident {
+  kind: "failure" | "correction";
+  step: number | null;
+  stepsBefore: number;
+  message: string;
+  location: Location;
+  causes: Cause[];
+  repaired: number | null;
+  fate: string;
+}
+
+export interface Cause {
+  step: number;
+  why: string;
+  shown: boolean;
   location: Location;
 }
 
@@ -53,6 +72,7 @@ export const requests = {
   counterpart: new RequestType<Target, Location, void>("trajlint/counterpart"),
   step: new RequestType<Target & { step?: number }, Location | null, void>("trajlint/step"),
   chain: new RequestType<Target, Link[], void>("trajlint/chain"),
+  incidents: new RequestType<Target, Incident[], void>("trajlint/incidents"),
   flow: new RequestType<Target & { width?: number }, { run: Run; html: string }, void>("trajlint/flow"),
 };
 

@@ -4,13 +4,16 @@ import { plain } from "./messages";
 import { type Run, requests } from "./protocol";
 import type { Server } from "./server";
 
+export function colouredIcon(id: string, colour: string): vscode.ThemeIcon {
+  return new vscode.ThemeIcon(id, new vscode.ThemeColor(colour));
+}
+
 export function iconOf(run: Run): vscode.ThemeIcon {
-  const icon = (id: string, colour: string) => new vscode.ThemeIcon(id, new vscode.ThemeColor(colour));
-  if (run.severity === "error") return icon("error", "problemsErrorIcon.foreground");
-  if (run.severity === "warning") return icon("warning", "problemsWarningIcon.foreground");
+  if (run.severity === "error") return colouredIcon("error", "problemsErrorIcon.foreground");
+  if (run.severity === "warning") return colouredIcon("warning", "problemsWarningIcon.foreground");
   return run.outcome === "passed"
-    ? icon("pass", "testing.iconPassed")
-    : icon("circle-large-outline", "icon.foreground");
+    ? colouredIcon("pass", "testing.iconPassed")
+    : colouredIcon("circle-large-outline", "icon.foreground");
 }
 
 function details(run: Run): string {

@@ -52,11 +52,12 @@ test("recent runs are listed, and two are compared side by side", async ({ code,
 });
 
 test("the user picks one of many runs", async ({ code }) => {
+  const call = { id: "1", type: "function", function: { name: "bash", arguments: '{"command": "ls"}' } };
   const chat = (task: string) =>
     JSON.stringify({
       messages: [
         { role: "user", content: task },
-        { role: "assistant", content: `Done: ${task}` },
+        { role: "assistant", content: `Done: ${task}`, tool_calls: [call] },
       ],
     });
   await code.open(["Sort the list", "Count the words"].map(chat).join("\n"));

@@ -40,6 +40,12 @@ export class Workbench {
   get verdict() {
     return this.page.locator('[id="trajlint.trajlint.verdict"]');
   }
+  get incidentCount() {
+    return this.page.locator('[id="trajlint.trajlint.incidents"]');
+  }
+  get incidents() {
+    return this.page.locator(".sidebar .pane", { has: this.page.getByRole("heading", { name: "Incidents" }) });
+  }
   get choices() {
     return this.page.locator(".quick-input-widget:visible .monaco-list-row");
   }

@@ -110,12 +110,23 @@ impl<'a> Incident<'a> {
 
     /// What went wrong, as a clause.
     pub fn message(&self) -> String {
-        let setback = match self.symptom {
-            Symptom::Failure(setback) => setback,
-            Symptom::Correction(correction) => return format!("the user objected: {}", quoted(&correction.sentence)),
-        };
+        match self.symptom {
+            Symptom::Failure(setback) => self.failure_message(setback, setback.failure(self.analysis.facts())),
+            Symptom::Correction(correction) => format!("the user objected: {}", quoted(&correction.sentence)),
+        }
+    }
+
+    /// As [`Self::message`], but of an output's errors it names one that `step` caused.
+    pub fn message_for(&self, step: StepId) -> String {
+        let own = self.errors().into_iter().find(|(_, cause)| cause.is_some_and(|cause| cause.step == step));
+        match (self.symptom, own) {
+            (Symptom::Failure(setback), Some((failure, _))) => self.failure_message(setback, failure),
+            _ => self.message(),
+        }
+    }
+
+    fn failure_message(&self, setback: &Setback, failure: &Failure) -> String {
         let (context, facts) = (self.analysis.context(), self.analysis.facts());
-        let failure = setback.failure(facts);
         let mut message =
             format!("{} failed", code(failure.test.as_deref().unwrap_or(&context.check_text(setback.first))));
         if !failure.message.is_empty() {

@@ -18,6 +18,7 @@ pub const SHOW_COUNTERPART: &str = "trajlint.server.showCounterpart";
 pub const SHOW_STEP: &str = "trajlint.server.showStep";
 pub const SHOW_FLOW: &str = "trajlint.server.showFlow";
 const CLIENT_SHOW_FLOW: &str = "trajlint.showFlow";
+const CLIENT_SHOW_INCIDENTS: &str = "trajlint.showIncidents";
 
 /// Leads to the decisive step where it is easiest to read.
 pub fn to_cause(view: View, title: String) -> Command {
@@ -35,6 +36,13 @@ pub fn to_counterpart(view: View, position: Option<Position>) -> Option<Command>
 pub fn to_flow(view: View) -> Option<Command> {
     let name = if view.document.options.implements(CLIENT_SHOW_FLOW) { CLIENT_SHOW_FLOW } else { SHOW_FLOW };
     (!view.run().steps.is_empty()).then(|| command("Show the flow", name, view.as_target()))
+}
+
+pub fn to_incidents(view: View) -> Option<Command> {
+    if !view.document.options.implements(CLIENT_SHOW_INCIDENTS) || view.analysis().incidents().is_empty() {
+        return None;
+    }
+    Some(command("List the incidents", CLIENT_SHOW_INCIDENTS, view.as_target()))
 }
 
 pub async fn show_counterpart(server: &Arc<Server>, target: Target) -> Result<()> {

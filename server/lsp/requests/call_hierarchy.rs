@@ -13,7 +13,9 @@ use crate::server::Server;
 use crate::view::View;
 
 pub fn prepare(cursor: Cursor) -> Option<Vec<CallHierarchyItem>> {
-    Some(vec![item(cursor.view, cursor.step()?)])
+    // The user's words are no step, so a correction's chain starts at its cause.
+    let step = cursor.step().or_else(|| Some(cursor.causes_here().first()?.step))?;
+    Some(vec![item(cursor.view, step)])
 }
 
 pub async fn causes(server: &Arc<Server>, of: CallHierarchyItem) -> Result<Vec<CallHierarchyIncomingCall>> {

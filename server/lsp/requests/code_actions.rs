@@ -40,16 +40,7 @@ pub fn actions(server: &Server, document: &Document, params: &CodeActionParams) 
     if !is_asked && ours.is_empty() && fixes.is_empty() {
         return Vec::new();
     }
-    let mut for_this_step = Vec::new();
-    if let Some(step) = cursor.step() {
-        let is_listed = |kind| fixes.iter().any(|offer| offer.kind == kind && offer.step == Some(step));
-        if !is_listed(Kind::Fork) {
-            for_this_step.push(fix::fixer(view).fork_offer(step));
-        }
-        if !is_listed(Kind::Undo) {
-            for_this_step.extend(fix::fixer(view).undo_offer(step));
-        }
-    }
+    let for_this_step = cursor.step().map(|step| fork_and_undo(view, step, &fixes)).unwrap_or_default();
     let preferred = fixes.first().cloned();
     let mut actions: Vec<_> = (fixes.into_iter().chain(for_this_step))
         .map(|offer| {
@@ -64,6 +55,7 @@ pub fn actions(server: &Server, document: &Document, params: &CodeActionParams) 
     let others = (cursor.step().into_iter().flat_map(|step| commands::on_verdict(view, step)))
         .chain(rules.into_iter().map(|rule| silence::command_for(view, rule)))
         .chain(navigate::to_counterpart(view, Some(params.range.start)))
+        .chain(navigate::to_incidents(view))
         .chain(navigate::to_flow(view))
         .chain(outcome::commands(server, view));
     actions.extend(others.map(action));
@@ -115,14 +107,47 @@ fn findings_at(cursor: Cursor<'_>) -> Vec<&Finding> {
     view.analysis().findings().iter().filter(is_here).collect()
 }
 
-/// The fixes for the step under the cursor and for its causes; at the top of the run, all of them.
+/// The fixes for the causes of what is under the cursor, and then for its own step; at the top of the run, all of them.
 fn fixes_at(cursor: Cursor, findings: &[&Finding]) -> Vec<Fix> {
-    let view = cursor.view;
-    let steps: Vec<StepId> =
-        cursor.step().into_iter().flat_map(|step| [vec![step], view.analysis().causes_of(step)]).flatten().collect();
+    let (view, fixer) = (cursor.view, fix::fixer(cursor.view));
     let is_damaged = findings.iter().any(|finding| finding.rule.id == "damaged-log");
-    let is_at_top = cursor.step().is_none() && !is_damaged;
-    let mut offers = fix::fixer(view).offers_about(|step| is_at_top || steps.contains(&step));
-    offers.retain(|offer| offer.kind != Kind::Repair || is_at_top || is_damaged);
-    offers
+    if cursor.step().is_none() && cursor.incident().is_none() && !is_damaged {
+        return fixer.offers();
+    }
+    let steps = steps_to_fix(cursor);
+    let mut fixes = fixer.offers_about(|step| steps.contains(&step));
+    fixes.retain(|fix| fix.kind != Kind::Repair || is_damaged);
+    for &step in steps.iter().filter(|&&step| !view.analysis().incidents_caused_by(step).is_empty()) {
+        let missing = fork_and_undo(view, step, &fixes);
+        fixes.extend(missing);
+    }
+    fixes.sort_by_key(|fix| (steps.iter().position(|&step| fix.step == Some(step)), fix.kind as u8));
+    fixes
+}
+
+fn steps_to_fix(cursor: Cursor) -> Vec<StepId> {
+    /// One output can hold the errors of many edits, and a menu is for a few.
+    const MOST_CAUSES: usize = 3;
+    let mut steps: Vec<_> = cursor.causes_here().iter().map(|cause| cause.step).collect();
+    if let Some(step) = cursor.step()
+        && steps.is_empty()
+    {
+        steps = cursor.view.analysis().causes_of(step);
+    }
+    steps.truncate(MOST_CAUSES);
+    steps.extend(cursor.step());
+    steps
+}
+
+/// The fixes that any step can have, but for those that are `listed` already.
+fn fork_and_undo(view: View, step: StepId, listed: &[Fix]) -> Vec<Fix> {
+    let is_listed = |kind| listed.iter().any(|fix| fix.kind == kind && fix.step == Some(step));
+    let mut fixes = Vec::new();
+    if !is_listed(Kind::Fork) {
+        fixes.push(fix::fixer(view).fork_offer(step));
+    }
+    if !is_listed(Kind::Undo) {
+        fixes.extend(fix::fixer(view).undo_offer(step));
+    }
+    fixes
 }

@@ -16,7 +16,12 @@ fn of_run(view: View) -> Vec<CodeLens> {
     let verdict = runs::describe(view).verdict;
     let mut lenses = on(
         top,
-        [Some(navigate::to_cause(view, verdict)), navigate::to_counterpart(view, None), navigate::to_flow(view)],
+        [
+            Some(navigate::to_cause(view, verdict)),
+            navigate::to_incidents(view),
+            navigate::to_counterpart(view, None),
+            navigate::to_flow(view),
+        ],
     );
 
     for step in view.analysis().diagnoses().iter().filter_map(|diagnosis| diagnosis.decisive()) {

@@ -3,7 +3,7 @@
 //! There is one answer, so that editors jump at once, unless the errors of one output have different causes.
 
 use lsp_types::{GotoDefinitionResponse, Location};
-use trajlint_analysis::{Incident, Part};
+use trajlint_analysis::Part;
 use trajlint_model::{CallId, Diagnosis, FileId, LinkRole, Span, StepId};
 use trajlint_report::transcript::Subject;
 
@@ -11,22 +11,14 @@ use crate::cursor::Cursor;
 use crate::protocol::Form;
 
 pub fn definition(cursor: Cursor) -> Option<GotoDefinitionResponse> {
-    let Some(incident) = cursor.incident() else { return origin(cursor).map(Into::into) };
+    let view = cursor.view;
+    let locations: Vec<_> = match cursor.incident() {
+        Some(incident) if incident.cause().is_some() => cursor.causes_here().iter().map(|it| view.cause(it)).collect(),
+        Some(_) => Vec::from_iter(diagnosed_cause(cursor).map(|step| view.step(step))),
+        None => Vec::from_iter(origin(cursor)),
+    };
     // With no evidence, the cursor stays where it is.
-    let mut locations: Vec<_> = causes(cursor, &incident).into_iter().map(|step| cursor.view.step(step)).collect();
-    if locations.len() > 1 { Some(locations.into()) } else { locations.pop().map(Into::into) }
-}
-
-/// The cause of the error under the cursor; elsewhere in the record, all of the incident's causes.
-fn causes(cursor: Cursor, incident: &Incident) -> Vec<StepId> {
-    let all: Vec<_> = incident.causes().into_iter().map(|cause| cause.step).collect();
-    if all.is_empty() {
-        return Vec::from_iter(diagnosed_cause(cursor));
-    }
-    match incident.errors().into_iter().find(|(failure, _)| cursor.is_on_output_line(&failure.line)) {
-        Some((_, cause)) => Vec::from_iter(cause.map(|cause| cause.step)),
-        None => all,
-    }
+    if locations.is_empty() { None } else { Some(locations.into()) }
 }
 
 fn origin(cursor: Cursor) -> Option<Location> {

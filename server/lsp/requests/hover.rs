@@ -1,6 +1,7 @@
-//! A step as thought, action and result, and then why it matters.
+//! What went wrong at a step and why; the step as thought, action and result; and what it led to.
 
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
+use trajlint_analysis::Part;
 use trajlint_report::transcript::{self, Subject};
 
 use crate::cursor::Cursor;
@@ -10,10 +11,13 @@ pub fn hover(cursor: Cursor) -> Option<Hover> {
     let (view, analysis) = (cursor.view, cursor.view.analysis());
     let is_on_heading = |step| view.step(step).range.start.line == view.positions().position(cursor.offset).line;
     let is_after_the_steps = || view.extent(0..view.run().steps.len()).is_none_or(|steps| steps.end < cursor.offset);
+    let part = cursor.part().unwrap_or(Part::Turn);
     let mut value = match (view.form, cursor.subject) {
         // The text under the cursor is readable already.
-        (Form::Transcript, Subject::Step(step, _)) if !is_on_heading(step) => transcript::significance(analysis, step),
-        (_, Subject::Step(step, _) | Subject::Reference(Some(step))) => transcript::step(analysis, step),
+        (Form::Transcript, Subject::Step(step, _)) if !is_on_heading(step) => {
+            transcript::significance(analysis, step, part)
+        }
+        (_, Subject::Step(step, _) | Subject::Reference(Some(step))) => transcript::step(analysis, step, part),
         (Form::Transcript, Subject::Other) if cursor.prompt().is_none() && is_after_the_steps() => {
             transcript::verdict(analysis)
         }

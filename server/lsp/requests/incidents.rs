@@ -3,7 +3,7 @@
 use trajlint_analysis::Incident;
 use trajlint_model::one_line;
 
-use crate::protocol::{self, Form};
+use crate::protocol;
 use crate::view::View;
 
 const LONGEST_TEXT: usize = 600;
@@ -13,22 +13,19 @@ pub fn list(view: View) -> Vec<protocol::Incident> {
 }
 
 fn describe(view: View, incident: &Incident) -> protocol::Incident {
-    let cause = incident.cause().map(|cause| protocol::Cause {
+    let causes = incident.causes().into_iter().map(|cause| protocol::Cause {
         step: cause.step,
         why: one_line(&view.analysis().why(cause), LONGEST_TEXT),
         shown: cause.is_shown(),
-        location: view.step(cause.step),
+        location: view.cause(cause),
     });
     protocol::Incident {
         kind: incident.kind(),
         step: incident.step(),
+        steps_before: incident.steps_before(),
         message: one_line(&incident.message(), LONGEST_TEXT),
-        // A raw record's error lies far to the right, out of sight.
-        location: match view.form {
-            Form::Raw => view.record(incident.record()),
-            Form::Transcript => view.evidence(&incident.evidence()),
-        },
-        cause,
+        location: view.incident(incident),
+        causes: causes.collect(),
         repaired: incident.repaired_by(),
         fate: incident.fate(),
     }

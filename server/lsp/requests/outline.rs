@@ -1,12 +1,15 @@
-//! The trace tree: runs, episodes, stages, steps and subagents.
+//! The trace tree: runs, episodes, stages, steps and subagents; and the incidents.
 #![expect(deprecated, reason = "the symbol types of `lsp_types` have a deprecated field and no default")]
 
 use lsp_types::{DocumentSymbol, DocumentSymbolResponse, Location, SymbolInformation, SymbolKind, Url};
-use trajlint_analysis::{Analysis, Node, NodeKind, StepKind};
-use trajlint_model::StepId;
+use trajlint_analysis::{Analysis, Incident, Node, NodeKind, StepKind};
+use trajlint_model::{StepId, one_line};
+use trajlint_report::transcript;
 
 use super::runs;
 use crate::view::{Document, View, point};
+
+const LONGEST_NAME: usize = 160;
 
 pub fn outline(document: &Document) -> DocumentSymbolResponse {
     let symbols = match document.views().count() {
@@ -35,8 +38,33 @@ fn run(view: View) -> DocumentSymbol {
     }
 }
 
+/// Incidents stand between the episodes, where they show with all else folded.
 fn episodes(view: View) -> Vec<DocumentSymbol> {
-    symbols(view, view.analysis().tree())
+    let mut symbols = symbols(view, view.analysis().tree());
+    symbols.extend(view.analysis().incidents().iter().map(|it| incident(view, it)));
+    symbols.sort_by_key(|symbol| symbol.range.start);
+    symbols
+}
+
+/// Its name says all, since some editors show and search nothing else.
+fn incident(view: View, incident: &Incident) -> DocumentSymbol {
+    let location = view.incident(incident);
+    let range = match incident.step() {
+        Some(step) if location.uri != view.uri() => view.step_here(step),
+        None if location.uri != view.uri() => view.top().range,
+        _ => location.range,
+    };
+    let (mark, place) = (transcript::mark(incident), transcript::place(incident));
+    DocumentSymbol {
+        name: one_line(&format!("{mark} incident {place}: {}", incident.message()), LONGEST_NAME),
+        detail: Some(incident.fate()),
+        kind: SymbolKind::BOOLEAN,
+        tags: None,
+        deprecated: None,
+        range,
+        selection_range: point(range.start),
+        children: Some(Vec::new()),
+    }
 }
 
 fn symbols(view: View, nodes: Vec<Node>) -> Vec<DocumentSymbol> {

@@ -30,6 +30,7 @@ pub fn describe(view: View) -> Run {
         verdict: one_line(&transcript::verdict_line(analysis), 600),
         severity: analysis.diagnoses().first().map(|diagnosis| diagnosis.severity()),
         step: view.decisive(),
+        incidents: analysis.incidents().len(),
         modified: None,
     }
 }

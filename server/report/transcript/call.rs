@@ -24,6 +24,7 @@ impl Writer<'_> {
         if is_one_of_many {
             self.paragraph(&format!("*Calls* {}", code(&one_line(&call.tool, 60))));
         }
+        self.effects_of(id);
         match &facts.command {
             Some(command) => self.listing("sh", command, self.agent_lines()),
             None if edits.is_empty() => self.arguments(call),

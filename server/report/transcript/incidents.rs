@@ -1,15 +1,17 @@
 //! Incidents in a transcript and in hovers: the list at the top, and what each step or prompt has to do with one.
 
-use trajlint_analysis::Incident;
-use trajlint_model::{Prompt, StepId};
+use trajlint_analysis::incidents::Cause;
+use trajlint_analysis::{Incident, Part};
+use trajlint_model::{CallId, Prompt, StepId};
 
 use super::map::Subject;
 use super::markdown::sentence;
-use super::verdict::MOST_LISTED;
 use super::writer::Writer;
 
-/// A hover names this many of the incidents that a step caused, and of the causes of one output.
-const MOST_IN_A_HOVER: usize = 5;
+const MOST_INCIDENTS: usize = 20;
+const MOST_AT_A_STEP: usize = 5;
+/// Of one output.
+const MOST_CAUSES: usize = 3;
 
 impl Writer<'_> {
     pub fn incident_list(&mut self) {
@@ -18,21 +20,62 @@ impl Writer<'_> {
             return;
         }
         self.heading(2, "Incidents");
-        for incident in incidents.iter().take(MOST_LISTED) {
-            // Go to definition leads from the list to the symptom, and from there to its cause.
-            self.section(Subject::Reference(None), Some(incident.record()));
-            self.line(&format!("- {}: {}", place(incident), sentence(&incident.summary())));
+        // A long session is opened for what happened last.
+        let earlier = incidents.len().saturating_sub(MOST_INCIDENTS);
+        if earlier > 0 {
+            self.line(&format!("- {earlier} earlier ones are in the outline"));
         }
-        self.end_list(incidents.len());
+        for incident in &incidents[earlier..] {
+            // Go to definition leads from each line to what it speaks of.
+            self.section(Subject::Reference(None), Some(incident.evidence().span));
+            let (message, fate) = (sentence(&incident.message()), sentence(&incident.fate()));
+            self.line(&format!("- {} **{}**: {message}; {fate}", mark(incident), place(incident)));
+            for cause in incident.causes().into_iter().take(MOST_CAUSES) {
+                self.section(Subject::Reference(Some(cause.step)), None);
+                self.line(&format!("  - {}", self.caused_by(cause)));
+            }
+        }
+        self.end_list(0);
     }
 
-    /// The incidents that show at the step, and those that it caused.
-    pub fn incidents_of(&mut self, step: StepId) {
-        let analysis = self.analysis;
-        analysis.incidents_at(step).for_each(|incident| self.incident(&incident));
-        for incident in analysis.incidents_caused_by(step).iter().take(MOST_IN_A_HOVER) {
-            self.paragraph(&format!("**Shows {}:** {}", place(incident), sentence(&incident.message())));
+    pub fn index_incidents(&mut self) {
+        for incident in self.analysis.incidents() {
+            for call in incident.causes().into_iter().filter_map(|cause| cause.call) {
+                self.effects.entry(call).or_default().push(incident);
+            }
         }
+    }
+
+    /// Tells a reader who has jumped to a call why they are there.
+    pub fn effects_of(&mut self, call: CallId) {
+        for incident in self.effects.remove(&call).into_iter().flatten().take(MOST_AT_A_STEP) {
+            self.effect(&incident, call.step);
+        }
+    }
+
+    /// On a result, its own incident alone.
+    pub fn incidents_at(&mut self, step: StepId, part: Part) {
+        let incidents = match part {
+            Part::Result(index) => Vec::from_iter(self.analysis.incident_at(CallId { step, index })),
+            Part::Turn | Part::Reply => self.analysis.incidents_at(step).take(MOST_AT_A_STEP).collect(),
+        };
+        for incident in incidents {
+            self.paragraph(&format!("✗ {}", sentence(&incident.message())));
+            self.incident(&incident);
+        }
+    }
+
+    pub fn incidents_caused_by(&mut self, step: StepId) {
+        for incident in self.analysis.incidents_caused_by(step).iter().take(MOST_AT_A_STEP) {
+            self.effect(incident, step);
+        }
+    }
+
+    fn effect(&mut self, incident: &Incident, of: StepId) {
+        let is_shown = incident.causes().iter().any(|cause| cause.step == of && cause.is_shown());
+        let claim = if is_shown { "caused" } else { "likely caused" };
+        let (kind, message) = (incident.kind().name(), sentence(&incident.message_for(of)));
+        self.paragraph(&format!("**Step {of} {claim} the {kind} {}:** {message}", place(incident)));
     }
 
     pub fn correction(&mut self, prompt: &Prompt) {
@@ -46,15 +89,25 @@ impl Writer<'_> {
         if causes.is_empty() {
             self.paragraph("**No step is shown to have caused this.**");
         }
-        for cause in causes.into_iter().take(MOST_IN_A_HOVER) {
-            let claim = if cause.is_shown() { "Caused by" } else { "Likely caused by" };
-            self.paragraph(&format!("**{claim} step {}**, which {}", cause.step, sentence(&self.analysis.why(cause))));
+        for cause in causes.into_iter().take(MOST_CAUSES) {
+            self.paragraph(&self.caused_by(cause));
         }
         self.paragraph(&format!("**Afterwards:** {}", sentence(&incident.fate())));
     }
+
+    fn caused_by(&self, cause: &Cause) -> String {
+        let claim = if cause.is_shown() { "Caused by" } else { "Likely caused by" };
+        format!("**{claim} step {}**, which {}", cause.step, sentence(&self.analysis.why(cause)))
+    }
 }
 
-fn place(incident: &Incident) -> String {
+/// A tick for an incident that was repaired, and a cross for any other.
+pub fn mark(incident: &Incident) -> char {
+    if incident.repaired_by().is_some() { '✓' } else { '✗' }
+}
+
+/// When it showed, as in "at step 7".
+pub fn place(incident: &Incident) -> String {
     match incident.step() {
         Some(step) => format!("at step {step}"),
         None => format!("after step {}", incident.steps_before()),

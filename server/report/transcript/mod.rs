@@ -14,9 +14,10 @@ mod writer;
 use std::collections::HashMap;
 use std::ops::Range;
 
+pub use incidents::{mark, place};
 pub use map::{Map, Section, Subject};
 pub use markdown::sentence;
-use trajlint_analysis::Analysis;
+use trajlint_analysis::{Analysis, Part};
 use trajlint_model::{Prompt, StepId};
 use writer::{Medium, Writer};
 
@@ -41,6 +42,7 @@ impl Transcript {
     /// `name` is what to call the run.
     pub fn new(analysis: &Analysis, name: &str, output_lines: usize) -> Self {
         let mut writer = Writer::new(analysis, Medium::Document, output_lines);
+        writer.index_incidents();
         writer.opening(name);
         writer.steps();
         writer.closing();
@@ -48,9 +50,10 @@ impl Transcript {
     }
 }
 
-/// One step as thought, action and result, then why it matters.
-pub fn step(analysis: &Analysis, id: StepId) -> String {
+/// The incidents that show at that part of a step, the step as thought, action and result, then why it matters.
+pub fn step(analysis: &Analysis, id: StepId, part: Part) -> String {
     hover(analysis, |writer| {
+        writer.incidents_at(id, part);
         writer.step(id, 0);
         writer.significance(id);
     })
@@ -76,8 +79,11 @@ impl<'a> Turns<'a> {
 }
 
 /// Why a step matters; empty if it does not.
-pub fn significance(analysis: &Analysis, id: StepId) -> String {
-    hover(analysis, |writer| writer.significance(id))
+pub fn significance(analysis: &Analysis, id: StepId, part: Part) -> String {
+    hover(analysis, |writer| {
+        writer.incidents_at(id, part);
+        writer.significance(id);
+    })
 }
 
 pub fn prompt(analysis: &Analysis, prompt: &Prompt) -> String {

@@ -8,7 +8,7 @@ use super::markdown::{code, sentence};
 use super::writer::Writer;
 use crate::words::{chance, counted};
 
-pub(super) const MOST_LISTED: usize = 20;
+const MOST_LISTED: usize = 20;
 const RUNNERS_UP: usize = 2;
 
 pub(super) fn line(analysis: &Analysis) -> String {
@@ -119,7 +119,7 @@ impl<'a> Writer<'a> {
                 self.paragraph(&format!("**Also a possible cause ({})** {reasons}", chance(rival.score)));
             }
         }
-        self.incidents_of(id);
+        self.incidents_caused_by(id);
         for finding in self.findings_at(Some(id)) {
             self.paragraph(&format!("**{}:** {}", finding.rule.id, sentence(&finding.message())));
         }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use trajlint_analysis::Analysis;
-use trajlint_model::{Span, StepId, Text};
+use trajlint_analysis::{Analysis, Incident};
+use trajlint_model::{CallId, Span, StepId, Text};
 
 use super::Transcript;
 use super::excerpt::{self, Line, Row};
@@ -13,6 +13,8 @@ use crate::words::counted;
 
 /// What the agent wrote gets this many times the room of what a tool printed.
 const ROOM_FOR_THE_AGENT: usize = 4;
+/// So many of a step's errors are looked for in the middle of a long output.
+const MOST_ERRORS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Medium {
@@ -29,6 +31,8 @@ pub(super) struct Writer<'a> {
     pub out: Transcript,
     /// The step being written.
     pub step: Option<StepId>,
+    /// The incidents that each call caused, in a document.
+    pub effects: HashMap<CallId, Vec<Incident<'a>>>,
     /// Evidence, which is shown even from the middle of a long text.
     quotes: HashMap<Option<StepId>, Vec<&'a str>>,
 }
@@ -42,7 +46,7 @@ impl<'a> Writer<'a> {
             let line = evidence.quote.lines().map(str::trim).find(|line| !line.is_empty());
             quotes.entry(evidence.step).or_default().extend(line);
         }
-        Self { analysis, medium, output_lines, out: Transcript::default(), step: None, quotes }
+        Self { analysis, medium, output_lines, out: Transcript::default(), step: None, effects: HashMap::new(), quotes }
     }
 
     pub fn finish(mut self) -> Transcript {
@@ -105,9 +109,9 @@ impl<'a> Writer<'a> {
     /// A fenced block in `language`, or an indented one.
     pub fn block(&mut self, language: Option<&str>, rows: Vec<Row>, limit: usize) {
         let mut quotes = self.quotes.get(&self.step).cloned().unwrap_or_default();
-        quotes.extend(
-            self.step.and_then(|step| self.analysis.facts().step(step).failure()).map(|failure| &*failure.line),
-        );
+        let calls = self.step.into_iter().flat_map(|step| &self.analysis.facts().step(step).calls);
+        let errors = calls.flat_map(|call| &call.failures).map(|failure| &*failure.line);
+        quotes.extend(errors.filter(|line| !line.is_empty()).take(MOST_ERRORS));
         quotes.iter_mut().for_each(|quote| *quote = quote.trim_end_matches('…'));
         let lines = excerpt::choose(rows, limit, &quotes);
         if lines.is_empty() {

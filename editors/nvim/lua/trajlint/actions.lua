@@ -1,4 +1,5 @@
 -- What `:Trajlint` does.
+local quickfix = require('trajlint.quickfix')
 local server = require('trajlint.server')
 
 local M = {}
@@ -79,24 +80,39 @@ function M.cause()
   server.show(server.request('trajlint/step', M.target()) or error('this run has no decisive step', 0))
 end
 
+--- Several causes go to the location list, so that the incidents stay in the quickfix list.
+function M.definition()
+  vim.lsp.buf.definition({
+    on_list = function(list)
+      if #list.items == 1 then
+        return server.show(list.items[1].user_data)
+      end
+      for _, item in ipairs(list.items) do
+        item.module = 'cause'
+      end
+      vim.fn.setloclist(0, {}, ' ', { title = 'Causes', items = list.items })
+      vim.cmd.lopen({ count = #list.items })
+    end,
+  })
+end
+
 function M.chain()
   ---@type trajlint.Link[]
   local links = server.request('trajlint/chain', M.target())
   if #links == 0 then
     error('this run has no causal chain', 0)
   end
-  local items = vim.tbl_map(function(link)
-    local start = link.location.range.start
-    return {
-      bufnr = vim.uri_to_bufnr(link.location.uri),
-      module = ('%-7s'):format(link.role),
-      lnum = start.line + 1,
-      text = link.text,
-    }
-  end, links)
-  vim.fn.setqflist({}, ' ', { title = 'Causal chain', items = items })
-  vim.cmd('botright copen')
-  vim.api.nvim_win_set_height(0, math.min(vim.api.nvim_win_text_height(0, {}).all, 10))
+  quickfix.chain(links)
+end
+
+---@param target trajlint.Target
+function M.incidents(target)
+  ---@type trajlint.Incident[]
+  local incidents = server.request('trajlint/incidents', target)
+  if #incidents == 0 then
+    error('this run shows no failed check and no correction', 0)
+  end
+  quickfix.incidents(incidents)
 end
 
 ---@param target trajlint.Target

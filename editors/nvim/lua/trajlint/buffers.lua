@@ -49,7 +49,8 @@ local function adopt(buffer, client_id)
   vim.diagnostic.config({ virtual_lines = virtual_lines, virtual_text = false, severity_sort = true }, namespace)
   vim.api.nvim_buf_call(buffer, function()
     if vim.fn.maparg('gd', 'n') == '' then
-      vim.keymap.set('n', 'gd', vim.lsp.buf.definition, { buffer = buffer, desc = 'Go to the cause or origin' })
+      local definition = require('trajlint.actions').definition
+      vim.keymap.set('n', 'gd', definition, { buffer = buffer, desc = 'Go to the cause or origin' })
     end
   end)
   set_up_windows(buffer)

@@ -42,6 +42,11 @@ local subcommands = {
   chain = { run = actions.chain },
   confirm = on_server('confirm'),
   flow = on_server('showFlow'),
+  incidents = {
+    run = function()
+      actions.incidents(actions.target())
+    end,
+  },
   investigate = on_server('investigate'),
   outcome = {
     run = function(word)

@@ -23,3 +23,19 @@
 ---@field step? integer
 ---@field text string
 ---@field location lsp.Location
+
+---@class trajlint.Incident
+---@field kind 'failure'|'correction'
+---@field step integer|vim.NIL
+---@field stepsBefore integer
+---@field message string
+---@field location lsp.Location
+---@field causes trajlint.Cause[]
+---@field repaired integer|vim.NIL
+---@field fate string
+
+---@class trajlint.Cause
+---@field step integer
+---@field why string
+---@field shown boolean
+---@field location lsp.Location

@@ -10,13 +10,14 @@ local function fill(buffer, text)
   vim.bo[buffer].modifiable = true
   -- Setting all lines keeps each window's cursor on its line number.
   vim.api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
-  vim.bo[buffer].modifiable = false
+  vim.bo[buffer].modifiable, vim.bo[buffer].modified = false, false
 end
 
 ---@param buffer integer
 function M.read(buffer)
   local options = vim.bo[buffer]
-  options.buftype, options.swapfile, options.undolevels = 'nofile', false, -1
+  -- No 'buftype': the quickfix list would pass over this buffer's window, and split a new one for every jump.
+  options.swapfile, options.undolevels = false, -1
   -- The text quotes a trace, which must not set options.
   options.modeline = false
 
