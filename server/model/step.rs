@@ -150,11 +150,16 @@ pub struct CallResult {
 pub struct FileChange {
     /// For a file that was moved, its earlier path.
     pub path: Text,
-    /// The whole earlier text, where it is recorded. `None` does not mean that the file is new.
+    /// The whole earlier text, where it is recorded. `None` does not mean that the file is new. Its CRLFs may have been
+    /// recorded as line feeds.
     pub before: Option<Text>,
     pub created: bool,
     /// For each hunk, the first line of the earlier text that it changes or inserts above, from 1.
     pub lines: Vec<usize>,
+    /// How many more lines the file has afterwards, where that is recorded.
+    pub growth: Option<isize>,
+    /// The tool also gave the file's last line the line feed that it lacked.
+    pub ends_last_line: bool,
     /// The user altered the edit before accepting it, so the call's arguments are not what was written.
     pub user_modified: bool,
 }

@@ -49,7 +49,7 @@ impl Stage {
         command.args(arguments).output().unwrap().into()
     }
 
-    fn only_log(&self, store: &str) -> PathBuf {
+    pub fn only_log(&self, store: &str) -> PathBuf {
         let files = snapshot(&self.sandbox.home().join(store)).into_iter().map(|(path, _)| path);
         let [log] = &files.filter(|path| path.extension() == Some("jsonl".as_ref())).collect::<Vec<_>>()[..] else {
             panic!("not one log")
@@ -131,7 +131,7 @@ fn claude_edit(new: &str) -> Turn {
     Turn::Call("Edit", json!({ "file_path": "{folder}/calc.py", "old_string": "a - b", "new_string": new }))
 }
 
-fn codex_shell(command: &str) -> Turn {
+pub(super) fn codex_shell(command: &str) -> Turn {
     Turn::Call("exec_command", json!({ "cmd": command }))
 }
 

@@ -13,6 +13,7 @@ mod resuming;
 mod scripted_model;
 mod session;
 mod undo;
+mod undo_real;
 mod workspace;
 #[cfg(target_os = "linux")]
 mod writes;

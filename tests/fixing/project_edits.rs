@@ -85,6 +85,20 @@ fn undo_puts_back_only_bytes_that_the_log_shows() {
     recorded.records.last_mut().unwrap()["toolUseResult"] =
         json!({ "filePath": "/repo/calc.py", "originalFile": "x = 1\r\ny = 1", "structuredPatch": [] });
     assert_eq!(undo(recorded, "2", "x = 2\n").0, "x = 1\r\ny = 1");
+
+    let mut on_windows = overwritten(Session::new("C:/repo", "Fix add"));
+    on_windows.records.last_mut().unwrap()["toolUseResult"] =
+        json!({ "filePath": "C:/repo/calc.py", "originalFile": "x = 1\n", "structuredPatch": [] });
+    assert_refused(on_windows, "1", "x = 2\n", "does not show exactly");
+}
+
+#[test]
+fn undo_puts_back_the_line_feed_that_a_tool_took_along() {
+    let mut session = start().read("calc.py", BEFORE).edit("calc.py", "def close():", "");
+    let hunk = json!({ "oldStart": 3, "oldLines": 7, "newLines": 6 });
+    session.records.last_mut().unwrap()["toolUseResult"] =
+        json!({ "filePath": "/repo/calc.py", "structuredPatch": [hunk] });
+    assert_eq!(undo(session, "2", &BEFORE.replace("def close():\n", "")).0, BEFORE);
 }
 
 #[test]

@@ -53,11 +53,13 @@ test("the outcome can be set, and a lesson is previewed before it is written", a
   await code.choices.filter({ hasText: "Apply" }).click();
   await expect(code.notifications.filter({ hasText: "The agent will read the lesson" })).toBeVisible();
   expect(readFileSync(lesson, "utf8")).toContain("line numbers");
+  await expect(code.tab).toContainText("CLAUDE.md");
 
-  await page.locator(".tab", { hasText: "run.jsonl" }).click();
+  await page.getByRole("treeitem", { name: "run.jsonl" }).first().dblclick();
+  await expect(code.tab).toContainText("run.jsonl");
   await code.goToLine(CAUSE);
   await code.quickFix("Fork before step 5");
-  await expect(page.locator(".action-widget")).not.toContainText("Add a lesson");
+  await expect(page.locator(".action-widget .monaco-list-row", { hasText: "Add a lesson" })).toHaveCount(0);
 });
 
 test("an undo leaves unsaved work alone, and is saved when it is reported", async ({ code, page }) => {

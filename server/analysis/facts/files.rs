@@ -75,7 +75,7 @@ impl Files {
         self.root.clone()
     }
 
-    pub(super) fn is_on_windows(&self) -> bool {
+    pub(crate) fn is_on_windows(&self) -> bool {
         has_drive(&self.root)
     }
 

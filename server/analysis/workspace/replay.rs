@@ -3,13 +3,13 @@
 use std::ops::{Range, RangeInclusive};
 
 use rustc_hash::FxHashSet;
-use trajlint_model::{CallId, FileChange, Run};
+use trajlint_model::{CallId, FileChange, Run, Text};
 
 use super::draft::{Delta, Draft};
 use super::history::{Change, ChangeKind, History, Moment};
 use super::version::Version;
 use super::{Workspace, shown, works_unseen};
-use crate::facts::{Action, CallFacts, Edit, Facts, FileKey, OperationKind, Shown, Status};
+use crate::facts::{Action, CallFacts, Edit, EditKind, Facts, FileKey, OperationKind, Shown, Status};
 
 /// Between two calls that name a file, only this many of the calls that sweep over all files are played.
 const MOST_SWEEPS: usize = 16;
@@ -65,16 +65,14 @@ impl<'a> Replay<'a> {
         if let Some(change) = self.recorded_change(id) {
             self.take_recorded_original(id, change);
             recorded.first_changed_lines = &change.lines;
-            recorded.user_modified = change.user_modified;
+            recorded.change = Some(change);
         }
         for action in &call.actions {
             match action {
                 Action::Read { file, lines, shown } if *file == self.file => self.read(id, lines.as_ref(), *shown),
                 Action::Edit(edit) if edit.file == self.file && edit.applied => {
-                    self.edit(id, edit, recorded.start_of(edit));
-                    if recorded.user_modified {
-                        self.go_stale(id);
-                    }
+                    let start = recorded.start_of(edit);
+                    self.edit(id, edit, start, recorded.change);
                 }
                 _ if call.status == Status::Failed && call.actions.len() == 1 => {}
                 Action::Delete { file } | Action::Move { from: file, .. } if *file == self.file => {
@@ -107,7 +105,12 @@ impl<'a> Replay<'a> {
 
     fn take_recorded_original(&mut self, id: CallId, change: &FileChange) {
         let Some(before) = change.before.as_ref().filter(|before| before.size() <= LARGEST_LOOK) else { return };
-        self.draft.show_bytes(&before.decode());
+        let text = before.decode();
+        self.draft.show_bytes(&text);
+        if self.facts.files.is_on_windows() && !text.contains('\r') {
+            // There a file is as likely to have had CRLFs, which a record may leave out.
+            self.draft.version.state.line_ends = None;
+        }
         self.history.versions.push(&self.draft.version);
         self.history.moments.push(Moment { call: id, is_before: true, seen: 0..0 });
     }
@@ -130,9 +133,16 @@ impl<'a> Replay<'a> {
         }
     }
 
-    fn edit(&mut self, id: CallId, edit: &Edit, recorded_start: Option<usize>) {
+    fn edit(&mut self, id: CallId, edit: &Edit, recorded_start: Option<usize>, recorded: Option<&FileChange>) {
         self.remember_committed();
-        let delta = self.draft.edit(edit, recorded_start, id);
+        let is_alone = self.facts.call(id).actions.len() == 1;
+        let longer = recorded.filter(|_| is_alone).and_then(|change| with_its_line_feed(edit, change));
+        let edit = longer.as_ref().unwrap_or(edit);
+        let mut delta = self.draft.edit(edit, recorded_start, id);
+        if let Some(change) = recorded {
+            delta.is_incomplete |= change.ends_last_line || change.user_modified;
+            self.draft.version.state.is_stale |= change.user_modified;
+        }
         self.record_change(id, if edit.exact { ChangeKind::Edit } else { ChangeKind::LooseEdit }, Some(edit), delta);
     }
 
@@ -243,11 +253,23 @@ impl<'a> Replay<'a> {
     }
 }
 
+/// An edit tool that is to replace a text with nothing may take the line feed after it too. Its record shows that.
+fn with_its_line_feed(edit: &Edit, recorded: &FileChange) -> Option<Edit> {
+    if edit.kind != (EditKind::Replace { all: false }) || !edit.new.is_empty() {
+        return None;
+    }
+    let old = edit.old.decode() + "\n";
+    if recorded.growth != Some(-(old.matches('\n').count() as isize)) {
+        return None;
+    }
+    Some(Edit { old: Text::derived(old, edit.old.span()), ..edit.clone() })
+}
+
 /// What the log says of the places of one call's edits to a file. It counts lines as they were before the first of them.
 #[derive(Default)]
 struct Recorded<'a> {
     first_changed_lines: &'a [usize],
-    user_modified: bool,
+    change: Option<&'a FileChange>,
     edits_made: usize,
     shift: isize,
 }

@@ -64,12 +64,16 @@ fn change(file: Node) -> FileChange {
     let (original, created) =
         (file.any(&["originalFile", "originalFileContents"]), file.get("type").word() == "create");
     let starts = file.any(&["structuredPatch", "hunks"]).items().filter_map(first_changed_line);
+    let length = |hunk: Node, side: &str| hunk.get(side).number().map(|lines: u16| lines as isize);
+    let growth = |hunk: Node| Some(length(hunk, "newLines")? - length(hunk, "oldLines")?);
     FileChange {
         path: file.get("filePath").text(),
         // It is null for a large file.
         before: (original.is_string() && !created).then(|| original.text()),
         created,
         lines: starts.collect(),
+        growth: file.any(&["structuredPatch", "hunks"]).items().map(growth).sum(),
+        ends_last_line: false,
         user_modified: file.get("userModified").is_true(),
     }
 }

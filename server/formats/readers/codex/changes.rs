@@ -23,6 +23,9 @@ pub fn read(event: Node) -> Vec<FileChange> {
             before: (kind == "delete" && content.is_string()).then(|| content.text()),
             created: kind == "add",
             lines: first_changed_lines(change.get("unified_diff").word()),
+            growth: None,
+            // A patched file always ends in a line feed, so the mark is about the earlier text.
+            ends_last_line: change.get("unified_diff").word().contains(r"\n\\ No newline at end of file"),
             user_modified: false,
         }
     };
