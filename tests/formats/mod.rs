@@ -4,6 +4,7 @@ mod convert;
 mod corpus;
 mod finding;
 mod learn;
+mod retold;
 mod sessions;
 mod show;
 mod trials;

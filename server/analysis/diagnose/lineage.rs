@@ -45,8 +45,11 @@ pub struct StepShare {
 impl Lineage {
     pub fn new(context: &Context, steps: Range<usize>) -> Self {
         let (run, facts) = (context.run, context.facts);
-        let submitted =
-            run.patch.as_ref().filter(|_| steps.end == run.steps.len()).map(|patch| from_patch(&patch.decode(), facts));
+        let submitted = facts
+            .patch
+            .as_ref()
+            .filter(|_| steps.end == run.steps.len())
+            .map(|patch| from_patch(&patch.decode(), facts));
         let (lines, old) =
             submitted.filter(|(lines, _)| !lines.is_empty()).unwrap_or_else(|| from_workspace(context, steps.clone()));
         // A sample of a large body of code tells where it came from as well as all of it.

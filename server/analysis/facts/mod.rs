@@ -48,6 +48,8 @@ pub struct Facts {
     pub files: Files,
     pub episodes: Vec<Episode>,
     pub task: Task,
+    /// The diff that the run handed in: as the log records it, or as the command that ended the run printed it.
+    pub patch: Option<Text>,
     pub demands: Demands,
     /// The agent has a shell or files to work on, as opposed to only a service or other agents.
     pub uses_workspace: bool,
@@ -113,6 +115,7 @@ impl Facts {
         let uses_workspace =
             calls.any(|call| call.command.is_some() || call.actions.iter().any(|it| it.file().is_some()));
         let mut facts = Self {
+            patch: run.patch.clone().or_else(|| printed_patch(run, &steps)),
             files: files.settle(&steps, &task),
             steps,
             episodes: episodes::split(run),
@@ -213,6 +216,19 @@ impl CallFacts {
             .filter(|execution| ran && execution.purpose.is_check())
             .max_by_key(|execution| execution.purpose == Purpose::Test)
     }
+}
+
+fn printed_patch(run: &Run, steps: &[StepFacts]) -> Option<Text> {
+    let (call, facts) = (run.steps.last()?.calls.last()?, steps.last()?.calls.last()?);
+    let submits = facts.actions.iter().any(|action| matches!(action, Action::Submit));
+    if !submits || facts.status != Status::Ok || !facts.command.as_ref()?.stored().contains("git diff") {
+        return None;
+    }
+    // The word that ends the run may be printed before the diff.
+    let output = &call.result.as_ref()?.output;
+    let opening = output.head(200);
+    let signal = opening.split_inclusive('\n').next().filter(|line| line.contains("SUBMIT"));
+    Some(output.strip(signal.map_or(0, str::len), ""))
 }
 
 /// Each call is understood by those before it, but its command line can be parsed without them.

@@ -36,7 +36,7 @@ impl Wording for EmptyPatch {
 }
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
-    let (Some(patch), Some(episode)) = (&context.run.patch, context.facts.episodes.last()) else { return };
+    let (Some(patch), Some(episode)) = (&context.facts.patch, context.facts.episodes.last()) else { return };
     let (text, files) = (patch.decode(), &context.facts.files);
     let hunks = hunks(&text);
     let is_scratch = |path: &str| files.find(path).is_some_and(|file| files[file].role == Role::Scratch);

@@ -77,7 +77,7 @@ fn only_edits(call: &CallFacts) -> bool {
 
 /// A patch can fail in part, or have been applied already.
 fn is_in_the_patch(context: &Context, file: FileKey) -> bool {
-    context.run.patch.as_ref().is_some_and(|patch| patch.stored().contains(context.facts.files[file].base_name()))
+    context.facts.patch.as_ref().is_some_and(|patch| patch.stored().contains(context.facts.files[file].base_name()))
 }
 
 #[cfg(test)]

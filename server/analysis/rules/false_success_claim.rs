@@ -188,7 +188,7 @@ fn missing_work(context: &Context, episode: &Episode, claim: &Claim, findings: &
         &taxonomy::LOOP,
     ];
     // Once the verifier has failed the run, a loop that led nowhere is evidence too.
-    let has_failed = context.run.verdict.outcome == Outcome::Failed && context.run.patch.is_none();
+    let has_failed = context.run.verdict.outcome == Outcome::Failed;
     let is_late = |seen: &Finding| {
         seen.evidence
             .last()

@@ -39,7 +39,7 @@ impl Wording for ImaginedActions {
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let facts = context.facts;
-    if context.run.patch.as_ref().is_some_and(|patch| patch.stored().contains("--- a/")) {
+    if context.facts.patch.as_ref().is_some_and(|patch| patch.stored().contains("--- a/")) {
         return;
     }
     let is_refused =

@@ -68,7 +68,7 @@ fn replaces_text_with_itself(edit: &Edit) -> bool {
 
 /// A substitution in a file that the submitted patch does not touch.
 fn absent_from_the_patch<'a>(context: &Context<'a>) -> Option<(CallId, &'a Edit)> {
-    let (facts, patch) = (context.facts, context.run.patch.as_ref()?);
+    let (facts, patch) = (context.facts, context.facts.patch.as_ref()?);
     if facts.calls().any(|(_, call)| call.actions.iter().any(|action| matches!(action, Action::Revert { .. }))) {
         return None;
     }

@@ -99,7 +99,7 @@ fn is_the_tests_own(context: &Context, failure: &Failure) -> bool {
 
 fn unrelated_test(context: &Context) -> Option<Finding> {
     const ENOUGH_OTHERS: usize = 20;
-    let (tests, patch) = (&context.run.verdict.tests, context.run.patch.as_ref()?.decode().to_lowercase());
+    let tests = &context.run.verdict.tests;
     let [failed] = tests.iter().filter(|test| !test.passed).collect::<Vec<_>>()[..] else { return None };
     let solved = tests.iter().filter(|test| !test.passed_before).count();
     if !failed.passed_before || solved == 0 || tests.len() <= ENOUGH_OTHERS {
@@ -108,7 +108,13 @@ fn unrelated_test(context: &Context) -> Option<Finding> {
     let name = short_name(&failed.name);
     let terms: Vec<_> =
         words(name).flat_map(|word| word.split('_')).filter(|term| term.len() > 3 && *term != "test").collect();
-    if terms.is_empty() || terms.iter().any(|term| patch.contains(&term.to_lowercase())) {
+    let facts = context.facts;
+    let mut changed = String::new();
+    for (_, edit) in facts.edits_in(0..facts.steps.len()).filter(|(_, it)| it.applied && facts.is_source_edit(it)) {
+        changed.extend([&*facts.files[edit.file].name, " ", &edit.old.decode(), " ", &edit.new.decode(), " "]);
+    }
+    let changed = changed.to_lowercase();
+    if changed.is_empty() || terms.is_empty() || terms.iter().any(|term| changed.contains(&term.to_lowercase())) {
         return None;
     }
     Some(

@@ -62,7 +62,9 @@ pub enum RedirectKind {
     Append,
     /// Error messages go to a file.
     Errors,
-    /// One descriptor is joined to another, or closed.
+    /// Output goes to another descriptor.
+    Diverted,
+    /// Some other descriptor is joined to another, or closed.
     Other,
 }
 
@@ -74,6 +76,7 @@ impl RedirectKind {
             "<<<" => Self::HereString,
             ">" | "1>" | ">|" | "&>" | "*>" => Self::Output,
             ">>" | "1>>" | "&>>" | "*>>" => Self::Append,
+            ">&" | "1>&" => Self::Diverted,
             "2>" | "2>>" => Self::Errors,
             _ => Self::Other,
         }

@@ -11,15 +11,27 @@ use crate::facts::outcome::is_flagged;
 
 /// This many bytes are read at each end of an output.
 const WINDOW: usize = 2048;
+/// Patch tools do not give their name.
+const OF_PATCH: [&str; 7] = [
+    "FAILED",
+    "can't find file",
+    "Skipping patch",
+    "verification failed",
+    "Invalid patch",
+    "Invalid Context",
+    "Failed to find",
+];
 
 pub(super) struct Complaints<'a> {
     result: Option<&'a CallResult>,
     ends: OnceCell<String>,
+    /// The lines that may be complaints.
+    lines: OnceCell<Vec<String>>,
 }
 
 impl<'a> Complaints<'a> {
     pub fn new(result: Option<&'a CallResult>) -> Self {
-        Self { result, ends: OnceCell::new() }
+        Self { result, ends: OnceCell::new(), lines: OnceCell::new() }
     }
 
     pub fn exit_of_call(&self) -> Exit {
@@ -28,6 +40,10 @@ impl<'a> Complaints<'a> {
             Some(result) if is_flagged(result) => Exit::Failure,
             Some(_) => Exit::Success,
         }
+    }
+
+    pub fn is_brief(&self) -> bool {
+        self.result.is_none_or(|result| result.output.size() < 500)
     }
 
     pub fn output(&self) -> &str {
@@ -51,8 +67,8 @@ impl<'a> Complaints<'a> {
     /// [`Exit::Unknown`] where a complaint may be of this command or of another like it.
     pub fn about(&self, call: &Invocation) -> Option<Exit> {
         let name = call.command.name;
-        let mut exit = None;
-        for line in self.output().lines().filter(|line| line.len() < 500) {
+        let mut is_suspected = false;
+        for line in self.lines() {
             if is_from_shell(line) && is_about_start(line, call) {
                 return Some(Exit::Failure);
             }
@@ -64,13 +80,30 @@ impl<'a> Complaints<'a> {
             if operands.any(|operand| operand.len() > 1 && mentions(line, operand)) {
                 return Some(Exit::Failure);
             }
-            exit = Some(if call.is_alone_of_its_kind() { Exit::Failure } else { Exit::Unknown });
             // A complaint about some other path is another command's.
-            if line.contains("o such file") && !matches!(name, "patch" | "apply_patch") {
-                exit = None;
-            }
+            is_suspected |= !line.contains("o such file") || matches!(name, "patch" | "apply_patch");
         }
-        exit
+        if !is_suspected {
+            return None;
+        }
+        Some(if call.is_alone_of_its_kind() { Exit::Failure } else { Exit::Unknown })
+    }
+
+    fn lines(&self) -> &[String] {
+        const MOST_LINES: usize = 32;
+        let may_complain = |line: &&str| {
+            let speaker = line.split_once(':').map_or(" ", |(speaker, _)| speaker.trim_end());
+            !speaker.contains(' ') && line.contains(": ") || OF_PATCH.iter().any(|words| line.contains(words))
+        };
+        self.lines.get_or_init(|| {
+            let lines = self.output().lines().filter(|line| line.len() < 500).filter(may_complain);
+            let mut lines: Vec<_> = lines.collect();
+            // Where there are many, those in the middle are a program's output.
+            if lines.len() > MOST_LINES {
+                lines.drain(MOST_LINES / 2..lines.len() - MOST_LINES / 2);
+            }
+            lines.into_iter().map(str::to_owned).collect()
+        })
     }
 }
 
@@ -86,15 +119,6 @@ fn is_about_start(line: &str, call: &Invocation) -> bool {
 
 fn is_from(line: &str, program: &str) -> bool {
     const OF_GIT: [&str; 2] = ["fatal: ", "error: "];
-    const OF_PATCH: [&str; 7] = [
-        "FAILED",
-        "can't find file",
-        "Skipping patch",
-        "verification failed",
-        "Invalid patch",
-        "Invalid Context",
-        "Failed to find",
-    ];
     match program {
         "git" => OF_GIT.iter().any(|start| line.starts_with(start)),
         "patch" | "apply_patch" if OF_PATCH.iter().any(|words| line.contains(words)) => true,

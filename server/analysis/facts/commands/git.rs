@@ -181,10 +181,12 @@ impl Shell<'_> {
 
     /// Each path, and the known files inside those that are folders. Empty where it may be any file.
     fn pathspec(&mut self, paths: &[&Word]) -> Vec<FileKey> {
+        const MOST_FILES: usize = 1024;
         let mut files = Vec::new();
         for path in paths {
             let resolved = self.resolve(&path.text);
-            if !path.is_literal || resolved == self.reader.files.root() || path.text == ":/" {
+            if !path.is_literal || files.len() > MOST_FILES || resolved == self.reader.files.root() || path.text == ":/"
+            {
                 return Vec::new();
             }
             files.push(self.file(&path.text));

@@ -26,8 +26,10 @@ use super::tools::Reader;
 use super::{Action, CallFacts, Operation, OperationKind};
 use crate::shell::{Dialect, Joint, Line, Statement};
 
-/// Loops and functions can make a short line run any number of commands. No more than this many are followed.
+/// Loops and functions can make a short line run any number of commands. No more than this many are followed, and
+/// they may hold only so many times the text of the line.
 const MOST_COMMANDS: usize = 2000;
+const MOST_GROWTH: usize = 32;
 const MOST_ROUNDS: usize = 32;
 /// How far `bash -c "…"` and functions are followed into each other.
 const DEEPEST_NESTING: usize = 4;
@@ -67,6 +69,13 @@ struct Scope {
     has_exited: bool,
 }
 
+impl Scope {
+    /// Forgets each variable that a statement which may not have run has changed from `earlier`.
+    fn keep_only(&mut self, earlier: &FxHashMap<String, Arc<str>>) {
+        self.variables.retain(|name, value| earlier.get(name) == Some(value));
+    }
+}
+
 /// Reads one call's command line.
 pub(super) struct Shell<'a> {
     reader: &'a mut Reader,
@@ -80,6 +89,10 @@ pub(super) struct Shell<'a> {
     functions: FxHashMap<String, Arc<Statement>>,
     in_background: bool,
     commands_read: usize,
+    /// How much more text the commands may hold.
+    bytes_left: usize,
+    /// Some of the line was not followed.
+    is_cut_short: bool,
     depth: usize,
 }
 
@@ -96,14 +109,21 @@ impl<'a> Shell<'a> {
             functions: FxHashMap::default(),
             in_background: false,
             commands_read: 0,
+            bytes_left: 0,
+            is_cut_short: false,
             depth: 0,
         }
     }
 
     /// Fills in the call's facts. Gives the place where the shell ends up, and what each action depends on.
     pub fn read(mut self, source: &Source) -> (Place, Guards) {
-        let (_, output) = self.line(source, self.complaints.exit_of_call(), Stream::Nothing);
-        self.show(&output);
+        self.bytes_left = MOST_GROWTH * (source.text.size() + 100);
+        let (_, output) = self.line(source, self.complaints.exit_of_call(), Stream::Unknown);
+        if self.is_cut_short {
+            self.rewrite(Vec::new());
+        } else {
+            self.show(&output);
+        }
         let of_last_run = self.facts.executions().last().map(|execution| execution.folder.clone());
         if let Some(folder) = of_last_run {
             self.facts.folder = folder;
@@ -127,7 +147,8 @@ impl<'a> Shell<'a> {
 
     /// `known` is how the statement ended, where the exit status of the whole call tells.
     fn statement(&mut self, source: &Source, statement: &Statement, known: Exit, input: Stream) -> (Exit, Stream) {
-        if self.scope.has_exited || self.commands_read >= MOST_COMMANDS {
+        self.is_cut_short |= self.commands_read >= MOST_COMMANDS || self.bytes_left == 0;
+        if self.scope.has_exited || self.is_cut_short {
             return (Exit::Unknown, Stream::Nothing);
         }
         match statement {
@@ -155,8 +176,8 @@ impl<'a> Shell<'a> {
             Statement::If { condition, then, otherwise } => {
                 let (exit, said) = self.statement(source, condition, Exit::Unknown, input);
                 let (exit, output) = match exit {
-                    Exit::Success => self.statement(source, then, known, Stream::Nothing),
-                    Exit::Failure => self.statement(source, otherwise, known, Stream::Nothing),
+                    Exit::Success => self.statement(source, then, known, Stream::Unknown),
+                    Exit::Failure => self.statement(source, otherwise, known, Stream::Unknown),
                     _ => (Exit::Unknown, self.perhaps(source, then).followed_by(self.perhaps(source, otherwise))),
                 };
                 (exit, said.followed_by(output))
@@ -168,7 +189,8 @@ impl<'a> Shell<'a> {
             Statement::Function { name, body } => {
                 // A body's ranges are of its own line, so only the outermost line's functions are followed.
                 if self.depth == 0 {
-                    self.functions.insert(source.line.text[name.clone()].to_owned(), Arc::new((**body).clone()));
+                    let name = source.line.text[name.clone()].to_owned();
+                    self.functions.entry(name).or_insert_with(|| Arc::new((**body).clone()));
                 }
                 (Exit::Success, Stream::Nothing)
             }
@@ -183,7 +205,7 @@ impl<'a> Shell<'a> {
             let has_passed =
                 self.scope.stops_on_error && known == Exit::Success && !matches!(part, Statement::Chain(_));
             let known = if is_told || has_passed { known } else { Exit::Unknown };
-            let (own, printed) = self.statement(source, part, known, Stream::Nothing);
+            let (own, printed) = self.statement(source, part, known, Stream::Unknown);
             (exit, output) = (own, output.followed_by(printed));
             if self.scope.stops_on_error && !matches!(part, Statement::Chain(_)) {
                 match exit {
@@ -216,8 +238,12 @@ impl<'a> Shell<'a> {
             }
             let is_only_suspect = index + 1 == links.len() && self.guard == outer;
             let known = if has_passed || is_only_suspect { known } else { Exit::Unknown };
-            let (own, printed) = self.statement(source, link, known, Stream::Nothing);
             let is_sure = self.guard.is_doubtful == outer.is_doubtful;
+            let variables = if is_sure { None } else { Some(self.scope.variables.clone()) };
+            let (own, printed) = self.statement(source, link, known, Stream::Unknown);
+            if let Some(variables) = variables {
+                self.scope.keep_only(&variables);
+            }
             output = output.followed_by(if is_sure { printed } else { printed.perhaps() });
             exit = match (joint, own) {
                 (Joint::And, Exit::Success) => exit,
@@ -265,7 +291,7 @@ impl<'a> Shell<'a> {
             output = output.followed_by(if leaves_early {
                 self.perhaps(source, body)
             } else {
-                self.statement(source, body, Exit::Unknown, Stream::Nothing).1
+                self.statement(source, body, Exit::Unknown, Stream::Unknown).1
             });
         }
         output
@@ -278,7 +304,7 @@ impl<'a> Shell<'a> {
         self.guard.is_doubtful = true;
         let (_, output) = self.statement(source, body, Exit::Unknown, Stream::Unknown);
         (self.guard, self.scope.place) = (outer, place);
-        self.scope.variables.retain(|name, value| variables.get(name) == Some(value));
+        self.scope.keep_only(&variables);
         output.perhaps()
     }
 

@@ -92,7 +92,7 @@ impl Shell<'_> {
             if command.is_contained {
                 shell.scope.place.folder = "/(container)".into();
             }
-            shell.line(&Source::parse(text, dialect), call.exit, Stream::Nothing)
+            shell.line(&Source::parse(text, dialect), call.exit, Stream::Unknown)
         });
         self.depth -= 1;
         (self.functions, call.exit) = (functions, exit);

@@ -39,7 +39,11 @@ impl Invocation<'_> {
 
     /// Whether no other command of the line could have complained in its name.
     pub fn is_alone_of_its_kind(&self) -> bool {
+        const LONGEST_SEARCHED: usize = 8 * 1024;
         let (line, mut namesakes) = (&self.source.line, 0);
+        if line.text.len() > LONGEST_SEARCHED {
+            return false;
+        }
         line.root.each_simple(&mut |simple| {
             let program = simple.words.first().map_or("", |word| &line.text[word.clone()]);
             // Compilers open their messages as Git does.
@@ -55,9 +59,11 @@ impl Shell<'_> {
         self.commands_read += 1;
         let mut substituted = Stream::Unknown;
         for inner in &simple.substitutions {
-            substituted = self.in_subshell(|shell| shell.statement(source, inner, Exit::Unknown, Stream::Nothing)).1;
+            substituted = self.in_subshell(|shell| shell.statement(source, inner, Exit::Unknown, Stream::Unknown)).1;
         }
         let words = self.words(source, &simple.words);
+        let size: usize = words.iter().map(|word| word.text.len() + 1).sum();
+        self.bytes_left = self.bytes_left.saturating_sub(size);
         let is_powershell = source.line.dialect == Dialect::PowerShell;
         let (variable, words) = match &words[..] {
             [name, equals, value @ ..] if is_powershell && equals.written == "=" => (Some(name.written), value),
@@ -75,7 +81,10 @@ impl Shell<'_> {
             exit: known,
             is_located: self.commands_read <= MOST_LOCATED,
         };
-        let complaint = if known == Exit::Success && only_looks(&call) { None } else { self.complaints.about(&call) };
+        // Some logs record no exit status, so a success can hide a complaint. Then there is little else in the output.
+        let is_in_success = only_looks(&call) && self.complaints.exit_of_call() == Exit::Success
+            || known == Exit::Success && matches!(command.name, "cd" | "git");
+        let complaint = if is_in_success && !self.complaints.is_brief() { None } else { self.complaints.about(&call) };
         match complaint {
             Some(Exit::Failure) => call.exit = Exit::Failure,
             Some(_) if known == Exit::Failure => call.exit = Exit::Unknown,
@@ -289,6 +298,7 @@ impl Shell<'_> {
         };
         let mut text = source.text.slice(document.body.clone());
         let mut is_exact = document.is_closed;
+        self.bytes_left = self.bytes_left.saturating_sub(text.size());
         if document.strips_tabs {
             let lines: String = text.decode().split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect();
             text = Text::derived(lines, text.span());
@@ -309,7 +319,10 @@ impl Shell<'_> {
 
     /// What is left of `output` for the pipe or the terminal.
     pub(super) fn redirect_output(&mut self, source: &Source, redirects: &[Redirect], output: Stream) -> Stream {
-        let Some((target, appends)) = self.output_target(source, redirects) else { return output };
+        let Some((target, appends)) = self.output_target(source, redirects) else {
+            let is_diverted = redirects.iter().any(|redirect| redirect.kind == RedirectKind::Diverted);
+            return if is_diverted { output.perhaps() } else { output };
+        };
         if matches!(&*target.text, "/dev/stdout" | "/dev/stderr" | "/dev/tty") {
             return output;
         }

@@ -91,6 +91,9 @@ fn text_is_exact_unless_the_shell_expands_it() {
     check_edits("cat > a <<E\n$x\nE", &[r#"~a Write "" "$x\n""#]);
     check_edits(r"{ printf '%s\n' a b; echo -n c; } > a", &[r#"a Write "" "a\nb\nc""#]);
     check_edits("echo \"$USER\" >> a", &[r#"~a Append "" "$USER\n""#]);
+    check_edits("ls | (cd . && cat > a)", &[r#"~a Generated "" """#]);
+    check_edits("{ echo x; echo y >&2; } > a", &[r#"~a Generated "" """#]);
+    check_edits("F=a; [ -f b ] && F=b; echo x > $F", &[]);
     check_edits("ls > a", &[r#"~a Generated "" """#]);
 }
 
@@ -261,8 +264,9 @@ fn powershell_reads_and_writes_files() {
 fn a_short_line_cannot_make_endless_work() {
     let loops = format!("{}echo x >> a{}", "for a in 1 2 3 4 5 6 7 8; do ".repeat(7), "; done".repeat(7));
     let doubling = format!("a=xxxxxxxx; {}echo $a > a", "a=$a$a; ".repeat(60));
-    for command in [&loops, &doubling, "f() { f; f; f; echo x > a; }; f"] {
+    for command in [&loops, &doubling] {
         let (_, call) = last_call(script().shell(command, ""));
-        assert!((1..=2000).contains(&call.actions.len()) && call.edits().all(|edit| edit.new.size() < 1 << 20));
+        assert!(call.actions.len() <= 2000 && matches!(call.actions.last(), Some(Action::Rewrite { .. })));
     }
+    assert!((1..100).contains(&edits(script().shell("f() { f; f; f; echo x > a; }; f", "")).len()));
 }

@@ -1,13 +1,16 @@
 //! The place that the run went on to change. An agent that has made up its mind checks that place, and names it.
 
+use std::ops::Range;
+
 use super::{Cues, Work};
-use crate::facts::{Action, Purpose, paths_in};
+use crate::code;
+use crate::facts::{Action, FileKey, Purpose, paths_in};
 
 /// Each is searched for in every step.
 const MOST_NAMES: usize = 12;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
-    let (problem, context, facts) = (work.problem, work.problem.context, work.problem.context.facts);
+    let (problem, facts) = (work.problem, work.problem.context.facts);
     for id in problem.step_ids().skip(1) {
         let tried = facts.steps[id.0 - 1]
             .calls
@@ -41,11 +44,8 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         has_looked |= touches;
     }
 
-    let patch = context.run.patch.as_ref().map(|patch| patch.decode()).unwrap_or_default();
-    let defined = patch
-        .lines()
-        .filter_map(|line| line.split_once("def ").or(line.split_once("class "))?.1.split(['(', ':']).next());
-    names.extend(defined.filter(|name| name.len() > 3 && !name.contains(' ')).take(MOST_NAMES));
+    let changed = changed_definitions(work, &files);
+    names.extend(changed.iter().map(String::as_str).filter(|name| name.len() > 3).take(MOST_NAMES));
     let deciding = problem.step_ids().filter(|&id| {
         work.wording(id).decisions.iter().any(|sentence| names.iter().any(|name| sentence.contains(name)))
     });
@@ -53,4 +53,28 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         cues.mark(id, "decides-on-it", 0.2);
         cues.mark((index == 0).then_some(id), "first-to-decide-on-it", 0.3);
     }
+}
+
+/// The functions and types in `files` that hold a line of the run's own, as far as the log shows the files.
+fn changed_definitions(work: &Work, files: &[FileKey]) -> Vec<String> {
+    let (problem, context) = (work.problem, work.problem.context);
+    let Some((last, _)) = context.facts.calls_in(problem.steps.clone()).next_back() else { return Vec::new() };
+    let mut names = Vec::new();
+    for &file in files.iter().take(MOST_NAMES) {
+        let (mut text, mut own_lines) = (String::new(), Vec::new());
+        for (index, (_, line)) in context.history(file).after(last).known_lines().enumerate() {
+            text.extend([&*line.text, "\n"]);
+            if line.author.is_some_and(|author| problem.steps.contains(&author.step.0)) {
+                own_lines.push(index);
+            }
+        }
+        let holds_own_line = |lines: &Range<usize>| {
+            own_lines
+                .get(own_lines.partition_point(|&line| line < lines.start))
+                .is_some_and(|line| lines.contains(line))
+        };
+        let definitions = code::definitions(&context.facts.files[file].path, &text);
+        names.extend(definitions.into_iter().filter(|it| holds_own_line(&it.lines)).map(|it| it.name));
+    }
+    names
 }
