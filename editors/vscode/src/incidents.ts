@@ -18,8 +18,9 @@ function iconOf({ kind, repaired }: Incident): vscode.ThemeIcon {
   return colouredIcon(kind === "failure" ? "pass" : "comment", "testing.iconPassed");
 }
 
-function goTo(location: Location): vscode.Command {
-  return { title: "Go There", command: GO_TO, arguments: [location] };
+/** An error is centred, so that its command shows above it; a cause is read downwards. */
+function goTo(location: Location, centred: boolean): vscode.Command {
+  return { title: "Go There", command: GO_TO, arguments: [location, centred] };
 }
 
 /** A side bar has no room for the quotes around code; the tooltip has them. */
@@ -38,7 +39,7 @@ function incidentItem(incident: Incident): vscode.TreeItem {
     tooltip: `${message}\n\nAfterwards: ${fate}`,
     iconPath: iconOf(incident),
     collapsibleState: causes.length > 0 ? Expanded : None,
-    command: goTo(incident.location),
+    command: goTo(incident.location, true),
   };
 }
 
@@ -48,7 +49,7 @@ function causeItem({ step, why, shown, location }: Cause): vscode.TreeItem {
     description: brief(why),
     tooltip: `${shown ? "Caused" : "Likely caused"} by step ${step}, which ${why}`,
     iconPath: new vscode.ThemeIcon("target"),
-    command: goTo(location),
+    command: goTo(location, false),
   };
 }
 
@@ -62,7 +63,9 @@ export class IncidentsView implements vscode.TreeDataProvider<Row>, vscode.Dispo
   constructor(private readonly server: Server) {
     this.subscriptions = vscode.Disposable.from(
       this.view,
-      vscode.commands.registerCommand(GO_TO, (location: Location) => server.show(location).catch(showFailure)),
+      vscode.commands.registerCommand(GO_TO, (location: Location, centred: boolean) =>
+        server.show(location, { centred }).catch(showFailure),
+      ),
       onTabsChanged(() => this.follow()),
       server.onStatus(({ uri }) => {
         this.follow();
