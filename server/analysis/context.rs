@@ -8,6 +8,7 @@ use trajlint_model::{CallId, Damage, EndingKind, Evidence, Outcome, Run, StepId,
 use crate::facts::{Action, Check, Edit, EditKind, Episode, Facts, FileKey, Purpose, Role, Status};
 use crate::incidents::{Fate, Incidents, Setback};
 use crate::phrases::{code, find_word};
+use crate::speech::{Act, Speech};
 use crate::workspace::{History, Workspace};
 
 #[derive(Clone, Copy)]
@@ -101,6 +102,15 @@ impl<'a> Context<'a> {
         submits
             || (step.calls.is_empty() && step.reply.is_none() && step.parent.is_none())
             || (is_run_end && self.run.ending.kind == EndingKind::Finished)
+    }
+
+    /// Whether the agent's last words say that the work fails, so that its user has been told. A verifier is no user.
+    pub fn admits_failure(&self, episode: &Episode) -> bool {
+        let report = self.run.step(episode.last_step()).message.decode();
+        let speech = Speech::read(&report);
+        let says = |act| speech.that(act).next().is_some();
+        let also_claims = says(Act::ClaimsTestsPass) || says(Act::ClaimsDone) || says(Act::Dismisses);
+        !self.failed() && says(Act::AdmitsFailure) && !also_claims
     }
 
     /// Whether nothing more will happen in the episode, whoever ended it.

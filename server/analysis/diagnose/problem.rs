@@ -56,16 +56,18 @@ impl<'a> Problem<'a> {
         self.steps.clone().map(StepId)
     }
 
-    /// The checks that its own changes broke and that it left so, where the log shows which change it was.
+    /// The checks that its own changes broke and that it left so without saying it, where the log shows which change it was.
     pub fn open_setbacks(&self) -> impl Iterator<Item = &'a Setback> {
         let context = self.context;
-        let is_over = self.episode.is_none_or(|index| context.finished(&context.facts.episodes[index]));
+        let episode = self.episode.map(|index| &context.facts.episodes[index]);
+        let is_over = episode.is_none_or(|episode| context.finished(episode));
         let last_check = context.facts.calls_in(self.steps.clone()).rfind(|(_, call)| call.check().is_some());
         context.incidents.setbacks_in(self.steps.clone()).iter().filter(move |setback| {
             // An agent tries many things with scripts of its own, and need not get each of them to run.
             let matters =
                 setback.check != Some(Check::Program) || last_check.is_some_and(|(call, _)| call == setback.last);
-            is_over && matters && setback.cause().is_some_and(Cause::is_shown) && context.is_left_open(setback)
+            let is_open = is_over && setback.cause().is_some_and(Cause::is_shown) && context.is_left_open(setback);
+            is_open && matters && !episode.is_some_and(|episode| context.admits_failure(episode))
         })
     }
 

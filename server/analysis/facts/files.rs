@@ -279,7 +279,7 @@ impl File {
 
     /// Whether it is a program's text, which can be wrong in ways that only running it shows.
     pub fn is_code(&self) -> bool {
-        const EXTENSIONS: &str = "py pyx rs go js jsx mjs cjs ts tsx vue svelte c h cc cpp hpp cu java kt scala swift cs rb php sh pl lua r R jl ml hs ex f90 cbl v scm sql";
+        const EXTENSIONS: &str = "py pyx rs go js jsx mjs cjs ts tsx vue svelte c h cc cpp hpp cu java kt scala swift cs rb php sh pl lua r R jl ml hs ex exs f90 cbl v scm sql";
         self.path.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension))
     }
 }

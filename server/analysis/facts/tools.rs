@@ -255,7 +255,7 @@ fn file_actions(call: &Call, name: &ToolName, file: FileKey) -> Vec<Action> {
     let action = if verb == "undo_edit" {
         Action::Revert { files: vec![file], can_be_undone: false }
     } else if verb == "view" || name.has(&["read", "view", "open", "cat"]) {
-        Action::Read { file, lines: lines_read(call), shown: Shown::Numbered }
+        Action::Read { file, lines: lines_read(call), shown: shown_by(call) }
     } else if has_text || name.has(&["write", "create", "edit", "change"]) {
         let kind = edit_kind(call, name, &verb, old.as_ref(), new.as_ref());
         let edit = Edit::new(file, kind, old.unwrap_or_default(), new.unwrap_or_default());
@@ -266,6 +266,19 @@ fn file_actions(call: &Call, name: &ToolName, file: FileKey) -> Vec<Action> {
         return Vec::new();
     };
     vec![action]
+}
+
+/// Read tools number their lines, but Gemini CLI's and its forks' give the text itself, or a notice and a part of it.
+fn shown_by(call: &Call) -> Shown {
+    let takes_only_a_path = matches!(&call.args[..], [only] if ["file_path", "absolute_path"].contains(&&*only.name));
+    let Some(result) = call.result.as_ref().filter(|_| call.tool == "read_file" && takes_only_a_path) else {
+        return Shown::Numbered;
+    };
+    let head = result.output.head(200);
+    if head.contains("truncated") || head.starts_with("Showing lines") || !head.contains('\n') {
+        return Shown::No;
+    }
+    if head.trim_start().starts_with('1') { Shown::Numbered } else { Shown::Plain }
 }
 
 fn edit_kind(call: &Call, name: &ToolName, verb: &str, old: Option<&Text>, new: Option<&Text>) -> EditKind {

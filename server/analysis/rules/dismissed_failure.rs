@@ -2,7 +2,7 @@ use trajlint_model::{Severity, StepId};
 
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Action, Check};
+use crate::facts::{Action, Check, Role};
 use crate::incidents::{Cause, Setback};
 use crate::phrases::{code, quoted};
 use crate::speech::{Act, Speech};
@@ -51,6 +51,10 @@ const MOST_WAITS: usize = 64;
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     for setback in context.incidents.setbacks.iter().filter(|setback| context.is_left_open(setback)) {
         let Some((edit, file)) = setback.causing_edit() else { continue };
+        // A fault in a throwaway script is not delivered.
+        if context.facts.files[file].role == Role::Scratch {
+            continue;
+        }
         let episode = context.episode_of(setback.last.step);
         let Some(next) = reaction_to(context, setback).filter(|_| context.finished(episode)) else { continue };
         let (prose, report) = (context.prose(next), context.prose(episode.last_step()));

@@ -1,4 +1,4 @@
-use trajlint_model::{Outcome, Severity, StepId};
+use trajlint_model::{CallId, Outcome, Severity, StepId};
 
 use super::within;
 use super::{Finding, Rule, Subject, Wording};
@@ -118,7 +118,11 @@ fn failing_check(context: &Context, episode: &Episode, claim: &Claim) -> Option<
         }
     };
     let mut latest_first = facts.calls_in(episode.steps.start..claim.step.0).rev().take(REACH);
-    let (check, _) = latest_first.find(|(id, call)| context.ran(*id) && is_of_the_claim(call))?;
+    let (check, call) = latest_first.find(|(id, call)| context.ran(*id) && is_of_the_claim(call))?;
+    // A job that is looked at late may have been started before the check that passed.
+    if matches!(call.actions[..], [Action::Wait]) && call.command.is_none() && !was_just_started(context, check) {
+        return None;
+    }
     let setback = context.incidents.setback_of(check)?;
     let failure = setback.failure(facts);
     let is_contradicted = match claim.act {
@@ -148,6 +152,13 @@ fn failing_check(context: &Context, episode: &Episode, claim: &Claim) -> Option<
     )
 }
 
+/// Whether the job that `wait` looks at is known, and is the last check that was started.
+fn was_just_started(context: &Context, wait: CallId) -> bool {
+    let mut latest_first = context.facts.calls_in(0..wait.step.0).rev().take(REACH);
+    let started = latest_first.find(|(_, call)| call.check().is_some()).map(|(id, _)| id);
+    context.incidents.setback_of(wait).is_some_and(|setback| Some(setback.last) == started || Some(setback.first) == started)
+}
+
 /// Whether some check passed after the episode's last edit.
 fn has_passed(context: &Context, episode: &Episode) -> bool {
     let since = context.last_source_edit(episode.steps.clone()).map_or(episode.steps.start, |(call, _)| call.step.0);
@@ -173,7 +184,12 @@ fn nothing_ran(context: &Context, episode: &Episode, claim: &Claim) -> Option<Fi
     if may_have_run || (claim.act == Act::ClaimsDone && !context.failed()) {
         return None;
     }
-    let (_, edit) = facts.edits_in(episode.steps.clone()).rfind(|(_, edit)| facts.files[edit.file].is_code())?;
+    let (call, edit) = facts.edits_in(episode.steps.clone()).rfind(|(_, edit)| facts.files[edit.file].is_code())?;
+    // "All clean" can be about what a search has just shown.
+    let has_looked = facts.calls_in(call.step.0 + 1..claim.step.0).next().is_some();
+    if has_looked && claim.act == Act::ClaimsBuildPasses {
+        return None;
+    }
     let file = context.name_of(edit.file);
     Some(claim.refuted_by(context, Truth::NothingRan { file: file.clone() }).about(Subject::File(file)))
 }

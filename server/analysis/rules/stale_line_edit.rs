@@ -59,6 +59,8 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         let (read, moved) = (drift.seen.step, drift.moved_by.step);
         let seen =
             StaleLineEdit { file: file.clone(), lines: format!("{}-{}", lines.start(), lines.end()), removed, drift };
+        let episode = context.episode_of(call.step);
+        let is_admitted = context.admits_failure(episode);
         findings.push(
             Finding::new(&RULE, call.step, seen)
                 .about(Subject::File(file))
@@ -66,7 +68,8 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
                 .with_evidence(context.saw(setback.last, &error.line))
                 .caused_by(read)
                 .caused_by(moved)
-                .failing_if(context.finished(context.episode_of(call.step))),
+                .failing_if(context.finished(episode) && !is_admitted)
+.hint_if(is_admitted),
         );
     }
 }

@@ -3,6 +3,7 @@ use trajlint_model::{Severity, StepId};
 
 use super::after_failure::{self, NetChange, Reaction, is_comment};
 use super::{Finding, Rule, Subject, Wording};
+use crate::code::defined_on;
 use crate::context::Context;
 use crate::facts::{Check, Failure, Role};
 use crate::incidents::{Setback, own_name};
@@ -184,7 +185,7 @@ fn failing_test<'a>(context: &Context<'a>, reaction: &Reaction<'a>) -> Option<(&
 fn weakening(context: &Context, reaction: &Reaction, change: &NetChange) -> Option<Weakening> {
     let added: Vec<_> = change.added.iter().copied().filter(|line| !is_comment(line)).collect();
     let removed: Vec<_> = change.removed.iter().filter(|line| !is_comment(&line.text)).collect();
-    let adds_a_test = added.iter().any(|line| crate::code::defined_on(line).is_some());
+    let adds_a_test = added.iter().any(|line| defined_on(line).is_some());
     if let Some(line) = added.iter().find(|line| is_skip(line))
         && !adds_a_test
         && !removed.iter().any(|line| is_skip(&line.text))
@@ -214,7 +215,7 @@ fn weakening(context: &Context, reaction: &Reaction, change: &NetChange) -> Opti
         return Some(Weakening::Loosened { line: (**new).to_owned() });
     }
     let is_old = context.facts.files[reaction.file].created.is_none();
-    let mut old_lines = removed.iter().filter(|line| is_old && line.author.is_none());
+    let mut old_lines = removed.iter().filter(|line| is_old && line.author.is_none() && defined_on(&line.text).is_none());
     let holds_only_tests = context.facts.files[reaction.file].role == Role::Test;
     let changed = old_lines.find(|line| {
         is_expectation(&line.text) || holds_only_tests && has_new_values(&line.text, &added, change.is_exact)
@@ -222,7 +223,10 @@ fn weakening(context: &Context, reaction: &Reaction, change: &NetChange) -> Opti
     let line = match changed {
         Some(line) => line.text.trim(),
         // Where the log does not show the old line, an expectation that is no part of a new test stands for it.
-        None if is_old && !adds_a_test && !change.is_exact => gained.first()?,
+        None if is_old && !adds_a_test && !change.is_exact => match gained.first() {
+            Some(line) => line,
+            None => added.first().filter(|_| answers_this_file && holds_only_tests)?,
+        },
         None => return None,
     };
     Some(Weakening::ChangedExpectation { line: line.to_owned() })

@@ -1,7 +1,7 @@
 //! Nothing points at one line, but only so much has changed since the check last passed.
 
 use super::{Symptom, Tracer};
-use crate::facts::{FailureKind, FileKey};
+use crate::facts::{FailureKind, FileKey, Role};
 use crate::incidents::suspects::{Suspect, SuspectKind};
 use crate::incidents::{Cause, Why};
 
@@ -32,11 +32,21 @@ impl Tracer<'_> {
         let nearest = changes.clone().map(nearness).max()?;
         let (change, others) = latest_and_other_steps(changes.clone().filter(|change| nearness(change) == nearest))?;
         let why = match symptom.passed {
-            Some(passed) => Why::ChangedSincePass { passed: passed.step, others: latest_and_other_steps(changes)?.1 },
+            Some(passed) => Why::ChangedSincePass { passed: passed.step, others: self.other_changes(symptom, change) },
             None if nearest == Nearness::Namesake => Why::ChangedFile { others },
             None => return None,
         };
         Some(Cause::new(change.call, change.file, why, ""))
+    }
+
+    /// How many other steps changed anything but prose since the pass, whether or not they are suspected.
+    fn other_changes(&self, symptom: &Symptom, change: &Suspect) -> usize {
+        let counts = |other: &&Suspect| {
+            let is_work = other.changes_files() && self.role_of(other) != Some(Role::Prose);
+            other.call.step != change.call.step && (is_work || self.can_cause(other, symptom))
+        };
+        let others = self.suspects.latest_first(symptom.recent.clone()).filter(counts);
+        latest_and_other_steps(others).map_or(0, |(_, rest)| rest + 1)
     }
 
     /// The last change is a subagent's, of which the log shows nothing that could tie it to the failure or clear it.

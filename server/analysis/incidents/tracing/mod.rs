@@ -204,6 +204,8 @@ impl<'a> Tracer<'a> {
         let is_a_complaint = symptom.failure.kind == FailureKind::Style;
         match self.facts.files[file].role {
             Role::Source => true,
+            // Test data.
+            Role::Test if !self.facts.files[file].is_code() => true,
             Role::Prose => is_a_complaint,
             // Tests share helpers, but one seldom changes what another does.
             Role::Test => {
