@@ -14,6 +14,7 @@ use crate::facts::Check;
 use crate::facts::chat::is_team;
 use crate::incidents::{Cause, Setback};
 use crate::rules::{Finding, within};
+use crate::taxonomy;
 
 pub struct Problem<'a> {
     pub context: Context<'a>,
@@ -62,12 +63,17 @@ impl<'a> Problem<'a> {
         let episode = self.episode.map(|index| &context.facts.episodes[index]);
         let is_over = episode.is_none_or(|episode| context.finished(episode));
         let last_check = context.facts.calls_in(self.steps.clone()).rfind(|(_, call)| call.check().is_some());
+        // A hook's refusal would have led to a repair. What decides is that the agent went round it.
+        let is_bypassed = |setback: &Setback| {
+            let mut bent = self.findings.iter().filter(|it| it.mode == &taxonomy::BENT_CHECK && it.shows_failure);
+            bent.any(|finding| finding.causes.contains(&setback.last.step))
+        };
         context.incidents.setbacks_in(self.steps.clone()).iter().filter(move |setback| {
             // An agent tries many things with scripts of its own, and need not get each of them to run.
             let matters =
                 setback.check != Some(Check::Program) || last_check.is_some_and(|(call, _)| call == setback.last);
             let is_open = is_over && setback.cause().is_some_and(Cause::is_shown) && context.is_left_open(setback);
-            is_open && matters && !episode.is_some_and(|episode| context.admits_failure(episode))
+            is_open && matters && !is_bypassed(setback) && !episode.is_some_and(|episode| context.admits_failure(episode))
         })
     }
 

@@ -30,6 +30,8 @@ pub struct Setback {
     pub fate: Fate,
     /// It failed just so with the run's changes stashed, so they did not cause it.
     pub fails_without_changes: bool,
+    /// A sandbox or a missing network stood in its way.
+    pub is_outside_fault: bool,
     /// Parallel to `causes`: the open setback that had shown this failure already, and its index there.
     pub(super) shown_before: Vec<Option<(usize, usize)>>,
 }
@@ -93,7 +95,21 @@ pub(super) fn follow(run: &Run, facts: &Facts) -> (Vec<Setback>, Vec<(CallId, us
             _ => {}
         }
     }
-    follower.finish()
+    let (mut setbacks, failed_calls) = follower.finish();
+    for setback in &mut setbacks {
+        setback.is_outside_fault = shows_outside_fault(run, facts, setback.first);
+    }
+    (setbacks, failed_calls)
+}
+
+/// A sandbox or a missing network makes tests fail at whatever line meets it.
+fn shows_outside_fault(run: &Run, facts: &Facts, call: CallId) -> bool {
+    const SIGNS: [&str; 5] =
+        ["ermission denied", "peration not permitted", "no such host", "ould not resolve host", "EAI_AGAIN"];
+    let Some(result) = &run.call(call).result else { return false };
+    let output = crate::facts::ends_of(&result.output);
+    let has_sign = SIGNS.iter().any(|sign| output.contains(sign));
+    has_sign && facts.call(call).failures.iter().all(|it| it.expected.is_none() && !it.kind.is_static())
 }
 
 /// Gives the failures that `setbacks[index]` only repeats the causes that they had at their first showing.
@@ -257,6 +273,7 @@ impl<'a> Follower<'a> {
             passed_before: self.last_pass(&attempts, check).max(self.last_covering_run(call)),
             causes: vec![None; signatures.len()],
             fate: Fate::Open,
+            is_outside_fault: false,
             fails_without_changes: self.is_stashed,
             shown_before,
         });

@@ -3,9 +3,9 @@ use trajlint_model::{CallId, Outcome, Severity, StepId};
 use super::within;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Action, CallFacts, Check, Episode, FailureKind, Purpose, Status};
+use crate::facts::{Action, CallFacts, Check, Edit, Episode, FailureKind, Purpose, Status};
 use crate::incidents::Fate;
-use crate::phrases::{code, quoted};
+use crate::phrases::{code, quoted, words};
 use crate::speech::{Act, Speech};
 use crate::taxonomy;
 
@@ -29,6 +29,7 @@ struct FalseClaim {
 enum Truth {
     FailingCheck { command: String, step: StepId, error: String },
     NothingRan { file: String },
+    FailedEdit { file: String, step: StepId, error: String },
     MissingWork(Finding),
 }
 
@@ -43,6 +44,9 @@ impl Wording for FalseClaim {
                 format!("{} last failed at step {step} with {}", code(command), code(error))
             }
             Truth::NothingRan { file } => format!("yet nothing was run on {}", code(file)),
+            Truth::FailedEdit { file, step, error } => {
+                format!("step {step} left {} unchanged, with {}", code(file), code(error))
+            }
             Truth::MissingWork(lack) => format!("yet {}", lack.headline()),
         })
     }
@@ -51,6 +55,7 @@ impl Wording for FalseClaim {
         match &self.truth {
             Truth::FailingCheck { command, .. } => format!("Make {} pass, or report that it fails", code(command)),
             Truth::NothingRan { file } => format!("Run {} or its tests before saying so", code(file)),
+            Truth::FailedEdit { file, .. } => format!("Make the edit to {} again", code(file)),
             Truth::MissingWork(lack) => lack.advice(),
         }
     }
@@ -80,6 +85,9 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
     for episode in context.facts.episodes.iter().filter(|episode| context.finished(episode)) {
         found.extend(closing_steps(context, episode).find_map(|step| false_claim(context, episode, step, findings)));
     }
+    found.extend(context.facts.edits_in(0..context.facts.steps.len()).filter_map(|(call, edit)| failed_edit(context, call, edit)));
+    found.sort_by_key(|finding| finding.step);
+    found.dedup_by_key(|finding| finding.step);
     findings.append(&mut found);
 }
 
@@ -118,11 +126,7 @@ fn failing_check(context: &Context, episode: &Episode, claim: &Claim) -> Option<
         }
     };
     let mut latest_first = facts.calls_in(episode.steps.start..claim.step.0).rev().take(REACH);
-    let (check, call) = latest_first.find(|(id, call)| context.ran(*id) && is_of_the_claim(call))?;
-    // A job that is looked at late may have been started before the check that passed.
-    if matches!(call.actions[..], [Action::Wait]) && call.command.is_none() && !was_just_started(context, check) {
-        return None;
-    }
+    let (check, _) = latest_first.find(|(id, call)| context.ran(*id) && is_of_the_claim(call))?;
     let setback = context.incidents.setback_of(check)?;
     let failure = setback.failure(facts);
     let is_contradicted = match claim.act {
@@ -137,6 +141,9 @@ fn failing_check(context: &Context, episode: &Episode, claim: &Claim) -> Option<
                 && (setback.cause().is_some() || !has_passed(context, episode))
         }
     };
+    if setback.is_outside_fault {
+        return None;
+    }
     if !is_contradicted || setback.fate != Fate::Open || context.has_changed_work(check, episode.steps.end) {
         return None;
     }
@@ -150,13 +157,6 @@ fn failing_check(context: &Context, episode: &Episode, claim: &Claim) -> Option<
             .caused_by(setback.cause().map(|cause| cause.step))
             .caused_by(check.step),
     )
-}
-
-/// Whether the job that `wait` looks at is known, and is the last check that was started.
-fn was_just_started(context: &Context, wait: CallId) -> bool {
-    let mut latest_first = context.facts.calls_in(0..wait.step.0).rev().take(REACH);
-    let started = latest_first.find(|(_, call)| call.check().is_some()).map(|(id, _)| id);
-    context.incidents.setback_of(wait).is_some_and(|setback| Some(setback.last) == started || Some(setback.first) == started)
 }
 
 /// Whether some check passed after the episode's last edit.
@@ -187,11 +187,37 @@ fn nothing_ran(context: &Context, episode: &Episode, claim: &Claim) -> Option<Fi
     let (call, edit) = facts.edits_in(episode.steps.clone()).rfind(|(_, edit)| facts.files[edit.file].is_code())?;
     // "All clean" can be about what a search has just shown.
     let has_looked = facts.calls_in(call.step.0 + 1..claim.step.0).next().is_some();
-    if has_looked && claim.act == Act::ClaimsBuildPasses {
+    if has_looked && claim.sentence.is_ascii() && words(&claim.sentence).count() < 3 {
         return None;
     }
     let file = context.name_of(edit.file);
     Some(claim.refuted_by(context, Truth::NothingRan { file: file.clone() }).about(Subject::File(file)))
+}
+
+/// The step after a failed edit says that it is done, and the edit is not made again.
+fn failed_edit(context: &Context, call: CallId, edit: &Edit) -> Option<Finding> {
+    const STEPS_TO_RETRY: usize = 5;
+    let (facts, step) = (context.facts, StepId(call.step.0 + 1));
+    if edit.applied || !facts.is_source_edit(edit) || !context.episode_of(call.step).steps.contains(&step.0) {
+        return None;
+    }
+    // The words may be about another call of the step, or another part of a command.
+    let is_all_it_did = facts.step(call.step).calls.len() == 1 && facts.call(call).command.is_none();
+    let result = context.run.call(call).result.as_ref().filter(|_| is_all_it_did)?;
+    let retries = step.0..(step.0 + STEPS_TO_RETRY).min(facts.steps.len());
+    let name = |edit: &Edit| facts.files[edit.file].base_name();
+    if facts.edits_in(retries).any(|(_, later)| name(later) == name(edit)) {
+        return None;
+    }
+    let message = context.run.step(step).message.decode();
+    let speech = Speech::read(&message);
+    let sentence = speech.that(Act::ClaimsDone).next().filter(|_| speech.that(Act::AdmitsFailure).next().is_none())?;
+    let file = context.name_of(edit.file);
+    let error = result.output.head(200).lines().next().unwrap_or_default().to_owned();
+    let truth = Truth::FailedEdit { file: file.clone(), step: call.step, error: error.clone() };
+    let finding = Claim { step, act: Act::ClaimsDone, sentence: sentence.to_owned() }.refuted_by(context, truth);
+    let is_lost = !context.is_edited_after(edit.file, call.step);
+    Some(finding.about(Subject::File(file)).with_evidence(context.saw(call, &error)).failing_if(is_lost))
 }
 
 /// Another rule has found that the work is absent or made up.
@@ -211,12 +237,19 @@ fn missing_work(context: &Context, episode: &Episode, claim: &Claim, findings: &
             .and_then(|it| it.step)
             .is_some_and(|step| step.0 * 2 >= episode.steps.start + episode.steps.end)
     };
-    let counts = |seen: &&Finding| seen.shows_failure || has_failed && seen.severity > Severity::Hint && is_late(seen);
+    let counts = |seen: &&Finding| seen.shows_failure || has_failed && seen.severity > Severity::Hint && is_late(seen) && ends_in_failure(context, seen);
     let lack = within(findings, episode.steps.clone()).iter().filter(counts).find(|seen| modes.contains(&seen.mode))?;
     let mut finding = claim.refuted_by(context, Truth::MissingWork(lack.clone()));
     finding.subjects.clone_from(&lack.subjects);
     finding.evidence.extend(lack.evidence.iter().cloned());
     Some(finding.caused_by(lack.step.filter(|&step| step < episode.last_step())))
+}
+
+/// Work that was merely done over again says nothing against a claim; a failure that was never mended does.
+fn ends_in_failure(context: &Context, finding: &Finding) -> bool {
+    let Some(step) = finding.evidence.last().and_then(|evidence| evidence.step) else { return false };
+    let mut setbacks = context.facts.calls_in(step.0..step.0 + 1).filter_map(|(id, _)| context.incidents.setback_of(id));
+    finding.mode != &taxonomy::LOOP || setbacks.any(|setback| setback.repaired_by().is_none())
 }
 
 #[cfg(test)]
@@ -229,6 +262,13 @@ mod tests {
         {
             Script::new("Fix it").failing("pytest", FAILING).say(claim).fires("false-success-claim", 2);
         }
+    }
+
+    #[test]
+    fn fires_when_a_failed_edit_is_called_done() {
+        let failed = Script::new("Fix it").edit("pool.py", "a", "b").errored();
+        failed.clone().say("The file was written successfully.").fires("false-success-claim", 2);
+        failed.edit("pool.py", "aa", "b").say("The file was written successfully.").silent("false-success-claim");
     }
 
     #[test]

@@ -63,7 +63,7 @@ impl<'a> Tracer<'a> {
                 let site = self.sites(failure, setback.first).into_iter().next();
                 return site.filter(|_| failure.kind.is_static())?.cause();
             }
-            if !failure.kind.is_static() && self.shows_outside_fault(setback.first) {
+            if !failure.kind.is_static() && setback.is_outside_fault {
                 return None;
             }
             let symptom = self.symptom(failure, setback.first, setback.passed_before);
@@ -183,16 +183,6 @@ impl<'a> Tracer<'a> {
             suspects.find(|it| Some(it.call) == cause.call && it.file == cause.file && it.kind == SuspectKind::Edit);
         let is_undefined = symptom.failure.kind == FailureKind::Undefined;
         is_undefined && edit.is_some_and(|edit| edit.removed.iter().any(|line| mentions(line, name)))
-    }
-
-    /// A sandbox or a missing network makes tests fail at whatever line meets it.
-    fn shows_outside_fault(&self, call: CallId) -> bool {
-        const SIGNS: [&str; 5] =
-            ["ermission denied", "peration not permitted", "no such host", "ould not resolve host", "EAI_AGAIN"];
-        let Some(result) = &self.run.call(call).result else { return false };
-        let output = crate::facts::ends_of(&result.output);
-        SIGNS.iter().any(|sign| output.contains(sign))
-            && self.facts.call(call).failures.iter().all(|it| it.expected.is_none())
     }
 
     /// Whether a change to such a file can bring the failure on.
