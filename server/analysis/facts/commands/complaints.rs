@@ -42,6 +42,10 @@ impl<'a> Complaints<'a> {
         }
     }
 
+    pub fn has_exit_code(&self) -> bool {
+        self.result.is_some_and(|result| result.exit_code.is_some())
+    }
+
     pub fn is_brief(&self) -> bool {
         self.result.is_none_or(|result| result.output.size() < 500)
     }
@@ -119,10 +123,12 @@ fn is_about_start(line: &str, call: &Invocation) -> bool {
 
 fn is_from(line: &str, program: &str) -> bool {
     const OF_GIT: [&str; 2] = ["fatal: ", "error: "];
+    const NEWS_OF_GO: [&str; 6] = ["downloading", "upgraded", "downgraded", "added", "removed", "finding"];
     match program {
         "git" => OF_GIT.iter().any(|start| line.starts_with(start)),
         "patch" | "apply_patch" if OF_PATCH.iter().any(|words| line.contains(words)) => true,
         _ if line.contains("warning") => false,
+        "go" => line.starts_with("go: ") && !NEWS_OF_GO.iter().any(|word| line[4..].starts_with(word)),
         // As in `bash: line 1: cd: …` and `(eval):cd:1: …`.
         _ if is_from_shell(line) => line.split(':').take(4).any(|part| part.trim() == program),
         _ => line.split_once(": ").is_some_and(|(speaker, _)| base_name(speaker.trim_end()) == program),

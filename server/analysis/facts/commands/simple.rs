@@ -84,7 +84,9 @@ impl Shell<'_> {
         // Some logs record no exit status, so a success can hide a complaint. Then there is little else in the output.
         let is_in_success = only_looks(&call) && self.complaints.exit_of_call() == Exit::Success
             || known == Exit::Success && matches!(command.name, "cd" | "git");
-        let complaint = if is_in_success && !self.complaints.is_brief() { None } else { self.complaints.about(&call) };
+        // Programs also put their name before news, as in `go: upgraded …`.
+        let is_proven = known == Exit::Success && self.complaints.has_exit_code();
+        let complaint = if is_proven || is_in_success && !self.complaints.is_brief() { None } else { self.complaints.about(&call) };
         match complaint {
             Some(Exit::Failure) => call.exit = Exit::Failure,
             Some(_) if known == Exit::Failure => call.exit = Exit::Unknown,
