@@ -37,10 +37,14 @@ test("the raw log, and its fixes", async ({ code, page }) => {
 test("the incidents beside a transcript", async ({ code, page }) => {
   await code.open(fixture(SESSION), SESSION);
   await code.command("trajlint: Show Transcript");
-  await code.command("trajlint: Show Incidents");
+  await expect(code.tab).toContainText(".md");
+  await code.editor.locator(".codelens-decoration").getByText("List the incidents").click();
   await page.getByRole("heading", { name: "Recent Runs" }).click();
   await code.incidents.getByRole("treeitem").filter({ hasText: "go build" }).click();
   await code.hover("Caused by step 10");
+  // Off the tab, whose tooltip would show.
+  await page.mouse.move(200, 600);
+  await expect(page.locator(".workbench-hover")).toBeHidden();
   await page.screenshot({ path: image("vscode-incidents") });
 });
 

@@ -34,6 +34,7 @@ test("from the incidents of a transcript to a failing test, its cause and an und
   code.write("money/money.go", fixture("session-money.go"));
   await code.open(SESSION);
   await code.command("trajlint: Show Transcript");
+  await expect(code.tab).toContainText(".md");
   await code.editor.locator(".codelens-decoration").getByText("List the incidents").click();
   await expect(code.incidents).toContainText("run.jsonl.trajlint.md");
   await code.incidents.getByRole("treeitem").filter({ hasText: "TestDisplay" }).click();

@@ -31,7 +31,7 @@ local function open(title, entries)
   vim.fn.setqflist({}, ' ', { title = title, items = entries, quickfixtextfunc = lay_out })
   vim.cmd('botright copen ' .. TALLEST)
   -- A long list is skimmed, a row for each entry; a short one is read whole.
-  vim.wo[0][0].wrap = true
+  vim.wo[0][0].wrap, vim.wo[0][0].linebreak = true, true
   vim.wo[0][0].wrap = vim.api.nvim_win_text_height(0, {}).all <= TALLEST
   vim.api.nvim_win_set_height(0, math.min(vim.api.nvim_win_text_height(0, {}).all, TALLEST))
 end
