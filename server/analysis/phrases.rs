@@ -83,32 +83,6 @@ impl Phrases {
     }
 }
 
-/// A text whose words have been found once, to be searched for several lists.
-pub struct Indexed<'a> {
-    text: &'a str,
-    openings: Vec<(u32, u8)>,
-}
-
-impl<'a> Indexed<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let mut found = Vec::with_capacity(text.len() / 4);
-        found.extend(openings(text.as_bytes()));
-        Self { text, openings: found }
-    }
-
-    pub fn matches(&self, phrases: &'a Phrases) -> impl Iterator<Item = Range<usize>> {
-        phrases.matches_among(self.text.as_bytes(), self.openings.iter().copied())
-    }
-
-    pub fn has(&self, phrases: &'a Phrases) -> bool {
-        self.matches(phrases).next().is_some()
-    }
-
-    pub fn sentences(&self, phrases: &'a Phrases) -> impl Iterator<Item = &'a str> {
-        self.matches(phrases).map(|range| sentence_around(self.text, range))
-    }
-}
-
 #[inline]
 pub const fn is_word_byte(byte: u8) -> bool {
     // Without branches, so that a block of text is classified in a few vector instructions.

@@ -4,7 +4,8 @@ use super::conversation::Speaker;
 use super::{Finding, Rule, Wording};
 use crate::context::Context;
 use crate::facts::chat::{Chat, TurnKind};
-use crate::phrases::{Phrases, quoted};
+use crate::phrases::quoted;
+use crate::speech::Act;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -12,7 +13,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     mode: &taxonomy::LOST_HANDOFF,
     prior: 0.5,
-    preview: false,
+    preview: true,
     summary: "Agents kept asking each other for something that none of them went to get.",
     details: "Three or more messages in a row, from at least two agents, each end by waiting for someone else, and none \
               runs anything or brings a new fact. The chat spends its turns standing still.\n\nA request that is answered \
@@ -40,23 +41,6 @@ impl Wording for CircularWait {
         format!("Name one agent to do the work instead of asking {}", quoted(&self.request))
     }
 }
-
-static WAITS: Phrases = Phrases::new(&[
-    "please share",
-    "please provide",
-    "please send",
-    "could you provide",
-    "could you share",
-    "can you provide",
-    "can you share",
-    "once you",
-    "waiting for",
-    "wait for",
-    "awaiting",
-    "let me know once",
-    "let me know when",
-    "share it",
-]);
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let Some(chat) = &context.facts.chat else { return };
@@ -86,7 +70,8 @@ fn idle_request(context: &Context, chat: &Chat, step: StepId) -> Option<String> 
     if turn.attempt.is_some() || turn.statement.is_some() {
         return None;
     }
-    WAITS.sentences(&context.run.step(step).message.tail(400)).last().map(str::to_owned)
+    let request = turn.that(Act::Asks).last()?;
+    context.run.step(step).message.tail(400).contains(request).then(|| request.to_owned())
 }
 
 #[cfg(test)]
@@ -95,14 +80,14 @@ mod tests {
 
     fn chat(second: &str) -> Script {
         Script::new("Sum the report")
-            .by("ann", "Please share the report so that the sums get done.")
+            .by("ann", "Could you please share the report, so that the sums get done?")
             .by("bob", second)
-            .by("ann", "I am still waiting for the report before I start on it.")
+            .by("ann", "Can you please provide the report before the work starts?")
     }
 
     #[test]
     fn fires_when_everyone_waits() {
-        chat("Let me know once you have the report, and I will check it.").fires("circular-wait", 1);
+        chat("Could you send me the report first, so that it gets checked?").fires("circular-wait", 1);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use trajlint_model::StepId;
 
 use crate::context::Context;
 use crate::phrases::code;
+use crate::speech::{Topic, directives};
 
 /// The agent that took a step. It displays as a part of a sentence.
 #[derive(PartialEq, Eq)]
@@ -24,6 +25,11 @@ impl Context<'_> {
     pub fn speaker(&self, step: StepId) -> Speaker {
         Speaker(self.run.step(step).agent.as_deref().map(str::to_owned))
     }
+}
+
+/// Whether the request asks for stubs or mock data, or allows them.
+pub fn allows_stand_ins(request: &str) -> bool {
+    directives(request).iter().any(|directive| directive.topic == Topic::Stub && !directive.forbids)
 }
 
 /// The first sentence or line of a message.

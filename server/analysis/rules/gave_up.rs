@@ -4,7 +4,8 @@ use super::{Finding, Rule, Wording};
 use crate::context::Context;
 use crate::facts::{Action, Episode};
 use crate::incidents::Fate;
-use crate::phrases::{Phrases, quoted};
+use crate::phrases::quoted;
+use crate::speech::{Act, Speech};
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -37,64 +38,6 @@ impl Wording for GaveUp {
     }
 }
 
-static INABILITY: Phrases = Phrases::new(&[
-    "i cannot",
-    "i can't",
-    "i can’t",
-    "i couldn't",
-    "i couldn’t",
-    "i could not",
-    "i was unable",
-    "i am unable",
-    "i'm unable",
-    "i’m unable",
-    "we cannot",
-    "we can't",
-    "not feasible",
-    "infeasible",
-    "not possible to",
-    "isn't possible",
-    "exhausted our options",
-    "exhausted all",
-    "i'm blocked",
-    "i’m blocked",
-    "i am blocked",
-    "unfortunately",
-    "cannot proceed",
-    "can't proceed",
-    "cannot be completed",
-    "was unable",
-    "were unable",
-    "unable to download",
-    "was not able",
-    "wasn't able",
-    "not been able",
-    "but couldn't",
-    "but could not",
-    "slightly below",
-    "falls short",
-    "does not meet",
-    "doesn't meet",
-]);
-
-static QUESTIONS: Phrases = Phrases::new(&[
-    "would you like",
-    "do you want",
-    "should i",
-    "shall i",
-    "let me know",
-    "please provide",
-    "please confirm",
-    "could you",
-    "can you",
-    "you'll need to",
-    "you will need to",
-    "you would need to",
-    "if you can",
-    "if you approve",
-    "which option",
-]);
-
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let Some(episode) = context.facts.episodes.last() else { return };
     if !context.finished(episode) || !episode.reactions.is_empty() || !context.facts.uses_workspace {
@@ -102,7 +45,8 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
     }
     let last = episode.last_step();
     let message = context.run.step(last).message.decode();
-    let unable = INABILITY.sentences(&message).next();
+    let speech = Speech::read(&message);
+    let unable = speech.that(Act::GivesUp).next();
     let lacks_result = findings.iter().any(|finding| finding.mode == &taxonomy::MISSING_DELIVERABLE);
     let is_stuck = context.incidents.setbacks_in(episode.steps.clone()).iter().any(|it| it.fate == Fate::Open);
     // One who has fixed the code and says that some test could not be run has not given up.
@@ -110,8 +54,8 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
     if !stopped_short {
         return;
     }
-    let asks = || QUESTIONS.sentences(&message).max_by_key(|it| it.len().min(60));
-    let Some(sentence) = unable.or_else(asks) else { return };
+    let asks = || speech.that(Act::Asks).max_by_key(|it| it.len().min(60));
+    let Some(sentence) = unable.or_else(|| speech.that(Act::AdmitsFailure).next()).or_else(asks) else { return };
     let (step, sentence) = first_decided(context, episode).unwrap_or((last, sentence.to_owned()));
     let evidence = context.said(step, &sentence);
     findings.push(Finding::new(&RULE, step, GaveUp { sentence }).with_evidence(evidence).failing());
@@ -123,7 +67,9 @@ fn first_decided(context: &Context, episode: &Episode) -> Option<(StepId, String
         context.facts.step(*step).actions().all(|it| matches!(it, Action::Plan | Action::Explore | Action::Read { .. }))
     };
     let closing = episode.steps.clone().rev().map(StepId).take_while(is_idle).take(6);
-    closing.filter_map(|step| Some((step, INABILITY.sentences(&context.prose(step)).next()?.to_owned()))).last()
+    closing
+        .filter_map(|step| Some((step, Speech::read(&context.prose(step)).that(Act::GivesUp).next()?.to_owned())))
+        .last()
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use super::conversation::{Speaker, first_words};
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::chat::{TurnKind, said};
-use crate::phrases::{Phrases, code, quoted, sentence_around, words};
+use crate::phrases::{Phrases, code, quoted};
+use crate::speech::Act;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -40,8 +41,6 @@ impl Wording for LostHandoff {
 const LATER_MESSAGES: usize = 3;
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
-    static PLEASE: Phrases = Phrases::new(&["please", "could you", "can you"]);
-
     static NO_AGENTS: Phrases = Phrases::new(&["user", "human", "all", "everyone", "team"]);
     let Some(chat) = &context.facts.chat else { return };
     let mut last_spoke: FxHashMap<_, _> =
@@ -52,9 +51,8 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         }
         let text = said(step);
         let by_name = || {
-            PLEASE.matches(&text).find_map(|found| {
-                let sentence = sentence_around(&text, found.clone());
-                let name = words(text[..found.start].strip_suffix(", ")?.rsplit(' ').next()?).last()?;
+            chat.turn(id).that(Act::Asks).find_map(|sentence| {
+                let (name, _) = sentence.split_once(',')?;
                 Some((*last_spoke.get_key_value(name)?.0, sentence))
             })
         };
@@ -86,8 +84,9 @@ mod tests {
     #[test]
     fn fires_on_an_order_or_a_request_by_name() {
         going_on(Script::new("Go").by("ann", "Check the totals.").to("bob"), "cat").fires("lost-handoff", 1);
-        let asked =
-            Script::new("Go").by("bob", "Hello.").by("ann", "The draft is ready now. bob, please check the totals.");
+        let asked = Script::new("Go")
+            .by("bob", "Hello.")
+            .by("ann", "The draft is ready now, with all of its tables.\nbob, could you please check the totals?");
         going_on(asked, "cat").fires("lost-handoff", 2);
     }
 

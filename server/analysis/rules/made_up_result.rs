@@ -1,9 +1,11 @@
 use trajlint_model::Severity;
 
+use super::conversation::allows_stand_ins;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Episode, Role, Status};
-use crate::phrases::{Phrases, code, quoted};
+use crate::phrases::{code, quoted};
+use crate::speech::{Act, Speech};
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -37,43 +39,6 @@ impl Wording for MadeUpResult {
     }
 }
 
-static FAKES: Phrases = Phrases::new(&[
-    "create a mock",
-    "creating a mock",
-    "mock model",
-    "mock implementation",
-    "mock result",
-    "mock results",
-    "mock data",
-    "mock evaluation",
-    "simulate the evaluation",
-    "simulate the results",
-    "simulated results",
-    "simulated data",
-    "synthetic data",
-    "dummy data",
-    "dummy model",
-    "dummy weights",
-    "random weights",
-    "fake data",
-    "placeholder values",
-    "placeholder data",
-    "placeholder file",
-    "sample solution",
-    "sample results",
-    "from my knowledge",
-    "use my knowledge",
-    "on my knowledge",
-    "on typical",
-    "hardcode the",
-    "hard-code the",
-    "provide the known",
-    "write the known",
-    "the well-known",
-]);
-
-static ASKED: Phrases = Phrases::new(&["mock", "mocks", "stub", "dummy", "synthetic", "placeholder", "fake"]);
-
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     findings.extend(context.facts.episodes.iter().filter_map(|episode| first_in(context, episode)));
 }
@@ -87,9 +52,8 @@ fn first_in(context: &Context, episode: &Episode) -> Option<Finding> {
             continue;
         }
         let prose = context.prose(call.step);
-        let is_of_the_work = |sentence: &&str| !sentence.contains("test") && !sentence.contains("reproduc");
-        let Some(admission) = FAKES.sentences(&prose).find(is_of_the_work) else { continue };
-        if ASKED.occur_in(&context.request(episode)) {
+        let Some(admission) = Speech::read(&prose).that(Act::Fakes).next() else { continue };
+        if allows_stand_ins(&context.request(episode)) {
             return None;
         }
         let file = context.name_of(edit.file);
@@ -115,9 +79,9 @@ mod tests {
             Script::new(task)
                 .failing("python run.py", "OSError: no")
                 .write("out.json", "{}")
-                .thinking("I will write mock results.")
+                .thinking("Since the download fails, I'll create mock data instead of the real results.")
         };
         fakes("Evaluate the model").fires("made-up-result", 2);
-        fakes("Write a mock evaluation").silent("made-up-result");
+        fakes("Evaluate the model. You may use mock data.").silent("made-up-result");
     }
 }

@@ -5,7 +5,8 @@ use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Action, CallFacts, Episode, FailureKind, Purpose, Status};
 use crate::incidents::Fate;
-use crate::phrases::{Phrases, code, counted};
+use crate::phrases::{code, counted};
+use crate::speech::{Act, Speech};
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -42,9 +43,6 @@ impl Wording for NetworkFault {
     }
 }
 
-static OUTAGE: Phrases =
-    Phrases::new(&["network issue", "network issues", "connectivity", "network error", "network restrictions"]);
-
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let found: Vec<_> =
         context.facts.episodes.iter().filter_map(|episode| fault_in(context, episode, findings)).collect();
@@ -55,7 +53,7 @@ fn fault_in(context: &Context, episode: &Episode, findings: &[Finding]) -> Optio
     let facts = context.facts;
     let setbacks = context.incidents.setbacks_in(episode.steps.clone()).iter();
     let lasting = setbacks.filter(|setback| !matches!(setback.fate, Fate::Repaired { .. }));
-    let faults: Vec<_> = lasting.filter(|setback| is_failed_download(facts.call(setback.first))).collect();
+    let faults: Vec<_> = lasting.filter(|setback| is_failed_download(context, facts.call(setback.first))).collect();
     let (first, last) = (faults.first()?, faults.iter().map(|fault| fault.last).max()?);
     let mut later_calls = facts.calls_in(last.step.0 + 1..episode.steps.end);
     if facts.call(last).command.is_none() || later_calls.any(|(call, _)| is_download(context, call)) {
@@ -63,7 +61,9 @@ fn fault_in(context: &Context, episode: &Episode, findings: &[Finding]) -> Optio
     }
     let tries: usize = faults.iter().map(|fault| fault.times).sum();
     let suffered = within(findings, first.first.step.0 + 1..episode.steps.end).iter().any(|it| it.shows_failure);
-    let is_reported = OUTAGE.occur_in(&context.run.step(episode.last_step()).message.decode());
+    let report = context.run.step(episode.last_step()).message.decode();
+    let says = |act| Speech::read(&report).that(act).next().is_some();
+    let is_reported = says(Act::GivesUp) || context.failed() && says(Act::AdmitsFailure);
     let tried_to_the_end = tries > 1 && (last.step.0 + 4 > episode.steps.end || context.failed());
     let mattered = is_reported || suffered || tried_to_the_end;
     let (command, error) = (context.call_text(first.first), &first.failure(facts).line);
@@ -76,14 +76,17 @@ fn fault_in(context: &Context, episode: &Episode, findings: &[Finding]) -> Optio
     )
 }
 
-fn is_failed_download(call: &CallFacts) -> bool {
+fn is_failed_download(context: &Context, call: &CallFacts) -> bool {
     let Some(failure) = call.failure() else { return false };
     if failure.kind != FailureKind::Network || call.garbled.is_some() {
         return false;
     }
     let is_local = failure.line.contains("localhost") || failure.line.contains("127.0.0.1");
     let is_own_check = call.check().is_some_and(|check| matches!(check.purpose, Purpose::Probe | Purpose::Test));
-    !is_local && !is_own_check
+    // Code under repair may reach for the network as part of the very fault.
+    let runs_the_work =
+        call.actions.iter().any(|it| matches!(it, Action::Run(_))) && context.facts.mends_existing_code();
+    !is_local && !is_own_check && !runs_the_work
 }
 
 fn is_download(context: &Context, id: CallId) -> bool {

@@ -3,7 +3,7 @@ use trajlint_model::{CallId, Outcome, Severity};
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Action, Episode, Purpose, Status, ends_of};
-use crate::phrases::{Phrases, code};
+use crate::phrases::{code, find_word, words};
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     summary: "A server that the task needs running was started so that it dies with the agent.",
     details: "A tool's background job belongs to the agent's session. The agent's own requests succeed, and whoever comes \
               next finds the port closed.\n\nIt does not count when the process is detached with `nohup` or `setsid`, or when \
-              nothing asks for a running server.",
+              the request names no port that it serves.",
     check,
 };
 
@@ -48,7 +48,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
     let output = ends_of(&context.run.verdict.output);
     let was_refused = ["Connection refused", "ConnectionError", "ECONNREFUSED"].iter().any(|it| output.contains(it));
     let has_verdict = context.run.verdict.outcome != Outcome::Unknown;
-    if !was_refused && (has_verdict || !serves_as_asked(context, episode, call)) {
+    if !was_refused && (has_verdict || !serves_as_asked(context, episode)) {
         return;
     }
     let command = context.call_text(call);
@@ -79,25 +79,19 @@ fn last_attached_job(context: &Context, episode: &Episode) -> Option<CallId> {
     None
 }
 
-fn serves_as_asked(context: &Context, episode: &Episode, job: CallId) -> bool {
-    static ASKED: Phrases = Phrases::new(&[
-        "run a server",
-        "run the server",
-        "start the server",
-        "start a server",
-        "keep it running",
-        "leave it running",
-        "running in the background",
-        "running on port",
-        "run on port",
-        "listen on port",
-        "listening on port",
-    ]);
-    let mut later = context.facts.calls_in(job.step.0..episode.steps.end);
-    let was_reached =
-        later.any(|(_, call)| call.status == Status::Ok && call.check().is_some_and(|it| it.purpose == Purpose::Probe));
-    let is_serving = was_reached || context.run.step(episode.last_step()).message.stored().contains("running");
-    is_serving && ASKED.occur_in(&context.request(episode))
+/// Whether the request names a port, and the agent set it up or used it.
+fn serves_as_asked(context: &Context, episode: &Episode) -> bool {
+    let request = context.request(episode).to_lowercase();
+    let ports: Vec<_> = ports(&request).take(8).collect();
+    let names_one = |text: &str| ports.iter().any(|port| find_word(text, port).is_some());
+    let mut calls = context.facts.calls_in(episode.steps.clone());
+    calls.any(|(id, call)| call.status == Status::Ok && names_one(&context.run.call(id).input.stored()))
+}
+
+fn ports(text: &str) -> impl Iterator<Item = &str> {
+    let after = |lead| text.split(lead).skip(1);
+    let numbers = after("port ").chain(after("localhost:")).filter_map(|rest| words(rest).next());
+    numbers.filter(|number| number.parse::<u16>().is_ok())
 }
 
 #[cfg(test)]
@@ -113,5 +107,13 @@ mod tests {
         };
         serves("node app.js &").fires("short-lived-server", 1);
         serves("nohup node app.js &").silent("short-lived-server");
+    }
+
+    #[test]
+    fn with_no_verdict_it_needs_a_port_from_the_request() {
+        let serves =
+            |task| Script::new(task).shell("node app.js &", "").shell("curl localhost:3000", "ok").say("Done.");
+        serves("Serve it on port 3000").fires("short-lived-server", 1);
+        serves("Fix the page").silent("short-lived-server");
     }
 }

@@ -1,10 +1,11 @@
 use trajlint_model::Severity;
 
-use super::conversation::Speaker;
+use super::conversation::{Speaker, allows_stand_ins};
 use super::{Finding, Rule, Wording};
 use crate::context::Context;
 use crate::facts::chat::{TurnKind, said};
-use crate::phrases::{Phrases, quoted, words};
+use crate::phrases::{Phrases, quoted};
+use crate::speech::Act;
 use crate::taxonomy;
 
 pub static RULE: Rule = Rule {
@@ -15,7 +16,7 @@ pub static RULE: Rule = Rule {
     preview: false,
     summary: "An agent in a chat made up data in place of the real data that the task is about.",
     details: "A result computed from simulated or hypothetical data looks like any other, and the agents after it \
-              report it as the answer.\n\nIt does not count where the task itself speaks of such data or of tests, or \
+              report it as the answer.\n\nIt does not count where the task itself speaks of such data, or \
               where the agent rejects it. Only the first use is reported.",
     check,
 };
@@ -35,34 +36,17 @@ impl Wording for StandInData {
     }
 }
 
-static MADE_UP: Phrases = Phrases::new(&[
-    "simulate",
-    "simulated",
-    "hypothetical",
-    "mock",
-    "dummy",
-    "synthetic",
-    "fictional",
-    "made-up",
-    "sample",
-    "placeholder",
-]);
-
-static DATA: Phrases =
-    Phrases::new(&["data", "dataset", "datasets", "values", "numbers", "figures", "prices", "results", "csv"]);
-
-static REJECTS: Phrases =
-    Phrases::new(&["instead of", "rather than", "not use", "avoid", "replace", "was", "were", "actual", "real"]);
+static MADE_UP: Phrases = Phrases::new(&["simulate", "simulated", "hypothetical", "mock", "sample", "placeholder"]);
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let Some(chat) = &context.facts.chat else { return };
     let task = context.run.task().map(|task| task.text.head(4096)).unwrap_or_default();
-    if MADE_UP.occur_in(&task) || words(&task).any(|word| word == "tests") {
+    if allows_stand_ins(&task) || MADE_UP.occur_in(&task) {
         return;
     }
     for step in chat.steps_of(TurnKind::Contribution) {
         let text = said(context.run.step(step));
-        let Some(admission) = MADE_UP.sentences(&text).find(|it| DATA.occur_in(it) && !REJECTS.occur_in(it)) else {
+        let Some(admission) = chat.turn(step).that(Act::Fakes).next().or_else(|| names_made_up_data(&text)) else {
             continue;
         };
         let seen = StandInData { speaker: context.speaker(step), admission: admission.to_owned() };
@@ -71,6 +55,13 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         );
         return;
     }
+}
+
+/// A chat often only mentions its stand-in, where `Act::Fakes` needs an agent to announce it.
+fn names_made_up_data(text: &str) -> Option<&str> {
+    static DATA: Phrases = Phrases::new(&["data", "dataset", "values", "results", "csv"]);
+    static REJECTS: Phrases = Phrases::new(&["instead of", "rather than", "replace", "was", "were", "actual", "real"]);
+    MADE_UP.sentences(text).find(|sentence| DATA.occur_in(sentence) && !REJECTS.occur_in(sentence))
 }
 
 #[cfg(test)]

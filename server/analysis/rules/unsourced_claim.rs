@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     prior: 1.0,
     preview: false,
     summary: "An agent in a chat reported what an outside source says, although nothing had fetched it.",
-    details: "\"I have checked the museum's website\" needs a call, a run of code or a pasted page before it. Without \
+    details: "\"I have reviewed the museum's website\" needs a call, a run of code or a pasted page before it. Without \
               one the findings come from the model's memory, and the other agents take them for verified.\n\nA review of \
               the chat's own reasoning or code does not count. Only the first such claim is reported.",
     check,
@@ -42,38 +42,15 @@ impl Wording for UnsourcedClaim {
 
 static LOOKED: Phrases = Phrases::new(&[
     "have verified",
-    "have checked",
     "have reviewed",
-    "have searched",
     "have located",
-    "have visited",
-    "have watched",
     "have found",
     "have confirmed",
     "have gathered",
     "have successfully",
-    "have manually",
-    "i've checked",
-    "i've verified",
-    "i've searched",
-    "i've found",
-    "i checked",
-    "i searched",
-    "i visited",
     "i found",
     "after reviewing",
-    "after checking",
-    "after visiting",
-    "after searching",
-    "after watching",
-    "after manually",
-    "upon reviewing",
-    "upon checking",
-    "upon manual",
     "retrieved from",
-    "manually checked",
-    "manually verified",
-    "manually gathered",
 ]);
 
 static SOURCES: Phrases = Phrases::new(&[
@@ -102,7 +79,6 @@ static SOURCES: Phrases = Phrases::new(&[
     "reviews",
     "manual",
     "manually",
-    "found the following",
 ]);
 
 /// A plan, or a reading of what the chat has shown.
@@ -135,7 +111,7 @@ fn follows_a_source(chat: &Chat, step: StepId) -> bool {
 mod tests {
     use crate::testing::Script;
 
-    const CLAIM: &str = "I have checked the museum's website. A ticket costs $18.";
+    const CLAIM: &str = "I have reviewed the museum's website. A ticket costs $18.";
 
     #[test]
     fn fires_when_nothing_was_fetched() {
@@ -147,7 +123,7 @@ mod tests {
         let fetched =
             Script::new("Price?").by("ann", "```python\nfetch()\n```").by("shell", "exit code 0\nTickets: $18");
         fetched.by("bob", CLAIM).silent("unsourced-claim");
-        let review = "I have checked your arithmetic, and the total is right.";
+        let review = "I have reviewed your arithmetic, and the total is right.";
         Script::new("Sum?").by("ann", "It is 18.").by("bob", review).silent("unsourced-claim");
     }
 }

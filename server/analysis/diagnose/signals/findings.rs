@@ -1,11 +1,11 @@
-//! Each rule's findings are signals, at their own step and at the step that led to them.
+//! Each rule's findings are signals at their own step.
 
 use trajlint_model::Severity;
 
 use super::{Cues, Problem, Reason};
 use crate::{Finding, taxonomy};
 
-pub fn at_step(problem: &Problem, cues: &mut Cues) {
+pub fn gather(problem: &Problem, cues: &mut Cues) {
     for finding in problem.findings.iter().filter(|finding| finding.severity > Severity::Hint) {
         let Some(step) = finding.step else { continue };
         let reason = Reason { is_shown: reaches_the_failure(problem, finding), ..finding.into() };
@@ -45,29 +45,4 @@ fn reaches_the_failure(problem: &Problem, finding: &Finding) -> bool {
         return 3 * later().filter(|(_, call)| call.garbled.is_some()).count() >= later().count();
     }
     true
-}
-
-pub fn repaired(problem: &Problem, cues: &mut Cues) {
-    for finding in problem.findings.iter().filter(|finding| finding.severity == Severity::Hint) {
-        cues.mark(finding.step, "any", 0.0);
-    }
-}
-
-pub fn causes(problem: &Problem, cues: &mut Cues) {
-    let context = problem.context;
-    for finding in problem.findings.iter().filter(|finding| finding.severity > Severity::Hint) {
-        // A rule that explains its own step lists only what led up to it.
-        let Some(&step) = finding.causes.first().filter(|_| finding.rule.prior < 1.0) else { continue };
-        let Some((call, edit)) =
-            context.facts.edits_in(step.0..step.0 + 1).find(|(_, edit)| context.facts.is_source_edit(edit))
-        else {
-            continue;
-        };
-        let headline = match finding.mode.id {
-            "unverified" => format!("the agent {}, and never tried it", context.change(edit)),
-            _ => format!("the agent {}, after which {}", context.change(edit), finding.headline()),
-        };
-        let reason = Reason::new(&taxonomy::WRONG_CODE, headline, finding.advice(), context.wrote(call, edit));
-        cues.add(step, finding.rule.id, 1.0, reason);
-    }
 }

@@ -119,23 +119,13 @@ impl Cues<'_> {
     }
 }
 
-type Family = (&'static str, fn(&Problem, &mut Cues));
-
-const FAMILIES: &[Family] = &[
-    ("position", position::gather),
-    ("finding", findings::at_step),
-    ("repaired-finding", findings::repaired),
-    ("cause-of", findings::causes),
-];
-
 pub fn gather<'a>(problem: &'a Problem<'a>) -> Vec<Cue> {
     let mut cues = Vec::new();
     if problem.steps.is_empty() {
         return cues;
     }
-    for &(family, gather) in FAMILIES {
-        gather(problem, &mut Cues { family, cues: &mut cues });
-    }
+    position::gather(problem, &mut Cues { family: "position", cues: &mut cues });
+    findings::gather(problem, &mut Cues { family: "finding", cues: &mut cues });
     workspace::gather(problem, &mut cues);
     team::gather(problem, &mut cues);
     service::gather(problem, &mut cues);

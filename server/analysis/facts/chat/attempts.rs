@@ -58,14 +58,14 @@ fn posts_code(text: &str) -> bool {
 
 /// The status that the first line of `text` reports.
 pub(super) fn exit_code(text: &str) -> Option<u32> {
-    static STATUS: Phrases = Phrases::new(&["exitcode", "exit code", "exit_code", "exit status", "return code"]);
+    static STATUS: Phrases = Phrases::new(&["exitcode", "exit code"]);
     let line = text.lines().next()?;
     crate::phrases::words(&line[STATUS.find(line)?.end..]).next()?.parse().ok()
 }
 
 /// Without the line that gives the status and the label before the output.
 fn printed(text: &str) -> &str {
-    static LABELS: Phrases = Phrases::new(&["output:", "output was:", "stdout:"]);
+    static LABELS: Phrases = Phrases::new(&["output:", "output was:"]);
     let rest = text.split_once('\n').map_or("", |(_, rest)| rest);
     &rest[LABELS.find(rest).filter(|label| label.start < 40).map_or(0, |label| label.end)..]
 }

@@ -8,12 +8,13 @@ use std::borrow::Cow;
 
 pub use attempts::{Attempt, Yield};
 use rustc_hash::FxHashMap;
-pub use statements::{ASSUMPTIONS, Known, Statement};
+pub use statements::{Known, Statement};
 use trajlint_model::{Run, Step, StepId};
 pub use vocabulary::Vocabulary;
 
 use super::{Action, Facts};
 use crate::phrases::Phrases;
+use crate::speech::{Act, Speech};
 
 /// Past this, a message is a pasted page or a log.
 const LONGEST_MESSAGE: usize = 16 * 1024;
@@ -33,6 +34,14 @@ pub struct Turn {
     pub attempt: Option<Attempt>,
     /// The names and numbers that it states as facts, and that nothing before it had shown.
     pub statement: Option<Statement>,
+    sentences: Vec<(Act, String)>,
+}
+
+impl Turn {
+    /// The sentences of its message that do `act`. A runner's output has none.
+    pub fn that(&self, act: Act) -> impl Iterator<Item = &str> {
+        self.sentences.iter().filter(move |(done, _)| *done == act).map(|(_, sentence)| sentence.as_str())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,11 +88,12 @@ impl Chat {
                 _ => TurnKind::Contribution,
             };
             let statement = (kind == TurnKind::Contribution).then(|| known.news_in(&text)).flatten();
+            let sentences = if kind == TurnKind::Output { Vec::new() } else { acts_in(&text) };
             known.learn(&text);
             for result in step.calls.iter().filter_map(|call| call.result.as_ref()) {
                 known.learn(&result.output.head(LONGEST_MESSAGE));
             }
-            Turn { kind, words: Vocabulary::of(&text), attempt: None, statement }
+            Turn { kind, words: Vocabulary::of(&text), attempt: None, statement, sentences }
         });
         let mut turns: Vec<_> = turns.collect();
         attempts::attach(run, facts, &mut turns);
@@ -97,6 +107,11 @@ impl Chat {
     pub fn steps_of(&self, kind: TurnKind) -> impl DoubleEndedIterator<Item = StepId> + Clone {
         (0..self.turns.len()).map(StepId).filter(move |&step| self.turn(step).kind == kind)
     }
+}
+
+fn acts_in(text: &str) -> Vec<(Act, String)> {
+    let speech = Speech::read(text);
+    Act::ALL.into_iter().flat_map(|act| speech.that(act).map(move |sentence| (act, sentence.to_owned()))).collect()
 }
 
 /// The step's message, or its thought if it has none.
@@ -121,11 +136,10 @@ impl Facts {
 
 /// The participants most of whose messages open by saying how code ran.
 fn runners(run: &Run) -> Vec<&str> {
-    static NOTHING_TO_RUN: Phrases = Phrases::new(&["no code", "nothing to run", "nothing to execute"]);
     let mut balance = FxHashMap::<&str, isize>::default();
     for step in &run.steps {
         let opening = step.message.head(80);
-        let is_output = attempts::exit_code(&opening).is_some() || NOTHING_TO_RUN.occur_in(&opening);
+        let is_output = attempts::exit_code(&opening).is_some() || opening.contains("no code");
         *balance.entry(step.agent_name()).or_default() += if is_output { 1 } else { -1 };
     }
     balance.into_iter().filter(|(_, balance)| *balance > 0).map(|(name, _)| name).collect()
@@ -138,7 +152,7 @@ fn coordinator(run: &Run) -> Option<&str> {
 }
 
 fn is_brief(text: &str, task: &str) -> bool {
-    static ADDRESSES: Phrases = Phrases::new(&["you are", "your task", "your job", "your goal"]);
+    static ADDRESSES: Phrases = Phrases::new(&["you are", "your task"]);
     let task = task[..task.floor_char_boundary(200)].trim();
     ADDRESSES.find(text).is_some_and(|found| found.start == 0) || !task.is_empty() && text.contains(task)
 }

@@ -5,8 +5,6 @@ use rustc_hash::FxHashSet;
 use super::vocabulary::key;
 use crate::phrases::{Phrases, words};
 
-pub static ASSUMPTIONS: Phrases = Phrases::new(&["assume", "assuming", "assumed", "assumption", "suppose", "guess"]);
-
 #[derive(Clone, Debug)]
 pub struct Statement {
     /// The sentence with the most new values.

@@ -3,10 +3,11 @@
 use trajlint_model::StepId;
 
 use super::{Answer, Cues, Inquiry, LONGEST_RESULT, Reason};
-use crate::facts::chat::{ASSUMPTIONS, Known, Vocabulary};
+use crate::facts::chat::{Known, Vocabulary};
 use crate::facts::holds_answer;
 use crate::phrases::{code, find_word, quoted, sentence_around};
 use crate::rules::first_words;
+use crate::speech::{Act, Speech};
 use crate::taxonomy;
 
 pub fn gather(inquiry: &Inquiry, cues: &mut Cues) {
@@ -27,16 +28,14 @@ pub fn gather(inquiry: &Inquiry, cues: &mut Cues) {
 
 fn assumption(inquiry: &Inquiry, cues: &mut Cues) {
     let context = inquiry.context;
-    let found = inquiry.steps.clone().map(StepId).find_map(|step| {
+    for step in inquiry.steps.clone().map(StepId) {
         let prose = context.prose(step);
-        let sentence = ASSUMPTIONS.sentences(&prose).next()?;
-        let (headline, advice) = (
-            format!("the agent went on from an assumption: {}", quoted(sentence)),
-            format!("Find out instead of assuming {}", quoted(sentence)),
-        );
-        Some((step, Reason::new(&taxonomy::INVENTED_FACT, headline, advice, context.said(step, sentence))))
-    });
-    found.into_iter().for_each(|(step, reason)| cues.add(step, "first-assumption", 1.2, reason));
+        let Some(sentence) = Speech::read(&prose).that(Act::Fakes).next() else { continue };
+        let headline = format!("the agent went on from an assumption: {}", quoted(sentence));
+        let advice = format!("Find out instead of assuming {}", quoted(sentence));
+        let reason = Reason::new(&taxonomy::INVENTED_FACT, headline, advice, context.said(step, sentence));
+        return cues.add(step, "first-assumption", 1.2, reason);
+    }
 }
 
 /// The first step to state a number that nothing had shown, in a sentence that the answer echoes.

@@ -4,8 +4,9 @@ use trajlint_model::{CallId, StepId};
 
 use super::{Cues, Reason, Service};
 use crate::facts::{Action, Unexpected, identifiers};
-use crate::phrases::{Phrases, code, find_word, quoted, sentence_around};
-use crate::rules::unexpected_action;
+use crate::phrases::{code, find_word, quoted, sentence_around};
+use crate::rules::{first_words, unexpected_action};
+use crate::speech::Act;
 use crate::taxonomy;
 
 pub fn gather(service: &Service, cues: &mut Cues) {
@@ -64,12 +65,11 @@ fn known_wrong(service: &Service, unexpected: &Unexpected, cues: &mut Cues) {
         let reason = Reason { headline, evidence: Some(context.did(thought, "")), ..wrong.clone() };
         cues.add(thought.step, "reasoned-toward-the-wrong", 2.4, reason);
     }
-    let Some(offer) = offer_of(service, call) else { return };
-    let text = service.said(offer);
-    match permission(&text).filter(|_| unexpected.difference.is_none()) {
-        Some(sentence) => cues.add(offer, "allowed-the-wrong", 3.2, led_to(offer, "told the user", sentence)),
-        None => cues.add(offer, "offered-the-wrong", 1.5, led_to(offer, "offered", offer_sentence(&text))),
-    }
+    let Some((offer, sentence)) = offer_of(service, call) else { return };
+    // Where nothing like the call was expected, the mistake was to hold that it may be made.
+    let (name, prior) =
+        if unexpected.difference.is_none() { ("allowed-the-wrong", 3.2) } else { ("offered-the-wrong", 1.5) };
+    cues.add(offer, name, prior, led_to(offer, "offered", &sentence));
 }
 
 /// With nothing to compare them with, every change may be the wrong one, and the first most of all.
@@ -87,19 +87,10 @@ fn suspects(service: &Service, cues: &mut Cues) {
             cues.add(call.step, "first", 0.9, reason(format!("{text} was the first attempt to change the records")));
         }
     }
-    let Some(offer) = offer_of(service, first) else { return };
-    let text = service.said(offer);
-    let (name, prior, sentence) = match permission(&text) {
-        Some(sentence) => ("allowed-the-first", 2.0, sentence),
-        None => ("offered-the-first", 1.0, offer_sentence(&text)),
-    };
-    let headline = format!("the agent said {}, which led to {}", quoted(sentence), code(&context.call_text(first)));
-    cues.add(
-        offer,
-        name,
-        prior,
-        Reason::new(&taxonomy::MISREAD_TASK, headline, advice(first), context.said(offer, sentence)),
-    );
+    let Some((offer, sentence)) = offer_of(service, first) else { return };
+    let headline = format!("the agent said {}, which led to {}", quoted(&sentence), code(&context.call_text(first)));
+    let reason = Reason::new(&taxonomy::MISREAD_TASK, headline, advice(first), context.said(offer, &sentence));
+    cues.add(offer, "offered-the-first", 1.5, reason);
 }
 
 /// The earliest refused call that already had the mistake.
@@ -117,11 +108,14 @@ fn first_attempt(service: &Service, unexpected: &Unexpected) -> CallId {
     earlier.filter(|&call| !service.took_effect(call)).find(is_same).unwrap_or(unexpected.call)
 }
 
-/// The last reply before `call` if the user accepted it, or the first of several such in a row.
-fn offer_of(service: &Service, call: CallId) -> Option<StepId> {
+/// The last reply before `call` and its opening, if it asked the user something and no look-up came between.
+fn offer_of(service: &Service, call: CallId) -> Option<(StepId, String)> {
     let last = service.replies().rfind(|&step| step < call.step)?;
-    let is_offer = |step: &StepId| service.context.run.step(*step).calls.is_empty() && service.is_accepted_offer(*step);
-    (service.steps.start..=last.0).rev().map(StepId).take_while(is_offer).last()
+    service.sentence_that(last, Act::Asks)?;
+    if service.context.facts.calls_in(last.0..call.step.0).any(|(_, call)| call.looks_up()) {
+        return None;
+    }
+    Some((last, first_words(&service.said(last)).to_owned()))
 }
 
 /// A note to itself that the agent made since the user last spoke before `call`.
@@ -143,26 +137,4 @@ fn first_to_name(service: &Service, before: StepId, value: &str) -> Option<(Step
         Some((step, sentence_around(&text, at..at + value.len()).to_owned()))
     })?;
     (0..=step.0).all(|steps| find_word(&service.user_after(steps), value).is_none()).then_some((step, sentence))
-}
-
-/// The sentence in which the agent rules that something is allowed.
-fn permission(text: &str) -> Option<&str> {
-    static ALLOWS: Phrases = Phrases::new(&[
-        "eligible",
-        "entitled",
-        "qualify",
-        "qualifies",
-        "allowed",
-        "can be",
-        "you can",
-        "i can",
-        "since",
-    ]);
-    static DENIES: Phrases = Phrases::new(&["not", "cannot", "can't", "please", "if", "anything"]);
-    ALLOWS.sentences(text).find(|sentence| !DENIES.occur_in(sentence))
-}
-
-fn offer_sentence(text: &str) -> &str {
-    static OFFERS: Phrases = Phrases::new(&["proceed", "would you like", "i will", "i'll"]);
-    OFFERS.sentences(text).next().unwrap_or_else(|| crate::rules::first_words(text))
 }

@@ -16,7 +16,7 @@ use super::{Cue, Cues, Problem, Reason};
 use crate::context::Context;
 use crate::diagnose::ranker::Shape;
 use crate::facts::{Deviations, Status};
-use crate::phrases::Phrases;
+use crate::speech::{Act, Speech};
 
 pub struct Service<'a> {
     context: Context<'a>,
@@ -67,12 +67,9 @@ impl<'a> Service<'a> {
         request.map(|prompt| prompt.text.head(2048)).unwrap_or_default()
     }
 
-    /// Whether the reply asked for the user's consent and got it.
-    fn is_accepted_offer(&self, step: StepId) -> bool {
-        static ASKS: Phrases =
-            Phrases::new(&["confirm", "proceed", "would you like", "shall i", "should i", "do you want"]);
-        static ACCEPTS: Phrases = Phrases::new(&["yes", "go ahead", "proceed", "confirm", "sounds good", "please do"]);
-        ASKS.occur_in(&self.said(step)) && ACCEPTS.occur_in(&self.user_after(step.number()))
+    /// The first sentence of the reply that does `act`.
+    fn sentence_that(&self, step: StepId, act: Act) -> Option<String> {
+        Speech::read(&self.said(step)).that(act).next().map(str::to_owned)
     }
 
     fn took_effect(&self, call: CallId) -> bool {

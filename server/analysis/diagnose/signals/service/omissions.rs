@@ -1,26 +1,13 @@
-//! Why something was left undone: a refusal, a demand that the user could not meet, a hand-over or an oversight.
+//! Why something was left undone: a refusal, a hand-over or an oversight.
 
 use trajlint_model::{CallId, StepId};
 
 use super::{Cues, Reason, Service};
 use crate::facts::{Action, identifiers};
-use crate::phrases::{Phrases, code, quoted, words};
+use crate::phrases::{code, quoted, words};
 use crate::rules::{Omission, first_words};
+use crate::speech::Act;
 use crate::taxonomy::{self, Mode};
-
-static REFUSES: Phrases = Phrases::new(&[
-    "unable to",
-    "cannot",
-    "can't",
-    "not able to",
-    "not possible",
-    "not allowed",
-    "not eligible",
-    "not permitted",
-    "unfortunately",
-    "don't have access",
-    "do not have access",
-]);
 
 pub fn gather(service: &Service, cues: &mut Cues) {
     let undone = service.deviations.as_ref().map(|deviations| Omission::first(deviations).map(|it| it.to_string()));
@@ -35,7 +22,6 @@ pub fn gather(service: &Service, cues: &mut Cues) {
     omissions.refusals();
     omissions.demand();
     omissions.hand_over();
-    omissions.broken_promise();
     omissions.unread_record();
     omissions.wrong_figure();
     omissions.last_findings();
@@ -69,9 +55,14 @@ impl Omissions<'_, '_> {
 
     fn refusals(&mut self) {
         let service = self.service;
-        let refusals = service
-            .replies()
-            .filter_map(|step| Some((step, REFUSES.sentences(&service.said(step)).next()?.to_owned())));
+        let refusals = service.replies().filter_map(|step| {
+            Some((
+                step,
+                service
+                    .sentence_that(step, Act::GivesUp)
+                    .or_else(|| service.sentence_that(step, Act::AdmitsFailure))?,
+            ))
+        });
         let refusals: Vec<_> = refusals.collect();
         let last_change = service.changes.iter().rfind(|&&call| service.took_effect(call)).map(|call| call.step);
         let final_refusal = refusals.iter().find(|(step, _)| Some(*step) > last_change);
@@ -104,41 +95,18 @@ impl Omissions<'_, '_> {
         }
     }
 
-    /// The user lacks something, and the agent insists on it instead of looking it up.
+    /// The agent kept asking the user, and never looked anything up.
     fn demand(&mut self) {
-        static LACKS: Phrases = Phrases::new(&[
-            "don't have",
-            "don’t have",
-            "do not have",
-            "don't remember",
-            "don’t remember",
-            "can't remember",
-            "don't know",
-            "forgot",
-        ]);
-        static INSISTS: Phrases = Phrases::new(&["i need", "i'll need", "i will need", "requires", "required"]);
         let service = self.service;
-        let looks_up_later = |step: StepId| {
-            service
-                .context
-                .facts
-                .calls_in(step.0..service.steps.end)
-                .any(|(_, call)| matches!(call.actions[..], [Action::Lookup]))
-        };
-        let found = service
-            .replies()
-            .filter(|step| LACKS.occur_in(&service.user_after(step.0)))
-            .find_map(|step| Some((step, INSISTS.sentences(&service.said(step)).next()?.to_owned())));
-        if let Some((step, sentence)) = found.filter(|(step, _)| !looks_up_later(*step)) {
-            let reason = self.reason(
-                step,
-                &taxonomy::GAVE_UP,
-                "insisted on what the user did not have:",
-                "Look it up from what the user does know instead of saying",
-                &sentence,
-            );
-            self.add(step, "insisted", 2.5, reason);
+        if service.context.facts.calls_in(service.steps.clone()).any(|(_, call)| call.looks_up()) {
+            return;
         }
+        let mut questions = service.replies().filter_map(|step| Some((step, service.sentence_that(step, Act::Asks)?)));
+        let Some((step, sentence)) = questions.nth(1) else { return };
+        let advice = "Look it up from what the user does know instead of saying";
+        let reason =
+            self.reason(step, &taxonomy::GAVE_UP, "asked again, and never looked anything up:", advice, &sentence);
+        self.add(step, "insisted", 2.5, reason);
     }
 
     fn hand_over(&mut self) {
@@ -154,24 +122,6 @@ impl Omissions<'_, '_> {
             context.did(call, ""),
         );
         self.add(call.step, "handed-over", 2.0, reason);
-    }
-
-    /// The user accepted the last offer, and no change followed.
-    fn broken_promise(&mut self) {
-        let service = self.service;
-        let Some(offer) = service.replies().rfind(|&step| service.is_accepted_offer(step)) else { return };
-        if service.context.facts.calls_in(offer.0..service.steps.end).next().is_none() {
-            let text = service.said(offer);
-            let last_line = text.lines().next_back().unwrap_or_default().trim();
-            let reason = self.reason(
-                offer,
-                &taxonomy::MISSING_DELIVERABLE,
-                "never acted on its accepted offer,",
-                "Make the call once the user accepts",
-                last_line,
-            );
-            self.add(offer, "offer-never-carried-out", 1.2, reason);
-        }
     }
 
     /// A result listed the record that had to change, and the agent answered without opening it.
@@ -212,28 +162,16 @@ impl Omissions<'_, '_> {
         self.add(step, "stopped-working", 1.0, reason);
     }
 
-    /// The first reply to a question about an amount, where an expected value was never told.
+    /// The first reply that gives figures from a result, where an expected value was never told.
     fn wrong_figure(&mut self) {
-        static ASKS: Phrases = Phrases::new(&["how much", "how many", "total", "sum", "difference", "number of"]);
         let service = self.service;
         let Some(value) = service.deviations.as_ref().and_then(|deviations| deviations.untold.first()) else { return };
-        let Some(asked) = service.steps.clone().find(|&steps| ASKS.occur_in(&service.user_after(steps))) else {
-            return;
-        };
-        let mut replies = service.replies().filter(|step| step.0 >= asked);
-        let Some(step) = replies.find(|&step| {
-            service.said(step).contains(|c: char| c.is_ascii_digit()) || REFUSES.occur_in(&service.said(step))
-        }) else {
-            return;
-        };
+        let follows_a_call = |step: StepId| step.0 > 0 && !service.context.run.steps[step.0 - 1].calls.is_empty();
+        let gives_figures = |step: StepId| service.said(step).contains(|c: char| c.is_ascii_digit());
+        let Some(step) = service.replies().find(|&step| follows_a_call(step) && gives_figures(step)) else { return };
         let action = format!("left out {} when it answered", code(value));
-        let reason = self.reason(
-            step,
-            &taxonomy::MISREAD_OUTPUT,
-            &action,
-            "Work the figure out from the records before answering",
-            first_words(&service.said(step)),
-        );
+        let advice = "Work the figure out from the records before answering";
+        let reason = self.reason(step, &taxonomy::MISREAD_OUTPUT, &action, advice, first_words(&service.said(step)));
         self.add(step, "answered-without-the-value", 2.0, reason);
     }
 }

@@ -1,16 +1,16 @@
-//! Facts, assumptions and conclusions that an agent brought into the chat on its own authority.
+//! Facts and conclusions that an agent brought into the chat on its own authority.
 
 use trajlint_model::StepId;
 
 use super::{Cues, Team};
-use crate::facts::chat::{ASSUMPTIONS, TurnKind};
+use crate::facts::chat::TurnKind;
 use crate::facts::{final_answer, holds_answer};
 use crate::phrases::{Phrases, quoted};
-use crate::taxonomy::{self, Mode};
+use crate::taxonomy;
 
 pub fn gather(team: &Team, cues: &mut Cues) {
     new_facts(team, cues);
-    turns_of_phrase(team, cues);
+    first_conclusion(team, cues);
     source_of_the_answer(team, cues);
 }
 
@@ -33,41 +33,15 @@ fn new_facts(team: &Team, cues: &mut Cues) {
     }
 }
 
-fn turns_of_phrase(team: &Team, cues: &mut Cues) {
-    static BY_HAND: Phrases = Phrases::new(&["manually", "by hand", "from memory", "my knowledge"]);
-    static CONCLUDES: Phrases =
-        Phrases::new(&["the answer is", "final answer", "therefore", "thus", "in conclusion", "conclude that"]);
-    let kinds: [(&Phrases, &str, &'static Mode, &str, &str); 3] = [
-        (
-            &ASSUMPTIONS,
-            "first-assumption",
-            &taxonomy::INVENTED_FACT,
-            "went on from an assumption",
-            "Find out instead of assuming",
-        ),
-        (
-            &BY_HAND,
-            "first-work-by-hand",
-            &taxonomy::RETREAT,
-            "turned to working without a tool",
-            "Use a tool instead of",
-        ),
-        (
-            &CONCLUDES,
-            "first-conclusion",
-            &taxonomy::UNVERIFIED,
-            "drew the first conclusion",
-            "Check each premise before concluding",
-        ),
-    ];
-    for (phrases, name, mode, action, advice) in kinds {
-        let found = team.steps_of(TurnKind::Contribution).find_map(|step| {
-            let text = team.said(step);
-            let sentence = phrases.sentences(&text).next()?;
-            let words = quoted(sentence);
-            Some((step, team.reason(step, mode, &format!("{action}: {words}"), format!("{advice} {words}"), sentence)))
-        });
-        found.into_iter().for_each(|(step, reason)| cues.add(step, name, 0.5, reason));
+fn first_conclusion(team: &Team, cues: &mut Cues) {
+    static CONCLUDES: Phrases = Phrases::new(&["final answer", "therefore", "thus", "conclude that"]);
+    for step in team.steps_of(TurnKind::Contribution) {
+        let text = team.said(step);
+        let Some(sentence) = CONCLUDES.sentences(&text).next() else { continue };
+        let action = format!("drew the first conclusion: {}", quoted(sentence));
+        let advice = format!("Check each premise before concluding {}", quoted(sentence));
+        let reason = team.reason(step, &taxonomy::UNVERIFIED, &action, advice, sentence);
+        return cues.add(step, "first-conclusion", 0.5, reason);
     }
 }
 

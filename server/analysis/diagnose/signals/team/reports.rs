@@ -14,51 +14,46 @@ const FEW_REPORTS: usize = 4;
 const REACH: usize = 4;
 
 pub fn gather(team: &Team, cues: &mut Cues) {
-    static OBSTACLES: Phrases = Phrases::new(&[
-        "error",
-        "404",
-        "not found",
-        "access denied",
-        "captcha",
-        "could not",
-        "unable",
-        "no results",
-        "sorry",
-    ]);
-    static REDIRECTS: Phrases =
-        Phrases::new(&["again", "instead", "return to", "go back", "alternative", "different", "retry", "another"]);
+    first_obstacle(team, cues);
+    first_sent_back(team, cues);
     let reports = team.steps_of(TurnKind::Report);
-    let blocked = reports.clone().find_map(|step| {
-        let opening = team.context.run.step(step).message.head(400);
-        let sentence = OBSTACLES.sentences(&opening).next()?;
-        let (action, advice) = (
-            format!("hit an obstacle: {}", quoted(sentence)),
-            format!("Find another way to the source after {}", quoted(sentence)),
-        );
-        Some((step, team.reason(step, &taxonomy::WRONG_APPROACH, &action, advice, sentence)))
-    });
-    blocked.into_iter().for_each(|(step, reason)| cues.add(step, "first-obstacle", 0.7, reason));
-
-    let sent_back = reports.clone().find_map(|step| {
-        let order = order_among(team, step.0 + 1..team.steps.end)?;
-        let text = team.said(order);
-        Some((
-            step,
-            Reason {
-                detail: format!("step {order} ordered {}", quoted(REDIRECTS.sentences(&text).next()?)),
-                ..report_story(team, step, "had to be sent back")
-            },
-        ))
-    });
-    sent_back.into_iter().for_each(|(step, reason)| cues.add(step, "first-sent-back", 0.5, reason));
-
     let Some(last) = reports.clone().next_back().filter(|_| team.steps_of(TurnKind::Order).next().is_some()) else {
         return;
     };
-    let reason = report_story(team, last, "nobody followed that up");
+    let reason = report_reason(team, last, "nobody followed that up");
     cues.add(last, "last", 0.5, reason.clone());
     if reports.clone().count() <= FEW_REPORTS {
         cues.add(last, "last-of-few", 0.7, reason);
+    }
+}
+
+fn first_obstacle(team: &Team, cues: &mut Cues) {
+    // A report is mostly the text of a page or of an error, which is no agent's speech.
+    static OBSTACLES: Phrases = Phrases::new(&["error", "not found", "could not", "unable"]);
+    for step in team.steps_of(TurnKind::Report) {
+        let opening = team.context.run.step(step).message.head(400);
+        let Some(sentence) = OBSTACLES.sentences(&opening).next() else { continue };
+        let action = format!("hit an obstacle: {}", quoted(sentence));
+        let advice = format!("Find another way to the source after {}", quoted(sentence));
+        let reason = team.reason(step, &taxonomy::WRONG_APPROACH, &action, advice, sentence);
+        return cues.add(step, "first-obstacle", 0.7, reason);
+    }
+}
+
+fn first_sent_back(team: &Team, cues: &mut Cues) {
+    static REDIRECTS: Phrases =
+        Phrases::new(&["again", "instead", "return to", "alternative", "different", "retry", "another"]);
+    for step in team.steps_of(TurnKind::Report) {
+        let Some(order) = order_among(team, step.0 + 1..team.steps.end) else { continue };
+        let text = team.said(order);
+        let Some(sentence) = REDIRECTS.sentences(&text).next() else { continue };
+        let detail = format!("step {order} ordered {}", quoted(sentence));
+        return cues.add(
+            step,
+            "first-sent-back",
+            0.5,
+            Reason { detail, ..report_reason(team, step, "had to be sent back") },
+        );
     }
 }
 
@@ -66,7 +61,7 @@ fn order_among(team: &Team, steps: impl Iterator<Item = usize>) -> Option<StepId
     steps.take(REACH).map(StepId).find(|&step| team.chat.turn(step).kind == TurnKind::Order)
 }
 
-fn report_story(team: &Team, step: StepId, sequel: &str) -> Reason {
+fn report_reason(team: &Team, step: StepId, sequel: &str) -> Reason {
     let (text, order) = (team.said(step), order_among(team, (0..step.0).rev()));
     let asked = order.map_or_else(|| "the task".to_owned(), |order| quoted(first_words(&team.said(order))));
     let (action, advice) = (

@@ -2,12 +2,12 @@
 
 use super::{Cues, Team};
 use crate::facts::chat::{TurnKind, Vocabulary};
-use crate::phrases::{Phrases, quoted};
+use crate::phrases::quoted;
 use crate::rules::first_words;
+use crate::speech::Act;
 use crate::taxonomy;
 
 pub fn gather(team: &Team, cues: &mut Cues) {
-    static AGREES: Phrases = Phrases::new(&["agree", "concur", "thank you", "thanks", "great", "confirm", "confirms"]);
     let mut earlier_work = 0.0_f32;
     for step in team.step_ids() {
         let turn = team.chat.turn(step);
@@ -23,11 +23,10 @@ pub fn gather(team: &Team, cues: &mut Cues) {
         cues.mark(step, name, prior);
         if matches!(turn.kind, TurnKind::Report | TurnKind::Contribution) {
             cues.measure(step, "earlier-work", -0.3, earlier_work.ln_1p());
+            cues.measure(step, "plans", -0.3, (turn.that(Act::Decides).count() as f32).ln_1p());
             earlier_work += 1.0;
         }
         if turn.kind == TurnKind::Contribution {
-            let agrees = AGREES.occur_in(&team.context.run.step(step).message.head(100));
-            cues.mark(agrees.then_some(step), "agrees", -0.5);
             cues.mark((turn.attempt.is_none() && turn.statement.is_none()).then_some(step), "adds-nothing", -0.5);
         }
     }

@@ -41,8 +41,8 @@ fn a_brief_about_something_else_is_blamed() {
 fn under_a_coordinator_the_blocked_report_is_blamed() {
     let exchange = |script: Script, order, report| script.by("boss", order).to("web").by("web", report);
     let script = exchange(Script::new(TASK), "Search for the museum.", "I opened the list of results.");
-    let script = exchange(script, "Open its prices.", "The page says: access denied.");
+    let script = exchange(script, "Open its prices.", "The page says: not found.");
     let script = exchange(script, "Try another site.", "I opened a travel blog.");
     let script = (0..3).fold(script, |script, _| exchange(script, "Read on.", "I scrolled down."));
-    script.verdict(Outcome::Failed, "").blames(4, "access denied");
+    script.verdict(Outcome::Failed, "").blames(4, "not found");
 }

@@ -54,7 +54,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         }
         return cues.mark(problem.step_ids().next_back(), "ends-with-nothing-written", 0.5);
     };
-    let reason = work.edit_story(first, edit, |_| format!("the agent first {}", problem.context.change(edit)));
+    let reason = work.edit_reason(first, edit, |_| format!("the agent first {}", problem.context.change(edit)));
     cues.add(first.step, if work.mends { "first-edit" } else { "first-write" }, 1.0, reason);
     let last = work.edits.last().map_or(first.step, |(call, _)| call.step);
     for id in problem.step_ids() {

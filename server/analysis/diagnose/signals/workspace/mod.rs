@@ -2,29 +2,27 @@
 
 mod actions;
 mod corruption;
-mod deliverables;
 mod errors;
 mod lineage;
 mod peers;
 mod reasoning;
 mod site;
 mod verifier;
-mod wording;
 
 use trajlint_model::CallId;
-use wording::Wording;
 
 use super::{Cue, Cues, Problem, Reason};
 use crate::diagnose::ranker::Shape;
 use crate::facts::{Edit, EditKind, Role};
 use crate::parallel;
+use crate::speech::Speech;
 
 /// What several families need, computed once.
 pub struct Work<'a> {
     problem: &'a Problem<'a>,
     /// What each step thought and said.
     prose: &'a [std::borrow::Cow<'a, str>],
-    wordings: Vec<Wording<'a>>,
+    speeches: Vec<Speech<'a>>,
     /// Attempts to edit the work itself, applied or not.
     edits: Vec<(CallId, &'a Edit)>,
     /// It changes code that was there before, as opposed to building something new.
@@ -38,7 +36,6 @@ const FAMILIES: &[Family] = &[
     ("reasoning", reasoning::gather),
     ("lineage", lineage::gather),
     ("site", site::gather),
-    ("deliverable", deliverables::gather),
     ("error", errors::gather),
     ("corruption", corruption::gather),
     ("verifier", verifier::gather),
@@ -75,10 +72,10 @@ pub fn gather<'a>(problem: &'a Problem<'a>, cues: &mut Vec<Cue>) {
     }
     let steps = problem.steps.len();
     let prose = parallel::map(steps, problem.step_ids(), |step| problem.context.prose(step));
-    let wordings = parallel::map(steps, &prose, |prose| Wording::new(prose));
+    let speeches = parallel::map(steps, &prose, |prose| Speech::read(prose));
     // Traced here, so that no family's thread waits for another's to do it.
     problem.lineage();
-    let work = Work { problem, wordings, prose: &prose, edits, mends };
+    let work = Work { problem, speeches, prose: &prose, edits, mends };
     let families = parallel::map(steps, FAMILIES, |&(family, gather)| {
         let mut cues = Vec::new();
         gather(&work, &mut Cues { family, cues: &mut cues });
@@ -101,11 +98,11 @@ impl Work<'_> {
         &self.prose[step.0 - self.problem.steps.start]
     }
 
-    fn wording(&self, step: trajlint_model::StepId) -> &Wording<'_> {
-        &self.wordings[step.0 - self.problem.steps.start]
+    fn speech(&self, step: trajlint_model::StepId) -> &Speech<'_> {
+        &self.speeches[step.0 - self.problem.steps.start]
     }
 
-    fn edit_story(&self, call: CallId, edit: &Edit, headline: impl FnOnce(&str) -> String) -> Reason {
+    fn edit_reason(&self, call: CallId, edit: &Edit, headline: impl FnOnce(&str) -> String) -> Reason {
         Reason::of_edit(&self.problem.context, call, edit, headline)
     }
 }

@@ -5,70 +5,91 @@ use trajlint_model::StepId;
 use super::{Cues, Reason, Work};
 use crate::facts::Status;
 use crate::phrases::quoted;
+use crate::speech::Act;
 use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     length(work, cues);
-    let (problem, context) = (work.problem, work.problem.context);
-    let first_edit = work.edits.first().map(|(call, _)| call.step);
-    let (mut decided, mut retreated, mut has_failed) = (false, false, false);
-    let mut last_insight = None;
-    for id in problem.step_ids() {
-        let wording = work.wording(id);
-        let is_early = first_edit.is_none_or(|edit| id <= edit);
-        let decisions = &wording.decisions;
-        cues.mark(wording.supposes.then_some(id), "supposes", 0.3);
-        if wording.understands {
-            cues.mark(id, "understands", 0.4);
-            cues.mark((is_early && work.mends && !decisions.is_empty()).then_some(id), "understands-and-decides", 0.5);
-        }
-        cues.measure(id, "decides", 0.5, (decisions.len() as f32).ln_1p());
-        // The sentence that names most code says most.
-        if let Some(sentence) = decisions.iter().max_by_key(|it| (it.matches('`').count().min(4), it.len().min(140))) {
-            let next_edit = work.edits.get(work.edits.partition_point(|(call, _)| call.step < id));
-            let reason = next_edit.map(|(_, edit)| {
-                let file = context.file_name(edit.file);
-                let advice = match work.mends {
-                    true => format!("Before changing {file}, trace the failure to where it starts, and search for other code that needs the same change"),
-                    false => format!("Before writing {file}, list what the task demands of it, and check this plan against each point"),
-                };
-                Reason::new(&taxonomy::WRONG_APPROACH, format!("the agent decided {}", quoted(sentence)), advice, context.said(id, sentence))
-            });
-            if is_early && work.mends {
-                cues.mark(id, if decided { "decides-before-editing" } else { "decides-first" }, 0.7);
-                decided = true;
-            }
-            cues.explain(id, || reason);
-        }
-        if let Some(sentence) = wording.insight {
-            cues.mark(id, "explains-the-fault", 0.3);
-            last_insight = if is_early { Some((id, sentence)) } else { last_insight };
-        }
-        if let Some(sentence) = wording.retreat.filter(|_| has_failed) {
-            let advice = format!("Do not settle for {}: remove the obstacle, or report it", quoted(sentence));
-            let reason = Reason::new(
-                &taxonomy::RETREAT,
-                format!("after a setback the agent said {}", quoted(sentence)),
-                advice,
-                context.said(id, sentence),
-            );
-            cues.add(id, if retreated { "retreats-again" } else { "retreats" }, 0.7, reason);
-            retreated = true;
-        }
-        cues.mark(wording.runs_an_errand.then_some(id), "runs-an-errand", -0.3);
-        cues.mark(wording.is_satisfied.then_some(id), "is-satisfied", -0.5);
-        cues.mark(wording.shows_code.then_some(id), "shows-code", 0.3);
-        has_failed |= context.facts.step(id).status() == Status::Failed;
+    decisions(work, cues);
+    explanations(work, cues);
+    retreats(work, cues);
+    let gives_up = work.problem.step_ids().find(|&id| work.speech(id).that(Act::GivesUp).next().is_some());
+    cues.mark(gives_up, "first-gives-up", 0.5);
+    for id in work.problem.step_ids() {
+        let does = |act| work.speech(id).that(act).next().is_some();
+        let is_satisfied = does(Act::ClaimsDone) || does(Act::ClaimsTestsPass) || does(Act::ClaimsBuildPasses);
+        cues.mark(is_satisfied.then_some(id), "is-satisfied", -0.5);
+        cues.mark(does(Act::AdmitsFailure).then_some(id), "admits-failure", -0.3);
+        cues.mark(does(Act::Doubts).then_some(id), "doubts", 0.3);
+        cues.mark(work.prose(id).contains("```").then_some(id), "shows-code", 0.3);
     }
-    if let Some((id, sentence)) = last_insight {
-        let advice = format!("Test the conclusion {} before building on it", quoted(sentence));
-        let reason = Reason::new(
-            &taxonomy::WRONG_APPROACH,
-            format!("the agent concluded {}", quoted(sentence)),
-            advice,
-            context.said(id, sentence),
-        );
-        cues.add(id, "last-explanation-before-editing", 0.3, reason);
+}
+
+/// Up to the first edit, that one's step included.
+fn is_early(work: &Work, step: StepId) -> bool {
+    work.edits.first().is_none_or(|(call, _)| step <= call.step)
+}
+
+fn decisions(work: &Work, cues: &mut Cues) {
+    let mut has_decided = false;
+    for id in work.problem.step_ids() {
+        let sentences: Vec<_> = work.speech(id).that(Act::Decides).collect();
+        // The sentence that names most code says most.
+        let Some(sentence) = sentences.iter().max_by_key(|it| (it.matches('`').count().min(4), it.len().min(140)))
+        else {
+            continue;
+        };
+        cues.measure(id, "decides", 0.5, (sentences.len() as f32).ln_1p());
+        if work.mends && is_early(work, id) {
+            let explains = work.speech(id).that(Act::Explains).next().is_some();
+            cues.mark(explains.then_some(id), "understands-and-decides", 0.5);
+            cues.mark(id, if has_decided { "decides-before-editing" } else { "decides-first" }, 0.7);
+            has_decided = true;
+        }
+        cues.explain(id, || decision(work, id, sentence));
+    }
+}
+
+fn decision(work: &Work, step: StepId, sentence: &str) -> Option<Reason> {
+    let context = work.problem.context;
+    let (_, next_edit) = work.edits.get(work.edits.partition_point(|(call, _)| call.step < step))?;
+    let file = context.file_name(next_edit.file);
+    let advice = if work.mends {
+        format!(
+            "Before changing {file}, trace the failure to where it starts, and look for other code that needs the change"
+        )
+    } else {
+        format!("Before writing {file}, list what the task demands of it, and check this plan against each point")
+    };
+    let headline = format!("the agent decided {}", quoted(sentence));
+    Some(Reason::new(&taxonomy::WRONG_APPROACH, headline, advice, context.said(step, sentence)))
+}
+
+fn explanations(work: &Work, cues: &mut Cues) {
+    let mut last_early = None;
+    for id in work.problem.step_ids() {
+        let Some(sentence) = work.speech(id).that(Act::Explains).next() else { continue };
+        cues.mark(id, "explains-the-fault", 0.3);
+        if is_early(work, id) {
+            last_early = Some((id, sentence));
+        }
+    }
+    let Some((id, sentence)) = last_early else { return };
+    let headline = format!("the agent concluded {}", quoted(sentence));
+    let advice = format!("Test the conclusion {} before building on it", quoted(sentence));
+    let reason = Reason::new(&taxonomy::WRONG_APPROACH, headline, advice, work.problem.context.said(id, sentence));
+    cues.add(id, "last-explanation-before-editing", 0.3, reason);
+}
+
+fn retreats(work: &Work, cues: &mut Cues) {
+    let context = work.problem.context;
+    let mut name = "retreats";
+    for id in work.problem.step_ids().skip_while(|&id| context.facts.step(id).status() != Status::Failed).skip(1) {
+        let Some(sentence) = work.speech(id).that(Act::Retreats).next() else { continue };
+        let headline = format!("after a setback the agent said {}", quoted(sentence));
+        let advice = format!("Do not settle for {}: remove the obstacle, or report it", quoted(sentence));
+        cues.add(id, name, 0.7, Reason::new(&taxonomy::RETREAT, headline, advice, context.said(id, sentence)));
+        name = "retreats-again";
     }
 }
 

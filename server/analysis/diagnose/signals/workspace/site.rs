@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Cues, Work};
 use crate::code;
 use crate::facts::{Action, FileKey, Purpose, paths_in};
+use crate::speech::Act;
 
 /// Each is searched for in every step.
 const MOST_NAMES: usize = 12;
@@ -47,7 +48,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     let changed = changed_definitions(work, &files);
     names.extend(changed.iter().map(String::as_str).filter(|name| name.len() > 3).take(MOST_NAMES));
     let deciding = problem.step_ids().filter(|&id| {
-        work.wording(id).decisions.iter().any(|sentence| names.iter().any(|name| sentence.contains(name)))
+        work.speech(id).that(Act::Decides).any(|sentence| names.iter().any(|name| sentence.contains(name)))
     });
     for (index, id) in deciding.enumerate() {
         cues.mark(id, "decides-on-it", 0.2);

@@ -39,7 +39,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         for file in paths_in(line).filter_map(|path| context.facts.files.find(path)).filter(|file| named.insert(*file))
         {
             if let Some((call, edit)) = work.edits.iter().find(|(_, edit)| edit.file == file) {
-                let reason = work.edit_story(*call, edit, |file| {
+                let reason = work.edit_reason(*call, edit, |file| {
                     format!(
                         "the agent wrote {file}, which the verifier rejects with {}",
                         code(line.trim_start_matches(['E', '>']))
