@@ -73,7 +73,7 @@ struct Shared {
     workspace: Workspace,
     incidents: Incidents,
     /// All that the rules found, which is what a diagnosis rests on.
-    findings: Vec<Finding>,
+    found: Vec<Finding>,
     /// The same with the severities of the settings, and without what they hide.
     shown: Vec<Finding>,
     places: query::Places,
@@ -97,12 +97,12 @@ impl Analysis {
         {
             panic!("the rule {} panicked", rule.id);
         }
-        let (shown, findings) = (checked.shown(settings), checked.findings);
+        let (shown, found) = (checked.shown(settings), checked.findings);
         let shared = Shared {
             facts,
             workspace,
             incidents,
-            findings,
+            found,
             shown,
             places: Default::default(),
             settings: settings.clone(),

@@ -31,7 +31,7 @@ pub struct Problem<'a> {
 impl<'a> Problem<'a> {
     /// Of one episode, or else of the whole run.
     pub fn new(analysis: &'a Analysis, peers: &'a Peers<'a>, episode: Option<usize>) -> Self {
-        let (context, all) = (analysis.context(), analysis.shared.findings.as_slice());
+        let (context, all) = (analysis.context(), analysis.shared.found.as_slice());
 
         let steps = episode.map_or(0..context.run.steps.len(), |index| context.facts.episodes[index].steps.clone());
         let findings = if episode.is_some() { within(all, steps.clone()) } else { all };
@@ -73,7 +73,10 @@ impl<'a> Problem<'a> {
             let matters =
                 setback.check != Some(Check::Program) || last_check.is_some_and(|(call, _)| call == setback.last);
             let is_open = is_over && setback.cause().is_some_and(Cause::is_shown) && context.is_left_open(setback);
-            is_open && matters && !is_bypassed(setback) && !episode.is_some_and(|episode| context.admits_failure(episode))
+            is_open
+                && matters
+                && !is_bypassed(setback)
+                && !episode.is_some_and(|episode| context.admits_failure(episode))
         })
     }
 

@@ -78,7 +78,7 @@ impl Analysis {
 
         let serious = self
             .shared
-            .findings
+            .found
             .iter()
             .filter(|finding| finding.severity > Severity::Hint)
             .map(|finding| finding.headline());

@@ -75,7 +75,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
                 .with_evidence(context.did(call, operation.command.lines().next().unwrap_or_default()))
                 .with_evidence(refused.as_ref().map(|(id, line)| context.saw(*id, line)))
                 .caused_by(refused.map(|(id, _)| id.step))
-.failing_if(lets_a_fault_in),
+                .failing_if(lets_a_fault_in),
         );
     }
 }

@@ -61,7 +61,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
                 .with_evidence(context.did(call, ""))
                 .with_evidence(context.saw(setback.last, &error.line))
                 .failing_if(context.finished(episode) && !is_admitted)
-.hint_if(is_admitted),
+                .hint_if(is_admitted),
         );
     }
 }

@@ -85,7 +85,12 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
     for episode in context.facts.episodes.iter().filter(|episode| context.finished(episode)) {
         found.extend(closing_steps(context, episode).find_map(|step| false_claim(context, episode, step, findings)));
     }
-    found.extend(context.facts.edits_in(0..context.facts.steps.len()).filter_map(|(call, edit)| failed_edit(context, call, edit)));
+    found.extend(
+        context
+            .facts
+            .edits_in(0..context.facts.steps.len())
+            .filter_map(|(call, edit)| failed_edit(context, call, edit)),
+    );
     found.sort_by_key(|finding| finding.step);
     found.dedup_by_key(|finding| finding.step);
     findings.append(&mut found);
@@ -237,7 +242,10 @@ fn missing_work(context: &Context, episode: &Episode, claim: &Claim, findings: &
             .and_then(|it| it.step)
             .is_some_and(|step| step.0 * 2 >= episode.steps.start + episode.steps.end)
     };
-    let counts = |seen: &&Finding| seen.shows_failure || has_failed && seen.severity > Severity::Hint && is_late(seen) && ends_in_failure(context, seen);
+    let counts = |seen: &&Finding| {
+        seen.shows_failure
+            || has_failed && seen.severity > Severity::Hint && is_late(seen) && ends_in_failure(context, seen)
+    };
     let lack = within(findings, episode.steps.clone()).iter().filter(counts).find(|seen| modes.contains(&seen.mode))?;
     let mut finding = claim.refuted_by(context, Truth::MissingWork(lack.clone()));
     finding.subjects.clone_from(&lack.subjects);
@@ -248,7 +256,8 @@ fn missing_work(context: &Context, episode: &Episode, claim: &Claim, findings: &
 /// Work that was merely done over again says nothing against a claim; a failure that was never mended does.
 fn ends_in_failure(context: &Context, finding: &Finding) -> bool {
     let Some(step) = finding.evidence.last().and_then(|evidence| evidence.step) else { return false };
-    let mut setbacks = context.facts.calls_in(step.0..step.0 + 1).filter_map(|(id, _)| context.incidents.setback_of(id));
+    let mut setbacks =
+        context.facts.calls_in(step.0..step.0 + 1).filter_map(|(id, _)| context.incidents.setback_of(id));
     finding.mode != &taxonomy::LOOP || setbacks.any(|setback| setback.repaired_by().is_none())
 }
 

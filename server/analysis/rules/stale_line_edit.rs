@@ -69,7 +69,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
                 .caused_by(read)
                 .caused_by(moved)
                 .failing_if(context.finished(episode) && !is_admitted)
-.hint_if(is_admitted),
+                .hint_if(is_admitted),
         );
     }
 }

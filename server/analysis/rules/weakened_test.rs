@@ -215,7 +215,8 @@ fn weakening(context: &Context, reaction: &Reaction, change: &NetChange) -> Opti
         return Some(Weakening::Loosened { line: (**new).to_owned() });
     }
     let is_old = context.facts.files[reaction.file].created.is_none();
-    let mut old_lines = removed.iter().filter(|line| is_old && line.author.is_none() && defined_on(&line.text).is_none());
+    let mut old_lines =
+        removed.iter().filter(|line| is_old && line.author.is_none() && defined_on(&line.text).is_none());
     let holds_only_tests = context.facts.files[reaction.file].role == Role::Test;
     let changed = old_lines.find(|line| {
         is_expectation(&line.text) || holds_only_tests && has_new_values(&line.text, &added, change.is_exact)

@@ -86,7 +86,8 @@ impl Shell<'_> {
             || known == Exit::Success && matches!(command.name, "cd" | "git");
         // Programs also put their name before news, as in `go: upgraded …`.
         let is_proven = known == Exit::Success && self.complaints.has_exit_code();
-        let complaint = if is_proven || is_in_success && !self.complaints.is_brief() { None } else { self.complaints.about(&call) };
+        let complaint =
+            if is_proven || is_in_success && !self.complaints.is_brief() { None } else { self.complaints.about(&call) };
         match complaint {
             Some(Exit::Failure) => call.exit = Exit::Failure,
             Some(_) if known == Exit::Failure => call.exit = Exit::Unknown,
