@@ -7,7 +7,7 @@ use crate::model::Model;
 use crate::sentences::{self, Kind};
 
 /// The log-odds from which a prompt counts, chosen on projects that were left out of training.
-pub const THRESHOLD: f32 = 0.25;
+pub const THRESHOLD: f32 = 0.5;
 
 /// A complaint comes early. Further on, a long prompt is a plan or a document, which names faults of all kinds.
 const MOST_SENTENCES: usize = 12;
@@ -45,7 +45,9 @@ pub fn candidates(prompt: &str) -> Vec<(Range<usize>, Features)> {
         }
         *count += 1;
         let mut features = Features::default();
-        features.read(&prompt[sentence.range.clone()]);
+        let text = &prompt[sentence.range.clone()];
+        features.read(text);
+        features.add_cues(text);
         if let Some(name) = trait_name {
             features.add_trait(name);
         }

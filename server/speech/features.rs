@@ -1,5 +1,6 @@
 //! A sentence's features: hashes of its words, of their first and last letters, and of words that stand near each other.
 
+use crate::cues;
 use crate::tokens::{self, Token, mix};
 
 /// The feature that every sentence has.
@@ -68,6 +69,18 @@ impl Features {
     pub fn add_trait(&mut self, name: &str) {
         let feature = Family::Word.feature(2, name.bytes().map(u64::from).fold(0, mix));
         self.hashes.extend(std::iter::repeat_n(feature, (self.tokens + 2).isqrt()));
+    }
+
+    /// Adds the groups of the sentence's words, each alone and with the group before it.
+    pub(crate) fn add_cues(&mut self, sentence: &str) {
+        let mut before = "start";
+        for group in cues::groups(&sentence[..sentence.floor_char_boundary(MOST_BYTES)]) {
+            let alone = Family::Word.feature(3, group.bytes().map(u64::from).fold(0, mix));
+            let pair = Family::Word.feature(3, before.bytes().chain(group.bytes()).map(u64::from).fold(0, mix));
+            // Twice, so that training credits the group before it credits the word.
+            self.hashes.extend([alone, alone, pair]);
+            before = group;
+        }
     }
 
     pub fn hashes(&self) -> &[u32] {

@@ -5,6 +5,7 @@
 
 pub mod acts;
 pub mod corrections;
+mod cues;
 pub mod directives;
 pub mod features;
 pub mod model;

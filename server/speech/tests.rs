@@ -71,6 +71,12 @@ fn a_correction_is_the_sentence_that_complains() {
 }
 
 #[test]
+fn words_of_one_group_give_the_same_cue() {
+    assert_eq!(crate::cues::groups("Hmm, it STILL doesn’t load"), ["huh", "still", "denial"]);
+    assert_eq!(crate::cues::groups("ugh, again it cannot load still_image"), ["huh", "still", "denial"]);
+}
+
+#[test]
 fn each_clause_has_its_own_mood() {
     let prompt = "Commit it, but don't push.";
     assert_eq!((said(prompt, false), said(prompt, true)), (vec![Topic::Commit], vec![Topic::Push]));

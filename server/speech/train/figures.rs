@@ -99,4 +99,7 @@ pub fn print_thresholds(scored: &[(&Passage, f32)]) {
         };
         println!("above {threshold:+.2}: {} corrections, {} other prompts", share(&corrections), share(&others));
     }
+    let outscored = |score: f32| others.iter().filter(|(_, other)| score > *other).count();
+    let in_order: usize = corrections.iter().map(|(_, score)| outscored(*score)).sum();
+    println!("area under the ROC curve: {:.3}", in_order as f64 / (corrections.len() * others.len()) as f64);
 }

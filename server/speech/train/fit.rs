@@ -4,8 +4,6 @@ use rustc_hash::FxHashMap;
 use trajlint_speech::features::{BIAS, Family, Features};
 use trajlint_speech::model::{STEP, place};
 
-const EPOCHS: usize = 8;
-const RATE: f32 = 1.0;
 /// Keeps a rare feature's first steps small, so that common ones explain what they can.
 const DAMPING: f32 = 0.05;
 /// The share of an example's features that each step leaves out, so that no sentence rests on one of them.
@@ -29,6 +27,8 @@ pub struct Settings {
     pub bias: f32,
     /// How many times a positive counts, since each output has far more negatives.
     pub positive_weight: f32,
+    pub epochs: usize,
+    pub rate: f32,
 }
 
 /// A generator of our own, so that no new version of a library changes the weights.
@@ -90,7 +90,7 @@ fn descend<const N: usize>(examples: &[Example], features: &[u32], settings: Set
     let mut squares = vec![[DAMPING; N]; features.len()];
     let mut random = Random::seeded("order");
     let mut active = Vec::new();
-    for _ in 0..EPOCHS {
+    for _ in 0..settings.epochs {
         for last in (1..order.len()).rev() {
             order.swap(last, random.below(last + 1));
         }
@@ -104,7 +104,7 @@ fn descend<const N: usize>(examples: &[Example], features: &[u32], settings: Set
                 for output in 0..N {
                     let gradient = errors[output] * value + DECAY * example.weight * row_weights[output];
                     row_squares[output] += gradient * gradient;
-                    row_weights[output] -= RATE * gradient / row_squares[output].sqrt();
+                    row_weights[output] -= settings.rate * gradient / row_squares[output].sqrt();
                 }
             }
         }

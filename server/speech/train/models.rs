@@ -11,13 +11,14 @@ use trajlint_speech::sentences::{self, Kind};
 use crate::corpus::{Corpus, Passage};
 use crate::fit::{Example, Settings, fit};
 use crate::labels::Speaker;
-use crate::written::{self, LANGUAGES, Line};
+use crate::written::{self, LANGUAGES, Line, Prompt};
 
 pub const ALL_FAMILIES: &[Family] = &[Family::Word, Family::Pair, Family::Letters, Family::Near];
 
-const ACTS: Settings = Settings { buckets: 12_000, bias: -5.0, positive_weight: 3.0 };
-const DIRECTIVES: Settings = Settings { buckets: 6_000, bias: -4.0, positive_weight: 2.0 };
-const CORRECTIONS: Settings = Settings { buckets: 16_000, bias: -2.0, positive_weight: 1.0 };
+const ACTS: Settings = Settings { buckets: 12_000, bias: -5.0, positive_weight: 3.0, epochs: 8, rate: 1.0 };
+const DIRECTIVES: Settings = Settings { buckets: 6_000, bias: -4.0, positive_weight: 2.0, epochs: 8, rate: 1.0 };
+/// With large steps, the order of the examples decides several real prompts.
+const CORRECTIONS: Settings = Settings { buckets: 16_000, bias: -2.0, positive_weight: 1.0, epochs: 30, rate: 0.3 };
 
 /// The other languages have fewer lines than English, and no real sentences.
 const TRANSLATED_WEIGHT: f32 = 2.0;
@@ -51,7 +52,7 @@ impl Weights {
 /// Changes when the data does, or the way in which its text becomes features.
 pub fn digest() -> Result<String> {
     let mut hasher = blake3::Hasher::new();
-    for name in LANGUAGES.into_iter().chain(["places"]) {
+    for name in LANGUAGES.into_iter().chain(["places", "prompts/corrections", "prompts/others"]) {
         let text = written::text(&format!("{name}.txt"))?;
         hasher.update(text.as_bytes());
         for (_, features) in text.lines().flat_map(corrections::candidates) {
@@ -63,6 +64,7 @@ pub fn digest() -> Result<String> {
 
 pub struct Data {
     pub written: Vec<Line>,
+    pub prompts: Vec<Prompt>,
     pub corpus: Corpus,
 }
 
@@ -72,7 +74,7 @@ impl Data {
         for language in LANGUAGES {
             written.extend(written::read(&format!("{language}.txt"))?);
         }
-        Ok(Self { written, corpus })
+        Ok(Self { written, prompts: written::prompts()?, corpus })
     }
 
     pub fn train(&self, families: &[Family]) -> Weights {
@@ -92,7 +94,8 @@ impl Data {
         self.fit_with_unlabelled::<15>(Speaker::User, unlabelled, DIRECTIVES, families)
     }
 
-    /// A label is of a whole prompt, so a first model, which knows only the written corrections, picks its sentence.
+    /// A label is of a whole prompt, so a first model, which knows only corrections of one sentence, picks
+    /// the sentence of each longer one.
     pub fn corrections(&self, families: &[Family], left_out: Option<&str>) -> Vec<u8> {
         let mut examples = Vec::new();
         for line in self.lines(Speaker::Prompt) {
@@ -104,20 +107,28 @@ impl Data {
         for line in self.lines(Speaker::User) {
             examples.extend(line.sentences.iter().take(4).map(|text| example(text, vec![Some(false)], 0.2)));
         }
-        let mut real = self.real_prompts();
-        real.retain(|prompt| Some(prompt.project()) != left_out);
-        for prompt in real.iter().filter(|prompt| prompt.labels.is_empty()) {
-            let candidates = corrections::candidates(&prompt.text);
-            let weight = 1.5 / (candidates.len() as f32).sqrt();
-            let negative = |(_, features)| Example { features, targets: vec![Some(false)], weight };
-            examples.extend(candidates.into_iter().map(negative));
+        let mut prompts: Vec<_> = self.prompts.iter().map(|prompt| (&prompt.text, prompt.corrects, 1.0)).collect();
+        for prompt in self.real_prompts().into_iter().filter(|prompt| Some(prompt.project()) != left_out) {
+            let corrects = !prompt.labels.is_empty();
+            prompts.push((&prompt.text, corrects, if corrects { 2.0 } else { 1.5 }));
+        }
+        let mut of_several = Vec::new();
+        for (text, corrects, weight) in prompts {
+            let candidates = corrections::candidates(text).into_iter().map(|(_, features)| features);
+            let candidates: Vec<_> = candidates.collect();
+            if corrects && candidates.len() > 1 {
+                of_several.push((candidates, weight));
+                continue;
+            }
+            let weight = weight / (candidates.len() as f32).sqrt();
+            let example = |features| Example { features, targets: vec![Some(corrects)], weight };
+            examples.extend(candidates.into_iter().map(example));
         }
         let first = fit::<1>(&examples, CORRECTIONS, families);
         let score = |features: &Features| CorrectionModel::new(&first).scores(features)[0];
-        for prompt in real.iter().filter(|prompt| !prompt.labels.is_empty()) {
-            let candidates = corrections::candidates(&prompt.text).into_iter().map(|(_, features)| features);
-            if let Some(features) = candidates.max_by(|a, b| score(a).total_cmp(&score(b))) {
-                examples.push(Example { features, targets: vec![Some(true)], weight: 2.0 });
+        for (candidates, weight) in of_several {
+            if let Some(features) = candidates.into_iter().max_by(|a, b| score(a).total_cmp(&score(b))) {
+                examples.push(Example { features, targets: vec![Some(true)], weight });
             }
         }
         fit::<1>(&examples, CORRECTIONS, families)

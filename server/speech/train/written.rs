@@ -56,6 +56,21 @@ pub fn read(file: &str) -> Result<Vec<Line>> {
     Ok(lines)
 }
 
+/// A whole prompt from `data/prompts/`.
+pub struct Prompt {
+    pub text: String,
+    pub corrects: bool,
+}
+
+/// These files have no sections or choices. Each line is a prompt, in which `\n` stands for a line break.
+pub fn prompts() -> Result<Vec<Prompt>> {
+    let mut prompts = Vec::new();
+    for (file, corrects) in [("prompts/corrections.txt", true), ("prompts/others.txt", false)] {
+        prompts.extend(text(file)?.lines().map(|line| Prompt { text: line.replace("\\n", "\n"), corrects }));
+    }
+    Ok(prompts)
+}
+
 fn spell_out(line: &str, names: &BTreeMap<String, String>) -> Result<String> {
     let mut parts = line.split('@');
     let mut spelled = parts.next().unwrap_or_default().to_owned();
