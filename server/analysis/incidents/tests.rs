@@ -184,6 +184,6 @@ fn a_correction_leads_to_the_work_that_it_names() {
         task().edit("cart.ts", "a()", "showFreeShippingBanner()").edit("menu.ts", "a()", "b()\nc()").say("Done.");
     let corrected = done.clone().user("That's wrong, showFreeShippingBanner now crashes on an empty cart.");
     assert_eq!(corrected.clone().analyse().incidents()[0].kind(), IncidentKind::Correction);
-    caused_by(corrected, 1, "`showFreeShippingBanner`");
+    caused_by(corrected, 1, "`Shipping`, `Banner`");
     assert!(done.user("Perfect, and I like that you didn't touch the tests.").analyse().incidents().is_empty());
 }
