@@ -15,4 +15,5 @@ mod naming;
 mod report;
 mod rule;
 mod secrets;
+mod sessions;
 mod support;

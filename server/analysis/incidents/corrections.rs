@@ -1,5 +1,7 @@
 //! The requests in which the user says that earlier work is wrong.
 
+use std::ops::Range;
+
 use trajlint_model::{PromptKind, Run, StepId};
 
 use super::Cause;
@@ -35,13 +37,23 @@ pub(super) fn find(run: &Run, facts: &Facts) -> Vec<Correction> {
             let repaired_by = first_change(facts, prompt.steps_before);
             corrections.push(Correction {
                 prompt: index,
-                sentence: text[sentence].to_owned(),
+                sentence: text[with_what_follows(&text, sentence)].trim_end().to_owned(),
                 cause: None,
                 repaired_by,
             });
         }
     }
     corrections
+}
+
+/// "No, that's wrong" or a heading says nothing without the words after it.
+fn with_what_follows(text: &str, sentence: Range<usize>) -> Range<usize> {
+    const FEWEST_BYTES: usize = 32;
+    const MOST_BYTES: usize = 240;
+    if sentence.len() >= FEWEST_BYTES {
+        return sentence;
+    }
+    sentence.start..text.floor_char_boundary(sentence.start + MOST_BYTES)
 }
 
 /// The first step that changes something, in the episode that starts after `steps_before` steps.

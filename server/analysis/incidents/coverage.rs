@@ -19,3 +19,20 @@ pub(super) fn runs_tests_in(call: &CallFacts, file: &File) -> bool {
         paths.peek().is_none() || paths.any(|path| inside.trim_start_matches('/').starts_with(path))
     })
 }
+
+/// Whether the call runs only the tests under some paths, and none of `places` lies there.
+pub(super) fn leaves_out(call: &CallFacts, places: &[String]) -> bool {
+    let mut runs = call.executions().filter(|execution| execution.purpose == Purpose::Test).peekable();
+    if runs.peek().is_none() || !places.iter().any(|place| place.contains('/')) {
+        return false;
+    }
+    runs.all(|execution| {
+        let paths: Vec<_> = execution.key.split(' ').skip(1).filter(|word| word.contains('/')).collect();
+        let is_elsewhere = |path: &&str| {
+            let path = path.split("::").next().unwrap_or(path).trim_end_matches(['.', '/', '*']);
+            let name = path.rsplit('/').next().unwrap_or(path);
+            !name.is_empty() && places.iter().all(|place| !place.contains(name))
+        };
+        !paths.is_empty() && paths.iter().all(is_elsewhere)
+    })
+}

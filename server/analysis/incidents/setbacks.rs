@@ -85,7 +85,7 @@ impl Setback {
 
 /// The setbacks, and each failed call with the index of its setback.
 pub(super) fn follow(run: &Run, facts: &Facts) -> (Vec<Setback>, Vec<(CallId, usize)>) {
-    let mut follower = Follower::new(facts);
+    let mut follower = Follower::new(run, facts);
     for (id, call) in facts.calls().filter(|(_, call)| call.status != Status::Rejected) {
         follower.note_changes(id, call);
         let attempts = attempts(&run.call(id).tool, call);
@@ -194,11 +194,12 @@ impl Open {
 }
 
 struct Follower<'a> {
+    run: &'a Run,
     facts: &'a Facts,
     setbacks: Vec<Setback>,
     failed_calls: Vec<(CallId, usize)>,
     open: Vec<Open>,
-    /// Each setback whose failures went on in a later one, with that one.
+    /// Each setback whose check went on failing in a later one, with that one.
     continued: Vec<(usize, usize)>,
     passes: FxHashMap<String, CallId>,
     passing_test_runs: Vec<CallId>,
@@ -208,9 +209,20 @@ struct Follower<'a> {
 }
 
 impl<'a> Follower<'a> {
-    fn new(facts: &'a Facts) -> Self {
+    fn new(run: &'a Run, facts: &'a Facts) -> Self {
         let (setbacks, failed_calls, open, continued, passes, passing_test_runs, changes) = Default::default();
-        Self { facts, setbacks, failed_calls, open, continued, passes, passing_test_runs, changes, is_stashed: false }
+        Self {
+            run,
+            facts,
+            setbacks,
+            failed_calls,
+            open,
+            continued,
+            passes,
+            passing_test_runs,
+            changes,
+            is_stashed: false,
+        }
     }
 
     fn note_changes(&mut self, id: CallId, call: &CallFacts) {
@@ -331,7 +343,8 @@ impl<'a> Follower<'a> {
                 Some(by) if !goes_on && setback.check.is_some() => Fate::Repaired { by, seen: id },
                 _ => Fate::Replaced(id.step),
             };
-            if goes_on {
+            let is_replaced = self.setbacks[open.index].repaired_by().is_none();
+            if is_replaced && self.setbacks[open.index].check.is_some() {
                 self.continued.push((open.index, index));
             }
         }
@@ -405,12 +418,29 @@ impl<'a> Follower<'a> {
         match check {
             // The call was at fault, or its surroundings, and now a check runs.
             _ if !is_in_the_code => passed_any && !matches!(kind, FailureKind::Network | FailureKind::Timeout),
+            _ if needs_tests && coverage::leaves_out(call, &self.failing_places(setback)) => false,
             _ if needs_tests => passed(Purpose::Test) && (has_changed || open.is_narrower_than(attempts)),
             Check::Lint | Check::Format | Check::Hook => has_changed && (passed(Purpose::Build) || runs_hooks(call)),
             Check::Program if !kind.is_static() => false,
             // Any check that now passes shows that the code loads.
             _ => has_changed && passed_any,
         }
+    }
+
+    /// The texts that may name the file or the package of its failing test.
+    fn failing_places(&self, setback: &Setback) -> Vec<String> {
+        let call = self.facts.call(setback.first);
+        let failure = &call.failures[0];
+        let mut places: Vec<_> = failure.test.iter().cloned().collect();
+        for position in &failure.positions {
+            let file = self.facts.files.find_from(&call.folder, &position.path);
+            places.push(file.map_or(&position.path, |file| &self.facts.files[file].path).clone());
+        }
+        if let Some(result) = &self.run.call(setback.first).result {
+            let output = crate::facts::ends_of(&result.output);
+            places.extend(output.lines().filter(|line| line.starts_with("FAIL")).map(str::to_owned));
+        }
+        places
     }
 
     /// The last change since the setback last showed, preferring one to a file that it names.

@@ -187,3 +187,13 @@ fn a_correction_leads_to_the_work_that_it_names() {
     caused_by(corrected, 1, "`Shipping`, `Banner`");
     assert!(done.user("Perfect, and I like that you didn't touch the tests.").analyse().incidents().is_empty());
 }
+
+#[test]
+fn a_pass_of_other_tests_is_no_repair() {
+    let output =
+        "--- FAIL: TestLoad (0.00s)\n    rates_test.go:9: got 1\nFAIL\nFAIL\tshop/rates\t0.01s\nok  \tshop/cart\t0.01s";
+    let changed = task().failing("go test ./...", output).edit("cart/cart.go", "a", "b");
+    let is_repaired = |command| changed.clone().shell(command, "ok").analyse().incidents()[0].repaired_by().is_some();
+    assert!(!is_repaired("go test ./cart ./money"));
+    assert!(is_repaired("go test ./cart ./rates/..."));
+}

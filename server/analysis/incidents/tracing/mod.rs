@@ -161,8 +161,18 @@ impl<'a> Tracer<'a> {
         if runs_inline_code && symptom.failure.check != Some(Check::Test) {
             return pointed_at;
         }
+        // The line of an assertion only reports the failure, so its test says more.
+        let by_test = self.by_test(symptom);
+        let is_told_better = |cause: &Cause| {
+            let is_of_the_test =
+                by_test.as_ref().is_some_and(|test| (test.call, test.file) == (cause.call, cause.file));
+            is_of_the_test
+                && symptom.failure.kind == FailureKind::Assertion
+                && matches!(cause.why, Why::WroteLine { .. })
+        };
         pointed_at
-            .or_else(|| self.by_test(symptom))
+            .filter(|cause| !is_told_better(cause))
+            .or(by_test)
             .or_else(|| self.by_words(symptom))
             .or_else(|| self.by_time(symptom))
             .or_else(|| symptom.sites.iter().find_map(Site::cause))
