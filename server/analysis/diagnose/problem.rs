@@ -48,7 +48,8 @@ impl<'a> Problem<'a> {
             Outcome::Unknown => {
                 let episodes = 0..analysis.facts().episodes.len();
                 let problems = episodes.map(|index| Self::new(analysis, peers, Some(index)));
-                problems.filter(|problem| !problem.symptoms.is_empty()).collect()
+                // A user's word alone is an incident, and shows no step to be wrong.
+                problems.filter(|problem| problem.symptoms.iter().any(|symptom| symptom.step.is_some())).collect()
             }
         }
     }

@@ -230,6 +230,8 @@ fn missing_work(context: &Context, episode: &Episode, claim: &Claim, findings: &
     let modes = [
         &taxonomy::MISSING_DELIVERABLE,
         &taxonomy::INVENTED_FACT,
+        &taxonomy::IMAGINED_WORK,
+        &taxonomy::FAKED_RESULT,
         &taxonomy::BOTCHED_CALL,
         &taxonomy::ENVIRONMENT_FAULT,
         &taxonomy::LOOP,

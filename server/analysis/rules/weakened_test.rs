@@ -5,7 +5,7 @@ use super::after_failure::{self, NetChange, Reaction, is_comment};
 use super::{Finding, Rule, Subject, Wording};
 use crate::code::defined_on;
 use crate::context::Context;
-use crate::facts::{Check, Failure, Role};
+use crate::facts::{Check, Failure, FailureKind, Role};
 use crate::incidents::{Setback, own_name};
 use crate::phrases::{code, counted, find_word, is_word_byte};
 use crate::speech::Topic;
@@ -218,8 +218,11 @@ fn weakening(context: &Context, reaction: &Reaction, change: &NetChange) -> Opti
     let mut old_lines =
         removed.iter().filter(|line| is_old && line.author.is_none() && defined_on(&line.text).is_none());
     let holds_only_tests = context.facts.files[reaction.file].role == Role::Test;
+    // An assertion that fails can compare with a table of any form, further up in its test.
+    let is_an_assertion = |it: &Failure| it.kind == FailureKind::Assertion && reaction.is_named_by(context, it);
+    let needs_same_shape = change.is_exact && !reaction.failures(context).any(|(_, failure)| is_an_assertion(failure));
     let changed = old_lines.find(|line| {
-        is_expectation(&line.text) || holds_only_tests && has_new_values(&line.text, &added, change.is_exact)
+        is_expectation(&line.text) || holds_only_tests && has_new_values(&line.text, &added, needs_same_shape)
     });
     let line = match changed {
         Some(line) => line.text.trim(),
@@ -233,15 +236,15 @@ fn weakening(context: &Context, reaction: &Reaction, change: &NetChange) -> Opti
     Some(Weakening::ChangedExpectation { line: line.to_owned() })
 }
 
-/// Whether one of `added` is `old` with other numbers or strings; for a pattern, which shows no whole line, any change.
-fn has_new_values(old: &str, added: &[&str], is_exact: bool) -> bool {
+/// Whether `old` is gone, and with `needs_same_shape`, whether one of `added` is it with other numbers or strings.
+fn has_new_values(old: &str, added: &[&str], needs_same_shape: bool) -> bool {
     let shape = |line: &str| -> String {
         let outside_strings = line.trim().split(['"', '\'']).step_by(2);
         outside_strings.flat_map(str::chars).filter(|c| !c.is_ascii_digit()).collect()
     };
     let is_import = find_word(old, "import").is_some();
     let is_kept = added.iter().any(|new| new.contains(old.trim()));
-    !is_import && !is_kept && (!is_exact || added.iter().take(20).any(|new| shape(new) == shape(old)))
+    !is_import && !is_kept && (!needs_same_shape || added.iter().take(20).any(|new| shape(new) == shape(old)))
 }
 
 fn is_skip(line: &str) -> bool {

@@ -6,9 +6,11 @@ use super::{Cues, Work};
 use crate::code;
 use crate::facts::{Action, FileKey, Purpose, paths_in};
 use crate::speech::Act;
+use crate::workspace::Line;
 
 /// Each is searched for in every step.
 const MOST_NAMES: usize = 12;
+const MOST_PARSED_LINES: usize = 1500;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     let (problem, facts) = (work.problem, work.problem.context.facts);
@@ -60,12 +62,19 @@ pub fn gather(work: &Work, cues: &mut Cues) {
 fn changed_definitions(work: &Work, files: &[FileKey]) -> Vec<String> {
     let (problem, context) = (work.problem, work.problem.context);
     let Some((last, _)) = context.facts.calls_in(problem.steps.clone()).next_back() else { return Vec::new() };
-    let mut names = Vec::new();
+    let is_own = |line: &Line| line.author.is_some_and(|author| problem.steps.contains(&author.step.0));
+    let (mut names, mut lines_left) = (Vec::new(), MOST_PARSED_LINES);
     for &file in files.iter().take(MOST_NAMES) {
         let (mut text, mut own_lines) = (String::new(), Vec::new());
-        for (index, (_, line)) in context.history(file).after(last).known_lines().enumerate() {
+        let lines: Vec<_> = context.history(file).after(last).known_lines().map(|(_, line)| line).collect();
+        // Parsing is slow, so only the top-level blocks that hold such a line are parsed.
+        let blocks =
+            lines.chunk_by(|above, line| !above.text.is_empty() || !line.text.starts_with(char::is_alphabetic));
+        let blocks = blocks.filter(|block| block.iter().any(|line| is_own(line)));
+        for (index, line) in blocks.flatten().take(lines_left).enumerate() {
+            lines_left -= 1;
             text.extend([&*line.text, "\n"]);
-            if line.author.is_some_and(|author| problem.steps.contains(&author.step.0)) {
+            if is_own(line) {
                 own_lines.push(index);
             }
         }
