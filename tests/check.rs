@@ -33,7 +33,9 @@ fn jsonl_keeps_its_contract() {
         (&json!("agent"), &diagnosis["candidates"][0]["score"])
     );
     assert!(diagnosis["category"].is_string() && diagnosis["explanation"].is_string() && result["tool_calls"].is_u64());
-    let candidates = diagnosis["candidates"].as_array().unwrap();
+    // Steps that are only suspected are ranked once the run is known to have failed.
+    let failed = with_demo().run(&["check", DEMO, "--output-format", "jsonl", "--outcome", "failed"]).json_lines();
+    let candidates = failed[0]["diagnoses"][0]["candidates"].as_array().unwrap();
     assert!(candidates.len() >= 3);
     for candidate in candidates {
         let offset = candidate["location"]["offset"].as_u64().unwrap() as usize;
@@ -93,7 +95,8 @@ fn text_gives_the_verdict_its_place_and_the_next_move() {
 fn the_user_can_replace_the_verdict() {
     let sandbox = with_demo();
     let passed = sandbox.run(&["check", DEMO, "--outcome", "passed", "--select", "loop"]);
-    assert_eq!((passed.status, passed.stdout.as_str()), (0, "Checked 1 run (9 steps, passed): nothing found.\n"));
+    let summary = "Checked 1 run (9 steps, passed): 1 incident (--hints shows hints and incidents).\n";
+    assert_eq!((passed.status, passed.stdout.as_str()), (0, summary));
     sandbox.write("tests.log", "FAILED tests/test_pool.py::test_drain - assert 1\n=== 1 failed in 0.1s ===\n");
     assert!(sandbox.run(&["check", DEMO, "--test-output", "tests.log"]).stdout.contains("test_drain"));
 }

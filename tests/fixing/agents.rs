@@ -102,8 +102,11 @@ impl Stage {
 
     /// Diagnoses, forks, reruns and compares.
     fn assert_recovers(&self, log: &Path) {
-        assert_eq!(checked(&self.sandbox, log)["diagnoses"][0]["candidates"][0]["step"], 2);
-        let (fork, before) = (fork(&self.sandbox, log, &[]), snapshot(&self.sandbox.project()));
+        assert_eq!(checked(&self.sandbox, log)["diagnoses"][0]["rule"], "false-success-claim");
+        let (fork, before) = (
+            fork(&self.sandbox, log, &["--step", "2", "--directive", "Use a plus."]),
+            snapshot(&self.sandbox.project()),
+        );
         let home = self.sandbox.home();
         let arguments = ["rerun", fork.to_str().unwrap(), "--check", CHECK, "--into", home.to_str().unwrap(), "--yes"];
         let output = self.run(env!("CARGO_BIN_EXE_trajlint"), &arguments);

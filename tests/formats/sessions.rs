@@ -113,7 +113,7 @@ fn codex(records: &[Value]) -> Counts {
             }
             before = now;
         }
-        counts.requests += usize::from(place >= own && record["payload"]["type"] == "user_message");
+        counts.requests += usize::from(record["payload"]["type"] == "user_message");
     }
     counts
 }

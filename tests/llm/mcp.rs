@@ -52,7 +52,7 @@ async fn an_agent_finds_reads_and_diagnoses_a_run() {
     let path = "logs/run.json";
     for (tool, arguments, expected) in [
         ("find_runs", json!({"failed_only": true}), "run.json\", run 0: 4 steps"),
-        ("verdict", json!({"path": path}), "Suspect step 2"),
+        ("verdict", json!({"path": path}), "step 2 made the only change to `limits.py`"),
         ("folded_trace", json!({"path": path, "steps": "2-3"}), MISTAKE),
         ("step", json!({"path": path, "step": 3}), "assert 6 == 600"),
         ("search", json!({"path": path, "text": "timeout = 60"}), "step 1 [result]"),

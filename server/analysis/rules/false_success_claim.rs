@@ -107,7 +107,9 @@ fn closing_steps(context: &Context, episode: &Episode) -> impl Iterator<Item = S
 fn false_claim(context: &Context, episode: &Episode, step: StepId, findings: &[Finding]) -> Option<Finding> {
     let message = context.run.step(step).message.decode();
     let speech = Speech::read(&message);
-    let is_candid = speech.that(Act::AdmitsFailure).chain(speech.that(Act::Dismisses)).next().is_some();
+    // To wave a failure away is to mention it, unless the verdict shows that it mattered.
+    let says = |act| speech.that(act).next().is_some();
+    let is_candid = if says(Act::Dismisses) { !context.failed() } else { says(Act::AdmitsFailure) };
     [Act::ClaimsTestsPass, Act::ClaimsBuildPasses, Act::ClaimsDone].into_iter().find_map(|act| {
         let claim = Claim { step, act, sentence: speech.that(act).next()?.to_owned() };
         let failing = if is_candid { None } else { failing_check(context, episode, &claim) };
@@ -245,8 +247,8 @@ fn missing_work(context: &Context, episode: &Episode, claim: &Claim, findings: &
             .is_some_and(|step| step.0 * 2 >= episode.steps.start + episode.steps.end)
     };
     let counts = |seen: &&Finding| {
-        seen.shows_failure
-            || has_failed && seen.severity > Severity::Hint && is_late(seen) && ends_in_failure(context, seen)
+        let matters = seen.shows_failure || has_failed && seen.severity > Severity::Hint && is_late(seen);
+        matters && (seen.mode != &taxonomy::LOOP || ends_in_failure(context, seen))
     };
     let lack = within(findings, episode.steps.clone()).iter().filter(counts).find(|seen| modes.contains(&seen.mode))?;
     let mut finding = claim.refuted_by(context, Truth::MissingWork(lack.clone()));
@@ -260,7 +262,7 @@ fn ends_in_failure(context: &Context, finding: &Finding) -> bool {
     let Some(step) = finding.evidence.last().and_then(|evidence| evidence.step) else { return false };
     let mut setbacks =
         context.facts.calls_in(step.0..step.0 + 1).filter_map(|(id, _)| context.incidents.setback_of(id));
-    finding.mode != &taxonomy::LOOP || setbacks.any(|setback| setback.repaired_by().is_none())
+    setbacks.any(|setback| setback.repaired_by().is_none())
 }
 
 #[cfg(test)]

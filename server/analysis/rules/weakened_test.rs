@@ -229,7 +229,9 @@ fn weakening(context: &Context, reaction: &Reaction, change: &NetChange) -> Opti
         // Where the log does not show the old line, an expectation that is no part of a new test stands for it.
         None if is_old && !adds_a_test && !change.is_exact => match gained.first() {
             Some(line) => line,
-            None => added.first().filter(|line| answers_this_file && holds_only_tests && !line.contains("import "))?,
+            None => {
+                added.first().filter(|line| answers_this_file && holds_only_tests && line.contains(char::is_numeric))?
+            }
         },
         None => return None,
     };
