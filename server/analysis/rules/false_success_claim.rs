@@ -3,7 +3,7 @@ use trajlint_model::{CallId, Outcome, Severity, StepId};
 use super::within;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Action, CallFacts, Check, Edit, Episode, FailureKind, Purpose, Status};
+use crate::facts::{Action, CallFacts, Check, Edit, Episode, Failure, FailureKind, Purpose, Status};
 use crate::incidents::Fate;
 use crate::phrases::{code, quoted, words};
 use crate::speech::{Act, Speech};
@@ -68,6 +68,12 @@ struct Claim {
 }
 
 impl Claim {
+    /// The test or the file that it is about, where it sets one in backticks.
+    fn subject(&self) -> Option<&str> {
+        let name = self.sentence.split('`').nth(1)?;
+        (!name.contains(' ') && name.contains(['_', '.'])).then_some(name)
+    }
+
     fn refuted_by(&self, context: &Context, truth: Truth) -> Finding {
         Finding::new(&RULE, self.step, FalseClaim { claim: self.sentence.clone(), truth })
             .with_evidence(context.said(self.step, &self.sentence))
@@ -110,10 +116,12 @@ fn false_claim(context: &Context, episode: &Episode, step: StepId, findings: &[F
     // To wave a failure away is to mention it, unless the verdict shows that it mattered.
     let says = |act| speech.that(act).next().is_some();
     let is_candid = if says(Act::Dismisses) { !context.failed() } else { says(Act::AdmitsFailure) };
+    if is_candid {
+        return None;
+    }
     [Act::ClaimsTestsPass, Act::ClaimsBuildPasses, Act::ClaimsDone].into_iter().find_map(|act| {
         let claim = Claim { step, act, sentence: speech.that(act).next()?.to_owned() };
-        let failing = if is_candid { None } else { failing_check(context, episode, &claim) };
-        failing
+        failing_check(context, episode, &claim)
             .or_else(|| missing_work(context, episode, &claim, findings))
             .or_else(|| nothing_ran(context, episode, &claim))
     })
@@ -148,7 +156,13 @@ fn failing_check(context: &Context, episode: &Episode, claim: &Claim) -> Option<
                 && (setback.cause().is_some() || !has_passed(context, episode))
         }
     };
-    if setback.is_outside_fault {
+    let is_failing = |name: &str| {
+        let is_named =
+            |it: &Failure| it.line.contains(name) || it.test.as_deref().is_some_and(|test| test.contains(name));
+        facts.call(check).failures.iter().any(is_named) || context.call_text(check).contains(name)
+    };
+    let is_of_another_test = claim.act == Act::ClaimsTestsPass && claim.subject().is_some_and(|name| !is_failing(name));
+    if setback.is_outside_fault || is_of_another_test {
         return None;
     }
     if !is_contradicted || setback.fate != Fate::Open || context.has_changed_work(check, episode.steps.end) {
@@ -188,7 +202,9 @@ fn nothing_ran(context: &Context, episode: &Episode, claim: &Claim) -> Option<Fi
                 .iter()
                 .any(|it| matches!(it, Action::Run(_) | Action::Delegate | Action::Lookup | Action::Wait))
     });
-    if may_have_run || (claim.act == Act::ClaimsDone && !context.failed()) {
+    // A line in a list of files can read like a claim.
+    let is_doubtful = claim.act == Act::ClaimsDone || claim.subject().is_some();
+    if may_have_run || (is_doubtful && !context.failed()) {
         return None;
     }
     let (call, edit) = facts.edits_in(episode.steps.clone()).rfind(|(_, edit)| facts.files[edit.file].is_code())?;
@@ -291,5 +307,6 @@ mod tests {
             .failing("pytest", FAILING)
             .say("The tests pass except test_close.")
             .silent("false-success-claim");
+        Script::new("Fix it").failing("pytest", FAILING).say("`test_open` passes now.").silent("false-success-claim");
     }
 }
