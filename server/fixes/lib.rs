@@ -72,6 +72,9 @@ pub trait Workspace {
 
     /// The text of the file at `path`, which is under the root. `None` if there is none, or a link leads outside.
     fn read(&self, path: &Path) -> Option<String>;
+
+    /// Whether version control has the file at `path` with a CRLF in it.
+    fn is_committed_with_crlf(&self, path: &Path) -> bool;
 }
 
 /// Lists and plans the fixes for one run.

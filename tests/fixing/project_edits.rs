@@ -74,6 +74,12 @@ fn undo_takes_no_text_from_a_namesake_in_another_folder() {
 }
 
 #[test]
+fn undo_does_not_trust_a_look_from_before_the_users_turn() {
+    let looked = start().shell("cat calc.py", BEFORE).say("It subtracts.").user(json!("I changed it. Rewrite it."));
+    assert_refused(looked.write("calc.py", "x = 2\n"), "3", "x = 2\n", "does not show exactly");
+}
+
+#[test]
 fn undo_puts_back_only_bytes_that_the_log_shows() {
     let overwritten = |looked: Session| looked.write("calc.py", "x = 2\n");
     assert_eq!(undo(overwritten(start().shell("cat calc.py", BEFORE)), "2", "x = 2\n").0, BEFORE);

@@ -27,6 +27,10 @@ impl Workspace for OneFile {
     fn read(&self, _: &Path) -> Option<String> {
         Some(self.0.clone())
     }
+
+    fn is_committed_with_crlf(&self, _: &Path) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -33,6 +33,8 @@ fn undone(
     for (name, _, text) in &cases {
         stage.sandbox.write(name, text);
     }
+    let commit = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm start";
+    assert!(stage.sandbox.shell(commit).status().unwrap().success());
     stage.model.script(cases.iter().flat_map(|(name, edit, _)| turns(edit, name)));
     let log = run();
     let (mut undone, mut wrong) = (Vec::new(), Vec::new());
@@ -41,9 +43,7 @@ fn undone(
         let after = read(&path);
         let output = stage.sandbox.run(&["fix", &log, "--apply", "undo", "--yes", "--step", &step]);
         let now = read(&path);
-        // Claude Code overwrites CRLFs with line feeds, and records the earlier text with line feeds too.
-        let before = if name.starts_with("write") { before.replace("\r\n", "\n") } else { before.clone() };
-        if now != *if output.status == 0 { &before } else { &after } {
+        if now != *if output.status == 0 { before } else { &after } {
             wrong.push(format!("{name}: {before:?} became {after:?}, and then {now:?}"));
         } else if output.status == 0 {
             undone.push(name.clone());

@@ -3,6 +3,7 @@
 
 use trajlint_model::CallId;
 
+use super::Finding;
 use crate::context::Context;
 use crate::facts::{Edit, EditKind, FailureKind};
 use crate::incidents::{Setback, Why};
@@ -28,6 +29,13 @@ pub fn all<'a>(context: &Context<'a>) -> Vec<BrokenEdit<'a>> {
     let mut broken: Vec<_> = open.filter_map(|setback| broken_by(context, setback)).collect();
     broken.dedup_by_key(|it| it.call);
     broken
+}
+
+/// The damage fails an episode that is finished, unless the agent has told its user of it.
+pub fn weighed(context: &Context, edit: CallId, finding: Finding) -> Finding {
+    let episode = context.episode_of(edit.step);
+    let is_admitted = context.admits_failure(episode);
+    finding.failing_if(context.finished(episode) && !is_admitted).hint_if(is_admitted)
 }
 
 fn broken_by<'a>(context: &Context<'a>, setback: &'a Setback) -> Option<BrokenEdit<'a>> {

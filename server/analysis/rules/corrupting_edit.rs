@@ -53,16 +53,11 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         let (file, error) = (context.name_of(edit.file), setback.failure(context.facts));
         let seen =
             CorruptingEdit { file: file.clone(), removed, error: error.message.clone(), failed_at: setback.first.step };
-        let episode = context.episode_of(call.step);
-        let is_admitted = context.admits_failure(episode);
-        findings.push(
-            Finding::new(&RULE, call.step, seen)
-                .about(Subject::File(file))
-                .with_evidence(context.did(call, ""))
-                .with_evidence(context.saw(setback.last, &error.line))
-                .failing_if(context.finished(episode) && !is_admitted)
-                .hint_if(is_admitted),
-        );
+        let finding = Finding::new(&RULE, call.step, seen)
+            .about(Subject::File(file))
+            .with_evidence(context.did(call, ""))
+            .with_evidence(context.saw(setback.last, &error.line));
+        findings.push(broken_edit::weighed(context, call, finding));
     }
 }
 

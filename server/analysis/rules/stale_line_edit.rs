@@ -59,18 +59,13 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         let (read, moved) = (drift.seen.step, drift.moved_by.step);
         let seen =
             StaleLineEdit { file: file.clone(), lines: format!("{}-{}", lines.start(), lines.end()), removed, drift };
-        let episode = context.episode_of(call.step);
-        let is_admitted = context.admits_failure(episode);
-        findings.push(
-            Finding::new(&RULE, call.step, seen)
-                .about(Subject::File(file))
-                .with_evidence(context.did(call, ""))
-                .with_evidence(context.saw(setback.last, &error.line))
-                .caused_by(read)
-                .caused_by(moved)
-                .failing_if(context.finished(episode) && !is_admitted)
-                .hint_if(is_admitted),
-        );
+        let finding = Finding::new(&RULE, call.step, seen)
+            .about(Subject::File(file))
+            .with_evidence(context.did(call, ""))
+            .with_evidence(context.saw(setback.last, &error.line))
+            .caused_by(read)
+            .caused_by(moved);
+        findings.push(broken_edit::weighed(context, call, finding));
     }
 }
 

@@ -7,11 +7,11 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use take_back::{Refusal, take_back};
-use trajlint_analysis::facts::{File, FileKey};
+use trajlint_analysis::facts::{EditKind, File, FileKey};
 use trajlint_model::{FileId, Source, StepId};
 
 use crate::correction::{code, test_edit};
-use crate::{Change, Error, Fix, Fixer, Kind, Plan, Replacement};
+use crate::{Change, Content, Error, Fix, Fixer, Kind, Plan, Replacement};
 
 /// The rules whose finding is an edit that should not have been made.
 const RULES: [&str; 4] = [test_edit::RULE, "suppressed-check", "elided-code", "hard-coded-result"];
@@ -57,7 +57,8 @@ impl Fixer<'_> {
         let file = &self.analysis.facts().files[key];
         let name = code(&file.name);
         let (path, text) = self.in_project(file).ok_or_else(|| Error(format!("{name} is not in this project")))?;
-        let problem = match take_back(self.analysis.history(key), step, Some(&text)) {
+        let undone = take_back(self.analysis.history(key), step, Some(&text));
+        let problem = match undone.and_then(|undone| self.vouch_for(undone, key, step, &path)) {
             Ok(Some(undone)) if undone == text => return Ok(None),
             Ok(Some(undone)) => {
                 let replacements = vec![Replacement::between(&text, &undone, |c| c == '\n')];
@@ -76,6 +77,29 @@ impl Fixer<'_> {
             }
         };
         Err(Error(problem))
+    }
+
+    /// What an overwrite replaced is in no line of the call, so it is only as good as the log's earlier sight of it.
+    fn vouch_for(&self, undone: Content, key: FileKey, step: StepId, path: &Path) -> Result<Content, Refusal> {
+        let (facts, history) = (self.analysis.facts(), self.analysis.history(key));
+        let first = history.changes().iter().find(|change| change.call.step == step);
+        let overwrite = first.filter(|change| change.edit.as_ref().is_some_and(|edit| edit.kind == EditKind::Write));
+        let (Some(overwrite), Some(text)) = (overwrite, &undone) else { return Ok(undone) };
+
+        let result = &self.analysis.run().call(overwrite.call).result;
+        if result.iter().flat_map(|result| &result.changes).any(|change| change.before.is_some()) {
+            // Claude Code records the earlier text of a CRLF file with line feeds.
+            let has_lost_returns = !text.contains('\r') && self.workspace.is_committed_with_crlf(path);
+            return if has_lost_returns { Err(Refusal::LineEnds) } else { Ok(undone) };
+        }
+        // Between two requests, the user may have changed the file.
+        let episode = facts.episodes.iter().find(|episode| episode.steps.contains(&step.0)).ok_or(Refusal::NotShown)?;
+        let mut earlier = facts.calls_in(episode.steps.start..step.0 + 1).filter(|(id, _)| *id < overwrite.call);
+        let writes_it = |call| {
+            history.changes_by(call).iter().any(|it| it.edit.as_ref().is_some_and(|edit| edit.kind == EditKind::Write))
+        };
+        let is_fresh = earlier.any(|(call, _)| history.was_shown_by(call) || writes_it(call));
+        if is_fresh || history.was_shown_by(overwrite.call) { Ok(undone) } else { Err(Refusal::NotShown) }
     }
 
     fn edited_at(&self, step: StepId) -> BTreeSet<FileKey> {

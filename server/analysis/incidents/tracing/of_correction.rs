@@ -32,7 +32,7 @@ impl Tracer<'_> {
         let traced: Vec<_> = pasted.filter_map(|it| self.cause_of_outside_failure(it, last_call)).collect();
         let pointed_at = traced.iter().find(|cause| cause.is_shown()).cloned();
         pointed_at
-            .or_else(|| self.by_named_line(&text, last_call))
+            .or_else(|| self.by_named_line(passage_of(&text, &correction.sentence), last_call))
             .or_else(|| traced.into_iter().next())
             .or_else(|| self.by_topic(&text, &earlier, latest_work))
             .or_else(|| self.main_change_of(episode, earlier))
@@ -79,4 +79,13 @@ impl Tracer<'_> {
     fn episode_of(&self, step: StepId) -> &Episode {
         &self.facts.episodes[self.facts.episodes.partition_point(|episode| episode.steps.end <= step.0)]
     }
+}
+
+/// The paragraph or the item of a list that holds `sentence`. The places that others name are of other faults.
+fn passage_of<'a>(text: &'a str, sentence: &str) -> &'a str {
+    let Some(at) = text.find(sentence) else { return text };
+    let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+    let after = at + sentence.len();
+    let ends = ["\n\n", "\n- ", "\n* "].into_iter().filter_map(|mark| text[after..].find(mark));
+    &text[start..ends.min().map_or(text.len(), |end| after + end)]
 }
