@@ -38,7 +38,7 @@ test("the incidents beside a transcript", async ({ code, page }) => {
   await code.open(fixture(SESSION), SESSION);
   await code.command("trajlint: Show Transcript");
   await expect(code.tab).toContainText(".md");
-  await code.editor.locator(".codelens-decoration").getByText("List the incidents").click();
+  await code.command("trajlint: Show Incidents");
   await page.getByRole("heading", { name: "Recent Runs" }).click();
   await code.incidents.getByRole("treeitem").filter({ hasText: "go build" }).click();
   await code.hover("Caused by step 10");

@@ -415,11 +415,15 @@ impl<'a> Follower<'a> {
         if open.is_retried_by(attempts) && (passed(Purpose::Test) || !needs_tests || !open.ran(Purpose::Test)) {
             return true;
         }
+        // Only a run of a test that has failed can show it to pass.
+        let is_of_a_test = needs_tests || check == Check::Test && failure.test.is_some() && !kind.is_static();
+        if is_of_a_test && (!passed(Purpose::Test) || coverage::leaves_out(call, &self.failing_places(setback))) {
+            return false;
+        }
         match check {
             // The call was at fault, or its surroundings, and now a check runs.
             _ if !is_in_the_code => passed_any && !matches!(kind, FailureKind::Network | FailureKind::Timeout),
-            _ if needs_tests && coverage::leaves_out(call, &self.failing_places(setback)) => false,
-            _ if needs_tests => passed(Purpose::Test) && (has_changed || open.is_narrower_than(attempts)),
+            _ if needs_tests => has_changed || open.is_narrower_than(attempts),
             Check::Lint | Check::Format | Check::Hook => has_changed && (passed(Purpose::Build) || runs_hooks(call)),
             Check::Program if !kind.is_static() => false,
             // Any check that now passes shows that the code loads.
