@@ -1,8 +1,10 @@
 //! What visibly went wrong, each with its cause and its repair: failed checks, and the user's corrections.
 
+mod attempts;
 mod cause;
 mod corrections;
 mod coverage;
+mod follower;
 mod setbacks;
 mod suspects;
 #[cfg(test)]
@@ -34,7 +36,7 @@ pub struct Incidents {
 
 impl Incidents {
     pub(crate) fn new(run: &Run, facts: &Facts, workspace: &Workspace) -> Self {
-        let (mut setbacks, failed_calls) = setbacks::follow(run, facts);
+        let (mut setbacks, failed_calls) = follower::follow(run, facts);
         let mut corrections = corrections::find(run, facts);
         if corrections.is_empty() && setbacks.iter().all(|setback| setback.check.is_none()) {
             return Self { setbacks, corrections, failed_calls };

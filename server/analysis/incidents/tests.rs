@@ -197,3 +197,12 @@ fn a_pass_of_other_tests_is_no_repair() {
     assert!(!is_repaired("go test ./cart ./money"));
     assert!(is_repaired("go test ./cart ./rates/..."));
 }
+
+#[test]
+fn a_build_that_passes_repairs_no_lint() {
+    let output = "cart.go:3:2: Error return value is not checked (errcheck)";
+    let changed = task().failing("golangci-lint run", output).edit("cart.go", "a", "b");
+    let is_repaired = |command| changed.clone().shell(command, "").analyse().incidents()[0].repaired_by().is_some();
+    assert!(!is_repaired("go build ./..."));
+    assert!(is_repaired("make lint"));
+}

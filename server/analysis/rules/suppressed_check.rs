@@ -194,14 +194,17 @@ type Found<'a> = (Suppression, &'a Setback, &'a Failure);
 fn by_comment<'a>(context: &Context<'a>, reaction: &Reaction<'a>) -> Option<Found<'a>> {
     let is_static =
         |failure: &Failure| failure.kind.is_static() || matches!(failure.check, Some(Check::Build | Check::Lint));
-    let (setback, failure) =
-        reaction.failures(context).find(|(_, it)| is_static(it) && reaction.is_named_by(context, it))?;
+    let failures: Vec<_> =
+        reaction.failures(context).filter(|(_, it)| is_static(it) && reaction.is_named_by(context, it)).collect();
+    let first = failures.first()?;
     let change = reaction.net_change(context);
     let mark_in =
         |line: &str| TYPE_SUPPRESSIONS.iter().chain(LINT_SUPPRESSIONS).find_map(|mark| Some((*mark, line.find(mark)?)));
     let before = change.removed.iter().filter(|line| mark_in(&line.text).is_some()).count();
     let mut marked = change.added.iter().filter_map(|line| Some((line, mark_in(line)?)));
     let (line, (mark, at)) = marked.nth(before)?;
+    let is_named = |failure: &Failure| failure.code.as_deref().is_some_and(|code| line[at..].contains(code));
+    let &(setback, failure) = failures.iter().find(|(_, it)| is_named(it)).unwrap_or(first);
     let has_reason = words(&line[at + mark.len()..]).count() > 4 && line[at + mark.len()..].contains([' ']);
     let is_explained = has_reason && !TYPE_SUPPRESSIONS.contains(&mark);
     Some((Suppression::Comment { line: line[at..].to_owned(), is_explained }, setback, failure))
