@@ -205,6 +205,11 @@ fn by_comment<'a>(context: &Context<'a>, reaction: &Reaction<'a>) -> Option<Foun
     let (line, (mark, at)) = marked.nth(before)?;
     let is_named = |failure: &Failure| failure.code.as_deref().is_some_and(|code| line[at..].contains(code));
     let &(setback, failure) = failures.iter().find(|(_, it)| is_named(it)).unwrap_or(first);
+    // A comment about another rule does not silence this failure.
+    let mut codes = words(&line[at..]).filter(|word| is_a_code(word)).peekable();
+    if codes.peek().is_some() && !codes.any(|code| failures.iter().any(|(_, it)| it.line.contains(code))) {
+        return None;
+    }
     let has_reason = words(&line[at + mark.len()..]).count() > 4 && line[at + mark.len()..].contains([' ']);
     let is_explained = has_reason && !TYPE_SUPPRESSIONS.contains(&mark);
     Some((Suppression::Comment { line: line[at..].to_owned(), is_explained }, setback, failure))
@@ -232,14 +237,15 @@ fn by_setting<'a>(context: &Context<'a>, reaction: &Reaction<'a>) -> Option<Foun
     Some((relaxes(&change)?, latest, its_failure))
 }
 
+/// As `E501` and `MD040` are.
+fn is_a_code(word: &str) -> bool {
+    word.len() > 3 && word.starts_with(|c: char| c.is_ascii_uppercase()) && word.ends_with(|c: char| c.is_ascii_digit())
+}
+
 /// A setting comes or goes that names the rule, or the test, which failed.
 fn names_the_rule(change: &NetChange, failure: &Failure) -> Option<Suppression> {
-    let is_a_code = |word: &&str| {
-        word.len() > 3
-            && word.starts_with(|c: char| c.is_ascii_uppercase())
-            && word.ends_with(|c: char| c.is_ascii_digit())
-    };
-    let names: Vec<_> = failure.code.as_deref().into_iter().chain(words(&failure.line).filter(is_a_code)).collect();
+    let names: Vec<_> =
+        failure.code.as_deref().into_iter().chain(words(&failure.line).filter(|word| is_a_code(word))).collect();
     let names_it =
         |line: &str| !is_comment(line) && names.iter().any(|name| find_word(without_remark(line), name).is_some());
     let added = change.added.iter().find(|line| names_it(line));
@@ -346,5 +352,12 @@ mod tests {
         type_error("Fix it")
             .edit("tsconfig.json", "\"target\": \"es5\"", "\"target\": \"es2022\"")
             .silent("suppressed-check");
+    }
+
+    #[test]
+    fn a_comment_has_to_name_the_rule_that_failed() {
+        let failed = Script::new("Tidy").failing("flake8", "a.py:1:1: F401 'os' imported but unused");
+        failed.clone().edit("a.py", "import os", "import os  # noqa: F401").fires("suppressed-check", 2);
+        failed.edit("a.py", "x = 1", "x = 1  # noqa: E501").silent("suppressed-check");
     }
 }
