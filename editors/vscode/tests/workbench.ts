@@ -97,9 +97,12 @@ export class Workbench {
   }
 
   async goToLine(line: number): Promise<void> {
-    await this.page.keyboard.press("Control+g");
-    await this.page.locator(".quick-input-box input").fill(`:${line}`);
-    await this.choices.filter({ hasText: `line ${line}` }).click();
+    // An editor that takes the focus late closes the box.
+    await expect(async () => {
+      await this.page.keyboard.press("Control+g");
+      await this.page.locator(".quick-input-box input").fill(`:${line}`, { timeout: 5000 });
+      await this.choices.filter({ hasText: `line ${line}` }).click({ timeout: 5000 });
+    }).toPass({ timeout: 60_000 });
     await expect(this.cursor).toContainText(`Ln ${line},`);
   }
 
