@@ -6,6 +6,10 @@ use anyhow::{Result, ensure};
 
 /// Control characters are spelled out, so that they can neither drive the terminal nor hide what is being agreed to.
 pub fn print(text: &str) -> io::Result<()> {
+    print_to(io::stdout(), text)
+}
+
+pub fn print_to(mut stream: impl Write, text: &str) -> io::Result<()> {
     let mut shown = String::with_capacity(text.len());
     for character in text.replace("\r\n", "\n").chars() {
         if trajlint_model::steers_display(character) && !matches!(character, '\n' | '\t') {
@@ -14,7 +18,7 @@ pub fn print(text: &str) -> io::Result<()> {
             shown.push(character);
         }
     }
-    io::stdout().write_all(shown.as_bytes())
+    stream.write_all(shown.as_bytes())
 }
 
 /// One line on standard error. Unlike `eprintln!`, it does not panic on a closed pipe.

@@ -35,8 +35,8 @@ pub struct ForkPoint {
     /// Act on this step, not the decisive one
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     step: Option<u32>,
-    /// What the fork tells the agent, in place of the diagnosis
-    #[arg(long, value_name = "TEXT")]
+    /// Your own words for the agent, in place of the diagnosis
+    #[arg(long, short = 'm', visible_alias = "correction", value_name = "TEXT")]
     directive: Option<String>,
     /// Read the directive from this file
     #[arg(long, value_name = "FILE", conflicts_with = "directive")]

@@ -2,6 +2,7 @@
 
 mod across;
 mod batch;
+mod bisect;
 mod cases;
 mod check;
 mod completions;
@@ -18,6 +19,7 @@ mod mcp;
 mod model_choice;
 mod report;
 mod rerun;
+mod rewind;
 mod rule;
 mod rule_choice;
 mod schema;
@@ -48,6 +50,8 @@ enum Command {
     Report(report::Args),
     Investigate(investigate::Args),
     Fix(fix::Args),
+    Bisect(bisect::Args),
+    Rewind(rewind::Args),
     Rerun(rerun::Args),
     Diff(diff::Args),
     Convert(convert::Args),
@@ -74,6 +78,8 @@ fn main() -> ExitCode {
         Command::Mcp(args) => mcp::run(args),
         Command::Cases(args) => cases::run(args),
         Command::Fix(args) => fix::run(args),
+        Command::Bisect(args) => bisect::run(args),
+        Command::Rewind(args) => rewind::run(args),
         Command::Rerun(args) => rerun::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Show(args) => show::run(args),

@@ -17,7 +17,7 @@ use crate::fix::ForkPoint;
 use crate::input::{OneRun, Opened};
 
 /// The exit status that shells give a command which was interrupted.
-const INTERRUPTED: u8 = 130;
+pub const INTERRUPTED: u8 = 130;
 
 /// Fork a run, continue it with the real agent in a copy of the workspace, and check the result
 #[derive(clap::Args)]

@@ -96,7 +96,7 @@ fn insertion(text: &str, item: &str) -> Replacement {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::replaced;
+    use crate::hunks::replaced;
 
     #[test]
     fn every_mode_that_is_the_agents_fault_has_a_lesson() {

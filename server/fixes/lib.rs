@@ -4,6 +4,7 @@
 mod correction;
 mod directive;
 mod fork;
+mod hunks;
 mod json;
 mod lesson;
 mod plan;
@@ -16,10 +17,11 @@ use std::path::Path;
 
 pub use correction::Correction;
 pub use fork::ForkedLog;
+pub use hunks::{hunks, replaced, unified_diff};
 pub use json::rewrite_unsigned;
 pub use plan::{Change, Plan, Replacement};
 pub use redo::{Content, redo};
-pub use rewind::Rewind;
+pub use rewind::{Obstacle, Rewind};
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
 use trajlint_model::{Run, StepId, Trace};

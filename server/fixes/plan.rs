@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use trajlint_model::Source;
 
+use crate::{replaced, unified_diff};
+
 #[derive(Clone, Debug)]
 pub struct Plan {
     /// The first is the file to show the user afterwards.
@@ -59,15 +61,11 @@ impl Change {
     }
 
     fn diff(&self) -> String {
-        let (name, new) = (self.path().to_string_lossy(), self.new_text());
-        let (old_name, old) = match self {
-            Self::Create { .. } => ("/dev/null", ""),
-            Self::Edit { source, .. } => (&*name, source.text()),
+        let old = match self {
+            Self::Create { .. } => None,
+            Self::Edit { source, .. } => Some(source.text()),
         };
-        // A record can be very long, and its neighbours say nothing of it.
-        let context = if old.lines().any(|line| line.len() > 400) { 0 } else { 3 };
-        let diff = similar::TextDiff::from_lines(old, &new);
-        diff.unified_diff().context_radius(context).header(old_name, &name).to_string()
+        unified_diff(self.path(), old, Some(&self.new_text()))
     }
 
     /// The file's whole text after the change.
@@ -77,14 +75,4 @@ impl Change {
             Self::Edit { source, replacements } => replaced(source.text(), replacements),
         }
     }
-}
-
-pub(crate) fn replaced(text: &str, replacements: &[Replacement]) -> String {
-    let mut result = String::with_capacity(text.len());
-    let mut at = 0;
-    for replacement in replacements {
-        result.extend([&text[at..replacement.range.start], &replacement.text]);
-        at = replacement.range.end;
-    }
-    result + &text[at..]
 }

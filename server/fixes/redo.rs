@@ -18,6 +18,15 @@ pub fn redo(change: &Change, content: &Content) -> Option<Content> {
     }
 }
 
+/// `text` with what `change` wrote, if that stands in it just once, turned into what it replaced.
+pub(crate) fn reversed(change: &Change, text: &str) -> Option<String> {
+    let edit = change.edit.as_ref()?;
+    if change.kind != ChangeKind::Edit || edit.kind != (EditKind::Replace { all: false }) {
+        return None;
+    }
+    replaced(text, &edit.new.decode(), &edit.old.decode(), false)
+}
+
 fn edited(edit: &Edit, text: Option<&str>) -> Option<String> {
     let (old, new) = (edit.old.decode(), edit.new.decode());
     match &edit.kind {

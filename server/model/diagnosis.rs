@@ -128,6 +128,7 @@ impl Basis {
 pub enum Origin {
     Offline,
     Model { name: String },
+    Replayed,
     Confirmed,
 }
 

@@ -71,10 +71,15 @@ fn read(path: PathBuf) -> Option<Entry> {
 
 /// Exists once a run that starts like this one has an answer. Most runs have none, and so are never hashed whole.
 fn marker(run: &Run) -> Result<PathBuf> {
+    Ok(folder()?.join(hash_of_first(run, 1) + ".start"))
+}
+
+/// Of the task, and of so many of the run's steps.
+pub(crate) fn hash_of_first(run: &Run, steps: usize) -> String {
     let mut hasher = Hasher::new();
     add(&mut hasher, run.task().map(|task| &task.text));
-    run.steps.iter().take(1).for_each(|step| add_step(&mut hasher, step));
-    Ok(folder()?.join(name(&hasher) + ".start"))
+    run.steps.iter().take(steps).for_each(|step| add_step(&mut hasher, step));
+    name(&hasher)
 }
 
 fn path(run: &Run, scope: &Scope) -> Result<PathBuf> {

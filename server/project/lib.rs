@@ -14,6 +14,7 @@ mod noting;
 mod overrides;
 mod parts;
 mod project;
+pub mod proofs;
 mod stamps;
 mod workspace;
 pub mod write;

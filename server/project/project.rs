@@ -35,8 +35,8 @@ impl Project {
         self.with_stored_verdicts(self.analyse_offline(trace, index))
     }
 
-    /// Puts models' answers in the place of the offline verdicts, and confirmed ones before those.
+    /// Puts models' answers in the place of the offline verdicts, replayed ones before those, and confirmed ones first.
     pub fn with_stored_verdicts(&self, offline: Analysis) -> Analysis {
-        self.cases().recall(crate::answers::apply(offline))
+        self.cases().recall(crate::proofs::apply(crate::answers::apply(offline)))
     }
 }

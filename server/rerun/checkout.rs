@@ -2,22 +2,28 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
+use trajlint_model::Run;
 use trajlint_project::links;
 
+use crate::commit::{Commit, git};
 use crate::environment;
 use crate::paths::resolved;
 
-/// They would point Git in the copy back at the user's own repository.
-pub const GIT_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+/// Which of the files that Git ignores count as the checkout's. An active virtualenv always does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ignored {
+    None,
+    /// All but the folders that are marked as caches, such as Cargo's `target`.
+    NoCaches,
+    All,
+}
 
 pub struct Checkout {
     pub root: PathBuf,
-    /// The last commit before the run started, if the root is a Git repository that has one.
-    pub commit: Option<String>,
+    pub commit: Option<Commit>,
     /// Relative to the root, as are all paths here.
     pub files: Vec<(PathBuf, Stamp)>,
     /// Those that Git tracks.
@@ -35,19 +41,14 @@ pub struct Stamp {
 }
 
 impl Checkout {
-    pub fn open(folder: &Path, started_ms: Option<i64>, with_ignored: bool) -> Result<Self> {
+    pub fn open(folder: &Path, run: &Run, ignored: Ignored) -> Result<Self> {
         let root = resolved(folder)?;
         ensure!(root.is_dir(), "{} is not a folder", folder.display());
-        let last_commit = |limit: &str| git(&root, &["rev-list", "-1", limit, "HEAD"]).ok().filter(|it| !it.is_empty());
-        let at_start = || last_commit(&format!("--min-age={}", started_ms? / 1000));
-        let commit = root.join(".git").exists().then(|| at_start().or_else(|| last_commit("-1"))).flatten();
-
-        let mut walk = ignore::WalkBuilder::new(&root);
-        walk.standard_filters(!with_ignored)
-            .hidden(false)
-            .ignore(false)
-            .filter_entry(|entry| entry.file_name() != ".git");
-        let mut paths = walk.build().map(|entry| Ok(entry?.into_path())).collect::<Result<BTreeSet<_>>>()?;
+        let commit = Commit::before(run, &root);
+        let mut paths = list(&root, ignored)?;
+        if ignored == Ignored::NoCaches {
+            paths.extend(list(&root, Ignored::None)?);
+        }
         // The user's commands need it, though Git ignores it.
         let python = environment::active_python().filter(|folder| folder.starts_with(&root) && *folder != root);
         for entry in python.iter().flat_map(|folder| ignore::WalkBuilder::new(folder).standard_filters(false).build()) {
@@ -72,13 +73,12 @@ impl Checkout {
                 }
             }
         }
-        Ok(Self { root, commit: commit.map(|commit| commit.trim().to_owned()), files, tracked, links, escaping_links })
+        Ok(Self { root, commit, files, tracked, links, escaping_links })
     }
 
     /// The file's text in [`Self::commit`].
     pub fn committed(&self, path: &Path) -> Option<String> {
-        let name = format!("{}:{}", self.commit.as_ref()?, path.to_str()?.replace('\\', "/"));
-        git(&self.root, &["cat-file", "blob", &name]).ok()
+        self.commit.as_ref()?.text(path)
     }
 
     pub fn copy_to(&self, copy: &Path) -> Result<()> {
@@ -98,7 +98,7 @@ impl Checkout {
                     ".",
                 ],
             )?;
-            git(copy, &["reset", "--quiet", commit, "--"])?;
+            git(copy, &["reset", "--quiet", &commit.id, "--"])?;
             git(copy, &["remote", "remove", "origin"])?;
         }
         for (path, _) in &self.files {
@@ -110,6 +110,10 @@ impl Checkout {
             link(&target, &with_folder(copy.join(path))?).with_context(|| format!("cannot copy {}", path.display()))?;
         }
         Ok(())
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|(_, stamp)| stamp.bytes).sum()
     }
 
     /// The files that Git does not track, such as installed packages and local settings.
@@ -126,6 +130,19 @@ impl Checkout {
     }
 }
 
+/// The absolute paths of all that is under `root`, but for Git's own files.
+pub fn list(root: &Path, ignored: Ignored) -> Result<BTreeSet<PathBuf>> {
+    // Some tools mark a virtualenv as a cache too, but a check cannot make it anew.
+    let is_cache = |folder: &Path| folder.join("CACHEDIR.TAG").exists() && !folder.join("pyvenv.cfg").exists();
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.standard_filters(ignored == Ignored::None).hidden(false).ignore(false);
+    walk.filter_entry(move |entry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        entry.file_name() != ".git" && !(ignored == Ignored::NoCaches && is_folder && is_cache(entry.path()))
+    });
+    walk.build().map(|entry| Ok(entry?.into_path())).collect()
+}
+
 /// Relative to the link, so that one with an absolute target no longer leads into the checkout.
 fn from_link(link: &Path, target: &Path) -> PathBuf {
     let shared = link.iter().zip(target).take_while(|(a, b)| a == b).count();
@@ -135,7 +152,7 @@ fn from_link(link: &Path, target: &Path) -> PathBuf {
 }
 
 impl Stamp {
-    fn of(metadata: &std::fs::Metadata) -> Self {
+    pub fn of(metadata: &std::fs::Metadata) -> Self {
         Self { bytes: metadata.len(), modified: metadata.modified().ok() }
     }
 }
@@ -153,12 +170,4 @@ fn link(target: &Path, path: &Path) -> std::io::Result<()> {
 fn link(target: &Path, path: &Path) -> std::io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
     if path.with_file_name(target).is_dir() { symlink_dir(target, path) } else { symlink_file(target, path) }
-}
-
-fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let mut command = Command::new("git");
-    GIT_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
-    let output = command.current_dir(folder).args(arguments).output().context("cannot run git")?;
-    ensure!(output.status.success(), "git {} failed: {}", arguments[0], String::from_utf8_lossy(&output.stderr).trim());
-    Ok(String::from_utf8(output.stdout)?)
 }

@@ -8,7 +8,7 @@ use crate::restore::Replay;
 impl Display for Rerun<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         let Self { options, checkout, paths, restoration, agent, .. } = self;
-        let megabytes = checkout.files.iter().map(|(_, stamp)| stamp.bytes).sum::<u64>() as f64 / 1e6;
+        let megabytes = checkout.bytes() as f64 / 1e6;
         let ignored =
             if options.copies_ignored { "" } else { ", without those that Git ignores except an active virtualenv" };
         writeln!(f, "Rerun from step {}", options.step)?;

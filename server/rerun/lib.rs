@@ -1,9 +1,13 @@
-//! Continues a fork with the real agent in a copy of the workspace, and runs the user's check.
+//! Takes a project's files back to a step of a run. A [`Rerun`] continues a fork there with the real agent, and
+//! [`bisect`] runs the user's check there, each in a copy. Only [`rewind`] changes the user's own files.
 //!
-//! [`Rerun::plan`] only reads. [`Rerun::execute`] writes only to its own folder and to the agent's store of sessions.
+//! Planning only reads. [`Rerun::execute`] writes only to its own folder and to the agent's store of sessions.
 
 mod agent;
+pub mod bisect;
+mod changed;
 mod checkout;
+mod commit;
 mod describe;
 mod environment;
 mod execute;
@@ -12,8 +16,9 @@ mod paths;
 mod process;
 mod replay;
 mod restore;
+pub mod rewind;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -23,7 +28,7 @@ use trajlint_model::StepId;
 use trajlint_project::Project;
 
 use agent::Agent;
-use checkout::Checkout;
+use checkout::{Checkout, Ignored};
 pub use execute::Report;
 use model::Model;
 use paths::PathMap;
@@ -74,16 +79,9 @@ pub struct Rerun<'a> {
 impl<'a> Rerun<'a> {
     pub fn plan(project: &'a Project, fixer: Fixer, mut options: Options) -> Result<Self> {
         let run = fixer.analysis.run();
-        let started = run.steps.first().and_then(|step| step.time);
-        let checkout = Checkout::open(&options.workspace, started, options.copies_ignored)?;
-        let parent = paths::resolved(&options.parent)?;
-        ensure!(
-            trajlint_project::links::inside(&checkout.root, &parent).is_none(),
-            "{} is inside the workspace; choose another place with --into",
-            parent.display()
-        );
-        let folder =
-            private_folder(&parent).with_context(|| format!("cannot make a folder in {}", parent.display()))?;
+        let ignored = if options.copies_ignored { Ignored::All } else { Ignored::None };
+        let checkout = Checkout::open(&options.workspace, run, ignored)?;
+        let folder = private_folder(&options.parent, "trajlint-rerun-", &checkout)?;
         let recorded = options.recorded_root.as_deref().or(run.cwd.as_deref());
         // As deep as the original, so that a replayed `../../x` stays in the rerun's folder.
         let depth =
@@ -121,9 +119,15 @@ impl<'a> Rerun<'a> {
 }
 
 /// The copy holds the user's code and the log may hold secrets, so other users of the machine are kept out.
-fn private_folder(parent: &std::path::Path) -> std::io::Result<TempDir> {
+fn private_folder(parent: &Path, prefix: &str, checkout: &Checkout) -> Result<TempDir> {
+    let parent = paths::resolved(parent)?;
+    ensure!(
+        trajlint_project::links::inside(&checkout.root, &parent).is_none(),
+        "{} is inside the workspace; choose another place with --into",
+        parent.display()
+    );
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("trajlint-rerun-").tempdir_in(parent)
+    builder.prefix(prefix).tempdir_in(&parent).with_context(|| format!("cannot make a folder in {}", parent.display()))
 }

@@ -12,6 +12,8 @@ pub struct PathMap {
     pub working_folder: PathBuf,
     /// Each spelling of the workspace's root.
     pub roots: Vec<String>,
+    /// The same, with each way in which Windows writes them.
+    spelled_roots: Vec<String>,
     plain: Substitution,
     escaped: Substitution,
 }
@@ -40,6 +42,7 @@ impl PathMap {
         let escaped = spellings.iter().flat_map(|spelling| [spelling.escaped(), spelling.escaped().escaped()]);
         Ok(Self {
             escaped: Substitution::new(escaped.collect())?,
+            spelled_roots: spellings.iter().map(|spelling| spelling.root.clone()).collect(),
             plain: Substitution::new(spellings)?,
             working_folder: copy.components().chain(subfolder.iter().flat_map(|it| it.components())).collect(),
             roots,
@@ -57,8 +60,7 @@ impl PathMap {
 
     /// A recorded path, relative to the workspace's root; `None` if it lies elsewhere.
     pub fn relative(&self, recorded: &str) -> Option<PathBuf> {
-        let mut roots = self.plain.spellings.iter().filter(|it| it.root != it.copy).map(|it| &it.root);
-        match roots.find_map(|root| Path::new(recorded).strip_prefix(root).ok()) {
+        match self.spelled_roots.iter().find_map(|root| Path::new(recorded).strip_prefix(root).ok()) {
             Some(relative) => Some(relative.to_owned()),
             None if recorded.starts_with('~') || recorded.contains(":/") => None,
             None => Some(self.working_folder.join(recorded).strip_prefix(&self.copy).ok()?.to_owned()),

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use tokio::process::Command;
 use tokio::sync::mpsc;
 
-use crate::checkout::GIT_VARIABLES;
+use crate::commit::GIT_VARIABLES;
 
 /// How long a program gets to stop its own children and finish its log.
 const GRACE: Duration = Duration::from_secs(3);
@@ -56,7 +56,7 @@ impl Stop {
 pub struct Supervisor {
     timeout: Duration,
     /// Where the children's environment differs from ours.
-    variables: Vec<(OsString, OsString)>,
+    pub variables: Vec<(OsString, OsString)>,
     interrupts: mpsc::Receiver<()>,
     groups: Vec<u32>,
 }
@@ -121,13 +121,18 @@ impl Supervisor {
         child.wait().await?;
         stop
     }
+
+    /// Kills all that the children so far have left running.
+    pub fn stop_leftovers(&mut self) {
+        self.groups.drain(..).for_each(|group| platform::stop(group, true));
+        #[cfg(target_os = "linux")]
+        trajlint_llm::process_tree::kill_descendants(std::process::id());
+    }
 }
 
 impl Drop for Supervisor {
     fn drop(&mut self) {
-        self.groups.iter().for_each(|&group| platform::stop(group, true));
-        #[cfg(target_os = "linux")]
-        trajlint_llm::process_tree::kill_descendants(std::process::id());
+        self.stop_leftovers();
     }
 }
 

@@ -115,7 +115,7 @@ impl Restoration {
 }
 
 /// Whether the command may have changed files in ways that the log does not show.
-fn has_unseen_effects(call: &CallFacts) -> bool {
+pub fn has_unseen_effects(call: &CallFacts) -> bool {
     use trajlint_analysis::facts::Purpose::{Other, Program};
     call.actions.iter().any(|action| match action {
         Action::Run(execution) => matches!(execution.purpose, Program | Other),
@@ -126,7 +126,7 @@ fn has_unseen_effects(call: &CallFacts) -> bool {
     })
 }
 
-fn listed(mut steps: Vec<StepId>) -> String {
+pub fn listed(mut steps: Vec<StepId>) -> String {
     const SHOWN: usize = 8;
     steps.dedup();
     let numbers: Vec<_> = steps.iter().take(SHOWN).map(StepId::to_string).collect();
@@ -134,7 +134,7 @@ fn listed(mut steps: Vec<StepId>) -> String {
     format!("step{} {}{more}", if steps.len() == 1 { "" } else { "s" }, numbers.join(", "))
 }
 
-fn read(path: &Path) -> std::io::Result<Content> {
+pub fn read(path: &Path) -> std::io::Result<Content> {
     match path.metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         // Reading a pipe or a device might never end.

@@ -126,7 +126,7 @@ impl Stage {
     }
 }
 
-fn claude_read() -> Turn {
+pub(super) fn claude_read() -> Turn {
     Turn::Call("Read", json!({ "file_path": "{folder}/calc.py" }))
 }
 

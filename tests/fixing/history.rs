@@ -66,6 +66,50 @@ proptest! {
             for current in [&versions[0], versions.last().unwrap()] {
                 prop_assert_eq!(history.before(StepId(step), current, &versions[0]), Ok(expected.clone()), "step {} from {:?}", step, current);
             }
+            prop_assert_eq!(history.sparing(StepId(step), versions.last().unwrap(), &versions[0]), Ok(expected.clone()));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+
+    /// The agent looks at the file after the user's change, as its tools make it do.
+    #[test]
+    fn going_back_never_drops_a_line_that_the_user_wrote(
+        is_new: bool,
+        words in prop::collection::vec(0..8u8, 2..10),
+        changes in prop::collection::vec((0..8u8, 0..12usize, 0..4u8), 1..7),
+        (when, place) in (0..8usize, 0..12usize),
+    ) {
+        const MINE: &str = "the_users_own()\n";
+        let mut text: String = words.iter().map(|word| format!("v{word}()\n")).collect();
+        let committed = (!is_new).then(|| text.clone());
+        let mut session = Session::new("/repo", "Go");
+        if is_new {
+            session = session.write("a.py", &text);
+        }
+        for (index, it) in changes.iter().map(Some).chain([None]).enumerate() {
+            if index == when.min(changes.len()) {
+                let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+                lines.insert(place % (lines.len() + 1), MINE);
+                text = lines.concat();
+                if it.is_some() {
+                    session = session.read("a.py", &text);
+                }
+            }
+            if let Some(longer) = it.and_then(|it| change(session.clone(), &mut text, *it)) {
+                session = longer;
+            }
+        }
+        let trace = trajlint_formats::read(Source::new(FileId::MAIN, "", session.text()), &trajlint_formats::NoFiles).unwrap();
+        let analysis = Analysis::new(&trace, 0, &Settings::default());
+        for history in Rewind::of_each_file(&analysis).iter().filter(|_| text.contains(MINE)) {
+            for step in history.steps() {
+                if let Ok(earlier) = history.sparing(step, &Some(text.clone()), &committed) {
+                    prop_assert!(earlier.as_ref().is_some_and(|it| it.contains(MINE)), "step {}: {:?}", step, earlier);
+                }
+            }
         }
     }
 }

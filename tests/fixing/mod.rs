@@ -1,15 +1,21 @@
-//! `fix`, `rerun` and `diff`.
+//! `fix`, `bisect`, `rewind`, `rerun` and `diff`.
 
 mod agents;
+#[cfg(unix)]
+mod bisect;
 mod corrections;
 mod diff;
 mod fork;
 mod history;
 mod project_edits;
+#[cfg(unix)]
+mod regression;
 mod repair;
 #[cfg(unix)]
 mod rerun;
 mod resuming;
+#[cfg(unix)]
+mod rewind;
 mod scripted_model;
 mod session;
 mod undo;

@@ -5,6 +5,7 @@ mod causes;
 mod incidents;
 mod mentions;
 mod places;
+mod replayed;
 mod summary;
 mod tree;
 

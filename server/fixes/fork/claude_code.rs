@@ -7,7 +7,7 @@ use serde_json::json;
 use trajlint_formats::json::{Document, Records};
 use trajlint_model::FileId;
 
-use super::{Cut, FILES_STAY, ForkedLog, ORIGIN, quoted};
+use super::{Cut, ForkedLog, ORIGIN, absolute, quoted};
 use crate::json::{self, object, string};
 use crate::repair;
 
@@ -76,8 +76,9 @@ fn finish(cut: &Cut, mut records: Vec<String>, parent: &str, time: &str) -> Fork
     records.push(record(cut, parent, &string(&uuid::Uuid::new_v4().to_string()), false, &members));
     // Claude Code appends to the file that is named after the session.
     let path = cut.original().with_file_name(format!("{}.jsonl", cut.id));
-    let note = format!("Resume it with: claude --resume {} Continue\n{FILES_STAY}", quoted(&path));
-    cut.log("claude-code", path, repair::mended(json::lines(records)), note)
+    let note = format!("Resume it with: claude --resume {} Continue", quoted(&path));
+    let resume = ["claude", "--resume", &absolute(&path), "Continue"].map(String::from).into();
+    ForkedLog { resume, ..cut.log("claude-code", path, repair::mended(json::lines(records)), note) }
 }
 
 fn record(cut: &Cut, parent: &str, uuid: &str, is_subagents: bool, members: &[(&str, &str)]) -> String {

@@ -6,7 +6,7 @@ use serde_json::json;
 use trajlint_formats::json::{Document, Node, Records};
 use trajlint_model::{FileId, Source};
 
-use super::{Cut, FILES_STAY, ForkedLog, ORIGIN};
+use super::{Cut, ForkedLog, ORIGIN};
 use crate::json::{self, object, string};
 
 pub fn fork(cut: &Cut) -> Option<ForkedLog> {
@@ -48,10 +48,19 @@ pub fn fork(cut: &Cut) -> Option<ForkedLog> {
         records.extend(kept.iter().map(|it| it.root().raw().to_owned()).chain([message.to_string()]));
     }
     let path = cut.original().with_file_name(format!("rollout-{}-{}.jsonl", now.strftime("%Y-%m-%dT%H-%M-%S"), cut.id));
-    let is_in_store = path.ancestors().nth(4).is_some_and(|folder| folder.ends_with("sessions"));
+    let is_in_store = std::path::absolute(&path)
+        .as_deref()
+        .unwrap_or(&path)
+        .ancestors()
+        .nth(4)
+        .is_some_and(|folder| folder.ends_with("sessions"));
     let opening = if is_in_store { "Resume" } else { "Copy it into ~/.codex/sessions, then resume" };
-    let note = format!("{opening} it with: codex resume {} Continue\n{FILES_STAY}", cut.id);
-    Some(cut.log("codex", path, json::lines(records), note))
+    let note = format!("{opening} it with: codex resume {} Continue", cut.id);
+    let mut fork = cut.log("codex", path, json::lines(records), note);
+    if is_in_store {
+        fork.resume = ["codex", "resume", &cut.id, "Continue"].map(String::from).into();
+    }
+    Some(fork)
 }
 
 /// The records before `end`, without the header, and before them those of the rollout that this one continues.

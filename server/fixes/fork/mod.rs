@@ -25,7 +25,21 @@ pub struct ForkedLog {
     /// The logs of subagents and the long outputs that it refers to, by their paths from its folder.
     pub companions: Vec<(PathBuf, String)>,
     /// How to go on with it.
-    note: String,
+    pub note: String,
+    /// The program and the arguments that go on with it in a terminal. Empty if there are none.
+    pub resume: Vec<String>,
+    original: PathBuf,
+}
+
+impl ForkedLog {
+    /// Creates it beside its original.
+    pub fn into_plan(self) -> Plan {
+        let companions =
+            self.companions.into_iter().map(|(path, text)| (self.path.with_file_name("").join(path), text));
+        let files = [(self.path.clone(), self.text)].into_iter().chain(companions);
+        let create = |(path, text)| Change::Create { path, text, original: Some(self.original.clone()) };
+        Plan { changes: files.map(create).collect(), note: self.note }
+    }
 }
 
 /// What each format makes its fork from.
@@ -46,21 +60,27 @@ impl Fixer<'_> {
 
     /// Forks before `step`, with the user's own directive or else [`Self::directive`].
     pub fn fork(&self, step: StepId, directive: Option<&str>) -> Result<Plan, Error> {
+        let mut fork = self.fork_saying(step, directive)?;
+        if matches!(fork.format, "claude-code" | "codex") {
+            fork.note += FILES_STAY;
+        }
+        Ok(fork.into_plan())
+    }
+
+    /// As [`Self::fork`], but not yet a plan.
+    pub fn fork_saying(&self, step: StepId, directive: Option<&str>) -> Result<ForkedLog, Error> {
         let step = self.existing(step)?;
-        let fork = self.forked_log(step, &directive.map_or_else(|| self.directive(step), str::to_owned))?;
-        let companions =
-            fork.companions.into_iter().map(|(path, text)| (fork.path.with_file_name("").join(path), text));
-        let files = [(fork.path.clone(), fork.text)].into_iter().chain(companions);
-        let original = self.trace.source(FileId::MAIN).path();
-        let create = |(path, text)| Change::Create { path, text, original: Some(original.to_owned()) };
-        Ok(Plan { changes: files.map(create).collect(), note: fork.note })
+        self.forked_log(step, &directive.map_or_else(|| self.directive(step), str::to_owned))
+    }
+
+    /// A subagent cannot be resumed alone, so a fork before its `step` goes back to the step that started it.
+    pub fn fork_point(&self, step: StepId) -> Result<StepId, Error> {
+        let caller = |&step: &StepId| Some(self.run().step(step).parent?.step);
+        Ok(std::iter::successors(Some(self.existing(step)?), caller).last().unwrap_or(step))
     }
 
     pub fn forked_log(&self, step: StepId, directive: &str) -> Result<ForkedLog, Error> {
-        let run = self.run();
-        // A subagent cannot be resumed alone, so the fork goes back to the step that started it.
-        let callers = std::iter::successors(Some(self.existing(step)?), |&step| Some(run.step(step).parent?.step));
-        let step = callers.last().unwrap_or(step);
+        let (run, step) = (self.run(), self.fork_point(step)?);
         // Codex sorts its sessions by their ids.
         let id = if self.trace.format == "codex" { uuid::Uuid::now_v7() } else { uuid::Uuid::new_v4() }.to_string();
         let cut = Cut { trace: self.trace, run, step, directive: &directive::marked(directive), id };
@@ -116,15 +136,29 @@ impl Cut<'_> {
     }
 
     fn log(&self, format: &'static str, path: PathBuf, text: String, note: String) -> ForkedLog {
-        ForkedLog { format, id: self.id.clone(), step: self.step, path, text, companions: Vec::new(), note }
+        let (id, original) = (self.id.clone(), self.original().to_owned());
+        ForkedLog {
+            format,
+            id,
+            step: self.step,
+            path,
+            text,
+            companions: Vec::new(),
+            note,
+            resume: Vec::new(),
+            original,
+        }
     }
 }
 
 /// Absolute, since the interactive Claude Code takes a relative path for words to search its sessions by.
-fn quoted(path: &Path) -> String {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let path = path.to_string_lossy();
-    shlex::try_quote(&path).map_or_else(|_| path.to_string(), String::from)
+fn absolute(path: &Path) -> String {
+    std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy().into_owned()
 }
 
-const FILES_STAY: &str = "A fork does not take back changes to files; `trajlint rerun` does, in a copy.";
+fn quoted(path: &Path) -> String {
+    let path = absolute(path);
+    shlex::try_quote(&path).map_or_else(|_| path.clone(), String::from)
+}
+
+const FILES_STAY: &str = "\nA fork does not take back changes to files; `trajlint rewind` does.";

@@ -12,7 +12,7 @@ use trajlint_formats::NoFiles;
 use trajlint_formats::json::{Document, Node, Records};
 use trajlint_model::{Damage, DamageKind, FileId, Source, Span, Trace};
 
-use crate::plan::replaced;
+use crate::hunks::replaced;
 use crate::{Change, Error, Fix, Fixer, Kind, Plan, Replacement};
 
 type Mend = fn(&Damaged) -> Vec<Replacement>;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use trajlint_project::{answers, cases, config};
+use trajlint_project::{answers, cases, config, proofs};
 
 use super::Log;
 use crate::protocol::{ChangedOnDisk, UriParams};
@@ -37,8 +37,8 @@ impl Stamps {
         let mut stamps = Self { log: Some(stamp(log)), others: BTreeMap::new() };
         let folders = folder.ancestors().map(Path::to_owned).chain(config::user_folder());
         folders.for_each(|folder| stamps.add(&folder.join(config::FILE_NAME)));
-        // The CLI may investigate or confirm a run while it is open.
-        [answers::folder(), cases::folder()].iter().flatten().for_each(|folder| stamps.add(folder));
+        // The CLI may investigate, bisect or confirm a run while it is open.
+        [answers::folder(), proofs::folder(), cases::folder()].iter().flatten().for_each(|folder| stamps.add(folder));
         stamps
     }
 

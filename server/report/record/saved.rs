@@ -40,6 +40,7 @@ fn with_bases(mut record: Record) -> Record {
         diagnosis.basis = match diagnosis.origin {
             Origin::Offline => Basis::Guess,
             Origin::Model { .. } => Basis::Model,
+            Origin::Replayed => Basis::Replayed,
             Origin::Confirmed => Basis::Confirmed,
         };
         diagnosis.severity = diagnosis.basis.severity();
