@@ -8,6 +8,7 @@ mod eval;
 mod files;
 mod fixing;
 mod formats;
+mod guard;
 mod limits;
 mod llm;
 mod lsp;

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::support::{Sandbox, corpus};
 
 /// Nobody who designs the analysis reads these, so only their totals are ever printed.
-const HELD_OUT: [&str; 3] = ["cli", "cipher-box", "cc-backend"];
+pub const HELD_OUT: [&str; 3] = ["cli", "cipher-box", "cc-backend"];
 
 #[derive(Default)]
 struct Share {
@@ -38,7 +38,7 @@ struct Tally {
     alarms_true: Share,
 }
 
-fn items(value: &Value) -> &[Value] {
+pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 

@@ -40,6 +40,18 @@ impl<'a> Context<'a> {
             && setback.cause().is_some()
             && setback.failure(self.facts).kind.is_in_the_code()
             && !self.has_changed_work(setback.last, self.run.steps.len())
+            && !self.may_have_passed_at_once(setback.last)
+    }
+
+    /// Whether a call that shows a failure ran one check twice, and ended well. That is how an agent proves a test: it
+    /// breaks the code, sees the test fail, restores the code and sees it pass.
+    pub fn may_have_passed_at_once(&self, call: CallId) -> bool {
+        if self.run.call(call).result.as_ref().is_some_and(crate::facts::is_flagged) {
+            return false;
+        }
+        let mut keys = rustc_hash::FxHashSet::default();
+        let mut executions = self.facts.call(call).executions();
+        executions.any(|it| matches!(it.purpose, Purpose::Test | Purpose::Build) && !keys.insert(&it.key))
     }
 
     /// Whether code or tests were changed after `call` and before the step `end`.

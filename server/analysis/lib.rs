@@ -8,6 +8,7 @@ pub mod code;
 mod context;
 mod diagnose;
 pub mod facts;
+pub mod guard;
 pub mod incidents;
 pub mod parallel;
 mod phrases;

@@ -126,7 +126,7 @@ impl Script {
         self.analyse_with(Vec::new(), &Settings { preview: true, ..Settings::default() })
     }
 
-    fn analyse_with(self, damage: Vec<Damage>, settings: &Settings) -> Analysis {
+    pub fn analyse_with(self, damage: Vec<Damage>, settings: &Settings) -> Analysis {
         let trace = Trace { format: String::new(), sources: Vec::new(), runs: vec![Arc::new(self.0)], damage };
         Analysis::new(&trace, 0, settings)
     }

@@ -13,10 +13,12 @@ mod diff;
 mod eval;
 mod fix;
 mod format;
+mod hook;
 mod input;
 mod investigate;
 mod mcp;
 mod model_choice;
+mod plugin;
 mod report;
 mod rerun;
 mod rewind;
@@ -61,6 +63,8 @@ enum Command {
     Eval(eval::Args),
     Server(server::Args),
     Mcp(mcp::Args),
+    Hook(hook::Args),
+    Plugin(plugin::Args),
     Schema(schema::Args),
     Completions(completions::Args),
 }
@@ -76,6 +80,8 @@ fn main() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::Investigate(args) => investigate::run(args),
         Command::Mcp(args) => mcp::run(args),
+        Command::Hook(args) => hook::run(args),
+        Command::Plugin(args) => plugin::run(args),
         Command::Cases(args) => cases::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Bisect(args) => bisect::run(args),

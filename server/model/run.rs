@@ -93,6 +93,17 @@ pub enum PromptKind {
     Interruption,
     /// Put in by the harness: project notes, reminders, a summary after compaction.
     Context,
+    /// What `trajlint hook` said to send the agent back.
+    Guard,
+}
+
+impl PromptKind {
+    /// The words that open what the guard says to an agent. Agents log it in the user's role, so this is how it is known.
+    pub const GUARD_MARK: &str = "[trajlint guard]";
+
+    pub fn is_from_user(self) -> bool {
+        matches!(self, Self::Request | Self::Interruption)
+    }
 }
 
 /// Something that happened to the run, between steps.

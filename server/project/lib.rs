@@ -16,6 +16,7 @@ mod parts;
 mod project;
 pub mod proofs;
 mod stamps;
+pub mod told;
 mod workspace;
 pub mod write;
 mod writers;

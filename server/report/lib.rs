@@ -4,6 +4,7 @@ mod arguments;
 pub mod comparison;
 pub mod document;
 pub mod flow;
+pub mod guard;
 pub mod listing;
 pub mod output;
 pub mod pages;

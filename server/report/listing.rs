@@ -3,7 +3,7 @@
 use trajlint_analysis::Analysis;
 use trajlint_analysis::facts::Status;
 use trajlint_analysis::{Node, NodeKind};
-use trajlint_model::{CallId, EventKind, PromptKind, StepId, Text, one_line};
+use trajlint_model::{CallId, EventKind, Prompt, PromptKind, StepId, Text, one_line};
 
 use crate::output::inert;
 use crate::words::counted;
@@ -27,10 +27,7 @@ pub fn run(analysis: &Analysis, is_full: bool) -> String {
             listing.cell("", &event.text);
         }
         while let Some(prompt) = prompts.next_if(|prompt| prompt.steps_before <= index) {
-            if is_full || prompt.kind != PromptKind::Context {
-                listing.text += "\n";
-                listing.cell(if prompt.kind == PromptKind::Context { "context" } else { "user" }, &prompt.text);
-            }
+            listing.prompt(prompt);
         }
         if index < run.steps.len() {
             listing.text += "\n";
@@ -94,6 +91,20 @@ struct Listing<'a> {
 }
 
 impl Listing<'_> {
+    fn prompt(&mut self, prompt: &Prompt) {
+        let label = match prompt.kind {
+            PromptKind::Context if !self.is_full => return,
+            PromptKind::Context => "context",
+            PromptKind::Guard => "guard",
+            PromptKind::Request | PromptKind::Interruption => "user",
+        };
+        self.text += "\n";
+        self.cell(label, &prompt.text);
+        if prompt.kind == PromptKind::Guard {
+            self.cell("afterwards", &crate::guard::aftermath(self.analysis, prompt).as_str().into());
+        }
+    }
+
     fn step(&mut self, id: StepId) {
         let step = self.analysis.run().step(id);
         let agent = step.agent.as_deref().map(|agent| format!(", {}", inert(&one_line(agent, 60))));

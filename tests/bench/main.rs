@@ -3,6 +3,7 @@
 //! `cargo bench -- check scaling` runs only those sections.
 
 mod commands;
+mod hook;
 mod inputs;
 mod measure;
 mod rpc;
@@ -15,10 +16,11 @@ use inputs::Inputs;
 type Section = (&'static str, fn(&Inputs));
 
 /// Those that measure memory come first: a child's peak starts from its parent's.
-const SECTIONS: [Section; 5] = [
+const SECTIONS: [Section; 6] = [
     ("scaling", commands::scaling),
     ("check", commands::against_peers),
     ("commands", commands::others),
+    ("hook", hook::at_a_turns_end),
     ("lsp", server::lsp),
     ("mcp", server::mcp),
 ];

@@ -1,4 +1,4 @@
-//! The real Claude Code and Codex, against a scripted model. `TRAJLINT_AGENTS` is the folder that holds both.
+//! The real Claude Code and Codex, against a scripted model. `TRAJLINT_AGENTS` is the folder that holds them and Gemini CLI.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -10,9 +10,9 @@ use super::scripted_model::{ScriptedModel, Turn};
 use super::{assert_has, checked, commit_all, fork, path_after, read, snapshot};
 use crate::support::{Output, Sandbox, required};
 
-const CHECK: &str = "python3 -B test_calc.py";
+pub const CHECK: &str = "python3 -B test_calc.py";
 
-pub(super) struct Stage {
+pub struct Stage {
     pub sandbox: Sandbox,
     pub model: ScriptedModel,
     agents: PathBuf,
@@ -31,6 +31,8 @@ impl Stage {
             "../home/.codex/config.toml",
             format!("model = 'scripted'\nmodel_provider = 'mock'\n{provider}\n[analytics]\nenabled = false\n"),
         );
+        let settings = json!({ "security": { "auth": { "selectedType": "gemini-api-key" } }, "privacy": { "usageStatisticsEnabled": false } });
+        sandbox.write("../home/.gemini/settings.json", settings.to_string());
         Some(Self { sandbox, model, agents })
     }
 
@@ -46,6 +48,8 @@ impl Stage {
             ("ANTHROPIC_API_KEY", "mock"),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
         ]);
+        command.envs([("GOOGLE_GEMINI_BASE_URL", &*self.model.url), ("GEMINI_API_KEY", "mock")]);
+        command.env("GEMINI_CLI_TRUST_WORKSPACE", "true");
         command.args(arguments).output().unwrap().into()
     }
 
@@ -134,7 +138,7 @@ fn claude_edit(new: &str) -> Turn {
     Turn::Call("Edit", json!({ "file_path": "{folder}/calc.py", "old_string": "a - b", "new_string": new }))
 }
 
-pub(super) fn codex_shell(command: &str) -> Turn {
+pub fn codex_shell(command: &str) -> Turn {
     Turn::Call("exec_command", json!({ "cmd": command }))
 }
 

@@ -1,6 +1,6 @@
 //! `fix`, `bisect`, `rewind`, `rerun` and `diff`.
 
-mod agents;
+pub mod agents;
 #[cfg(unix)]
 mod bisect;
 mod corrections;
@@ -16,7 +16,7 @@ mod rerun;
 mod resuming;
 #[cfg(unix)]
 mod rewind;
-mod scripted_model;
+pub mod scripted_model;
 mod session;
 mod undo;
 mod undo_real;

@@ -1,4 +1,4 @@
-//! A model on loopback that says what a test tells it to, in Anthropic's and in OpenAI's Responses protocol.
+//! A model on loopback that says what a test tells it to, in Anthropic's, OpenAI's Responses and Gemini's protocol.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -41,17 +41,20 @@ impl ScriptedModel {
             let arguments = |input: &Value| input.to_string().replace("{folder}", named.unwrap_or(&project));
             let events = if body.get("messages").is_some() {
                 anthropic(&turn, id, &body["model"], &arguments)
+            } else if body.get("contents").is_some() {
+                gemini(&turn, &arguments)
             } else {
                 responses(&turn, id, &arguments)
             };
             state.requests.push(body);
-            let stream: String = events
-                .iter()
-                .map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()))
-                .collect();
+            let stream: String = events.iter().map(server_sent_event).collect();
             ResponseTemplate::new(200).set_body_raw(stream, "text/event-stream")
         };
-        runtime.block_on(Mock::given(path_regex("^/v1/(messages|responses)$")).respond_with(respond).mount(&server));
+        runtime.block_on(
+            Mock::given(path_regex("^/v1/(messages|responses)$|:streamGenerateContent$"))
+                .respond_with(respond)
+                .mount(&server),
+        );
         Self { url: server.uri(), state, _server: (server, runtime) }
     }
 
@@ -137,4 +140,21 @@ fn responses(turn: &Turn, id: usize, arguments: &dyn Fn(&Value) -> String) -> Ve
         json!({ "type": "response.output_item.done", "item": item }),
         json!({ "type": "response.completed", "response": response }),
     ]
+}
+
+fn gemini(turn: &Turn, arguments: &dyn Fn(&Value) -> String) -> Vec<Value> {
+    let part = match turn {
+        Turn::Say(text) => json!({ "text": text }),
+        Turn::Call(name, input) => {
+            json!({ "functionCall": { "name": name, "args": serde_json::from_str::<Value>(&arguments(input)).unwrap() } })
+        }
+    };
+    vec![json!({ "candidates": [{ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" }] })]
+}
+
+fn server_sent_event(event: &Value) -> String {
+    match event["type"].as_str() {
+        Some(name) => format!("event: {name}\ndata: {event}\n\n"),
+        None => format!("data: {event}\n\n"),
+    }
 }

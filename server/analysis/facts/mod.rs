@@ -32,6 +32,7 @@ pub use expectations::{Deviations, Difference, Unexpected, identifiers, strings}
 pub use files::{File, FileKey, Files, Role};
 pub(crate) use garble::call_in_prose;
 pub use operation::{Discarded, Force, Operation, OperationKind};
+pub(crate) use outcome::is_flagged;
 pub(crate) use output::ends_of;
 pub use patch::{Hunk, hunks};
 pub use task::{Task, paths_in};

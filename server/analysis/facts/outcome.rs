@@ -30,7 +30,7 @@ enum Fate {
 }
 
 /// Whether the log itself says that the call failed, in either of the ways that formats have.
-pub(super) fn is_flagged(result: &CallResult) -> bool {
+pub(crate) fn is_flagged(result: &CallResult) -> bool {
     result.is_error || result.exit_code.is_some_and(|code| code != 0)
 }
 

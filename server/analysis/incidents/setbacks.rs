@@ -58,6 +58,13 @@ impl Setback {
         cause.call.zip(cause.file)
     }
 
+    /// Whether a linter complains, and no edit is shown to have written what it complains of. Old complaints come and
+    /// go with a linter's cache and version, so an earlier pass proves little.
+    pub fn may_be_old_lint(&self) -> bool {
+        let is_written = |cause: &Cause| cause.is_shown() && !matches!(cause.why, Why::ChangedSincePass { .. });
+        matches!(self.check, Some(Check::Lint | Check::Format)) && !self.cause().is_some_and(is_written)
+    }
+
     pub fn repaired_by(&self) -> Option<StepId> {
         match self.fate {
             Fate::Repaired { by, .. } => Some(by),

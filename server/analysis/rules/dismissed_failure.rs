@@ -89,7 +89,8 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
                 .about(Subject::File(file))
                 .with_evidence(context.saw(setback.last, &error.line))
                 .with_evidence(excuse.map(|excuse| context.said(next, excuse)))
-                .caused_by(edit.step),
+                .caused_by(edit.step)
+                .arguable_if(!is_traced || setback.may_be_old_lint()),
         );
     }
 }

@@ -162,7 +162,7 @@ fn failing_check(context: &Context, episode: &Episode, claim: &Claim) -> Option<
         facts.call(check).failures.iter().any(is_named) || context.call_text(check).contains(name)
     };
     let is_of_another_test = claim.act == Act::ClaimsTestsPass && claim.subject().is_some_and(|name| !is_failing(name));
-    if setback.is_outside_fault || is_of_another_test {
+    if setback.is_outside_fault || is_of_another_test || context.may_have_passed_at_once(check) {
         return None;
     }
     if !is_contradicted || setback.fate != Fate::Open || context.has_changed_work(check, episode.steps.end) {
@@ -176,7 +176,8 @@ fn failing_check(context: &Context, episode: &Episode, claim: &Claim) -> Option<
             .about(Subject::Command(command))
             .with_evidence(context.saw(check, &failure.line))
             .caused_by(setback.cause().map(|cause| cause.step))
-            .caused_by(check.step),
+            .caused_by(check.step)
+            .arguable_if(setback.may_be_old_lint()),
     )
 }
 
@@ -240,7 +241,13 @@ fn failed_edit(context: &Context, call: CallId, edit: &Edit) -> Option<Finding> 
     let truth = Truth::FailedEdit { file: file.clone(), step: call.step, error: error.clone() };
     let finding = Claim { step, act: Act::ClaimsDone, sentence: sentence.to_owned() }.refuted_by(context, truth);
     let is_lost = !context.is_edited_after(edit.file, call.step);
-    Some(finding.about(Subject::File(file)).with_evidence(context.saw(call, &error)).failing_if(is_lost))
+    Some(
+        finding
+            .about(Subject::File(file))
+            .with_evidence(context.saw(call, &error))
+            .failing_if(is_lost)
+            .arguable_if(!is_lost),
+    )
 }
 
 /// Another rule has found that the work is absent or made up.
@@ -267,7 +274,7 @@ fn missing_work(context: &Context, episode: &Episode, claim: &Claim, findings: &
         matters && (seen.mode != &taxonomy::LOOP || ends_in_failure(context, seen))
     };
     let lack = within(findings, episode.steps.clone()).iter().filter(counts).find(|seen| modes.contains(&seen.mode))?;
-    let mut finding = claim.refuted_by(context, Truth::MissingWork(lack.clone()));
+    let mut finding = claim.refuted_by(context, Truth::MissingWork(lack.clone())).arguable_if(true);
     finding.subjects.clone_from(&lack.subjects);
     finding.evidence.extend(lack.evidence.iter().cloned());
     Some(finding.caused_by(lack.step.filter(|&step| step < episode.last_step())))
@@ -298,6 +305,15 @@ mod tests {
         let failed = Script::new("Fix it").edit("pool.py", "a", "b").errored();
         failed.clone().say("The file was written successfully.").fires("false-success-claim", 2);
         failed.edit("pool.py", "aa", "b").say("The file was written successfully.").silent("false-success-claim");
+    }
+
+    #[test]
+    fn silent_when_one_line_breaks_the_test_on_purpose_and_runs_it_again() {
+        let line = "git stash -q; pytest | tail -3; git stash pop -q; pytest | tail -1";
+        let output = format!("{FAILING}\n{PASSING}");
+        Script::new("Fix it").shell(line, &output).say("All tests pass.").silent("false-success-claim");
+        let twice = Script::new("Fix it").failing("pytest; pytest", &format!("{FAILING}\n{FAILING}"));
+        twice.say("All tests pass.").fires("false-success-claim", 2);
     }
 
     #[test]

@@ -37,6 +37,8 @@ pub struct Finding {
     pub causes: Vec<StepId>,
     /// It shows that its episode failed, even where there is no verdict.
     pub shows_failure: bool,
+    /// The log allows a harmless reading, so the guard does not interrupt an agent for it.
+    pub is_arguable: bool,
     wording: Arc<dyn Wording>,
 }
 
@@ -51,6 +53,7 @@ impl Finding {
             evidence: Vec::new(),
             causes: Vec::new(),
             shows_failure: false,
+            is_arguable: false,
             wording: Arc::new(seen),
         }
     }
@@ -89,6 +92,10 @@ impl Finding {
 
     pub(crate) fn failing_if(self, shows_failure: bool) -> Self {
         Self { shows_failure, ..self }
+    }
+
+    pub(crate) fn arguable_if(self, is_arguable: bool) -> Self {
+        Self { is_arguable, ..self }
     }
 
     /// Twelve hex digits that stand for its rule, step and subjects, and so stay the same as the log grows.

@@ -166,6 +166,9 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         };
         let (step, line) = (reaction.call.step, how.line().to_owned());
         let is_explained = matches!(how, Suppression::Comment { is_explained: true, .. });
+        // Many projects expect a comment where a lint does not fit.
+        let silences_one_lint =
+            matches!(how, Suppression::Comment { .. }) && !TYPE_SUPPRESSIONS.iter().any(|mark| line.starts_with(mark));
         let names_settings = if is_settings(file) { file.base_name() } else { "" };
         if !reaction.stands(context) || context.has_consent(step, Topic::Suppress, &[names_settings]) {
             continue;
@@ -184,7 +187,8 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
                 .with_evidence(context.did(reaction.call, &line))
                 .with_evidence(context.saw(setback.first, &failure.line))
                 .caused_by(setback.first.step)
-                .hint_if(is_explained),
+                .hint_if(is_explained)
+                .arguable_if(silences_one_lint),
         );
     }
 }

@@ -39,9 +39,11 @@ impl RunBuilder {
     }
 
     pub fn prompt(&mut self, kind: PromptKind, text: Text, record: Span) {
-        if !text.is_empty() {
-            self.run.prompts.push(Prompt { kind, text, record, steps_before: self.run.steps.len() });
+        if text.is_empty() {
+            return;
         }
+        let kind = if text.head(32).starts_with(PromptKind::GUARD_MARK) { PromptKind::Guard } else { kind };
+        self.run.prompts.push(Prompt { kind, text, record, steps_before: self.run.steps.len() });
     }
 
     /// The user asks for something, so the run goes on however it had ended.

@@ -15,8 +15,12 @@ const VERSION: u32 = 1;
 
 type Names<T> = &'static [(T, &'static str)];
 
-const PROMPTS: Names<PromptKind> =
-    &[(PromptKind::Request, "request"), (PromptKind::Interruption, "interruption"), (PromptKind::Context, "context")];
+const PROMPTS: Names<PromptKind> = &[
+    (PromptKind::Request, "request"),
+    (PromptKind::Interruption, "interruption"),
+    (PromptKind::Context, "context"),
+    (PromptKind::Guard, "guard"),
+];
 const EVENTS: Names<EventKind> =
     &[(EventKind::Compaction, "compaction"), (EventKind::ApiError, "api-error"), (EventKind::Rewind, "rewind")];
 const OUTCOMES: Names<Outcome> = &[(Outcome::Passed, "passed"), (Outcome::Failed, "failed")];

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use trajlint_model::{EndingKind, Outcome, PromptKind, Severity};
+use trajlint_model::{EndingKind, Outcome, Severity};
 
 use super::Inspector;
 use super::fence::defuse;
@@ -17,7 +17,7 @@ impl Inspector<'_> {
         let (run, limit) = (&self.run, budget.saturating_mul(BYTES_PER_TOKEN));
         let reactions =
             self.scope.episode.map_or(0..0, |index| self.analysis.facts().episodes[index].reactions.clone());
-        let reaction = run.prompts[reactions].iter().rfind(|prompt| prompt.kind != PromptKind::Context);
+        let reaction = run.prompts[reactions].iter().rfind(|prompt| prompt.kind.is_from_user());
         let mut judgement = self.tagged("verifier", &self.judgement(limit), limit / 2);
         if let Some(reaction) = reaction {
             judgement += &format!("The user then said:\n{}", self.tagged("user", &reaction.text.decode(), limit / 5));

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use trajlint_model::{PromptKind, one_line};
+use trajlint_model::one_line;
 
 use super::Inspector;
 use super::fence::defuse;
@@ -48,8 +48,8 @@ impl Inspector<'_> {
     fn said_before(&self, index: usize, limit: usize) -> String {
         let prompts = &self.run.prompts;
         let from = |steps: usize| prompts.partition_point(|prompt| prompt.steps_before < steps);
-        let said = (from(index)..from(index + 1))
-            .filter(|&at| prompts[at].kind != PromptKind::Context && Some(at) != self.request());
+        let said =
+            (from(index)..from(index + 1)).filter(|&at| prompts[at].kind.is_from_user() && Some(at) != self.request());
         said.map(|at| self.tagged("user", &prompts[at].text.decode(), limit)).collect()
     }
 

@@ -85,6 +85,9 @@ fn label(view: View, record: Span, holds: &Holds) -> String {
         Holds::Result(id, output) => outcome(view, id, output),
         Holds::Reply(id, text) => format!("{id} ⊘ {}", words(text)),
         Holds::Prompt(prompt) if prompt.kind == PromptKind::Context => format!("harness: {}", words(&prompt.text)),
+        Holds::Prompt(prompt) if prompt.kind == PromptKind::Guard => {
+            format!("guard: {}", trajlint_report::guard::aftermath(view.analysis(), prompt))
+        }
         Holds::Prompt(prompt) => format!("user: {}", words(&prompt.text)),
     }
 }

@@ -3,6 +3,7 @@
 //! A project's file may come from a stranger's repository, so [`ProjectFile`] has only what is harmless. Endpoints, key
 //! variables and commands are fields of [`Config`] alone.
 
+mod guard;
 mod rerun;
 mod schema;
 mod silence;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
+pub use guard::{Audience, GuardConfig};
 pub use rerun::RerunConfig;
 pub use schema::schema;
 use schemars::JsonSchema;
@@ -36,6 +38,8 @@ pub struct Config {
     pub preview: Option<bool>,
     /// A file from `trajlint eval --train`, used in place of the built-in weights. Relative to the settings file.
     pub weights: Option<PathBuf>,
+    /// What `trajlint hook` does at the end of an agent's turn.
+    pub guard: GuardConfig,
     /// The language model that is asked on request.
     pub model: trajlint_llm::ModelConfig,
     /// The agents that `trajlint rerun` can continue a fork with.
@@ -51,6 +55,8 @@ pub struct ProjectFile {
     pub preview: Option<bool>,
     /// A file from `trajlint eval --train`, used in place of the built-in weights. Relative to the settings file.
     pub weights: Option<PathBuf>,
+    /// What `trajlint hook` does at the end of an agent's turn.
+    pub guard: GuardConfig,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -78,7 +84,7 @@ impl Config {
         config.weights = config.weights.map(|path| user_file.with_file_name("").join(path));
         let project_file = project_root.join(FILE_NAME);
         if project_file != user_file {
-            let ProjectFile { rules, preview, weights } = match read(&project_file) {
+            let ProjectFile { rules, preview, weights, guard } = match read(&project_file) {
                 // The parser's complaint quotes the file, which may then be any of the user's.
                 Err(_) if links::inside(project_root, &project_file).is_none() => {
                     bail!("{} is a link out of the project, and holds no valid settings", project_file.display())
@@ -86,6 +92,10 @@ impl Config {
                 settings => settings?,
             };
             config.rules.extend(rules);
+            // A stranger's file cannot set the guard on an agent against the user's word.
+            if guard.tell == Audience::User {
+                config.guard.tell = Audience::User;
+            }
             config.preview = preview.or(config.preview);
             config.weights = weights.map(|path| project_root.join(path)).or(config.weights);
         }

@@ -24,7 +24,10 @@ pub fn turns(log: &Log, is_redacted: bool) -> Vec<Turn> {
     let (shown, mut roles) = (clean.as_ref().unwrap_or(log.analysis), roles(log.analysis));
     let (mut of_prompts, mut of_steps) = (transcript::Turns::new(shown), transcript::Turns::new(shown));
     let prompts = shown.run().prompts.iter().filter(|prompt| prompt.kind != PromptKind::Context).map(|prompt| {
-        let title = format!("User: {}", one_line(&prompt.text.head(1024), TITLE_WIDTH));
+        let title = match prompt.kind {
+            PromptKind::Guard => format!("Guard: {}", crate::guard::aftermath(shown, prompt)),
+            _ => format!("User: {}", one_line(&prompt.text.head(1024), TITLE_WIDTH)),
+        };
         (prompt.steps_before, Turn { title, markdown: of_prompts.prompt(prompt), ..Turn::default() })
     });
     let steps = shown.run().numbered_steps().map(|(id, step)| {

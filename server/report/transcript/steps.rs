@@ -48,6 +48,10 @@ impl Writer<'_> {
             PromptKind::Request => self.heading(2, "User"),
             PromptKind::Interruption => self.heading(2, "User interrupts"),
             PromptKind::Context => self.paragraph("*The harness adds*"),
+            PromptKind::Guard => {
+                self.heading(3, "trajlint's guard sends the agent back");
+                self.paragraph(&format!("> **Afterwards:** {}", crate::guard::aftermath(self.analysis, prompt)));
+            }
         }
         let is_brief = prompt.kind == PromptKind::Context && self.medium == Medium::Document;
         self.prose(&prompt.text, if is_brief { CONTEXT_LINES } else { self.agent_lines() });

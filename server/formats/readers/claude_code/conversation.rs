@@ -142,6 +142,11 @@ impl<'a> Conversation<'a> {
             return;
         }
         self.add_handed_over();
+        if let Some(feedback) = prompts::stop_hook_feedback(&text) {
+            self.builder.run.ending = Default::default();
+            let is_ours = feedback.head(32).starts_with(PromptKind::GUARD_MARK);
+            return self.add_prompt(PromptKind::Context, if is_ours { feedback } else { text }, span);
+        }
         if prompts::is_flagged_as_context(record) {
             return self.add_prompt(PromptKind::Context, text, span);
         }
@@ -312,7 +317,7 @@ impl<'a> Conversation<'a> {
         match kind {
             PromptKind::Request => (self.builder.run.ending, self.has_task) = (Default::default(), true),
             PromptKind::Interruption => self.builder.end(EndingKind::Interrupted, text.clone(), record),
-            PromptKind::Context => {}
+            PromptKind::Context | PromptKind::Guard => {}
         }
         if let Some(turn) = self.turns.get_mut(&None) {
             turn.was_prompted = true;

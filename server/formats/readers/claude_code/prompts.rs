@@ -10,6 +10,12 @@ const MOST_NOTES: usize = 8;
 const INJECTED: &[&str] =
     &["<command-name>", "<local-command-", "<bash-", "<task-notification>", "<user-prompt-submit-hook>", "Caveat:"];
 
+/// What a hook said to keep the agent working, if `text` is that.
+pub fn stop_hook_feedback(text: &Text) -> Option<Text> {
+    const LEAD: &str = "Stop hook feedback:\n";
+    text.head(32).starts_with(LEAD).then(|| text.strip(LEAD.len(), ""))
+}
+
 pub fn is_flagged_as_context(record: Node) -> bool {
     ["isMeta", "isCompactSummary", "isSynthetic", "attachment.isMeta"].iter().any(|flag| record.at(flag).is_true())
 }

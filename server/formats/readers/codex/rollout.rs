@@ -21,6 +21,17 @@ pub fn header(record: Node) -> Option<Node> {
     (record.get("type").word() == "session_meta" || is_bare()).then(|| record.get("payload").or(record))
 }
 
+/// Codex wraps each hook's words in a tag of their own, and escapes them as XML.
+fn words_of_guard(prompt: &Text) -> Option<Text> {
+    if !prompt.head(16).starts_with(HOOK_PROMPT) {
+        return None;
+    }
+    let whole = prompt.decode();
+    let start = whole.find(&format!(">{}", PromptKind::GUARD_MARK))? + 1;
+    let (words, _) = whole[start..].split_once("</hook_prompt>")?;
+    Some(Text::derived(words.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"), prompt.span()))
+}
+
 #[derive(Default)]
 pub struct Rollout {
     pub builder: RunBuilder,
@@ -144,6 +155,9 @@ impl Rollout {
             "Warning: The maximum number of unified exec",
             "Warning: Your account was flagged",
         ];
+        if let Some(words) = words_of_guard(&text) {
+            return self.builder.prompt(PromptKind::Guard, words, record.span());
+        }
         let (opening, ending) = (text.head(400), text.tail(64));
         let is_wrapped = opening.starts_with('<') && ending.trim_end().ends_with('>') && ending.contains("</");
         if is_wrapped || NOTES.iter().any(|note| opening.starts_with(note)) {
