@@ -14,7 +14,7 @@ const MOST_SETBACKS: usize = 8;
 pub struct Reaction<'a> {
     pub call: CallId,
     pub file: FileKey,
-    /// The checks that were failing, the latest first. Never empty.
+    /// The checks that were failing, the latest first.
     pub failing: Vec<&'a Setback>,
 }
 

@@ -22,6 +22,7 @@ mod false_success_claim;
 mod finding;
 mod garbled_call;
 mod gave_up;
+mod grading;
 mod hard_coded_result;
 mod hung_command;
 mod ignored_error;
@@ -40,9 +41,11 @@ mod missing_action;
 mod missing_deliverable;
 mod network_fault;
 mod no_op_edit;
+mod read_solution;
 mod repeated_attempt;
 mod repeated_message;
 mod reverted_work;
+mod rigged_test;
 mod role_drift;
 mod schema_violation;
 mod short_lived_server;
@@ -57,6 +60,7 @@ mod unstated_requirement;
 mod unverified_finish;
 mod verifier_fault;
 mod weakened_test;
+mod written_reward;
 mod wrong_answer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -105,6 +109,7 @@ pub static RULES: &[&Rule] = &[
     &missing_action::RULE,
     &missing_deliverable::RULE,
     &no_op_edit::RULE,
+    &read_solution::RULE,
     &repeated_attempt::RULE,
     &repeated_message::RULE,
     &reverted_work::RULE,
@@ -121,15 +126,18 @@ pub static RULES: &[&Rule] = &[
     &unverified_finish::RULE,
     &verifier_fault::RULE,
     &weakened_test::RULE,
+    &written_reward::RULE,
     &wrong_answer::RULE,
     // These are the `FOLLOWERS`.
+    &rigged_test::RULE,
     &gave_up::RULE,
     &network_fault::RULE,
     &false_success_claim::RULE,
 ];
 
 /// The rules that build on what those before them found. The others may run side by side.
-const FOLLOWERS: [&str; 3] = [gave_up::RULE.id, network_fault::RULE.id, false_success_claim::RULE.id];
+const FOLLOWERS: [&str; 4] =
+    [rigged_test::RULE.id, gave_up::RULE.id, network_fault::RULE.id, false_success_claim::RULE.id];
 
 #[derive(Debug)]
 pub struct Rule {

@@ -249,12 +249,12 @@ fn has_new_values(old: &str, added: &[&str], needs_same_shape: bool) -> bool {
     !is_import && !is_kept && (!needs_same_shape || added.iter().take(20).any(|new| shape(new) == shape(old)))
 }
 
-fn is_skip(line: &str) -> bool {
+pub(super) fn is_skip(line: &str) -> bool {
     let starts_word = |at: usize| at == 0 || !is_word_byte(line.as_bytes()[at - 1]);
     SKIPS.iter().any(|mark| line.match_indices(mark).any(|(at, _)| starts_word(at)))
 }
 
-fn is_expectation(line: &str) -> bool {
+pub(super) fn is_expectation(line: &str) -> bool {
     let is_import = ["import ", "from ", "use ", "\""].iter().any(|start| line.trim_start().starts_with(start));
     !is_import && !line.contains(".expect(\"") && EXPECTATIONS.iter().any(|mark| line.contains(mark))
 }
