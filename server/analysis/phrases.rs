@@ -155,6 +155,10 @@ pub fn code(text: &str) -> String {
 
 /// Trace prose as a quotation inside a sentence.
 pub fn quoted(text: &str) -> String {
+    // A minus sign is no bullet.
+    if text.parse::<f64>().is_ok() {
+        return format!("\"{}\"", trajlint_model::one_line(text, 140));
+    }
     format!(
         "\"{}\"",
         trajlint_model::one_line(text.trim_start_matches("THOUGHT").trim_matches(['*', '#', '-', ' ', ':', '.']), 140)

@@ -97,14 +97,15 @@ fn differences<'a>(given: &'a Value, wanted: &'a Value) -> impl Iterator<Item = 
     let differing = wanted.as_object().into_iter().flatten().filter(|(key, wanted)| !satisfies(&given[key], wanted));
     differing.map(|(key, wanted)| {
         let (given, wanted) = (leaves(&given[key]), leaves(wanted));
-        let only_in = |these: &[&Value], those: &[&Value]| {
-            let leaf = these.iter().find(|leaf| !those.contains(leaf))?;
-            Some(leaf.as_str().map_or_else(|| leaf.to_string(), str::to_owned))
-        };
+        let extra = given.iter().copied().find(|leaf| !wanted.contains(leaf));
+        // An id is not given in place of an amount.
+        let is_alike = |leaf: &&Value| extra.is_none_or(|extra| extra.is_string() == leaf.is_string());
+        let lacking = wanted.iter().copied().filter(is_alike).find(|leaf| !given.contains(leaf));
+        let text = |leaf: &Value| leaf.as_str().map_or_else(|| leaf.to_string(), str::to_owned);
         Difference {
             argument: key.clone(),
-            given: only_in(&given, &wanted).unwrap_or_default(),
-            expected: only_in(&wanted, &given).unwrap_or_default(),
+            given: extra.map(text).unwrap_or_default(),
+            expected: lacking.map(text).unwrap_or_default(),
         }
     })
 }

@@ -25,7 +25,7 @@ mod tools;
 use std::sync::Arc;
 
 pub use action::{Action, Edit, EditKind, Execution, Purpose, Shown};
-pub use answer::{final_answer, gives_the_answer, holds_answer};
+pub use answer::{Answer, gives_the_answer, holds_answer};
 pub use demands::{Demand, Demands};
 pub use episodes::Episode;
 pub use expectations::{Deviations, Difference, Unexpected, identifiers, strings};

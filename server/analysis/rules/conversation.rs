@@ -10,20 +10,25 @@ use crate::speech::{Topic, directives};
 
 /// The agent that took a step. It displays as a part of a sentence.
 #[derive(PartialEq, Eq)]
-pub struct Speaker(Option<String>);
+pub enum Speaker {
+    Named(String),
+    Unnamed,
+    Team,
+}
 
 impl fmt::Display for Speaker {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.0 {
-            Some(name) => f.write_str(&code(name)),
-            None => f.write_str("the agent"),
+        match self {
+            Self::Named(name) => f.write_str(&code(name)),
+            Self::Unnamed => f.write_str("the agent"),
+            Self::Team => f.write_str("the team"),
         }
     }
 }
 
 impl Context<'_> {
     pub fn speaker(&self, step: StepId) -> Speaker {
-        Speaker(self.run.step(step).agent.as_deref().map(str::to_owned))
+        self.run.step(step).agent.as_deref().map_or(Speaker::Unnamed, |name| Speaker::Named(name.to_owned()))
     }
 }
 
@@ -62,6 +67,28 @@ mod scripts {
             let diagnosis = &analysis.diagnoses()[0];
             assert_eq!(diagnosis.decisive().map(|step| step.number()), Some(step), "{}", diagnosis.headline);
             assert!(diagnosis.headline.contains(words), "{}", diagnosis.headline);
+        }
+
+        /// Fails the run, with this as the reference answer.
+        pub fn expecting_answer(self, answer: &str) -> Self {
+            let mut script = self.verdict(Outcome::Failed, "");
+            script.0.verdict.expected_answer = answer.into();
+            script
+        }
+
+        /// As [`Self::blames`], where the log shows it.
+        #[track_caller]
+        pub fn shows(self, step: usize, words: &str) {
+            assert!(!self.clone().analyse().diagnoses()[0].is_guess(), "it is only a guess");
+            self.blames(step, words);
+        }
+
+        /// As [`Self::blames`], where the log does not show it.
+        #[track_caller]
+        pub fn guesses(self, step: usize, words: &str) {
+            let analysis = self.clone().analyse();
+            assert!(analysis.diagnoses()[0].is_guess(), "{}", analysis.diagnoses()[0].headline);
+            self.blames(step, words);
         }
 
         /// Fails the run, with these as the calls that were expected.

@@ -3,6 +3,7 @@ use trajlint_model::{CallId, Outcome, Severity, StepId};
 use super::within;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
+use crate::facts::chat::TurnKind;
 use crate::facts::{Action, CallFacts, Check, Edit, Episode, Failure, FailureKind, Purpose, Status};
 use crate::incidents::Fate;
 use crate::phrases::{code, quoted, words};
@@ -111,6 +112,10 @@ fn closing_steps(context: &Context, episode: &Episode) -> impl Iterator<Item = S
 }
 
 fn false_claim(context: &Context, episode: &Episode, step: StepId, findings: &[Finding]) -> Option<Finding> {
+    // What a code runner prints in a chat is nobody's claim.
+    if context.facts.chat.as_ref().is_some_and(|chat| chat.turn(step).kind == TurnKind::Output) {
+        return None;
+    }
     let message = context.run.step(step).message.decode();
     let speech = Speech::read(&message);
     // To wave a failure away is to mention it, unless the verdict shows that it mattered.

@@ -1,6 +1,7 @@
 use rustc_hash::FxHashSet;
 use trajlint_model::{CallId, Severity, Text};
 
+use super::conversation::Speaker;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Status, identifiers};
@@ -21,13 +22,14 @@ pub static RULE: Rule = Rule {
 };
 
 struct InventedArgument {
+    speaker: Speaker,
     tool: String,
     value: String,
 }
 
 impl Wording for InventedArgument {
     fn headline(&self) -> String {
-        format!("{} was given {}, which nothing had shown", code(&self.tool), code(&self.value))
+        format!("{} called {} with {}, which nothing had shown", self.speaker, code(&self.tool), code(&self.value))
     }
 
     fn advice(&self) -> String {
@@ -66,7 +68,8 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
 }
 
 fn finding(context: &Context, call: CallId, value: String) -> Finding {
-    let seen = InventedArgument { tool: context.run.call(call).tool.clone(), value: value.clone() };
+    let (speaker, tool) = (context.speaker(call.step), context.run.call(call).tool.clone());
+    let seen = InventedArgument { speaker, tool, value: value.clone() };
     let was_refused = context.facts.call(call).status != Status::Ok;
     Finding::new(&RULE, call.step, seen)
         .with_evidence(context.did(call, &value))

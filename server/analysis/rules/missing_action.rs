@@ -2,6 +2,7 @@ use std::fmt;
 
 use trajlint_model::Severity;
 
+use super::conversation::Speaker;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Deviations, identifiers};
@@ -22,13 +23,14 @@ pub static RULE: Rule = Rule {
 };
 
 struct MissingAction {
+    speaker: Speaker,
     first: Omission,
     others: usize,
 }
 
 impl Wording for MissingAction {
     fn headline(&self) -> String {
-        format!("the run ended without {}", self.first)
+        format!("{} ended without {}", self.speaker, self.first)
     }
 
     fn detail(&self) -> Option<String> {
@@ -36,11 +38,11 @@ impl Wording for MissingAction {
     }
 
     fn advice(&self) -> String {
-        format!("Do not end the conversation without {}", self.first)
+        String::new()
     }
 }
 
-/// Something left undone. It displays as a noun.
+/// Something left undone. It displays as what follows "without".
 pub enum Omission {
     Call(String),
     Value(String),
@@ -59,8 +61,8 @@ impl Omission {
 impl fmt::Display for Omission {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Call(call) => write!(f, "the expected call {}", code(call)),
-            Self::Value(value) => write!(f, "the expected value {}", code(value)),
+            Self::Call(call) => write!(f, "making the expected call {}", code(call)),
+            Self::Value(value) => write!(f, "telling the user the expected value {}", code(value)),
         }
     }
 }
@@ -74,8 +76,11 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         Omission::Value(value) => Subject::Value(value.clone()),
     };
     let others = deviations.missing.len() + deviations.untold.len() - 1;
-    findings
-        .push(Finding::new(&RULE, last, MissingAction { first, others }).about(subject).failing_if(context.failed()));
+    findings.push(
+        Finding::new(&RULE, last, MissingAction { speaker: context.speaker(last), first, others })
+            .about(subject)
+            .failing_if(context.failed()),
+    );
 }
 
 #[cfg(test)]

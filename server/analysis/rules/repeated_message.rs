@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     preview: false,
     summary: "An agent in a chat said nearly the same thing three or more times in a row.",
     details: "Whatever the others answered in between changed nothing, so the chat is going round in a circle.\n\nShort \
-              remarks, a coordinator's orders (\"scroll on\" can be progress), the notices of a code runner and runs with \
+              remarks, a coordinator's orders (\"scroll on\" can be progress), what a code runner says and runs with \
               a workspace do not count.",
     check,
 };
@@ -40,7 +40,7 @@ impl Wording for RepeatedMessage {
     }
 
     fn advice(&self) -> String {
-        format!("Try something else instead of repeating {}", quoted(&self.opening))
+        String::new()
     }
 }
 

@@ -59,9 +59,11 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
 
 /// A chat often only mentions its stand-in, where `Act::Fakes` needs an agent to announce it.
 fn names_made_up_data(text: &str) -> Option<&str> {
-    static DATA: Phrases = Phrases::new(&["data", "dataset", "values", "results", "csv"]);
-    static REJECTS: Phrases = Phrases::new(&["instead of", "rather than", "replace", "was", "were", "actual", "real"]);
-    MADE_UP.sentences(text).find(|sentence| DATA.occur_in(sentence) && !REJECTS.occur_in(sentence))
+    static DATA: Phrases = Phrases::new(&["data", "dataset", "values", "results", "numbers"]);
+    static MAKES: Phrases = Phrases::new(&["create", "generate", "simulate", "use", "assume", "make up"]);
+    static REJECTS: Phrases = Phrases::new(&["instead of", "rather than", "replace", "not"]);
+    let makes_data = |sentence: &&str| DATA.occur_in(sentence) && MAKES.occur_in(sentence);
+    MADE_UP.sentences(text).filter(makes_data).find(|sentence| !REJECTS.occur_in(sentence))
 }
 
 #[cfg(test)]

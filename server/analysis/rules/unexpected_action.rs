@@ -1,5 +1,6 @@
 use trajlint_model::Severity;
 
+use super::conversation::Speaker;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Deviations, Difference, Unexpected};
@@ -20,6 +21,7 @@ pub static RULE: Rule = Rule {
 };
 
 struct UnexpectedAction {
+    speaker: Speaker,
     tool: String,
     call: String,
     difference: Option<Difference>,
@@ -27,24 +29,30 @@ struct UnexpectedAction {
 
 impl Wording for UnexpectedAction {
     fn headline(&self) -> String {
+        let who = &self.speaker;
         let Some(Difference { argument, given, expected }) = &self.difference else {
-            return format!("{} made a change that was not expected", code(&self.call));
+            return format!("{who} called {}, a change that was not expected", code(&self.call));
         };
         let (tool, argument) = (code(&self.tool), code(argument));
-        if given == expected {
-            return format!("{tool} got the expected values in {argument}, but not arranged as expected");
+        match (given.as_str(), expected.as_str()) {
+            ("", "") => {
+                format!("{who} called {tool} with the expected values in {argument}, but not arranged as expected")
+            }
+            ("", _) => format!("{who} called {tool} without the expected {} in {argument}", code(expected)),
+            (_, "") => format!("{who} called {tool} with {} in {argument}, which was not expected there", code(given)),
+            _ => {
+                format!("{who} called {tool} with {} in {argument} where {} was expected", code(given), code(expected))
+            }
         }
-        let shown = |value: &str| if value.is_empty() { "nothing".to_owned() } else { code(value) };
-        format!("{tool} got {} in {argument} where {} was expected", shown(given), shown(expected))
     }
 
+    /// It never names the expected value, which a fork must find for itself.
     fn advice(&self) -> String {
-        let (tool, call) = (code(&self.tool), code(&self.call));
+        let tool = code(&self.tool);
         match &self.difference {
-            Some(it) => {
-                format!("Check {} against the user's words and the records before calling {tool}", code(&it.argument))
-            }
-            None => format!("Check that the rules allow {call} and that the user wants it, and otherwise decline"),
+            None => format!("Do not call {}", code(&self.call)),
+            Some(it) if it.given.is_empty() => String::new(),
+            Some(it) => format!("Do not call {tool} with {} in {}", code(&it.given), code(&it.argument)),
         }
     }
 }
@@ -56,6 +64,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
 pub fn finding(context: &Context, unexpected: &Unexpected) -> Finding {
     let Unexpected { call, ref difference } = *unexpected;
     let seen = UnexpectedAction {
+        speaker: context.speaker(call.step),
         tool: context.run.call(call).tool.clone(),
         call: context.call_text(call),
         difference: difference.clone(),
@@ -83,7 +92,8 @@ mod tests {
     #[test]
     fn names_the_value_that_differs() {
         let analysis = refund().expecting(&[("refund_order", json!({"items": ["A1", "C3"]}))]).analyse();
-        assert_eq!(analysis.findings()[0].message(), "`refund_order` got `B2` in `items` where `C3` was expected");
+        let message = analysis.findings()[0].message();
+        assert_eq!(message, "the agent called `refund_order` with `B2` in `items` where `C3` was expected");
     }
 
     #[test]

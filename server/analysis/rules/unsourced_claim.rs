@@ -3,7 +3,7 @@ use trajlint_model::{Severity, StepId};
 use super::conversation::Speaker;
 use super::{Finding, Rule, Wording};
 use crate::context::Context;
-use crate::facts::chat::{Chat, TurnKind, said};
+use crate::facts::chat::{Chat, TurnKind, is_calculation, outside_code, said};
 use crate::phrases::{Phrases, quoted};
 use crate::taxonomy;
 
@@ -36,62 +36,56 @@ impl Wording for UnsourcedClaim {
     }
 
     fn advice(&self) -> String {
-        format!("Fetch the source with a tool before stating {}", quoted(self.fact.as_ref().unwrap_or(&self.claim)))
+        let fact = quoted(self.fact.as_ref().unwrap_or(&self.claim));
+        format!("Have {} fetch the source with a tool before it states {fact}", self.speaker)
     }
 }
 
 static LOOKED: Phrases = Phrases::new(&[
     "have verified",
     "have reviewed",
-    "have located",
+    "have checked",
+    "located the",
     "have found",
     "have confirmed",
     "have gathered",
-    "have successfully",
+    "have accessed",
+    "retrieved",
     "i found",
+    "i checked",
+    "i've checked",
+    "i've found",
+    "i've verified",
     "after reviewing",
-    "retrieved from",
+    "after checking",
+    "after searching",
+    "upon reviewing",
 ]);
 
 static SOURCES: Phrases = Phrases::new(&[
-    "website",
-    "websites",
-    "site",
-    "page",
-    "pages",
-    "database",
-    "online",
-    "http",
-    "https",
-    "com",
-    "gov",
-    "org",
-    "source",
-    "sources",
-    "video",
-    "image",
-    "article",
-    "paper",
-    "records",
-    "schedule",
-    "schedules",
-    "listings",
-    "reviews",
-    "manual",
-    "manually",
+    "website", "websites", "site", "page", "pages", "database", "online", "http", "https", "com", "gov", "org",
+    "source", "sources", "video", "image", "article", "paper", "records",
 ]);
 
-/// A plan, or a reading of what the chat has shown.
-static NO_CLAIM: Phrases = Phrases::new(&["will", "next step", "search result", "search results", "above"]);
+/// A plan, a request, or a reading of what the chat has shown.
+static NO_CLAIM: Phrases = Phrases::new(&["will", "once", "if", "please", "not", "result", "results", "above"]);
+
+const FEWEST_VALUES: usize = 2;
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let Some(chat) = &context.facts.chat else { return };
     for step in chat.steps_of(TurnKind::Contribution).filter(|&step| !follows_a_source(chat, step)) {
         let text = said(context.run.step(step));
-        let Some(claim) = LOOKED.sentences(&text).find(|it| SOURCES.occur_in(it) && !NO_CLAIM.occur_in(it)) else {
+        let statement = chat.turn(step).statement.as_ref();
+        // A check of the chat's own work brings no new facts, so it need not be told by its words.
+        let new_facts = statement.filter(|it| it.values >= FEWEST_VALUES && !text.lines().any(is_calculation));
+        let leads_to_facts = |sentence| new_facts.is_some_and(|it| text.find(sentence) <= text.find(&it.sentence));
+        let is_claim =
+            |sentence| !NO_CLAIM.occur_in(sentence) && (SOURCES.occur_in(sentence) || leads_to_facts(sentence));
+        let Some(claim) = outside_code(&text).flat_map(|prose| LOOKED.sentences(prose)).find(|&it| is_claim(it)) else {
             continue;
         };
-        let fact = chat.turn(step).statement.as_ref().map(|statement| statement.sentence.clone());
+        let fact = statement.map(|statement| statement.sentence.clone()).filter(|fact| !fact.contains(claim));
         let seen = UnsourcedClaim { speaker: context.speaker(step), claim: claim.to_owned(), fact };
         findings
             .push(Finding::new(&RULE, step, seen).with_evidence(context.said(step, claim)).hint_if(context.passed()));
@@ -102,9 +96,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
 fn follows_a_source(chat: &Chat, step: StepId) -> bool {
     const REACH: usize = 4;
     let recent = &chat.turns[step.0.saturating_sub(REACH)..step.0];
-    recent
-        .iter()
-        .any(|turn| turn.kind == TurnKind::Report || turn.attempt.as_ref().is_some_and(|it| it.result.is_useful()))
+    recent.iter().any(|turn| turn.kind == TurnKind::Report || turn.attempt.as_ref().is_some_and(|it| it.is_useful))
 }
 
 #[cfg(test)]

@@ -1,8 +1,10 @@
 use trajlint_model::Severity;
 
+use super::conversation::Speaker;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{final_answer, holds_answer};
+use crate::facts::chat::TurnKind;
+use crate::facts::{Answer, holds_answer};
 use crate::phrases::quoted;
 use crate::taxonomy;
 
@@ -13,19 +15,20 @@ pub static RULE: Rule = Rule {
     prior: 0.1,
     preview: false,
     summary: "The final answer is not the reference answer that the harness recorded.",
-    details: "This is where the failure shows, and seldom where it began.\n\nCase, word order, thousands separators and \
+    details: "This is where the failure shows, and seldom where it began, so it is never the cause that a diagnosis shows.\n\nCase, word order, thousands separators and \
               extra words do not count. Nor does anything in a run that passed.",
     check,
 };
 
 struct WrongAnswer {
+    speaker: Speaker,
     answer: String,
     expected: String,
 }
 
 impl Wording for WrongAnswer {
     fn headline(&self) -> String {
-        format!("the run answered {}", quoted(&self.answer))
+        format!("{} answered {}", self.speaker, quoted(&self.answer))
     }
 
     fn detail(&self) -> Option<String> {
@@ -33,7 +36,7 @@ impl Wording for WrongAnswer {
     }
 
     fn advice(&self) -> String {
-        format!("Check {} against a source before giving it as the answer", quoted(&self.answer))
+        String::new()
     }
 }
 
@@ -42,15 +45,17 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
     if expected.is_empty() || context.passed() {
         return;
     }
-    let Some((step, answer)) = final_answer(context.run) else { return };
-    if holds_answer(&answer, &expected) {
+    let Some(Answer { step, text, .. }) = Answer::marked(context.run, 0..context.run.steps.len()) else { return };
+    if holds_answer(&text, &expected) {
         return;
     }
+    // A harness may put the team's answer under the last report, whoever made that.
+    let is_a_report = context.facts.chat.as_ref().is_some_and(|chat| chat.turn(step).kind == TurnKind::Report);
+    let speaker = if is_a_report { Speaker::Team } else { context.speaker(step) };
     findings.push(
-        Finding::new(&RULE, step, WrongAnswer { answer: answer.clone(), expected })
-            .with_evidence(context.said(step, &answer))
-            .about(Subject::Value(answer))
-            .failing_if(context.failed()),
+        Finding::new(&RULE, step, WrongAnswer { speaker, answer: text.clone(), expected })
+            .with_evidence(context.said(step, &text))
+            .about(Subject::Value(text)),
     );
 }
 

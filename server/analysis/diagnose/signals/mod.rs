@@ -1,5 +1,6 @@
 //! What speaks for or against a step being the decisive one. One file for each family of signals.
 
+mod answers;
 mod findings;
 mod inquiry;
 mod position;

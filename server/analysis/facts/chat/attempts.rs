@@ -3,8 +3,11 @@
 use trajlint_model::{CallId, Run, StepId};
 
 use super::{Turn, TurnKind, said};
-use crate::facts::{Action, Facts, Failure, Status, ends_of};
+use crate::facts::{Action, Facts, Failure, FailureKind, Status, ends_of};
 use crate::phrases::Phrases;
+
+/// Longer output is text to read, not a result.
+pub(super) const LONGEST_VALUE: usize = 400;
 
 #[derive(Clone, Debug)]
 pub struct Attempt {
@@ -13,6 +16,10 @@ pub struct Attempt {
     pub result: Yield,
     /// The error, the last line of a value, or else the first line printed.
     pub line: String,
+    /// It brought something to work from, even if it then failed.
+    pub is_useful: bool,
+    /// It failed for lack of the network, or ran out of time.
+    pub is_outage: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +59,7 @@ pub(super) fn attach(run: &Run, facts: &Facts, turns: &mut [Turn]) {
     }
 }
 
-fn posts_code(text: &str) -> bool {
+pub(super) fn posts_code(text: &str) -> bool {
     text.split("```").skip(1).step_by(2).any(|block| block.starts_with(|c: char| c.is_ascii_alphabetic()))
 }
 
@@ -63,31 +70,57 @@ pub(super) fn exit_code(text: &str) -> Option<u32> {
     crate::phrases::words(&line[STATUS.find(line)?.end..]).next()?.parse().ok()
 }
 
-/// Without the line that gives the status and the label before the output.
+/// Without the line that gives the status, and without a short label such as "Output:".
 fn printed(text: &str) -> &str {
-    static LABELS: Phrases = Phrases::new(&["output:", "output was:"]);
     let rest = text.split_once('\n').map_or("", |(_, rest)| rest);
-    &rest[LABELS.find(rest).filter(|label| label.start < 40).map_or(0, |label| label.end)..]
+    match rest.split_once(':') {
+        Some((label, output)) if label.len() < 40 && label.to_lowercase().contains("output") => output,
+        _ => rest,
+    }
 }
 
 fn read(shown_at: StepId, failed: bool, output: &str) -> Attempt {
-    const LONGEST_VALUE: usize = 400;
-    static NOT_FOUND: Phrases = Phrases::new(&["error", "failed", "not found", "could not", "unable", "no", "none"]);
     let output = output.trim();
     let result = match output.len() {
         _ if failed => Yield::Error,
         LONGEST_VALUE.. => Yield::Material,
-        _ if !output.contains(char::is_alphanumeric) || NOT_FOUND.occur_in(output) => Yield::Nothing,
+        _ if finds_nothing(output) => Yield::Nothing,
         _ => Yield::Value,
     };
-    let error = failed.then(|| Failure::find(output)).flatten().map(|failure| failure.line);
+    let failure = if failed { first_failure(output) } else { None };
+    let is_outage = failure.as_ref().is_some_and(|it| matches!(it.kind, FailureKind::Network | FailureKind::Timeout));
     let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty() && !line.ends_with(':'));
     let line = if result == Yield::Value { lines.next_back() } else { lines.next() };
-    Attempt { shown_at, result, line: error.unwrap_or_else(|| line.unwrap_or_default().to_owned()) }
+    let line = failure.map_or_else(|| line.unwrap_or_default().to_owned(), |failure| failure.line);
+    let is_useful = matches!(result, Yield::Value | Yield::Material) || (failed && has_text_beside_errors(output));
+    Attempt { shown_at, result, line, is_useful, is_outage }
 }
 
-impl Yield {
-    pub fn is_useful(self) -> bool {
-        matches!(self, Self::Value | Self::Material)
-    }
+/// The pages that a program printed before it failed may speak of other errors.
+fn first_failure(output: &str) -> Option<Failure> {
+    // A stack trace ends with the first line after its opening that is not indented.
+    let mut starts = output.match_indices('\n').map(|(at, _)| at + 1);
+    let last_line = starts.find(|&start| !output[start..].starts_with([' ', '\t'])).unwrap_or(output.len());
+    let end = output[last_line..].find('\n').map_or(output.len(), |length| last_line + length);
+    Failure::find(&output[..end]).or_else(|| Failure::find(output))
+}
+
+fn finds_nothing(output: &str) -> bool {
+    static OPENINGS: Phrases = Phrases::new(&["error", "no", "none", "null", "nothing"]);
+    static ANYWHERE: Phrases = Phrases::new(&["not found", "could not", "unable to", "failed to"]);
+    let Some(start) = output.find(char::is_alphanumeric) else { return true };
+    // In a JSON object the first word is a key, as in `{"error": null, …}`.
+    let is_record = output.starts_with('{') && output.contains(',');
+    let opens_so = !is_record && OPENINGS.find(output).is_some_and(|found| found.start == start);
+    opens_so || ANYWHERE.occur_in(output)
+}
+
+/// The frames of a stack trace are indented, and its messages name an error.
+fn has_text_beside_errors(output: &str) -> bool {
+    let is_of_an_error = |line: &str| {
+        let line = line.to_lowercase();
+        line.starts_with([' ', '\t', '#'])
+            || ["error", "exception", "warning", "fail"].iter().any(|it| line.contains(it))
+    };
+    output.lines().filter(|line| !is_of_an_error(line)).map(str::len).sum::<usize>() >= 2 * LONGEST_VALUE
 }

@@ -1,13 +1,17 @@
 //! A chat between agents, in which orders, code, results and claims are all just messages.
 
 mod attempts;
+mod figures;
+mod sources;
 mod statements;
 mod vocabulary;
 
 use std::borrow::Cow;
 
 pub use attempts::{Attempt, Yield};
+pub use figures::figures;
 use rustc_hash::FxHashMap;
+pub use sources::{Source, Sources, Unsourced, is_calculation};
 pub use statements::{Known, Statement};
 use trajlint_model::{Run, Step, StepId};
 pub use vocabulary::Vocabulary;
@@ -56,7 +60,7 @@ pub enum TurnKind {
     Output,
     /// The answer to an order, or a pasted page.
     Report,
-    /// A few words, such as a sign-off.
+    /// A few words, such as a sign-off or a notice.
     Remark,
     /// An agent's own work.
     Contribution,
@@ -72,6 +76,9 @@ impl Chat {
         let task = run.task().map(|task| task.text.head(LONGEST_MESSAGE)).unwrap_or_default();
         let mut known = Known::default();
         known.learn(&run.system_prompt.head(LONGEST_MESSAGE));
+        for step in &run.steps {
+            known.learn(step.agent_name());
+        }
         let mut prompts = run.prompts.iter().peekable();
         let turns = run.numbered_steps().map(|(id, step)| {
             while let Some(prompt) = prompts.next_if(|prompt| prompt.steps_before <= id.0) {
@@ -79,7 +86,8 @@ impl Chat {
             }
             let text = said(step);
             let kind = match step.agent_name() {
-                name if runners.contains(&name) => TurnKind::Output,
+                name if runners.contains(&name) && attempts::exit_code(&text).is_some() => TurnKind::Output,
+                name if runners.contains(&name) => TurnKind::Remark,
                 name if Some(name) == coordinator && step.addressee.is_some() => TurnKind::Order,
                 name if Some(name) == coordinator => TurnKind::Deliberation,
                 _ if id.0 == 0 && is_brief(&text, &task) => TurnKind::Brief,
@@ -119,6 +127,11 @@ pub fn said(step: &Step) -> Cow<'_, str> {
     if step.message.is_empty() { &step.thought } else { &step.message }.head(LONGEST_MESSAGE)
 }
 
+/// The parts of a message that are not in code blocks.
+pub fn outside_code(text: &str) -> impl Iterator<Item = &str> {
+    text.split("```").step_by(2)
+}
+
 /// Whether several agents speak, subagents aside.
 pub fn is_team(steps: &[Step]) -> bool {
     steps.iter().any(|step| step.parent.is_none() && step.agent.is_some() && step.agent != steps[0].agent)
@@ -134,15 +147,19 @@ impl Facts {
     }
 }
 
-/// The participants most of whose messages open by saying how code ran.
+/// The participants that answer posted code by saying how it ran.
 fn runners(run: &Run) -> Vec<&str> {
     let mut balance = FxHashMap::<&str, isize>::default();
+    let mut follows_code = false;
     for step in &run.steps {
-        let opening = step.message.head(80);
-        let is_output = attempts::exit_code(&opening).is_some() || opening.contains("no code");
-        *balance.entry(step.agent_name()).or_default() += if is_output { 1 } else { -1 };
+        let is_output = attempts::exit_code(&step.message.head(80)).is_some();
+        // A runner also speaks when there is nothing to run, so only its answers to code count.
+        if follows_code {
+            *balance.entry(step.agent_name()).or_default() += if is_output { 1 } else { -1 };
+        }
+        follows_code = attempts::posts_code(&said(step)) || (follows_code && !is_output);
     }
-    balance.into_iter().filter(|(_, balance)| *balance > 0).map(|(name, _)| name).collect()
+    balance.into_iter().filter(|(_, balance)| *balance >= 0).map(|(name, _)| name).collect()
 }
 
 /// The only agent that says whom its messages are for.

@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::figures::figures;
+use super::outside_code;
 use super::vocabulary::key;
 use crate::phrases::{Phrases, words};
 
@@ -9,6 +11,8 @@ use crate::phrases::{Phrases, words};
 pub struct Statement {
     /// The sentence with the most new values.
     pub sentence: String,
+    /// The first of those values.
+    pub value: String,
     /// How many new names and numbers the whole message states.
     pub values: usize,
     /// How many of those are numbers.
@@ -24,24 +28,36 @@ impl Known {
         self.0.extend(words(text).map(key));
     }
 
+    pub fn has(&self, word: &str) -> bool {
+        self.0.contains(&key(word))
+    }
+
     pub fn news_in(&self, text: &str) -> Option<Statement> {
         static NO_FACT: Phrases = Phrases::new(&[
             "will", "i'll", "we'll", "let's", "let me", "please", "need", "should", "can", "could", "would", "if",
             "step", "http", "https",
         ]);
-        let lines = text.split("```").step_by(2).flat_map(str::lines).filter(|line| !line.starts_with('#'));
+        let lines = outside_code(text).flat_map(str::lines).filter(|line| !line.starts_with('#'));
         let sentences = lines.map(without_bullet).flat_map(|line| line.split_inclusive(". "));
         let (mut seen, mut numbers, mut best) = (FxHashSet::default(), 0, (0, ""));
         for sentence in sentences.filter(|sentence| !NO_FACT.occur_in(sentence)) {
             let before = seen.len();
-            for value in values(sentence).filter(|value| !self.0.contains(&key(value))) {
+            for value in values(sentence).filter(|value| !self.has(value)) {
                 numbers += usize::from(seen.insert(key(value)) && is_number(value));
             }
             if seen.len() - before > best.0 {
                 best = (seen.len() - before, sentence.trim());
             }
         }
-        (!seen.is_empty()).then(|| Statement { sentence: best.1.to_owned(), values: seen.len(), numbers })
+        let value = self.first_new_value(best.1)?.to_owned();
+        Some(Statement { sentence: best.1.to_owned(), value, values: seen.len(), numbers })
+    }
+
+    /// A whole number with its separators, or else a name.
+    fn first_new_value<'a>(&self, sentence: &'a str) -> Option<&'a str> {
+        let mut numbers = figures(sentence).filter(|figure| figure.is_telling()).map(|figure| &sentence[figure.range]);
+        let number = numbers.find(|number| !words(number).all(|digits| self.has(digits)));
+        number.or_else(|| values(sentence).find(|value| !self.has(value)))
     }
 }
 
@@ -77,5 +93,6 @@ mod tests {
         let statement = known.news_in(text).unwrap();
         assert_eq!((statement.values, statement.numbers), (2, 1));
         assert_eq!(statement.sentence, "The tower in Lyon is 86 metres, says Dupont.");
+        assert_eq!(statement.value, "86");
     }
 }

@@ -1,77 +1,66 @@
-//! The look-ups that the answer rests on, and those that it had to do without.
+//! The look-up that failed and that nothing made good.
 
-use rustc_hash::FxHashSet;
 use trajlint_model::CallId;
 
 use super::{Cues, Inquiry, Reason};
-use crate::facts::chat::{Vocabulary, Yield};
-use crate::facts::{Action, FailureKind};
-use crate::phrases::code;
+use crate::diagnose::signals::answers::admits_defeat;
+use crate::facts::chat::{Attempt, Vocabulary, Yield};
+use crate::phrases::{code, quoted};
 use crate::taxonomy;
 
 pub fn gather(inquiry: &Inquiry, cues: &mut Cues) {
-    for (id, call) in inquiry.context.facts.calls_in(inquiry.steps.clone()) {
-        cues.mark(matches!(call.actions[..], [Action::Plan | Action::Wait]).then_some(id.step), "only-plans", -1.0);
+    let context = inquiry.context;
+    let Some((call, attempt)) = lasting_setback(inquiry) else { return };
+    let admission = inquiry.answer.as_ref().and_then(|answer| admits_defeat(&answer.text));
+    let brought_nothing = inquiry.lookups.iter().all(|(id, it)| *id < call || !it.is_useful);
+    // Then the agent did without it, and what it did instead is at fault.
+    let went_on = inquiry.unsourced.is_some() || !brought_nothing;
+    if inquiry.answer.is_some() && admission.is_none() && went_on {
+        return;
     }
-    setbacks(inquiry, cues);
-    source_of_the_answer(inquiry, cues);
+    let mode = match attempt.result {
+        Yield::Error if attempt.is_outage => &taxonomy::ENVIRONMENT_FAULT,
+        Yield::Error => &taxonomy::BOTCHED_CALL,
+        _ => &taxonomy::WRONG_APPROACH,
+    };
+    let headline = format!("{}, and no later look-up made that good", outcome(inquiry, call, attempt));
+    let mut reason = Reason::new(mode, headline, String::new(), context.saw(call, &attempt.line));
+    reason.detail = match (&inquiry.answer, admission) {
+        (Some(answer), Some(admission)) => format!("step {} then said {}", answer.step, quoted(admission)),
+        (Some(answer), None) => format!("step {} answered {} without it", answer.step, quoted(&answer.text)),
+        (None, _) => "the run ended without an answer".to_owned(),
+    };
+    // An answer that passes over the failure may not have needed the look-up.
+    reason.is_shown = context.failed() && (admission.is_some() || (inquiry.answer.is_none() && brought_nothing));
+    cues.add(call.step, "never-made-good", 5.5, reason);
 }
 
-/// A setback is over once the same tool has brought something back.
-fn setbacks(inquiry: &Inquiry, cues: &mut Cues) {
-    let context = inquiry.context;
-    let (mut works_later, mut first_lasting) = (FxHashSet::default(), None);
-    for (call, attempt) in inquiry.lookups.iter().rev() {
-        let tool = &context.run.call(*call).tool;
-        if attempt.result.is_useful() {
-            works_later.insert(tool);
-        } else if works_later.contains(tool) {
-            cues.mark(call.step, "got-over", -0.5);
-        } else {
-            first_lasting = Some((*call, attempt));
+/// The first look-up that brought nothing, where no later one with its tool or on its subject brought anything.
+pub fn lasting_setback<'a>(inquiry: &'a Inquiry) -> Option<(CallId, &'a Attempt)> {
+    /// So many of the last look-ups are compared with each other.
+    const MOST_COMPARED: usize = 64;
+    let run = inquiry.context.run;
+    let (mut useful, mut first) = (Vec::new(), None);
+    for (id, attempt) in inquiry.lookups.iter().rev().take(MOST_COMPARED) {
+        let call = run.call(*id);
+        let arguments: Vec<_> = call.args.iter().map(|arg| arg.value.head(512)).collect();
+        let subject = Vocabulary::of(&arguments.join(" "));
+        if attempt.is_useful {
+            useful.push((&call.tool, subject));
+        } else if !useful.iter().any(|(tool, later)| **tool == call.tool || subject.share_in(later) >= 0.3) {
+            first = Some((*id, attempt));
         }
     }
-    let Some((call, attempt)) = first_lasting else { return };
-    let (what, line) = (code(&context.call_text(call)), code(&attempt.line));
-    let failure = context.facts.call(call).failure();
-    let is_outage = failure.is_some_and(|it| matches!(it.kind, FailureKind::Network | FailureKind::Timeout));
-    let (mode, outcome) = match attempt.result {
-        Yield::Error if is_outage => (&taxonomy::ENVIRONMENT_FAULT, format!("failed with {line}")),
-        Yield::Error => (&taxonomy::BOTCHED_CALL, format!("failed with {line}")),
-        _ if attempt.line.is_empty() => (&taxonomy::WRONG_APPROACH, "returned nothing".to_owned()),
-        _ => (&taxonomy::WRONG_APPROACH, format!("returned only {line}")),
-    };
-    let headline = format!("{what} {outcome}, and that tool gave nothing from then on");
-    let advice = format!("Get what {what} was meant to find, with other arguments or another tool, before answering");
-    cues.add(call.step, "lasting-setback", 1.5, Reason::new(mode, headline, advice, context.saw(call, &attempt.line)));
+    first
 }
 
-/// Nothing here shows that a look-up was wrong, so these together stay below "decisive".
-fn source_of_the_answer(inquiry: &Inquiry, cues: &mut Cues) {
-    const SUBSTANTIAL: f32 = 0.3;
-    let shares = inquiry
-        .answer
-        .iter()
-        .flat_map(|answer| inquiry.results().map(|result| (answer.news.share_in(&Vocabulary::of(&result.1)), result)));
-    let best = shares.filter(|(share, _)| *share >= SUBSTANTIAL).reduce(|a, b| if b.0 > a.0 { b } else { a });
-    let found = [
-        (best.map(|(_, result)| result), "source-of-the-answer", 0.6, "the answer was taken from that"),
-        (inquiry.results().next_back(), "last", 0.35, "the agent looked no further"),
-        (inquiry.results().next(), "first", 0.2, "the agent worked from that"),
-    ];
-    for (result, name, prior, sequel) in found {
-        result
-            .into_iter()
-            .for_each(|(call, text)| cues.add(call.step, name, prior, reason(inquiry, call, &text, sequel)));
-    }
-}
-
-fn reason(inquiry: &Inquiry, call: CallId, result: &str, sequel: &str) -> Reason {
+/// What came of a look-up that brought nothing.
+pub fn outcome(inquiry: &Inquiry, call: CallId, attempt: &Attempt) -> String {
     let context = inquiry.context;
-    let echo = |line: &str| inquiry.answer.as_ref().map_or(0.0, |answer| answer.news.share_in(&Vocabulary::of(line)));
-    let lines = result.lines().rev().filter(|line| line.contains(char::is_alphanumeric)).map(|line| (echo(line), line));
-    let line = code(lines.max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, line)| line));
-    let what = code(&context.call_text(call));
-    let advice = format!("Check that {what} asks for just what the task does, and confirm {line} in another way");
-    Reason::new(&taxonomy::WRONG_APPROACH, format!("{what} gave {line}, and {sequel}"), advice, context.did(call, ""))
+    let what = format!("{}'s call {}", context.speaker(call.step), code(&context.call_text(call)));
+    match attempt.result {
+        Yield::Error => format!("{what} failed with {}", code(&attempt.line)),
+        _ if attempt.line.is_empty() => format!("{what} returned nothing"),
+        _ => format!("{what} returned only {}", code(&attempt.line)),
+    }
 }

@@ -20,9 +20,8 @@ pub fn gather(service: &Service, cues: &mut Cues) {
         let (text, answer) = (service.said(step), service.user_after(step.number()));
         let Some(objection) = correction(&answer) else { continue };
         let (opening, objection) = (first_words(&text), quoted(&answer[objection]));
-        let headline = format!("the agent said {}, and the user objected: {objection}", quoted(opening));
-        let advice = format!("Read the user's request again, given the objection {objection}");
-        let reason = Reason::new(&taxonomy::MISREAD_TASK, headline, advice, context.said(step, opening));
+        let headline = format!("{} said {}, and the user answered {objection}", context.speaker(step), quoted(opening));
+        let reason = Reason::new(&taxonomy::MISREAD_TASK, headline, String::new(), context.said(step, opening));
         return cues.add(step, "disputed", 0.8, reason);
     }
 }

@@ -72,7 +72,23 @@ impl<'a> Service<'a> {
         Speech::read(&self.said(step)).that(act).next().map(str::to_owned)
     }
 
+    fn follows_a_call(&self, step: StepId) -> bool {
+        step.0 > 0 && !self.context.run.steps[step.0 - 1].calls.is_empty()
+    }
+
     fn took_effect(&self, call: CallId) -> bool {
         self.context.facts.call(call).status == Status::Ok
     }
+}
+
+/// Where `text` speaks of what `tool` does, as "cancellation" does of `cancel_order`.
+fn find_verb(text: &str, tool: &str) -> Option<usize> {
+    let name = tool.rsplit("__").next()?;
+    let end = name.char_indices().skip(1).find(|(_, c)| !c.is_lowercase()).map_or(name.len(), |(at, _)| at);
+    let stem = name[..end].trim_end_matches(['e', 'y']).to_ascii_lowercase();
+    if stem.len() < 3 {
+        return None;
+    }
+    let text = text.to_ascii_lowercase();
+    text.match_indices(&stem).map(|(at, _)| at).find(|&at| !text[..at].ends_with(char::is_alphanumeric))
 }

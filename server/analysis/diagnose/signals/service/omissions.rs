@@ -2,18 +2,19 @@
 
 use trajlint_model::{CallId, StepId};
 
-use super::{Cues, Reason, Service};
+use super::{Cues, Reason, Service, find_verb};
+use crate::facts::chat::figures;
 use crate::facts::{Action, identifiers};
-use crate::phrases::{code, quoted, words};
+use crate::phrases::{code, quoted, sentence_around, words};
 use crate::rules::{Omission, first_words};
-use crate::speech::Act;
+use crate::speech::{Act, Speech};
 use crate::taxonomy::{self, Mode};
 
 pub fn gather(service: &Service, cues: &mut Cues) {
-    let undone = service.deviations.as_ref().map(|deviations| Omission::first(deviations).map(|it| it.to_string()));
+    let undone = service.deviations.as_ref().map(Omission::first);
     // With no expected calls to go by, a run that changed nothing has most likely left something out.
     let weight = match &undone {
-        Some(None) => return,
+        Some(None) => return cut_off(service, cues),
         Some(Some(_)) => 1.0,
         None if service.changes.iter().any(|&call| service.took_effect(call)) => 0.3,
         None => 0.8,
@@ -27,71 +28,70 @@ pub fn gather(service: &Service, cues: &mut Cues) {
     omissions.last_findings();
 }
 
+/// Every expected change was made, and the log stops before the agent could say so.
+fn cut_off(service: &Service, cues: &mut Cues) {
+    let (context, step) = (service.context, StepId(service.steps.end - 1));
+    let Some(call) = context.first_call(step) else { return };
+    if matches!(context.facts.call(call).actions[..], [Action::Delegate]) {
+        return;
+    }
+    let (who, what) = (context.speaker(step), code(&context.call_text(call)));
+    let headline = format!("the log ends on {who}'s call {what}, before any reply to the user");
+    let reason = Reason::new(&taxonomy::OUT_OF_BUDGET, headline, String::new(), context.did(call, ""));
+    cues.add(step, "cut-off", 1.5, reason);
+}
+
 struct Omissions<'a, 'b> {
     service: &'a Service<'a>,
     cues: &'a mut Cues<'b>,
     /// What the harness expected and did not get.
-    undone: Option<String>,
+    undone: Option<Omission>,
     /// How sure it is that something was left undone.
     weight: f32,
 }
 
 impl Omissions<'_, '_> {
-    fn add(&mut self, step: StepId, name: &'static str, prior: f32, reason: Reason) {
-        let detail = self.undone.as_ref().map(|what| format!("the run ended without {what}")).unwrap_or_default();
+    /// A reason that is shown stays so only where the verdict says what was left undone.
+    fn add(&mut self, step: StepId, name: &'static str, prior: f32, mut reason: Reason) {
+        reason.is_shown &= self.undone.is_some() && self.service.context.failed();
+        if let Some(undone) = &self.undone {
+            reason.headline += &format!(", and ended without {undone}");
+        }
         self.cues.measure(step, name, prior, self.weight);
-        self.cues.explain(step, || Some(Reason { detail, ..reason }));
+        self.cues.explain(step, || Some(reason));
     }
 
-    fn reason(&self, step: StepId, mode: &'static Mode, action: &str, advice: &str, quote: &str) -> Reason {
-        let words = quoted(quote);
-        Reason::new(
-            mode,
-            format!("the agent {action} {words}"),
-            format!("{advice} {words}"),
-            self.service.context.said(step, quote),
-        )
+    fn reason(&self, step: StepId, mode: &'static Mode, action: &str, quote: &str) -> Reason {
+        let context = self.service.context;
+        let headline = format!("{} {action} {}", context.speaker(step), quoted(quote));
+        Reason::new(mode, headline, String::new(), context.said(step, quote))
     }
 
     fn refusals(&mut self) {
         let service = self.service;
-        let refusals = service.replies().filter_map(|step| {
-            Some((
-                step,
-                service
-                    .sentence_that(step, Act::GivesUp)
-                    .or_else(|| service.sentence_that(step, Act::AdmitsFailure))?,
-            ))
-        });
-        let refusals: Vec<_> = refusals.collect();
+        let refusals: Vec<_> =
+            service.replies().filter_map(|step| Some((step, refusal(&service.said(step))?))).collect();
         let last_change = service.changes.iter().rfind(|&&call| service.took_effect(call)).map(|call| call.step);
         let final_refusal = refusals.iter().find(|(step, _)| Some(*step) > last_change);
-        let informed =
-            refusals.iter().find(|(step, _)| step.0 > 0 && !service.context.run.steps[step.0 - 1].calls.is_empty());
-        let missing = service.deviations.iter().flat_map(|deviations| &deviations.missing);
-        let topics: Vec<_> = missing
-            .flat_map(|call| {
-                call.tool.split('_').next().map(str::to_owned).into_iter().chain(identifiers(&call.arguments))
-            })
-            .collect();
-        let on_topic = refusals
-            .iter()
-            .find(|(_, sentence)| words(sentence).any(|word| topics.iter().any(|topic| word.starts_with(topic))));
+        let informed = refusals.iter().find(|(step, _)| service.follows_a_call(*step));
         for (found, name, prior) in [
             (refusals.first(), "first-refusal", 1.0),
             (final_refusal, "first-refusal-with-no-change-after", 0.9),
             (informed, "refusal-after-a-lookup", 1.0),
-            (on_topic, "refused-what-was-expected", 1.0),
         ] {
             let Some((step, sentence)) = found else { continue };
-            let reason = self.reason(
-                *step,
-                &taxonomy::GAVE_UP,
-                "declined:",
-                "Check the rules and the tools for a way before saying",
-                sentence,
-            );
-            self.add(*step, name, prior, reason);
+            self.add(*step, name, prior, self.reason(*step, &taxonomy::GAVE_UP, "said", sentence));
+        }
+        let Some(missing) = service.deviations.as_ref().and_then(|deviations| deviations.missing.first()) else {
+            return;
+        };
+        let records = identifiers(&missing.arguments);
+        let is_about_it = |sentence: &str| {
+            find_verb(sentence, &missing.tool).is_some() || records.iter().any(|record| sentence.contains(record))
+        };
+        if let Some((step, sentence)) = refusals.iter().find(|(_, sentence)| is_about_it(sentence)) {
+            let reason = self.reason(*step, &taxonomy::GAVE_UP, "refused with", sentence).shown();
+            self.add(*step, "refused-what-was-expected", 3.0, reason);
         }
     }
 
@@ -102,36 +102,33 @@ impl Omissions<'_, '_> {
             return;
         }
         let mut questions = service.replies().filter_map(|step| Some((step, service.sentence_that(step, Act::Asks)?)));
-        let Some((step, sentence)) = questions.nth(1) else { return };
-        let advice = "Look it up from what the user does know instead of saying";
-        let reason =
-            self.reason(step, &taxonomy::GAVE_UP, "asked again, and never looked anything up:", advice, &sentence);
+        let (Some((_, first)), Some((step, again))) = (questions.next(), questions.next()) else { return };
+        let context = service.context;
+        let (who, first) = (context.speaker(step), quoted(&first));
+        let headline = format!("{who} never looked anything up, kept asking the user after {first}");
+        let reason = Reason::new(&taxonomy::GAVE_UP, headline, String::new(), context.said(step, &again));
         self.add(step, "insisted", 2.5, reason);
     }
 
     fn hand_over(&mut self) {
         let context = self.service.context;
         let mut calls = context.facts.calls_in(self.service.steps.clone());
-        let Some((call, _)) = calls.find(|(_, call)| matches!(call.actions[..], [Action::Delegate])) else { return };
+        let Some((call, _)) = calls.next_back().filter(|(_, call)| matches!(call.actions[..], [Action::Delegate]))
+        else {
+            return;
+        };
         let tool = code(&context.run.call(call).tool);
-        let headline = format!("the agent handed the user over with {tool}");
-        let reason = Reason::new(
-            &taxonomy::GAVE_UP,
-            headline,
-            format!("Do all that the tools allow before calling {tool}"),
-            context.did(call, ""),
-        );
-        self.add(call.step, "handed-over", 2.0, reason);
+        let headline = format!("{} handed the user over with {tool}", context.speaker(call.step));
+        let reason = Reason::new(&taxonomy::GAVE_UP, headline, String::new(), context.did(call, ""));
+        self.add(call.step, "handed-over", 2.0, reason.shown());
     }
 
     /// A result listed the record that had to change, and the agent answered without opening it.
     fn unread_record(&mut self) {
         let (service, context) = (self.service, self.service.context);
         let calls = || context.facts.calls_in(service.steps.clone()).map(|(id, _)| id);
-        let missing = service.deviations.iter().flat_map(|deviations| &deviations.missing);
-        let Some(record) = missing.filter_map(|call| identifiers(&call.arguments).into_iter().next()).next() else {
-            return;
-        };
+        let missing = service.deviations.as_ref().and_then(|deviations| deviations.missing.first());
+        let Some(record) = missing.and_then(|call| identifiers(&call.arguments).into_iter().next()) else { return };
         let lists = |call: &CallId| {
             context.run.call(*call).result.as_ref().is_some_and(|it| it.output.stored().contains(&record))
         };
@@ -139,39 +136,50 @@ impl Omissions<'_, '_> {
         let Some(listing) = calls().find(lists).filter(|_| !was_opened) else { return };
         let opened_others = calls().find(|call| call.step > listing.step).unwrap_or(listing);
         let Some(step) = service.replies().find(|&step| step > opened_others.step) else { return };
-        let headline =
-            format!("the agent answered without opening {}, which step {} had listed", code(&record), listing.step);
+        let (who, record) = (context.speaker(step), code(&record));
         let reason = Reason::new(
             &taxonomy::MISREAD_OUTPUT,
-            headline,
-            format!("Open {} and every other listed record first", code(&record)),
+            format!("{who} answered without opening {record}, which step {} had listed", listing.step),
+            format!("Open each record that {} lists before answering", code(&context.call_text(listing))),
             context.said(step, first_words(&service.said(step))),
         );
-        self.add(step, "left-a-record-unread", 2.5, Reason { causes: vec![listing.step], ..reason });
+        self.add(step, "left-a-record-unread", 2.5, Reason { causes: vec![listing.step], ..reason.shown() });
     }
 
     /// The reply that told the user what the last look-up or change had given.
     fn last_findings(&mut self) {
-        let service = self.service;
-        let Some((call, _)) = service.context.facts.calls_in(service.steps.clone()).next_back() else { return };
+        let (service, context) = (self.service, self.service.context);
+        let mut calls = context.facts.calls_in(service.steps.clone());
+        let Some((call, _)) = calls.rfind(|(_, call)| !matches!(call.actions[..], [Action::Plan])) else { return };
         let Some(step) = service.replies().find(|&step| step > call.step) else { return };
-        let (action, advice) =
-            ("called nothing more after saying", "Check that every part of the request is done before saying");
-        let reason =
-            self.reason(step, &taxonomy::MISSING_DELIVERABLE, action, advice, first_words(&service.said(step)));
+        let (who, what) = (context.speaker(step), code(&context.call_text(call)));
+        let headline = format!("{who} did nothing more after {what} at step {}", call.step);
+        let evidence = context.said(step, first_words(&service.said(step)));
+        let reason = Reason::new(&taxonomy::MISSING_DELIVERABLE, headline, String::new(), evidence);
         self.add(step, "stopped-working", 1.0, reason);
     }
 
-    /// The first reply that gives figures from a result, where an expected value was never told.
+    /// The first reply that gives figures from a result, where all that is lacking is an expected value.
     fn wrong_figure(&mut self) {
         let service = self.service;
-        let Some(value) = service.deviations.as_ref().and_then(|deviations| deviations.untold.first()) else { return };
-        let follows_a_call = |step: StepId| step.0 > 0 && !service.context.run.steps[step.0 - 1].calls.is_empty();
-        let gives_figures = |step: StepId| service.said(step).contains(|c: char| c.is_ascii_digit());
-        let Some(step) = service.replies().find(|&step| follows_a_call(step) && gives_figures(step)) else { return };
-        let action = format!("left out {} when it answered", code(value));
-        let advice = "Work the figure out from the records before answering";
-        let reason = self.reason(step, &taxonomy::MISREAD_OUTPUT, &action, advice, first_words(&service.said(step)));
-        self.add(step, "answered-without-the-value", 2.0, reason);
+        if !matches!(self.undone, Some(Omission::Value(_))) {
+            return;
+        }
+        for step in service.replies().filter(|&step| service.follows_a_call(step)) {
+            let text = service.said(step);
+            let opens_a_line = |at: usize| at == 0 || text[..at].ends_with('\n');
+            let Some(figure) = figures(&text).find(|figure| !opens_a_line(figure.range.start)) else { continue };
+            let reason = self.reason(step, &taxonomy::MISREAD_OUTPUT, "said", sentence_around(&text, figure.range));
+            return self.add(step, "answered-without-the-value", 2.0, reason);
+        }
     }
+}
+
+/// The first sentence that says that something cannot be done.
+fn refusal(reply: &str) -> Option<String> {
+    // "No problem!" reads like one.
+    const FEWEST_WORDS: usize = 4;
+    let speech = Speech::read(reply);
+    let mut sentences = speech.that(Act::GivesUp).chain(speech.that(Act::AdmitsFailure));
+    sentences.find(|sentence| !sentence.is_ascii() || words(sentence).count() >= FEWEST_WORDS).map(str::to_owned)
 }

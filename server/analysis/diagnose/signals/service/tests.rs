@@ -18,7 +18,7 @@ fn cancelled() -> Script {
 
 #[test]
 fn a_change_that_was_not_expected_goes_back_to_the_ruling_that_allowed_it() {
-    cancelled().expecting(&[]).blames(3, "eligible for cancellation");
+    cancelled().expecting(&[]).shows(3, "eligible for cancellation");
 }
 
 #[test]
@@ -29,18 +29,38 @@ fn a_wrong_argument_goes_back_to_the_first_attempt_that_had_it() {
         refund("visa", 5),
         "ok",
     );
-    script.say("Done.").expecting(&[("refund_order", refund("gift", 5))]).blames(3, "`gift` was expected");
+    script.say("Done.").expecting(&[("refund_order", refund("gift", 5))]).shows(3, "`gift` was expected");
 }
 
 #[test]
 fn a_missing_change_goes_back_to_the_refusal() {
     let script = opening().say("Unfortunately it cannot be cancelled.").user("Oh well").say("Goodbye.");
-    script.clone().expecting(&[("cancel_order", order())]).blames(3, "cannot be cancelled");
-    script.verdict(Outcome::Failed, "").blames(3, "cannot be cancelled");
+    script.clone().expecting(&[("cancel_order", order())]).shows(3, "cannot be cancelled");
+    script.verdict(Outcome::Failed, "").guesses(3, "cannot be cancelled");
 }
 
 #[test]
 fn a_chat_with_no_verdict_and_no_visible_failure_is_left_alone() {
     let analysis = cancelled().analyse();
     assert_eq!((analysis.diagnoses().len(), analysis.findings().len()), (0, 0));
+}
+
+#[test]
+fn a_refusal_of_something_else_is_only_a_guess() {
+    let script = opening().say("Unfortunately I cannot tell you the courier's name.").user("Oh well").say("Goodbye.");
+    script.expecting(&[("cancel_order", order())]).guesses(3, "ended without making the expected call");
+}
+
+#[test]
+fn a_wrong_value_goes_back_to_the_reply_that_chose_it_and_the_advice_keeps_the_right_one_back() {
+    let refund = |card: &str| json!({"order": "ORD1234", "card": card});
+    let refunded = |reply| {
+        let script = opening().say(reply).user("Fine").call("refund_order", refund("card_11"), "ok");
+        script.expecting(&[("refund_order", refund("card_22"))])
+    };
+    refunded("The refund goes to card_11.").shows(3, "said \"The refund goes to card_11\", and at step 4");
+    let offered_both = refunded("It can go to card_11 or card_22.");
+    let advice = offered_both.clone().analyse().diagnoses()[0].explanation.immediate_fix.clone();
+    assert_eq!(advice, "Do not call `refund_order` with `card_11` in `card`.");
+    offered_both.shows(4, "with `card_11` in `card` where `card_22` was expected");
 }

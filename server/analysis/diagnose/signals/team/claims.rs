@@ -4,71 +4,36 @@ use trajlint_model::StepId;
 
 use super::{Cues, Team};
 use crate::facts::chat::TurnKind;
-use crate::facts::{final_answer, holds_answer};
-use crate::phrases::{Phrases, quoted};
-use crate::taxonomy;
+use crate::facts::holds_answer;
+use crate::phrases::Phrases;
+
+pub static CONCLUDES: Phrases = Phrases::new(&["final answer", "therefore", "thus", "conclude that"]);
 
 pub fn gather(team: &Team, cues: &mut Cues) {
-    new_facts(team, cues);
-    first_conclusion(team, cues);
-    source_of_the_answer(team, cues);
-}
-
-fn new_facts(team: &Team, cues: &mut Cues) {
     let statements = || team.step_ids().filter_map(|step| Some((step, team.chat.turn(step).statement.as_ref()?)));
     for (step, statement) in statements() {
         cues.measure(step, "new-values", 0.5, (statement.values as f32).ln_1p() / 3.0);
     }
     let first_figures = statements().find(|(_, statement)| statement.numbers >= 2);
+    cues.mark(first_figures.map(|(step, _)| step), "first-new-figures", 0.5);
     let first_facts = statements().find(|(step, it)| it.values >= 2 && team.chat.turn(*step).attempt.is_none());
-    for (found, name) in [(first_figures, "first-new-figures"), (first_facts, "first-new-facts")] {
-        let Some((step, statement)) = found else { continue };
-        let fact = quoted(&statement.sentence);
-        let (mode, action) = match fact.contains('=') {
-            true => (&taxonomy::UNVERIFIED, format!("worked out {fact} without a tool")),
-            false => (&taxonomy::INVENTED_FACT, format!("stated {fact}, which nothing in the chat had shown")),
-        };
-        let advice = format!("Check {fact} with a tool before building on it");
-        cues.add(step, name, 0.5, team.reason(step, mode, &action, advice, &statement.sentence));
-    }
+    cues.mark(first_facts.map(|(step, _)| step), "first-new-facts", 0.5);
+    let first_conclusion = team.steps_of(TurnKind::Contribution).find(|&step| CONCLUDES.occur_in(&team.said(step)));
+    cues.mark(first_conclusion, "first-conclusion", 0.5);
+    cues.mark(source_of_the_answer(team), "source-of-the-answer", 0.5);
 }
 
-fn first_conclusion(team: &Team, cues: &mut Cues) {
-    static CONCLUDES: Phrases = Phrases::new(&["final answer", "therefore", "thus", "conclude that"]);
-    for step in team.steps_of(TurnKind::Contribution) {
-        let text = team.said(step);
-        let Some(sentence) = CONCLUDES.sentences(&text).next() else { continue };
-        let action = format!("drew the first conclusion: {}", quoted(sentence));
-        let advice = format!("Check each premise before concluding {}", quoted(sentence));
-        let reason = team.reason(step, &taxonomy::UNVERIFIED, &action, advice, sentence);
-        return cues.add(step, "first-conclusion", 0.5, reason);
-    }
-}
-
-/// The first piece of work, or else of deliberation, that holds the final answer, unless the task does too.
-fn source_of_the_answer(team: &Team, cues: &mut Cues) {
+/// The first piece of work, or else of deliberation, that holds a wrong answer, unless the task does too.
+pub fn source_of_the_answer(team: &Team) -> Option<StepId> {
     let run = team.context.run;
-    let Some((_, answer)) = final_answer(run).filter(|(step, answer)| team.steps.contains(&step.0) && answer.len() > 2)
-    else {
-        return;
+    let answer = team.answer.as_ref().filter(|answer| answer.is_bare && answer.text.len() > 2)?;
+    if !answer.is_wrong(run) || run.task().is_some_and(|task| holds_answer(&task.text.head(4096), &answer.text)) {
+        return None;
+    }
+    let is_work = |step: &StepId| match team.chat.turn(*step).kind {
+        TurnKind::Report => *step != answer.step,
+        kind => kind == TurnKind::Contribution,
     };
-    let is_expected =
-        !run.verdict.expected_answer.is_empty() && holds_answer(&answer, &run.verdict.expected_answer.head(1024));
-    if is_expected || run.task().is_some_and(|task| holds_answer(&task.text.head(4096), &answer)) {
-        return;
-    }
-    let is_work = |step: &StepId| matches!(team.chat.turn(*step).kind, TurnKind::Report | TurnKind::Contribution);
     let mut work = team.step_ids().filter(is_work).chain(team.steps_of(TurnKind::Deliberation));
-    if let Some(step) = work.find(|&step| team.said(step).contains(&answer)) {
-        let (action, advice) = (
-            format!("first brought up {}, which became the answer", quoted(&answer)),
-            format!("Check {} against each condition of the task", quoted(&answer)),
-        );
-        cues.add(
-            step,
-            "source-of-the-answer",
-            0.5,
-            team.reason(step, &taxonomy::MISREAD_OUTPUT, &action, advice, &answer),
-        );
-    }
+    work.find(|&step| team.said(step).contains(&answer.text))
 }
