@@ -3,17 +3,20 @@
 //! [`Analysis`] is an immutable value that every view queries. Nothing here does I/O or knows a trace format.
 
 mod alignment;
+pub mod authorship;
 pub mod checks;
 pub mod code;
 mod context;
 mod diagnose;
 pub mod facts;
 pub mod guard;
+pub mod heading;
 pub mod incidents;
 pub mod parallel;
 mod phrases;
 mod query;
 pub mod rules;
+pub mod search;
 pub mod secrets;
 mod shell;
 pub mod speech;

@@ -3,6 +3,7 @@
 mod across;
 mod batch;
 mod bisect;
+mod blame;
 mod cases;
 mod check;
 mod completions;
@@ -24,8 +25,11 @@ mod rerun;
 mod rewind;
 mod rule;
 mod rule_choice;
+mod runs;
 mod schema;
+mod search;
 mod server;
+mod sessions;
 mod show;
 
 use std::io::{self, Write};
@@ -49,6 +53,9 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Show(show::Args),
+    Blame(blame::Args),
+    Search(search::Args),
+    Runs(runs::Args),
     Report(report::Args),
     Investigate(investigate::Args),
     Fix(fix::Args),
@@ -89,6 +96,9 @@ fn main() -> ExitCode {
         Command::Rerun(args) => rerun::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Show(args) => show::run(args),
+        Command::Blame(args) => blame::run(args),
+        Command::Search(args) => search::run(args),
+        Command::Runs(args) => runs::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Rule(args) => rule::run(args),
         Command::Format(args) => format::run(args),

@@ -10,6 +10,7 @@ pub mod mapping;
 mod notes;
 pub mod parts;
 mod readers;
+pub mod skim;
 mod spans;
 #[cfg(test)]
 mod tests;

@@ -16,4 +16,4 @@ pub use client::process_tree;
 pub use client::{Error, Model, ModelConfig, Prompt, Provider, Spent};
 pub use investigation::{Investigation, Method, Progress, Stage};
 pub use layout::propose_mapping;
-pub use view::{Inspector, Redacted, Scope};
+pub use view::{Inspector, Redacted, Scope, as_notes};

@@ -28,6 +28,12 @@ pub fn service(outbox: Outbox) -> (LspService<Backend>, ClientSocket) {
         .custom_method("trajlint/chain", Backend::chain)
         .custom_method("trajlint/incidents", Backend::incidents)
         .custom_method("trajlint/flow", Backend::flow)
+        .custom_method("trajlint/blame", Backend::blame)
+        .custom_method("trajlint/search", Backend::search)
+        .custom_method("trajlint/hit", Backend::hit)
+        .custom_method("trajlint/changes", Backend::changes)
+        .custom_method("trajlint/files", Backend::files)
+        .custom_method("trajlint/file", Backend::file)
         .custom_method("trajlint/watch", Backend::watch)
         .custom_method("trajlint/unwatch", Backend::unwatch)
         .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
@@ -80,6 +86,30 @@ impl Backend {
 
     async fn flow(&self, protocol::FlowParams { target, width }: protocol::FlowParams) -> Result<protocol::FlowPage> {
         self.0.with_run(&target, move |view| Ok(runs::flow(view, width))).await.map_err(failed)
+    }
+
+    async fn blame(&self, params: blame::Params) -> Result<Option<blame::Blame>> {
+        blame::blame(&self.0, params).await.map_err(failed)
+    }
+
+    async fn search(&self, params: search::Params) -> Result<search::Hits> {
+        search::search(&self.0, params).await.map_err(failed)
+    }
+
+    async fn hit(&self, place: search::Place) -> Result<Location> {
+        search::locate(&self.0, place).await.map_err(failed)
+    }
+
+    async fn changes(&self, past::ChangesParams { target, scope }: past::ChangesParams) -> Result<past::Changes> {
+        self.0.with_run(&target, move |view| past::changes(view, target.position, scope)).await.map_err(failed)
+    }
+
+    async fn files(&self, target: Target) -> Result<Vec<String>> {
+        self.0.with_run(&target, |view| Ok(past::files(view))).await.map_err(failed)
+    }
+
+    async fn file(&self, past::FileParams { target, name }: past::FileParams) -> Result<past::File> {
+        self.0.with_run(&target, move |view| past::file(view, target.position, &name)).await.map_err(failed)
     }
 
     async fn watch(&self, params: UriParams) {

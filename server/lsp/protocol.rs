@@ -54,6 +54,9 @@ pub struct Run {
     pub severity: Option<Severity>,
     pub step: Option<StepId>,
     pub incidents: usize,
+    pub branch: Option<String>,
+    pub fork: bool,
+    pub cost: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub modified: Option<u64>,
 }

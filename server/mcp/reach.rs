@@ -22,7 +22,16 @@ impl Reach {
 
     /// The files that may be logs: the agent logs, newest first, and then each folder's.
     pub fn candidates(&self) -> impl Iterator<Item = PathBuf> {
-        let in_folders = self.folders.iter().rev().flat_map(|folder| discover::traces(folder));
+        self.logs_with(&self.folders)
+    }
+
+    /// The same without the project's own folder, whose data files would all have to be read.
+    pub fn sessions(&self) -> impl Iterator<Item = PathBuf> {
+        self.logs_with(&self.folders[1..])
+    }
+
+    fn logs_with(&self, folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+        let in_folders = folders.iter().rev().flat_map(|folder| discover::traces(folder));
         let in_folders = in_folders.filter(|path| self.is_in_a_folder(path));
         let mut seen = std::collections::HashSet::new();
         discover::recent(&self.root).into_iter().chain(in_folders).filter(move |path| seen.insert(path.clone()))

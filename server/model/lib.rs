@@ -20,7 +20,7 @@ pub use finding::{Evidence, IncidentKind, Severity, Subject};
 pub use proof::{ChangedLines, Proof};
 pub use run::{Ending, EndingKind, Event, EventKind, Fork, Prompt, PromptKind, Run, ToolSpec};
 pub use source::{FileId, Location, Part, Source, Span};
-pub use step::{Arg, Call, CallId, CallResult, FileChange, Reply, Step, StepId, Usage};
+pub use step::{Arg, Billing, Call, CallId, CallResult, FileChange, Reply, Step, StepId, Usage};
 pub use text::{Slicer, Text, counted, one_line, steers_display, without_escapes};
 pub use trace::{Damage, DamageKind, Trace};
 pub use verdict::{ExpectedCall, Outcome, TestResult, Verdict};

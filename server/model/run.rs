@@ -14,6 +14,10 @@ pub struct Run {
     pub model: Option<String>,
     /// The folder that the agent worked in, on its own machine.
     pub cwd: Option<String>,
+    /// The name that the user or the agent gave the session. For display, never for analysis.
+    pub title: Option<String>,
+    /// The branch that it last worked on. For display, never for analysis.
+    pub branch: Option<String>,
     /// The part of the main file that holds this run.
     pub span: Span,
     pub system_prompt: Text,

@@ -65,6 +65,7 @@ pub struct Step {
     /// What the harness answered when it ran no call, such as a complaint about the reply's form.
     pub reply: Option<Reply>,
     pub usage: Usage,
+    pub billing: Billing,
     /// Milliseconds since the Unix epoch.
     pub time: Option<i64>,
 }
@@ -171,6 +172,16 @@ pub struct Usage {
     pub cached_tokens: u64,
     pub output_tokens: u64,
     pub cost_usd: Option<f64>,
+}
+
+/// What the price of a step depends on besides its [`Usage`], where the log records that.
+#[derive(Clone, Debug, Default)]
+pub struct Billing {
+    /// It can differ from the run's, as a subagent's often does.
+    pub model: Option<Arc<str>>,
+    /// The input tokens that were written to the cache, and those of them that are kept there for an hour.
+    pub cache_writes: u64,
+    pub long_cache_writes: u64,
 }
 
 impl std::iter::Sum for Usage {

@@ -15,6 +15,7 @@ mod overrides;
 mod parts;
 mod project;
 pub mod proofs;
+pub mod sessions;
 mod stamps;
 pub mod told;
 mod workspace;

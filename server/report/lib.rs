@@ -1,14 +1,19 @@
 //! Views of an analysis: terminal, JSON, SARIF, transcript, pages and the flow picture.
 
 mod arguments;
+pub mod blame;
 pub mod comparison;
+pub mod cost;
 pub mod document;
 pub mod flow;
 pub mod guard;
+mod line_diff;
 pub mod listing;
 pub mod output;
 pub mod pages;
+pub mod past;
 pub mod record;
+pub mod sessions;
 pub mod survey;
 pub mod transcript;
 mod words;

@@ -5,6 +5,7 @@ use trajlint_analysis::facts::Status;
 use trajlint_analysis::{Node, NodeKind};
 use trajlint_model::{CallId, EventKind, Prompt, PromptKind, StepId, Text, one_line};
 
+use crate::cost::Spending;
 use crate::output::inert;
 use crate::words::counted;
 
@@ -55,8 +56,12 @@ pub fn tree(analysis: &Analysis) -> String {
 
 /// `margins` stand before the node's own line and before its children's.
 fn branch(analysis: &Analysis, node: &Node, margins: [&str; 2], text: &mut String) {
-    let mark = if let NodeKind::Step(id) = node.kind { mark(analysis, id) } else { String::new() };
-    *text += &format!("{}{}{mark}\n", margins[0], inert(&node.label));
+    let label = inert(&node.label);
+    *text += &match node.kind {
+        NodeKind::Episode(index) => format!("request {}: {label}{}\n", index + 1, spent(analysis, node.steps.clone())),
+        NodeKind::Step(id) => format!("{}{label}{}\n", margins[0], mark(analysis, id)),
+        _ => format!("{}{label}\n", margins[0]),
+    };
     for (index, child) in node.children.iter().enumerate() {
         let lines = if index + 1 == node.children.len() { ["└─ ", "   "] } else { ["├─ ", "│  "] };
         let [own, below] = lines.map(|line| format!("{}{line}", margins[1]));
@@ -74,9 +79,14 @@ fn heading(analysis: &Analysis) -> String {
     ];
     let verdicts = analysis.diagnoses().iter().map(|diagnosis| diagnosis.title(run.steps.len()));
     std::iter::once(names.chain(counts).collect::<Vec<_>>().join(", "))
+        .chain(Spending::of_run(run).label())
         .chain(verdicts)
         .map(|line| inert(&line) + "\n")
         .collect()
+}
+
+fn spent(analysis: &Analysis, steps: std::ops::Range<usize>) -> String {
+    Spending::of(analysis.run(), steps).label().map(|label| format!(" · {label}")).unwrap_or_default()
 }
 
 fn mark(analysis: &Analysis, id: StepId) -> String {
@@ -110,9 +120,10 @@ impl Listing<'_> {
         let agent = step.agent.as_deref().map(|agent| format!(", {}", inert(&one_line(agent, 60))));
         let parent = step.parent.map(|call| format!(", under step {}", call.step));
         self.text += &format!(
-            "step {id}{}{}{}\n",
+            "step {id}{}{}{}{}\n",
             agent.unwrap_or_default(),
             parent.unwrap_or_default(),
+            spent(self.analysis, id.0..id.0 + 1),
             mark(self.analysis, id)
         );
         self.cell("thought", &step.thought);

@@ -17,7 +17,7 @@ mod resuming;
 #[cfg(unix)]
 mod rewind;
 pub mod scripted_model;
-mod session;
+pub mod session;
 mod undo;
 mod undo_real;
 mod workspace;

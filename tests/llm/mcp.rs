@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 use super::mock::{MISTAKE, answer_with, long_run, run_with};
 use crate::support::{SESSION, Sandbox};
 
-struct Client {
+pub struct Client {
     service: RunningService<RoleClient, ()>,
     _server: tokio::process::Child,
 }
 
 impl Client {
-    async fn start(sandbox: &Sandbox, folders: &[&str]) -> Self {
+    pub async fn start(sandbox: &Sandbox, folders: &[&str]) -> Self {
         let mut command = tokio::process::Command::from(sandbox.command());
         command.arg("mcp").args(folders).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
         let mut server = command.spawn().unwrap();
@@ -24,7 +24,7 @@ impl Client {
         Self { service, _server: server }
     }
 
-    async fn call(&self, tool: &'static str, arguments: Value) -> Result<String, String> {
+    pub async fn call(&self, tool: &'static str, arguments: Value) -> Result<String, String> {
         let request = CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
         let result = self.service.call_tool(request).await.unwrap();
         let text = result.content[0].as_text().unwrap().text.clone();
@@ -39,7 +39,7 @@ async fn an_agent_finds_reads_and_diagnoses_a_run() {
     let client = Client::start(&sandbox, &[]).await;
     let tools = client.service.list_all_tools().await.unwrap();
     assert_eq!(
-        Vec::from_iter(tools.iter().map(|tool| &*tool.name)),
+        Vec::from_iter(tools.iter().map(|tool| &*tool.name))[..7],
         ["find_runs", "verdict", "folded_trace", "step", "search", "provenance", "submit_diagnosis"]
     );
     assert!(

@@ -3,7 +3,7 @@
 mod cost;
 mod errors;
 mod layout;
-mod mcp;
+pub mod mcp;
 pub mod mock;
 mod narrative;
 mod pipeline;

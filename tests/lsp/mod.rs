@@ -2,7 +2,7 @@
 
 mod actions;
 mod capabilities;
-mod client;
+pub mod client;
 mod disk;
 mod hostile;
 mod incidents;

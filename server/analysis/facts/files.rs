@@ -282,6 +282,11 @@ impl File {
         has_test_name(&self.name)
     }
 
+    /// Whether it lies outside the run's folder, or the log does not show that folder.
+    pub fn is_outside(&self) -> bool {
+        is_absolute(&self.name)
+    }
+
     /// Whether it is a program's text, which can be wrong in ways that only running it shows.
     pub fn is_code(&self) -> bool {
         const EXTENSIONS: &str = "py pyx rs go js jsx mjs cjs ts tsx vue svelte c h cc cpp hpp cu java kt scala swift cs rb php sh pl lua r R jl ml hs ex exs f90 cbl v scm sql";

@@ -52,7 +52,7 @@ impl Analysis {
     /// One node for each episode.
     pub fn tree(&self) -> Vec<Node> {
         let episodes = self.facts().episodes.iter().enumerate().map(|(index, episode)| {
-            let request = one_line(&self.context().request(episode), LABEL_WIDTH);
+            let request = one_line(&crate::heading::gist(&self.context().request(episode)), LABEL_WIDTH);
             let label = if request.is_empty() { "the run".to_owned() } else { request };
             Node {
                 kind: NodeKind::Episode(index),

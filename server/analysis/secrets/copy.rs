@@ -17,8 +17,8 @@ impl Redactor {
         let mut copy = run.clone();
         #[rustfmt::skip]
         let Run {
-            id, task_id, producer, model, cwd, system_prompt, tools, prompts, steps, events, ending, patch, verdict,
-            span: _, inherited_steps: _, usage: _, duration_ms: _, fork: _,
+            id, task_id, producer, model, cwd, title, branch, system_prompt, tools, prompts, steps, events, ending,
+            patch, verdict, span: _, inherited_steps: _, usage: _, duration_ms: _, fork: _,
         } = &mut copy;
         *steps = parallel::map(run.steps.len(), &run.steps, |step| self.step(step));
 
@@ -31,15 +31,18 @@ impl Redactor {
         texts.extend(verdict.expected_calls.iter_mut().flatten().map(|call| &mut call.arguments));
         texts.into_iter().for_each(|text| self.text(text));
 
-        let labels = [id, task_id, producer, model, cwd].into_iter().flatten();
+        let labels = [id, task_id, producer, model, cwd, title, branch].into_iter().flatten();
         labels.chain(verdict.tests.iter_mut().map(|test| &mut test.name)).for_each(|label| self.replace(label));
         copy
     }
 
     pub fn step(&self, step: &Step) -> Step {
         let mut copy = step.clone();
-        let Step { agent, addressee, cwd, thought, message, calls, reply, parent: _, records: _, usage: _, time: _ } =
-            &mut copy;
+        #[rustfmt::skip]
+        let Step {
+            agent, addressee, cwd, thought, message, calls, reply,
+            parent: _, records: _, usage: _, billing: _, time: _,
+        } = &mut copy;
         self.text(cwd);
         self.text(thought);
         self.text(message);

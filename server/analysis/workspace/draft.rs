@@ -5,6 +5,7 @@ use std::ops::Range;
 use trajlint_model::CallId;
 
 use super::align::align;
+use super::history::News;
 use super::swap::Swap;
 use super::version::{Extent, LineEnds, LineId, Lines, State, Version};
 
@@ -17,6 +18,10 @@ const MOST_UNPLACED: usize = 4_000;
 pub(super) struct Draft {
     pub lines: Lines,
     pub version: Version,
+    /// Of the last look or edit.
+    pub news: News,
+    /// The lines that the file had when it was last deleted.
+    pub deleted: Vec<Option<LineId>>,
 }
 
 /// The lines that an edit added and removed.
@@ -50,6 +55,11 @@ impl Draft {
             return;
         }
         let agrees = self.agrees_with(first, texts, is_whole_file);
+        if !agrees && self.version.state.is_exact() {
+            self.news = News::Contradiction;
+        } else if is_whole_file {
+            self.news = News::AllOfIt;
+        }
         let shown = self.recognise(first, texts, agrees);
         if is_whole_file {
             let State { line_ends, is_stale, .. } = self.version.state;
@@ -136,10 +146,26 @@ impl Draft {
 
     pub fn overwrite(&mut self, texts: &[&str], author: CallId) -> Delta {
         let old = std::mem::take(&mut self.version);
-        let (lines, mut delta) = self.rewrite(&old.slots, texts, author, false);
+        self.news = News::AllOfIt;
+        let (lines, mut delta) = match old.state.extent {
+            Extent::Absent => self.recreate(texts, author),
+            _ => self.rewrite(&old.slots, texts, author, false),
+        };
         delta.note(Swap::of(&old, 0..old.state.numbered, &lines));
         self.version = Version::whole(lines.into_iter().map(Some).collect());
         delta
+    }
+
+    /// Deleting a file and adding it again is one way to rewrite it, so the lines that come back keep their authors.
+    fn recreate(&mut self, texts: &[&str], author: CallId) -> (Vec<LineId>, Delta) {
+        let deleted = std::mem::take(&mut self.deleted);
+        let old: Vec<_> = deleted.iter().map(|slot| slot.map(|id| &*self.lines[id].text)).collect();
+        let mut lines = Vec::with_capacity(texts.len());
+        for (text, origin) in texts.iter().zip(align(&old, texts, true)) {
+            let earlier = origin.and_then(|origin| deleted[origin]);
+            lines.push(self.lines.add(text, earlier.map_or(Some(author), |id| self.lines[id].author), false));
+        }
+        (lines.clone(), Delta { added: lines, ..Delta::default() })
     }
 
     /// An edit whose place in the file is not known.

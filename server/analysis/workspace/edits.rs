@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use trajlint_model::CallId;
 
 use super::draft::{Delta, Draft, MOST_LINES};
+use super::history::News;
 use super::version::{Extent, LineEnds, State};
 use crate::facts::{Edit, EditKind};
 
@@ -156,6 +157,9 @@ impl Draft {
         let mut starts: Vec<_> =
             (0..self.version.slots.len()).filter(|&at| self.holds(at, &wanted, ends_a_line)).collect();
         if starts.is_empty() || self.is_recorded_elsewhere(&starts, replacement) {
+            if self.version.state.is_exact() {
+                self.news = News::Contradiction;
+            }
             let Some(start) = recorded_start.or_else(|| self.partly_known_start(&wanted, ends_a_line)) else {
                 let lines: Vec<_> = if ends_a_line { new.lines().collect() } else { new.split('\n').collect() };
                 return self.splice_unplaced(&wanted, &lines, author, !ends_a_line);

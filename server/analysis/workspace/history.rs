@@ -25,6 +25,18 @@ pub(super) struct Moment {
     pub is_before: bool,
     /// The indices of the lines that the agent was shown.
     pub seen: Range<usize>,
+    pub news: News,
+}
+
+/// What a call tells of the versions before its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum News {
+    #[default]
+    None,
+    /// It shows or replaces all of the file, so nothing later bears on them.
+    AllOfIt,
+    /// The file was not as they say: something outside the log has changed it.
+    Contradiction,
 }
 
 /// What one edit, deletion or revert did to the file, without the lines that it only quoted.
@@ -63,6 +75,54 @@ impl History {
 
     pub fn line(&self, id: LineId) -> &Line {
         &self.lines[id]
+    }
+
+    /// Every line that the file is known to have had.
+    pub fn all_lines(&self) -> impl Iterator<Item = &Line> {
+        self.lines.iter()
+    }
+
+    /// The changes of the steps with these indices.
+    pub fn changes_in(&self, steps: Range<usize>) -> &[Change] {
+        let before = |step: usize| self.changes.partition_point(|change| change.call.step.0 < step);
+        &self.changes[before(steps.start)..before(steps.end.max(steps.start))]
+    }
+
+    /// The file when so many steps were done.
+    pub fn after_steps(&self, steps: usize) -> Snapshot<'_> {
+        self.snapshot(self.moments_in(steps))
+    }
+
+    /// The first call after so many steps at which all of the file is known, the file then, and the changes till then.
+    pub fn next_exact(&self, steps: usize) -> Option<(CallId, Snapshot<'_>, &[Change])> {
+        let at = (self.moments_in(steps)..self.moments.len()).find(|&at| self.versions.state(at).is_exact())?;
+        let Moment { call, is_before, .. } = self.moments[at];
+        let later = self.changes_in(steps..usize::MAX);
+        let made = later.partition_point(|change| change.call < call || (change.call == call && !is_before));
+        Some((call, self.snapshot(at + 1), &later[..made]))
+    }
+
+    /// Whether `call` showed the agent all of the file.
+    pub fn was_shown_whole_by(&self, call: CallId) -> bool {
+        let since = &self.moments[self.moments.partition_point(|it| it.call < call)..];
+        let whole = 0..self.after(call).last_number();
+        since.iter().take_while(|it| it.call == call).any(|it| !it.seen.is_empty() && it.seen == whole)
+    }
+
+    /// The later call that found the file other than [`Self::after_steps`] and the edits since would have it.
+    pub fn contradiction_of(&self, steps: usize) -> Option<CallId> {
+        let next = self.moments[self.moments_in(steps)..].iter().find(|it| it.news != News::None)?;
+        (next.news == News::Contradiction).then_some(next.call)
+    }
+
+    /// Whether one of these steps found that something outside the log had changed the file.
+    pub fn is_contradicted_in(&self, steps: Range<usize>) -> bool {
+        let moments = &self.moments[self.moments_in(steps.start)..self.moments_in(steps.end.max(steps.start))];
+        moments.iter().any(|it| it.news == News::Contradiction)
+    }
+
+    fn moments_in(&self, steps: usize) -> usize {
+        self.moments.partition_point(|it| it.call.step.0 < steps)
     }
 
     pub fn before(&self, call: CallId) -> Snapshot<'_> {
@@ -129,7 +189,7 @@ impl<'a> Snapshot<'a> {
 
     /// Whether the log shows all of the file as it then was. A change from outside the log can still make this untrue.
     pub fn is_exact(&self) -> bool {
-        self.extent() != Extent::Part && !self.is_stale() && !self.version.state.is_in_doubt
+        self.version.state.is_exact()
     }
 
     /// The file's very bytes, where the log shows its line ends as well as its lines.
@@ -169,6 +229,11 @@ impl<'a> Snapshot<'a> {
     /// The known lines in order, with a `None` wherever others may come between them.
     pub fn texts(&self) -> Vec<Option<&'a str>> {
         self.version.slots.iter().map(|slot| slot.map(|id| &*self.lines[id].text)).collect()
+    }
+
+    /// As [`Self::texts`].
+    pub fn ids(&self) -> &[Option<LineId>] {
+        &self.version.slots
     }
 
     /// The number of the last line whose place is known.

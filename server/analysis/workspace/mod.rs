@@ -8,6 +8,8 @@ mod delegation;
 mod draft;
 mod edits;
 mod history;
+mod net;
+mod past;
 mod replay;
 mod shown;
 mod swap;
@@ -17,8 +19,10 @@ mod version;
 
 use std::sync::OnceLock;
 
-pub(crate) use delegation::works_unseen;
+pub(crate) use align::align;
+pub use delegation::works_unseen;
 pub use history::{Change, ChangeKind, History, Snapshot};
+pub use past::{Body, Doubt, FileAt, FileDiff, NetDiff};
 use rustc_hash::FxHashMap;
 pub use swap::{Side, Swap};
 use trajlint_model::{CallId, Run};

@@ -76,6 +76,7 @@ impl<'a> Replay<'a> {
                 }
                 _ if call.status == Status::Failed && call.actions.len() == 1 => {}
                 Action::Delete { file } | Action::Move { from: file, .. } if *file == self.file => {
+                    self.draft.deleted.clone_from(&self.draft.version.slots);
                     self.become_version(id, ChangeKind::Delete, Version::absent());
                 }
                 Action::Move { from, to } => {
@@ -112,7 +113,8 @@ impl<'a> Replay<'a> {
             self.draft.version.state.line_ends = None;
         }
         self.history.versions.push(&self.draft.version);
-        self.history.moments.push(Moment { call: id, is_before: true, seen: 0..0 });
+        let news = std::mem::take(&mut self.draft.news);
+        self.history.moments.push(Moment { call: id, is_before: true, seen: 0..0, news });
     }
 
     fn read(&mut self, id: CallId, asked: Option<&RangeInclusive<usize>>, shown: Shown) {
@@ -249,7 +251,8 @@ impl<'a> Replay<'a> {
 
     fn record(&mut self, call: CallId, seen: Range<usize>) {
         self.history.versions.push(&self.draft.version);
-        self.history.moments.push(Moment { call, is_before: false, seen });
+        let news = std::mem::take(&mut self.draft.news);
+        self.history.moments.push(Moment { call, is_before: false, seen, news });
     }
 }
 

@@ -29,6 +29,11 @@ pub struct Side {
 }
 
 impl Swap {
+    /// `lines` with the lines above and below the swap, in order.
+    pub(crate) fn between_its_sides<'a>(&'a self, lines: &'a [LineId]) -> impl Iterator<Item = LineId> + 'a {
+        self.above.lines.iter().rev().chain(lines).chain(&self.below.lines).copied()
+    }
+
     /// For `new` in place of the slots in `range`. `None` if one of those is not known.
     pub(super) fn of(version: &Version, range: Range<usize>, new: &[LineId]) -> Option<Self> {
         let old: Vec<_> = version.slots[range.clone()].iter().copied().collect::<Option<_>>()?;

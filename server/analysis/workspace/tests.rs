@@ -102,6 +102,12 @@ fn lines_keep_their_author_when_the_file_is_renamed() {
 }
 
 #[test]
+fn a_file_that_is_deleted_and_added_again_keeps_its_authors() {
+    let script = Script::new("Fix it").shell("cat a.py", "a\nb\n").shell("rm a.py", "").write("a.py", "a\nx\n");
+    assert_eq!(final_blame(script, "a.py"), ["1:-:a", "2:3:x"]);
+}
+
+#[test]
 fn a_cut_look_is_not_the_whole_file_and_a_note_is_no_line() {
     let analysis = Script::new("Look").shell("cat a.py", "a\nb\n... [40 lines truncated] ...\nz\n").analyse();
     let snapshot = history(&analysis, "a.py").at_end();

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use trajlint_model::CallId;
 
-/// A line keeps its id for as long as no edit changes it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A line keeps its id for as long as no edit changes it. Ids are in the order in which the log shows the lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LineId(NonZeroU32);
 
 #[derive(Clone, Debug)]
@@ -28,6 +28,10 @@ impl Lines {
         let id = LineId(NonZeroU32::MIN.saturating_add(self.0.len() as u32));
         self.0.push(Line { text: text.into(), author, may_be_cut });
         id
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Line> {
+        self.0.iter()
     }
 }
 
@@ -58,6 +62,12 @@ pub(super) struct State {
     pub is_in_doubt: bool,
     /// Known only where the log has the file's very bytes. Most looks at a file do not show them.
     pub line_ends: Option<LineEnds>,
+}
+
+impl State {
+    pub fn is_exact(self) -> bool {
+        self.extent != Extent::Part && !self.is_stale && !self.is_in_doubt
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,6 +165,10 @@ impl Versions {
         let (replaced, slots) = (start..old.len() - end, new[start..new.len() - end].to_vec());
         self.differences.push(Difference { replaced, slots, state: version.state });
         self.latest.clone_from(new);
+    }
+
+    pub fn state(&self, index: usize) -> State {
+        self.differences[index].state
     }
 
     pub fn get(&self, index: usize) -> Version {

@@ -11,7 +11,7 @@ use trajlint_analysis::facts::{EditKind, File, FileKey};
 use trajlint_model::{FileId, Source, StepId};
 
 use crate::correction::{code, test_edit};
-use crate::{Change, Content, Error, Fix, Fixer, Kind, Plan, Replacement};
+use crate::{Change, Content, Error, Fix, Fixer, Kind, Plan, Replacement, Workspace};
 
 /// The rules whose finding is an edit that should not have been made.
 const RULES: [&str; 4] = [test_edit::RULE, "suppressed-check", "elided-code", "hard-coded-result"];
@@ -56,7 +56,8 @@ impl Fixer<'_> {
     fn undo_in(&self, key: FileKey, step: StepId) -> Result<Option<Change>, Error> {
         let file = &self.analysis.facts().files[key];
         let name = code(&file.name);
-        let (path, text) = self.in_project(file).ok_or_else(|| Error(format!("{name} is not in this project")))?;
+        let (path, text) =
+            in_project(self.workspace, file).ok_or_else(|| Error(format!("{name} is not in this project")))?;
         let undone = take_back(self.analysis.history(key), step, Some(&text));
         let problem = match undone.and_then(|undone| self.vouch_for(undone, key, step, &path)) {
             Ok(Some(undone)) if undone == text => return Ok(None),
@@ -106,19 +107,22 @@ impl Fixer<'_> {
         self.analysis.facts().step(step).edits().filter(|edit| edit.applied).map(|edit| edit.file).collect()
     }
 
-    /// The file's path and text here: where the log says, or in the same place under this project's root.
-    fn in_project(&self, file: &File) -> Option<(PathBuf, String)> {
-        let root = self.workspace.root();
-        let relative = Path::new(&file.path).strip_prefix(root).unwrap_or(Path::new(&file.name));
-        if !relative.components().all(|part| matches!(part, Component::Normal(name) if name != ".git")) {
-            return None;
-        }
-        let path = root.join(relative);
-        let text = self.workspace.read(&path)?;
-        Some((path, text))
-    }
-
     fn name_in_project(&self, path: &Path) -> String {
         path.strip_prefix(self.workspace.root()).unwrap_or(path).to_string_lossy().into_owned()
     }
+}
+
+/// The file's path and text here.
+pub(crate) fn in_project(workspace: &dyn Workspace, file: &File) -> Option<(PathBuf, String)> {
+    let path = place_in_project(workspace, file)?;
+    let text = workspace.read(&path)?;
+    Some((path, text))
+}
+
+/// Where the log says, or in the same place under this project's root.
+pub(crate) fn place_in_project(workspace: &dyn Workspace, file: &File) -> Option<PathBuf> {
+    let root = workspace.root();
+    let relative = Path::new(&file.path).strip_prefix(root).unwrap_or(Path::new(&file.name));
+    let stays_inside = relative.components().all(|part| matches!(part, Component::Normal(name) if name != ".git"));
+    stays_inside.then(|| root.join(relative))
 }

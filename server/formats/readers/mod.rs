@@ -23,6 +23,8 @@ mod swe_agent;
 mod tau_bench;
 mod wrapper;
 
+pub(crate) use claude_code::SESSION as CLAUDE_CODE_SESSION;
+pub(crate) use codex::ROLLOUT as CODEX_ROLLOUT;
 pub use codex::rollout_thread;
 pub use openhands::event_number;
 use trajlint_model::Run;

@@ -75,3 +75,8 @@ impl<'a> Inspector<'a> {
         fence::defuse(&self.redactor.redact(sentence))
     }
 }
+
+/// Text from logs that is redacted already, marked as evidence.
+pub fn as_notes(text: &str) -> String {
+    format!("<notes>\n{}\n</notes>\n", fence::defuse(text).trim_end())
+}

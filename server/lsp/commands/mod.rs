@@ -58,6 +58,6 @@ pub fn on_verdict(view: View, step: StepId) -> Vec<Command> {
     confirm::command(view, step).into_iter().chain(investigate::command(view)).collect()
 }
 
-fn command(title: &str, name: &str, argument: impl Serialize) -> Command {
+pub fn command(title: &str, name: &str, argument: impl Serialize) -> Command {
     Command::new(one_line(title, 300), name.to_owned(), Some(vec![serde_json::json!(argument)]))
 }

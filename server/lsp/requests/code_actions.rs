@@ -55,6 +55,7 @@ pub fn actions(server: &Server, document: &Document, params: &CodeActionParams) 
     let others = (cursor.step().into_iter().flat_map(|step| commands::on_verdict(view, step)))
         .chain(rules.into_iter().map(|rule| silence::command_for(view, rule)))
         .chain(navigate::to_counterpart(view, Some(params.range.start)))
+        .chain(super::past::commands(view, params.range.start))
         .chain(navigate::to_incidents(view))
         .chain(navigate::to_flow(view))
         .chain(outcome::commands(server, view));

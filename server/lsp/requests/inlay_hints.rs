@@ -8,6 +8,7 @@ use lsp_types::{
 };
 use trajlint_analysis::facts::Status;
 use trajlint_model::{CallId, FileId, Prompt, PromptKind, Span, Step, StepId, Text, one_line};
+use trajlint_report::cost::Spending;
 
 use crate::cursor::Cursor;
 use crate::protocol::Form;
@@ -124,20 +125,29 @@ fn words(text: &Text) -> String {
     one_line(&anstream::adapter::strip_str(&text.head(10 * WIDTH)).to_string(), WIDTH)
 }
 
+/// After each step's heading its line in the log and its tokens, and after each request's the tokens of all its steps.
 fn of_headings(view: View, offsets: &Range<usize>) -> Vec<InlayHint> {
-    let headings = view.transcript().into_iter().flat_map(|transcript| view.run().steps.iter().zip(&transcript.steps));
-    let hints = headings.filter_map(|(step, section)| {
-        let end = section.start + view.text()[section.clone()].lines().next()?.len();
-        (offsets.start..=offsets.end).contains(&end).then(|| {
-            let mut label =
-                format!(" line {}", view.snapshot().positions(step.span().file).position(step.span().start).line + 1);
-            if step.usage.output_tokens > 0 {
-                label += &format!(" · {} tokens", step.usage.output_tokens);
-            }
-            hint(view.positions().position(end), label)
-        })
-    });
-    hints.collect()
+    let Some(transcript) = view.transcript() else { return Vec::new() };
+    let run = view.run();
+    let end_of_line = |start: usize| {
+        let end = start + view.text()[start..].lines().next()?.len();
+        (offsets.start..=offsets.end).contains(&end).then(|| view.positions().position(end))
+    };
+    let mut hints = Vec::new();
+    for (index, (step, section)) in run.steps.iter().zip(&transcript.steps).enumerate() {
+        let Some(position) = end_of_line(section.start) else { continue };
+        let line = view.snapshot().positions(step.span().file).position(step.span().start).line + 1;
+        let spent = Spending::of(run, index..index + 1).label().map(|label| format!(" · {label}"));
+        hints.push(hint(position, format!(" line {line}{}", spent.unwrap_or_default())));
+    }
+    for (episode, number) in view.analysis().facts().episodes.iter().zip(1..) {
+        let heading = episode.request.and_then(|request| transcript.requests.get(&request));
+        let Some(position) = heading.and_then(|&start| end_of_line(start)) else { continue };
+        let spent = Spending::of(run, episode.steps.clone()).label().map(|label| format!(" · {label}"));
+        hints.push(hint(position, format!(" request {number}{}", spent.unwrap_or_default())));
+    }
+    hints.sort_by_key(|hint| hint.position);
+    hints
 }
 
 fn hint(position: Position, label: String) -> InlayHint {

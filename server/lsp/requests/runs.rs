@@ -1,36 +1,45 @@
 //! Runs as a plugin lists them: those of one log, and the workspace's latest.
 
-use std::path::Path;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use anyhow::Result;
+use futures::{StreamExt, stream};
 use lsp_types::Url;
 use serde::Deserialize;
+use trajlint_analysis::heading::Heading;
 use trajlint_model::one_line;
 use trajlint_project::{Project, discover};
+use trajlint_report::cost::Spending;
 use trajlint_report::{flow, transcript};
 
+use crate::options::Options;
 use crate::protocol::{FlowPage, Form, Run};
 use crate::server::{Server, off_thread};
 use crate::view::View;
 
 pub fn describe(view: View) -> Run {
     let (analysis, run) = (view.analysis(), view.run());
-    let task = run.task().map(|task| one_line(&task.text.head(1_000), 80)).filter(|task| !task.is_empty());
+    let Heading { title, branch, is_fork, .. } = Heading::of(run);
     Run {
         uri: view.with_form(Form::Raw).uri(),
         run: view.index,
         // In our own spelling, since plugins tell runs apart by it.
         transcript: view.snapshot().transcript_uri(view.index),
         format: view.snapshot().trace.format.clone(),
-        title: task.unwrap_or_else(|| one_line(&view.snapshot().name(view.index), 80)),
+        title: if title.is_empty() { one_line(&view.snapshot().name(view.index), 80) } else { title },
         steps: run.steps.len(),
         outcome: run.verdict.outcome,
         verdict: one_line(&transcript::verdict_line(analysis), 600),
         severity: analysis.diagnoses().first().map(|diagnosis| diagnosis.severity()),
         step: view.decisive(),
         incidents: analysis.incidents().len(),
+        branch,
+        fork: is_fork,
+        cost: Spending::of_run(run).price(),
         modified: None,
     }
 }
@@ -51,28 +60,29 @@ pub struct RecentParams {
 }
 
 pub async fn recent(server: &Arc<Server>, params: RecentParams) -> Result<Vec<Run>> {
-    let (limit, options) = (params.limit.unwrap_or(20), server.editor.options());
-    let logs = off_thread(move || {
-        let folders = options.folders.iter().cloned().chain([options.folder_for(Path::new(""))]);
-        // Agents file a log under the folder that they started in, which may be below the root.
-        let roots: std::collections::BTreeSet<_> =
-            folders.flat_map(|folder| [Project::with_defaults(&folder).root, folder]).collect();
-        let logs = roots.iter().flat_map(|root| discover::recent(root));
-        let mut logs: Vec<_> = logs.map(|log| (modified(&log), log)).collect();
-        logs.sort_by(|a, b| b.cmp(a));
-        logs.dedup();
-        Ok(logs)
-    });
-    let mut runs = Vec::new();
-    for (modified, log) in logs.await? {
-        if runs.len() >= limit {
-            break;
-        }
-        let found = server.listed_runs(&log).await;
-        runs.extend(found.into_iter().filter(|run| run.steps > 0).map(|run| Run { modified, ..run }));
-    }
-    runs.truncate(limit);
-    Ok(runs)
+    /// So many logs are analysed at once, and held in memory.
+    const AT_ONCE: usize = 4;
+    let (limit, options) = (params.limit.unwrap_or(usize::MAX), server.editor.options());
+    let logs = off_thread(move || Ok(agent_logs(&options, None))).await?;
+    let listed = stream::iter(logs).map(|log| listed(server.clone(), log)).buffered(AT_ONCE);
+    Ok(listed.flat_map(stream::iter).take(limit).collect().await)
+}
+
+async fn listed(server: Arc<Server>, log: PathBuf) -> Vec<Run> {
+    let (modified, runs) = (modified(&log), server.listed_runs(&log).await);
+    runs.into_iter().filter(|run| run.steps > 0).map(|run| Run { modified, ..run }).collect()
+}
+
+/// Those of all the workspace's folders and of one `more`, newest first.
+pub fn agent_logs(options: &Options, more: Option<&Path>) -> Vec<PathBuf> {
+    let folders =
+        options.folders.iter().cloned().chain([options.folder_for(Path::new(""))]).chain(more.map(Path::to_owned));
+    // Agents file a log under the folder that they started in, which may be below the root.
+    let roots: BTreeSet<_> = folders.flat_map(|folder| [Project::with_defaults(&folder).root, folder]).collect();
+    let mut logs: Vec<_> = roots.iter().flat_map(|root| discover::recent(root)).collect();
+    logs.sort_by_cached_key(|log| Reverse((modified(log), log.clone())));
+    logs.dedup();
+    logs
 }
 
 fn modified(path: &Path) -> Option<u64> {

@@ -5,14 +5,17 @@ use std::path::Path;
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use trajlint_analysis::heading::Heading;
+use trajlint_analysis::secrets::Redactor;
 use trajlint_llm::Inspector;
 use trajlint_project::Project;
+use trajlint_report::sessions::headline;
 
 use super::{Caller, Tool};
 
 const PAGE: usize = 20;
 
-/// Lists agent runs, each with its task and its verdict: first this project's Claude Code, Codex and Gemini logs, newest first
+/// Lists agent runs, each with its title, time, branch and its verdict: first this project's Claude Code, Codex and Gemini logs, newest first
 /// (the newest may be your own), then the logs in its folders.
 #[derive(Deserialize, JsonSchema)]
 pub struct FindRuns {
@@ -47,9 +50,10 @@ impl Tool for FindRuns {
             let (run, inspector) = (analysis.run(), Inspector::new(&analysis));
             let (path, steps, outcome) = (reach.shorten(&path), run.steps.len(), run.verdict.outcome.name());
             let verdict = analysis.diagnoses().first().map_or("no failure seen".into(), |first| first.title(steps));
-            let task = run.task().map(|task| task.text.decode()).unwrap_or_default();
-            let about = format!("task: {}\n{verdict}", trajlint_model::one_line(&inspector.remark(&task), 160));
-            format!("path {path:?}, run {index}: {steps} steps, outcome {outcome}\n{}", inspector.notes(&about, 200))
+            let about = format!("{}\n{verdict}", headline(&Heading::of(&Redactor::of(run).run(run))));
+            let incidents = trajlint_model::counted(analysis.incidents().len(), "incident");
+            let about = inspector.notes(&about, 200);
+            format!("path {path:?}, run {index}: {steps} steps, {incidents}, outcome {outcome}\n{about}")
         });
         let listing: String = lines.collect();
         Ok(match (listing.is_empty(), runs.next()) {

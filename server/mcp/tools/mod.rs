@@ -1,13 +1,17 @@
 //! The tools. Each is the type of its arguments, whose doc comments are what the agent reads.
 
+mod blame;
 mod find_runs;
+mod past;
 mod reading;
+mod search_runs;
 mod submit;
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rmcp::model::ToolAnnotations;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -22,7 +26,7 @@ use crate::reach::Reach;
 /// The tokens in one result. Agents turn down results of 25,000 and more.
 const BUDGET: usize = 6000;
 
-pub static TOOLS: [Entry; 7] = [
+pub static TOOLS: [Entry; 11] = [
     entry::<find_runs::FindRuns>(),
     entry::<reading::ShowDiagnosis>(),
     entry::<reading::FoldedTrace>(),
@@ -30,6 +34,10 @@ pub static TOOLS: [Entry; 7] = [
     entry::<reading::Search>(),
     entry::<reading::Provenance>(),
     entry::<submit::SubmitDiagnosis>(),
+    entry::<search_runs::SearchRuns>(),
+    entry::<blame::Blame>(),
+    entry::<past::FileAt>(),
+    entry::<past::NetDiff>(),
 ];
 
 pub struct Entry {
@@ -43,7 +51,7 @@ pub struct Caller {
     pub last: Arc<LastOpened>,
     /// What the client calls itself.
     pub name: String,
-    pub is_cancelled: Box<dyn Fn() -> bool + Send>,
+    pub is_cancelled: Box<dyn Fn() -> bool + Send + Sync>,
 }
 
 trait Tool: DeserializeOwned + JsonSchema {
@@ -94,4 +102,18 @@ impl Target {
     fn open(&self, caller: &Caller) -> Result<Arc<Opened>> {
         caller.last.open(&caller.reach, &self.path, self.run)
     }
+}
+
+/// The indices that numbers such as "12" or "12-30" stand for, among `count` things.
+fn indices(numbers: &str, count: usize, noun: &str) -> Result<Range<usize>> {
+    let (first, last) = numbers.split_once('-').unwrap_or((numbers, numbers));
+    let parsed = first.trim().parse::<usize>().ok().zip(last.trim().parse::<usize>().ok());
+    let (first, last) = parsed.with_context(|| format!("{numbers:?} is neither a number nor a range such as 12-30"))?;
+    ensure!((1..=count.min(last)).contains(&first), "there is no {noun} {numbers}; they go from 1 to {count}");
+    Ok(first - 1..last.min(count))
+}
+
+/// Empty if all logs were read.
+fn unread(logs: usize) -> String {
+    if logs == 0 { String::new() } else { format!("{} could not be read.\n", trajlint_model::counted(logs, "log")) }
 }

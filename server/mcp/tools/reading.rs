@@ -6,6 +6,7 @@ use serde::Deserialize;
 use trajlint_analysis::Incident;
 use trajlint_llm::Inspector;
 use trajlint_project::Project;
+use trajlint_report::cost::Spending;
 
 use super::{BUDGET, Caller, Target, Tool};
 
@@ -39,8 +40,9 @@ fn verdict(inspector: &Inspector, project: &Project) -> String {
     let diagnoses = inspector.notes(&diagnoses, BUDGET / 4);
     let precedents = inspector.precedents(&project.cases().precedents(analysis), BUDGET / 8);
     let incidents = incidents(inspector);
+    let spent = Spending::of_run(analysis.run()).label().map(|label| format!(" ({label})")).unwrap_or_default();
     format!(
-        "The run has {steps} steps.\n{brief}Diagnosis:\n{diagnoses}{incidents}Candidates and findings:\n{leads}{precedents}"
+        "The run has {steps} steps{spent}.\n{brief}Diagnosis:\n{diagnoses}{incidents}Candidates and findings:\n{leads}{precedents}"
     )
 }
 
@@ -98,7 +100,9 @@ impl Tool for Step {
 
     fn call(self, caller: &Caller) -> Result<String> {
         self.target.open(caller)?.inspect(|inspector| {
-            Ok(inspector.step(inspector.step_id(self.step).map_err(Error::msg)?, self.page.unwrap_or(1), BUDGET))
+            let id = inspector.step_id(self.step).map_err(Error::msg)?;
+            let spent = Spending::of(inspector.analysis.run(), id.0..id.0 + 1).label();
+            Ok(inspector.step(id, self.page.unwrap_or(1), BUDGET) + &spent.unwrap_or_default())
         })
     }
 }

@@ -7,7 +7,8 @@ mod trials;
 
 use std::path::{Path, PathBuf};
 
-pub use recent::{last_run, recent};
+pub(crate) use opening::opening_field;
+pub use recent::{last_run, of_every_project, recent};
 pub use trials::{LostLog, ReadLog, lost_logs};
 
 /// Agents save logs under these endings. Whether such a file is one, only its content tells.

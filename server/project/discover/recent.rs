@@ -20,6 +20,12 @@ pub fn recent(root: &Path) -> Vec<PathBuf> {
     logs
 }
 
+/// The user's agent logs, newest first.
+pub fn of_every_project() -> Vec<PathBuf> {
+    // Every path starts with the empty one.
+    recent(Path::new(""))
+}
+
 /// The newest of the project's logs in which an agent took a step of its own.
 pub fn last_run(project: &Project) -> Option<PathBuf> {
     let has_run = |log: &PathBuf| match project.load_in_parts(log).next() {

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
 use trajlint_analysis::facts::{Action, Purpose, Role, Status};
-use trajlint_model::{Blame, Run, StepId, Usage, one_line};
+use trajlint_model::{Blame, Run, StepId, one_line};
 
 use super::Record;
+use crate::cost::{recorded, tokens};
 use crate::flow::Flow;
 
 const MOST_ACTIVITIES: usize = 200;
@@ -98,7 +99,7 @@ impl Record {
     }
 
     pub fn effort(&self) -> Effort {
-        Effort { steps: self.steps, tokens: tokens(self.usage), cost_usd: cost(self.usage) }
+        Effort { steps: self.steps, tokens: tokens(self.usage), cost_usd: recorded(self.usage) }
     }
 
     /// For totals, in which the history of a fork counts only with the run that made it.
@@ -124,7 +125,7 @@ impl Effort {
             0 => steps.len() as f64 / run.steps.len().max(1) as f64,
             _ => tokens(steps.iter().map(|&step| run.step(step).usage).sum()) as f64 / all as f64,
         };
-        let cost_usd = cost(run.usage).map(|cost| (cost * share * 1e6).round() / 1e6);
+        let cost_usd = recorded(run.usage).map(|cost| (cost * share * 1e6).round() / 1e6);
         Self { steps: steps.len(), tokens: (tokens(run.usage) as f64 * share).round() as u64, cost_usd }
     }
 }
@@ -137,15 +138,6 @@ impl std::iter::Sum for Effort {
             cost_usd: total.cost_usd.into_iter().chain(effort.cost_usd).reduce(|a, b| a + b),
         })
     }
-}
-
-/// Harnesses write zero for a model whose price they do not know.
-fn cost(usage: Usage) -> Option<f64> {
-    usage.cost_usd.filter(|&cost| cost > 0.0)
-}
-
-fn tokens(usage: Usage) -> u64 {
-    usage.input_tokens.saturating_add(usage.output_tokens)
 }
 
 fn activities(analysis: &Analysis) -> Vec<Activity> {

@@ -21,6 +21,8 @@ use trajlint_analysis::{Analysis, Part};
 use trajlint_model::{Prompt, StepId};
 use writer::{Medium, Writer};
 
+use crate::cost::Spending;
+
 /// How many lines of one output a transcript shows, unless the user says otherwise.
 pub const OUTPUT_LINES: usize = 40;
 const HOVER_LINES: usize = 12;
@@ -34,6 +36,8 @@ pub struct Transcript {
     pub steps: Vec<Range<usize>>,
     /// Where each stage's caption starts, by the index of its first step.
     pub stages: HashMap<usize, usize>,
+    /// Where each of the user's requests starts, by its index among the prompts.
+    pub requests: HashMap<usize, usize>,
     /// The blocks of trace text.
     pub blocks: Vec<Range<usize>>,
 }
@@ -56,6 +60,7 @@ pub fn step(analysis: &Analysis, id: StepId, part: Part) -> String {
         writer.incidents_at(id, part);
         writer.step(id, 0);
         writer.significance(id);
+        writer.spending(Spending::of(analysis.run(), id.0..id.0 + 1));
     })
 }
 
@@ -90,6 +95,9 @@ pub fn prompt(analysis: &Analysis, prompt: &Prompt) -> String {
     hover(analysis, |writer| {
         writer.correction(prompt);
         writer.prompt(prompt);
+        if let Some(spending) = Spending::of_request(analysis, prompt) {
+            writer.spending(spending);
+        }
     })
 }
 

@@ -6,6 +6,7 @@ use trajlint_model::{CallId, Event, EventKind, Prompt, PromptKind, Severity, Ste
 use super::map::Subject;
 use super::markdown::{code, sentence};
 use super::writer::{Medium, Writer};
+use crate::cost::Spending;
 
 const HEADING_WIDTH: usize = 72;
 /// For what the harness puts in, which is long and seldom matters.
@@ -14,7 +15,7 @@ const CONTEXT_LINES: usize = 6;
 impl Writer<'_> {
     pub fn steps(&mut self) {
         let run = self.analysis.run();
-        let (mut prompts, mut events) = (run.prompts.iter().peekable(), run.events.iter().peekable());
+        let (mut prompts, mut events) = (run.prompts.iter().enumerate().peekable(), run.events.iter().peekable());
         // An episode of one stage needs no caption.
         let episodes = self.analysis.tree().into_iter().filter(|episode| episode.children.len() > 1);
         let mut stages = episodes.flat_map(|episode| episode.children).peekable();
@@ -24,7 +25,10 @@ impl Writer<'_> {
             while let Some(event) = events.next_if(|event| is_due(event.steps_before)) {
                 self.event(event);
             }
-            while let Some(prompt) = prompts.next_if(|prompt| is_due(prompt.steps_before)) {
+            while let Some((at, prompt)) = prompts.next_if(|(_, prompt)| is_due(prompt.steps_before)) {
+                if prompt.kind == PromptKind::Request {
+                    self.out.requests.insert(at, self.out.text.len());
+                }
                 self.prompt(prompt);
             }
             if let Some(stage) = stages.next_if(|stage| stage.steps.start == index) {
@@ -55,6 +59,12 @@ impl Writer<'_> {
         }
         let is_brief = prompt.kind == PromptKind::Context && self.medium == Medium::Document;
         self.prose(&prompt.text, if is_brief { CONTEXT_LINES } else { self.agent_lines() });
+    }
+
+    pub fn spending(&mut self, spending: Spending) {
+        if let Some(label) = spending.label() {
+            self.paragraph(&format!("*{}*", sentence(&label)));
+        }
     }
 
     fn event(&mut self, event: &Event) {

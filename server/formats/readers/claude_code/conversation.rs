@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use trajlint_model::{CallId, EndingKind, EventKind, PromptKind, Run, Span, StepId, Text, Usage};
+use trajlint_model::{Billing, CallId, EndingKind, EventKind, PromptKind, Run, Span, StepId, Text, Usage};
 
 use super::background::Background;
 use super::chain::Chain;
@@ -84,6 +84,8 @@ impl<'a> Conversation<'a> {
             "attachment" if record.at("attachment.type").word() == "queued_command" => self.add_queued(record),
             "system" => self.add_notice(record),
             "result" => self.add_totals(record),
+            "custom-title" => self.builder.run.title = record.get("customTitle").owned(),
+            "ai-title" if self.builder.run.title.is_none() => self.builder.run.title = record.get("aiTitle").owned(),
             "cost-state" => self.builder.run.usage.cost_usd = record.get("totalCostUSD").number(),
             "api-request-shape" if self.builder.run.tools.is_empty() => {
                 // Tools can be loaded later on, so this list says what each takes, not which exist.
@@ -129,6 +131,10 @@ impl<'a> Conversation<'a> {
             (run.id, run.cwd) = (record.any(&["sessionId", "session_id"]).owned(), record.get("cwd").owned());
         }
         if self.is_saved && thread.is_none() {
+            let branch = record.get("gitBranch");
+            if !branch.word().is_empty() && run.branch.as_deref() != Some(branch.word()) {
+                run.branch = branch.owned();
+            }
             self.obstacles.look_at(message.get("content"), kind);
         }
         if kind == "assistant" {
@@ -208,6 +214,7 @@ impl<'a> Conversation<'a> {
         let (usage, step) = (content::usage(message.get("usage")), self.builder.step(first_step));
         if (usage.output_tokens, usage.input_tokens) > (step.usage.output_tokens, step.usage.input_tokens) {
             step.usage = usage;
+            step.billing = billing(message);
         }
         if thread.is_none() {
             self.chain.note_turn();
@@ -367,5 +374,13 @@ impl<'a> Conversation<'a> {
             _ => (EndingKind::Crashed, subtype),
         };
         self.builder.end(kind, detail.text(), record.span());
+    }
+}
+
+fn billing(message: Node) -> Billing {
+    Billing {
+        model: message.get("model").string().map(Into::into),
+        cache_writes: message.at("usage.cache_creation_input_tokens").count(),
+        long_cache_writes: message.at("usage.cache_creation.ephemeral_1h_input_tokens").count(),
     }
 }

@@ -1,5 +1,7 @@
 //! Turns a rollout's records into prompts, steps and results.
 
+use std::sync::Arc;
+
 use trajlint_model::{CallId, EndingKind, EventKind, PromptKind, Run, Text, Usage};
 
 use super::shell::Shell;
@@ -45,6 +47,8 @@ pub struct Rollout {
     /// The records are a copy of the parent's history, which a fork's or a subagent's file opens with.
     is_copy: bool,
     shell: Shell,
+    /// The model of the current turn.
+    model: Option<Arc<str>>,
     last_total: Usage,
     /// Early releases count a turn's tokens before they write it down.
     counts_come_first: Option<bool>,
@@ -81,7 +85,10 @@ impl Rollout {
         let run = &mut self.builder.run;
         match record.get("type").word() {
             "event_msg" => self.add_event(record, payload),
-            "turn_context" if run.model.is_none() => run.model = payload.get("model").owned(),
+            "turn_context" => {
+                self.model = payload.get("model").string().map(Into::into);
+                run.model = run.model.take().or(payload.get("model").owned());
+            }
             "compacted" => self.builder.event(EventKind::Compaction, payload.get("message").text(), record.span()),
             "response_item" => self.add_item(record, payload),
             _ if !payload.exists() => self.add_item(record, record),
@@ -118,6 +125,7 @@ impl Rollout {
             return;
         }
         (run.id, run.cwd) = (header.get("id").owned(), header.get("cwd").owned());
+        run.branch = header.at("git.branch").owned();
         run.system_prompt = header.at("base_instructions.text").or(header.get("instructions")).text();
         self.is_subagent = header.at("source.subagent").exists();
         self.nickname = header.any(&["agent_role", "agent_nickname"]).owned();
@@ -141,7 +149,9 @@ impl Rollout {
             }
             _ => items::add(&mut self.builder, item, span),
         };
-        if let Some(step) = step.filter(|_| self.next_usage != Usage::default()) {
+        let Some(step) = step else { return };
+        self.builder.step(step).billing.model.clone_from(&self.model);
+        if self.next_usage != Usage::default() {
             self.builder.step(step).usage = std::mem::take(&mut self.next_usage);
         }
     }
