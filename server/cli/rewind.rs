@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow, ensure};
 use trajlint_fixes::Fixer;
 use trajlint_model::{StepId, counted};
-use trajlint_rerun::rewind::{Backup, Exceptions, Refused, Rewind};
+use trajlint_rerun::rewind::{Backup, Exceptions, Refused, Rewind, resume_command};
 
 use crate::dialogue::{confirm, print};
 use crate::fix::ForkPoint;
@@ -70,7 +70,7 @@ fn rewind(args: &Args, exceptions: &Exceptions) -> Result<ExitCode> {
         None => fixer.directive(step),
     };
     let fork = fixer.forked_log(step, &directive)?;
-    let resume = if is_attended && !args.no_resume { fork.resume.clone() } else { Vec::new() };
+    let resume = if is_attended && !args.no_resume { resume_command(&fork) } else { Vec::new() };
     let preview = rewind.exchange.diff() + "\n" + &rewind.summary(&directive, resume.first());
     if let Some(status) = agree(args, &preview)? {
         return Ok(status);

@@ -24,6 +24,7 @@ pub struct Plugin {
     pub commands: Vec<String>,
     pub notifications: bool,
     pub previews: bool,
+    pub prompts: bool,
     #[serde(skip)]
     pub settings: Settings,
 }

@@ -152,6 +152,35 @@ impl Request for Preview {
     const METHOD: &str = "trajlint/preview";
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct InputParams {
+    pub prompt: String,
+    pub value: String,
+}
+
+pub enum Input {}
+
+impl Request for Input {
+    type Params = InputParams;
+    type Result = Option<String>;
+    const METHOD: &str = "trajlint/input";
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TerminalParams {
+    pub command: Vec<String>,
+    pub folder: String,
+}
+
+pub enum Terminal {}
+
+impl Request for Terminal {
+    type Params = TerminalParams;
+    /// Whether the program has started.
+    type Result = bool;
+    const METHOD: &str = "trajlint/terminal";
+}
+
 pub enum RefreshContent {}
 
 impl Request for RefreshContent {

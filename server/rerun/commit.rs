@@ -49,6 +49,8 @@ impl Commit {
 pub fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
     let mut command = Command::new("git");
     GIT_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
+    // In a partial clone, a missing file would be fetched by a command of the repository's choosing.
+    command.env("GIT_NO_LAZY_FETCH", "1");
     let output = command.current_dir(folder).args(arguments).output().context("cannot run git")?;
     ensure!(output.status.success(), "git {} failed: {}", arguments[0], String::from_utf8_lossy(&output.stderr).trim());
     Ok(String::from_utf8(output.stdout)?)

@@ -32,7 +32,7 @@ use checkout::{Checkout, Ignored};
 pub use execute::Report;
 use model::Model;
 use paths::PathMap;
-pub use process::{Interrupted, Stop};
+pub use process::{Interrupted, Stop, ask_to_stop};
 use restore::Restoration;
 
 const VOIDED_THINKING: &str = "the model's earlier thinking, if it is a newer Claude: that is signed for a history with \

@@ -52,6 +52,11 @@ impl Stop {
     }
 }
 
+/// For a process that leads a group of its own, and is to tidy up first.
+pub fn ask_to_stop(process: u32) {
+    platform::stop(process, false);
+}
+
 /// Servers that a child leaves running stay up for the check, and are killed when this is dropped.
 pub struct Supervisor {
     timeout: Duration,

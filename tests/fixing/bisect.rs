@@ -93,7 +93,7 @@ impl Work {
         output
     }
 
-    fn has_copy(&self) -> bool {
+    pub fn has_copy(&self) -> bool {
         let mut entries = self.sandbox.home().read_dir().unwrap().flatten();
         entries.any(|entry| entry.file_name().to_string_lossy().starts_with("trajlint-bisect-"))
     }

@@ -2,7 +2,7 @@
 
 pub mod agents;
 #[cfg(unix)]
-mod bisect;
+pub mod bisect;
 mod corrections;
 mod diff;
 mod fork;

@@ -22,6 +22,8 @@ pub struct Client {
     pub unread: VecDeque<Value>,
     /// Its answer when it is asked whether a fix may be written.
     pub consent: &'static str,
+    /// What the user types when asked for text.
+    pub typed: Option<&'static str>,
     incoming: Receiver<Value>,
     requests: u64,
 }
@@ -108,8 +110,15 @@ impl Client {
         std::thread::spawn(move || {
             std::iter::from_fn(|| read(&mut stdout)).try_for_each(|message| sender.send(message))
         });
-        let mut client =
-            Self { server, offered: Value::Null, unread: VecDeque::new(), incoming, requests: 0, consent: "given" };
+        let mut client = Self {
+            server,
+            offered: Value::Null,
+            unread: VecDeque::new(),
+            incoming,
+            requests: 0,
+            consent: "given",
+            typed: None,
+        };
         client.offered = client.request("initialize", initialize)["capabilities"].take();
         client.notify("initialized", json!({}));
         client
@@ -173,6 +182,8 @@ impl Client {
                     "workspace/applyEdit" => json!({"applied": true}),
                     "trajlint/preview" => self.consent.into(),
                     "window/showMessageRequest" if self.consent == "given" => message["params"]["actions"][0].clone(),
+                    "trajlint/input" => self.typed.into(),
+                    "trajlint/terminal" => true.into(),
                     "window/showDocument" => json!({"success": true}),
                     _ => Value::Null,
                 };

@@ -10,6 +10,8 @@ mod lifecycle;
 mod previews;
 mod random_edits;
 mod reading;
+#[cfg(unix)]
+mod replay;
 mod transcript;
 mod verdicts;
 mod whole_logs;

@@ -13,6 +13,7 @@ return {
     virtualDocuments = true,
     notifications = true,
     previews = true,
+    prompts = true,
     commands = { 'trajlint.setTestOutput', 'trajlint.showIncidents' },
   },
   commands = {
@@ -35,6 +36,12 @@ return {
     end,
     ['trajlint/preview'] = function(_, fix)
       return require('trajlint.buffers').preview(fix)
+    end,
+    ['trajlint/input'] = function(_, question)
+      return require('trajlint.prompts').input(question)
+    end,
+    ['trajlint/terminal'] = function(_, terminal)
+      return require('trajlint.prompts').terminal(terminal)
     end,
     ['workspace/textDocumentContent/refresh'] = function(_, document)
       require('trajlint.virtual').refresh(document.uri)

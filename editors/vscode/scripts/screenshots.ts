@@ -1,6 +1,7 @@
 // Takes the pictures in docs/images from the real editors: .ci/editors screenshots
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
+import { answer, FAILURE, openRegression, trust } from "../tests/regression";
 import { CAUSE, fixture, test } from "../tests/workbench";
 import { Neovim } from "./neovim";
 
@@ -46,6 +47,26 @@ test("the incidents beside a transcript", async ({ code, page }) => {
   await page.mouse.move(200, 600);
   await expect(page.locator(".workbench-hover")).toBeHidden();
   await page.screenshot({ path: image("vscode-incidents") });
+});
+
+test("a bisect, and the preview of a rewind", async ({ code, page }) => {
+  await openRegression(code);
+  await trust(code);
+  await code.command("View: Toggle Primary Side Bar Visibility");
+  await code.goToLine(FAILURE);
+  await code.command("trajlint: Show Transcript");
+  await expect(code.tab).toContainText(".md");
+  await code.command("trajlint: Find the Step That Broke a Check...");
+  await answer(code, "Check to run");
+  await expect(code.notifications.filter({ hasText: "Step 3 broke" })).toBeVisible();
+  await settle(page);
+  await page.screenshot({ path: image("vscode-bisect") });
+
+  await code.command("Notifications: Clear All Notifications");
+  await code.command("trajlint: Rewind Files and Agent...");
+  await answer(code, "Your correction", "An order of exactly 50 must still ship free.");
+  await expect(code.choices.filter({ hasText: "Apply" })).toBeVisible();
+  await page.screenshot({ path: image("vscode-rewind") });
 });
 
 test("Neovim", async ({ code, page }) => {

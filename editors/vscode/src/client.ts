@@ -10,6 +10,7 @@ import {
 } from "vscode-languageclient/node";
 import { showFailure, showMessage } from "./messages";
 import { preview } from "./preview";
+import { ensureAllowed, input, terminal } from "./prompts";
 import { notifications, requests, SCHEME } from "./protocol";
 
 const options: LanguageClientOptions = {
@@ -18,13 +19,21 @@ const options: LanguageClientOptions = {
     virtualDocuments: true,
     notifications: true,
     previews: true,
+    prompts: true,
     commands: ["trajlint.showFlow", "trajlint.showIncidents", "trajlint.setTestOutput"],
     settings: vscode.workspace.getConfiguration().get("trajlint"),
   }),
   synchronize: { configurationSection: "trajlint" },
   middleware: {
     // Left to VS Code, a failed lens or code action would show the server's words with their links live.
-    executeCommand: (command, args, next) => Promise.resolve(next(command, args)).catch(showFailure),
+    executeCommand: async (command, args, next) => {
+      try {
+        ensureAllowed(command);
+        return await next(command, args);
+      } catch (error) {
+        showFailure(error);
+      }
+    },
   },
   revealOutputChannelOn: RevealOutputChannelOn.Never,
 };
@@ -45,5 +54,7 @@ export function createClient(
   client.onNotification(ShowMessageNotification.type, (params) => void showMessage(params));
   client.onRequest(ShowMessageRequest.type, async (params) => (await showMessage(params)) ?? null);
   client.onRequest(requests.preview, preview);
+  client.onRequest(requests.input, input);
+  client.onRequest(requests.terminal, terminal);
   return client;
 }

@@ -8,7 +8,7 @@ import { showFailure } from "./messages";
 import { compare, diagnoseFile, goToCause, openRun, showChain, showCounterpart } from "./navigation";
 import type { Target } from "./protocol";
 import type { Server } from "./server";
-import { targetIn } from "./tabs";
+import { activeUri, targetIn } from "./tabs";
 
 /** An editor's button passes its file; a lens or code action passes a target; the palette passes nothing. */
 type Argument = vscode.Uri | Target | undefined;
@@ -61,6 +61,10 @@ export function registerCommands(server: Server, context: vscode.ExtensionContex
     compare: (argument) => compare(server, targetOf(argument)),
     setOutcome: (argument) => setOutcome(server, targetOf(argument)),
     setTestOutput: (argument) => setTestOutput(server, targetOf(argument)),
+    bisect: (argument) => server.execute("bisect", targetOf(argument)),
+    fork: (argument) => server.execute("fork", targetOf(argument)),
+    rewind: (argument) => server.execute("rewind", targetOf(argument)),
+    undoRewind: () => server.execute("undoRewind", { uri: activeUri()?.toString() }),
     confirm: (argument) => server.execute("confirm", targetOf(argument)),
     investigate: (argument) => server.execute("investigate", targetOf(argument)),
     diagnoseFile: (argument) => diagnoseFile(server, argument instanceof vscode.Uri ? argument : undefined),

@@ -63,10 +63,22 @@ export interface Preview {
 
 export type Consent = "given" | "refused" | "unsaved";
 
+export interface Input {
+  prompt: string;
+  value: string;
+}
+
+export interface Terminal {
+  command: string[];
+  folder: string;
+}
+
 export const SCHEME = "trajlint";
 
 export const requests = {
   preview: new RequestType<Preview, Consent, void>("trajlint/preview"),
+  input: new RequestType<Input, string | null, void>("trajlint/input"),
+  terminal: new RequestType<Terminal, boolean, void>("trajlint/terminal"),
   runs: new RequestType<{ uri: string }, Run[], void>("trajlint/runs"),
   recentRuns: new RequestType<{ limit?: number }, Run[], void>("trajlint/recentRuns"),
   counterpart: new RequestType<Target, Location, void>("trajlint/counterpart"),

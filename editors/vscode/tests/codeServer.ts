@@ -37,6 +37,8 @@ export async function startCodeServer(): Promise<CodeServer> {
   const home = mkdtempSync(join(tmpdir(), "vscode-"));
   mkdirSync(join(home, "data/User"), { recursive: true });
   writeFileSync(join(home, "data/User/settings.json"), JSON.stringify(SETTINGS));
+  // A test can put a stand-in for an agent there. VS Code takes its PATH from a login shell.
+  writeFileSync(join(home, ".profile"), 'export PATH="$HOME/bin:$PATH"\n');
 
   const node = join(prefix, "bin/node");
   const program = [join(prefix, "share/code-server/out/node/entry.js"), "--user-data-dir", join(home, "data")];

@@ -1,9 +1,9 @@
-//! The diagnosis that a replay of the user's check has proved.
+//! Replaying a check: which one to offer, and the diagnosis that the replay has proved.
 
 use rustc_hash::FxHashSet;
 use trajlint_model::{
     Basis, Blame, CallId, ChangedLines, Diagnosis, Evidence, Explanation, Link, LinkRole, Origin, Outcome, Proof,
-    StepId, counted,
+    StepId, counted, steers_display,
 };
 
 use crate::phrases::code;
@@ -60,6 +60,27 @@ impl Analysis {
             explanation,
             ..diagnosis
         })
+    }
+
+    /// A command line that runs the check which fails at `step` from the run's folder, for the user to read and agree
+    /// to. It is trace text. `None` unless it is short and plain.
+    pub fn failed_check(&self, step: StepId) -> Option<String> {
+        const LONGEST: usize = 120;
+        let (id, call) = self.facts().calls_in(step.0..step.0 + 1).find(|(id, _)| self.incident_at(*id).is_some())?;
+        let check = call.executions().find(|execution| execution.purpose.is_check())?;
+        let text = self.context().check_text(id);
+        // A pipe would hide the check's exit status.
+        let text = text.split(" | ").next()?.trim_end().trim_end_matches(" 2>&1");
+        let line = match check.folder.strip_prefix(self.facts().files.root())?.trim_start_matches('/') {
+            "" => text.to_owned(),
+            folder if folder.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c)) => {
+                format!("cd {folder} && {text}")
+            }
+            _ => return None,
+        };
+        let is_whole = ['\'', '"'].iter().all(|quote| line.matches(*quote).count() % 2 == 0) && !line.contains("<<");
+        let is_plain = line.len() <= LONGEST && !line.contains(steers_display) && !line.contains("   ");
+        (is_whole && is_plain).then_some(line)
     }
 
     /// Whether a step after those that were replayed repaired the failure, or took out a line that the proved step wrote.

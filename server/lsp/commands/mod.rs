@@ -1,11 +1,14 @@
 //! `workspace/executeCommand`. Each module makes the commands that lenses and actions offer, and carries them out.
 
+mod ask;
+pub mod bisect;
 mod confirm;
 pub mod fix;
 mod investigate;
 pub mod navigate;
 pub mod outcome;
 pub mod preview;
+pub mod rewind;
 pub mod silence;
 pub mod workspace_edit;
 
@@ -21,14 +24,18 @@ use trajlint_model::{StepId, one_line};
 use crate::server::{InvalidParams, Server};
 use crate::view::View;
 
-pub const ALL: [&str; 8] = [
+pub const ALL: [&str; 12] = [
     navigate::SHOW_COUNTERPART,
     navigate::SHOW_STEP,
     navigate::SHOW_FLOW,
+    bisect::BISECT,
     confirm::CONFIRM,
     fix::APPLY,
     investigate::INVESTIGATE,
     outcome::SET,
+    rewind::FORK,
+    rewind::REWIND,
+    rewind::UNDO,
     silence::SILENCE,
 ];
 
@@ -44,6 +51,12 @@ pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Resu
         investigate::INVESTIGATE => {
             investigate::investigate(server, read(argument)?, params.work_done_progress_params.work_done_token).await
         }
+        bisect::BISECT => {
+            bisect::bisect(server, read(argument)?, params.work_done_progress_params.work_done_token).await
+        }
+        rewind::FORK => rewind::fork(server, read(argument)?).await,
+        rewind::REWIND => rewind::rewind(server, read(argument)?).await,
+        rewind::UNDO => rewind::undo(server, read(argument)?).await,
         confirm::CONFIRM => confirm::confirm(server, read(argument)?).await,
         unknown => bail!(InvalidParams(format!("there is no command {unknown:?}"))),
     }

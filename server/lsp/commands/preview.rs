@@ -3,15 +3,15 @@
 //! An edit through the editor would go by line numbers into a buffer that the server cannot see, and would be left
 //! unsaved. On the disk, a fix applies only to the very bytes that it was planned on.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
-use lsp_types::request::ShowMessageRequest;
-use lsp_types::{MessageActionItem, MessageType, ShowMessageRequestParams};
+use anyhow::{Context, Result, anyhow};
+use lsp_types::MessageType;
 use trajlint_fixes::{Fix, Fixer, Kind, Plan};
 
 use super::fix::fixer;
-use super::workspace_edit;
+use super::{ask, workspace_edit};
 use crate::editor::inert;
 use crate::options::Options;
 use crate::protocol::{ChangedOnDisk, Consent, Preview, PreviewParams, Target, UriParams};
@@ -21,7 +21,6 @@ use crate::view::View;
 
 /// Editors take seconds to show more.
 const LONGEST_DIFF: usize = 1 << 20;
-const APPLY: &str = "Apply";
 
 pub fn is_for(options: &Options, fix: &Fix) -> bool {
     fix.kind.needs_confirmation() || (fix.kind == Kind::Repair && options.plugin.previews)
@@ -39,13 +38,11 @@ pub async fn apply(server: &Arc<Server>, target: &Target, fix: &Fix) -> Result<b
         Err(_) if is_repair => return Ok(false),
         planned => planned?,
     };
-    let paths = plan.changes.iter().map(|change| uri::of_file(change.path()));
-    let uris = paths.collect::<Option<Vec<_>>>().context("the fix is for a file with no absolute path")?;
+    let files: Vec<_> = plan.changes.iter().map(|change| change.path().to_owned()).collect();
 
     let options = server.editor.options();
     let consent = if options.plugin.previews {
-        let params = PreviewParams { title: inert(&fix.title), diff: displayable(&diff), uris: uris.clone() };
-        server.editor.ask::<Preview>(params).await.map_err(|error| anyhow!("{}", error.message))?
+        show(server, &fix.title, &diff, &files).await?
     } else {
         ask_plainly(server, fix, &plan).await?
     };
@@ -53,17 +50,14 @@ pub async fn apply(server: &Arc<Server>, target: &Target, fix: &Fix) -> Result<b
         Consent::Given => {}
         Consent::Refused => return Ok(true),
         Consent::Unsaved if is_repair => return Ok(false),
-        Consent::Unsaved => {
-            let names: Vec<_> = plan.changes.iter().map(|change| change.path().display().to_string()).collect();
-            bail!("nothing was changed, as the editor has unsaved changes; save {} first", names.join(" and "));
-        }
+        Consent::Unsaved => return Err(unsaved(&files)),
     }
 
     let mut note = plan.note.clone();
     for backup in off_thread(move || trajlint_project::apply(&plan, is_repair)).await? {
         note += &format!("\nThe original is kept as {}.", backup.display());
     }
-    for uri in uris {
+    for uri in files.iter().filter_map(|file| uri::of_file(file)) {
         server.editor.notify_plugin::<ChangedOnDisk>(UriParams { uri });
     }
     if let Some(place) = place.filter(|_| !is_repair) {
@@ -74,6 +68,19 @@ pub async fn apply(server: &Arc<Server>, target: &Target, fix: &Fix) -> Result<b
     }
     server.editor.show_message(MessageType::INFO, &note);
     Ok(true)
+}
+
+/// Only for a client that has `previews`.
+pub async fn show(server: &Server, title: &str, diff: &str, files: &[PathBuf]) -> Result<Consent> {
+    let uris = files.iter().map(|file| uri::of_file(file)).collect::<Option<_>>();
+    let uris = uris.context("the fix is for a file with no absolute path")?;
+    let params = PreviewParams { title: inert(title), diff: displayable(diff), uris };
+    server.editor.ask::<Preview>(params).await.map_err(|error| anyhow!("{}", error.message))
+}
+
+pub fn unsaved(files: &[PathBuf]) -> anyhow::Error {
+    let names: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
+    anyhow!("nothing was changed, as the editor has unsaved changes; save {} first", names.join(" and "))
 }
 
 fn plan(view: View, fix: &Fix) -> Result<Plan> {
@@ -97,11 +104,7 @@ async fn ask_plainly(server: &Server, fix: &Fix, plan: &Plan) -> Result<Consent>
     if !options.has("/window/showMessage") && !options.has("/workspace/workspaceEdit/changeAnnotationSupport") {
         return Ok(Consent::Given);
     }
-    let item = |title: &str| MessageActionItem { title: title.to_owned(), properties: Default::default() };
-    let actions = Some(vec![item(APPLY), item("Cancel")]);
-    let question = ShowMessageRequestParams { typ: MessageType::INFO, message: inert(&fix.title), actions };
-    let answer = server.editor.ask::<ShowMessageRequest>(question).await?;
-    Ok(if answer.is_some_and(|item| item.title == APPLY) { Consent::Given } else { Consent::Refused })
+    Ok(if ask::whether(server, &fix.title, "Apply").await? { Consent::Given } else { Consent::Refused })
 }
 
 fn displayable(diff: &str) -> String {

@@ -9,7 +9,7 @@ use trajlint_fixes::{Fix, Kind};
 use trajlint_model::{FileId, StepId};
 
 use super::diagnostics::SOURCE;
-use crate::commands::{self, fix, navigate, outcome, silence};
+use crate::commands::{self, bisect, fix, navigate, outcome, rewind, silence};
 use crate::cursor::Cursor;
 use crate::server::Server;
 use crate::view::{Document, View};
@@ -52,7 +52,9 @@ pub fn actions(server: &Server, document: &Document, params: &CodeActionParams) 
     let mut rules: Vec<_> = findings.iter().map(|finding| finding.rule.id).collect();
     rules.sort();
     rules.dedup();
-    let others = (cursor.step().into_iter().flat_map(|step| commands::on_verdict(view, step)))
+    let others = (bisect::command(cursor).into_iter())
+        .chain(cursor.step().into_iter().flat_map(|step| rewind::commands(view, step)))
+        .chain(cursor.step().into_iter().flat_map(|step| commands::on_verdict(view, step)))
         .chain(rules.into_iter().map(|rule| silence::command_for(view, rule)))
         .chain(navigate::to_counterpart(view, Some(params.range.start)))
         .chain(super::past::commands(view, params.range.start))

@@ -117,7 +117,7 @@ impl Rewind {
         Ok(Rewound { backup: backup?, fork: path, note: plan.note })
     }
 
-    /// Hands the terminal to the agent. `command` is a fork's [`ForkedLog::resume`].
+    /// Hands the terminal to the agent. `command` is a [`resume_command`].
     pub fn resume(&self, command: &[String]) -> Result<std::process::ExitStatus> {
         let cannot_run = || format!("the rewind is done, but {} cannot be run", command[0]);
         // On Windows, npm installs an agent as a `.cmd` script, which only a search finds.
@@ -127,6 +127,14 @@ impl Rewind {
         return Err(std::os::unix::process::CommandExt::exec(&mut agent)).with_context(cannot_run);
         #[cfg(not(unix))]
         agent.status().with_context(cannot_run)
+    }
+}
+
+/// The program and the arguments that go on with `fork`. Empty if there are none, or that agent is not installed.
+pub fn resume_command(fork: &ForkedLog) -> Vec<String> {
+    match fork.resume.first() {
+        Some(agent) if which::which(agent).is_ok() => fork.resume.clone(),
+        _ => Vec::new(),
     }
 }
 

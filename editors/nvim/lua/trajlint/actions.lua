@@ -130,7 +130,7 @@ function M.ask_for_test_output(target)
   end)
 end
 
---- Cancels the investigations that are under way.
+--- Cancels the investigations and bisects that are under way.
 function M.cancel()
   local client = server.client()
   for id, request in pairs(client.requests) do

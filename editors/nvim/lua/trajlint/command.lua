@@ -35,13 +35,27 @@ local function on_server(name)
   }
 end
 
+--- Without an argument, the server asks for one.
+---@param name string
+---@param field string
+---@return trajlint.Subcommand
+local function with_words(name, field)
+  return {
+    run = function(words)
+      server.execute(name, vim.tbl_extend('force', actions.target(), { [field] = words }))
+    end,
+  }
+end
+
 ---@type table<string, trajlint.Subcommand>
 local subcommands = {
+  bisect = with_words('bisect', 'check'),
   cancel = { run = actions.cancel },
   cause = { run = actions.cause },
   chain = { run = actions.chain },
   confirm = on_server('confirm'),
   flow = on_server('showFlow'),
+  fork = with_words('fork', 'correction'),
   incidents = {
     run = function()
       actions.incidents(actions.target())
@@ -60,6 +74,7 @@ local subcommands = {
       return starting_with(OUTCOMES, lead)
     end,
   },
+  rewind = with_words('rewind', 'correction'),
   runs = { run = actions.runs },
   tests = {
     run = function(path)
@@ -68,6 +83,11 @@ local subcommands = {
     complete = files,
   },
   transcript = { run = actions.transcript, complete = files },
+  unrewind = {
+    run = function()
+      server.execute('undoRewind', vim.empty_dict())
+    end,
+  },
 }
 
 ---@return string[]
