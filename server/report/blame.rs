@@ -9,9 +9,9 @@ use crate::sessions::headline;
 use crate::transcript::sentence;
 
 /// So many rows of the edit are shown on each side of the line, each cut to so many characters.
-const AROUND: usize = 6;
+const AROUND: usize = 4;
 const WIDEST_ROW: usize = 160;
-const LONGEST_REQUEST: usize = 300;
+const LONGEST_REQUEST: usize = 200;
 
 pub struct Card {
     headline: String,

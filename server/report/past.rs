@@ -35,9 +35,7 @@ pub fn text(body: &Body) -> String {
 pub fn doubt(doubt: Doubt) -> String {
     match doubt {
         Doubt::Gaps => "the log shows only parts of the file".to_owned(),
-        Doubt::UnseenChange => {
-            "a formatter, a script, Git or a subagent may have changed it since it was last shown".to_owned()
-        }
+        Doubt::UnseenChange => "a formatter, a script, Git or a subagent may have changed it".to_owned(),
         Doubt::Contradicted(step) => format!("something outside the log changed it before step {step}"),
         Doubt::FromLaterLook(step) => format!("it is worked back from step {step}, and may have changed before that"),
         Doubt::FromDisk => "what the log does not show is taken from the file as it is now".to_owned(),

@@ -42,6 +42,10 @@ impl Inputs {
         self.folder.path()
     }
 
+    pub fn corpus(&self) -> &Path {
+        &self.corpus
+    }
+
     pub fn get(&self, kind: Kind, size: usize) -> PathBuf {
         let path = self.folder().join(format!("{kind:?}-{size}.jsonl"));
         if !path.exists() {

@@ -8,6 +8,7 @@ mod inputs;
 mod measure;
 mod rpc;
 mod server;
+mod sessions;
 
 use std::path::PathBuf;
 
@@ -16,8 +17,9 @@ use inputs::Inputs;
 type Section = (&'static str, fn(&Inputs));
 
 /// Those that measure memory come first: a child's peak starts from its parent's.
-const SECTIONS: [Section; 6] = [
+const SECTIONS: [Section; 7] = [
     ("scaling", commands::scaling),
+    ("sessions", sessions::blame_and_search),
     ("check", commands::against_peers),
     ("commands", commands::others),
     ("hook", hook::at_a_turns_end),

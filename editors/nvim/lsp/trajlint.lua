@@ -14,11 +14,22 @@ return {
     notifications = true,
     previews = true,
     prompts = true,
-    commands = { 'trajlint.setTestOutput', 'trajlint.showIncidents' },
+    commands = {
+      'trajlint.setTestOutput',
+      'trajlint.showIncidents',
+      'trajlint.showRequestChanges',
+      'trajlint.showFileAtStep',
+    },
   },
   commands = {
     ['trajlint.showIncidents'] = function(command)
       require('trajlint.actions').incidents(command.arguments[1] --[[@as trajlint.Target]])
+    end,
+    ['trajlint.showRequestChanges'] = function(command)
+      require('trajlint.command').reporting(require('trajlint.past').changes, command.arguments[1], 'request')
+    end,
+    ['trajlint.showFileAtStep'] = function(command)
+      require('trajlint.command').reporting(require('trajlint.past').file, command.arguments[1])
     end,
     ['trajlint.setTestOutput'] = function(command)
       require('trajlint.actions').ask_for_test_output(command.arguments[1] --[[@as trajlint.Target]])

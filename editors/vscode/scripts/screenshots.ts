@@ -81,3 +81,14 @@ test("Neovim", async ({ code, page }) => {
     neovim.quit();
   }
 });
+
+test("the step that wrote a line", async ({ code, page }) => {
+  code.writeAgentLog(SESSION, fixture(SESSION));
+  await code.launch(code.write("money/money.go", fixture("session-money.go")));
+  await code.command("View: Toggle Primary Side Bar Visibility");
+  await code.goToLine(14);
+  await code.command("trajlint: Blame This Line");
+  await expect(code.tooltip).toContainText("Request 4");
+  await expect(page.getByText(/tokens\sin/).first()).toBeVisible();
+  await page.screenshot({ path: image("vscode-blame") });
+});

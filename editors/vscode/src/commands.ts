@@ -1,11 +1,13 @@
 // Every command of the extension, by its name in package.json.
 import * as vscode from "vscode";
+import { blameLine } from "./blame";
 import { showFixes } from "./fixes";
 import { FlowView } from "./flow";
 import { IncidentsView } from "./incidents";
 import { askForKey } from "./keys";
 import { showFailure } from "./messages";
 import { compare, diagnoseFile, goToCause, openRun, showChain, showCounterpart } from "./navigation";
+import { showChanges, showFileAtStep } from "./past";
 import type { Target } from "./protocol";
 import type { Server } from "./server";
 import { activeUri, targetIn } from "./tabs";
@@ -69,6 +71,11 @@ export function registerCommands(server: Server, context: vscode.ExtensionContex
     investigate: (argument) => server.execute("investigate", targetOf(argument)),
     diagnoseFile: (argument) => diagnoseFile(server, argument instanceof vscode.Uri ? argument : undefined),
     openRun: () => openRun(server),
+    search: () => openRun(server),
+    blame: () => blameLine(server),
+    showRequestChanges: (argument) => showChanges(server, targetOf(argument), "request"),
+    showSessionChanges: (argument) => showChanges(server, targetOf(argument), "session"),
+    showFileAtStep: (argument) => showFileAtStep(server, targetOf(argument)),
     openExample: () => openExample(context),
     setApiKey: () => setApiKey(server, context.secrets),
     restart: () => server.start(),

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { registerCommands } from "./commands";
 import { watchHiddenLogs, watchLargeFiles } from "./disk";
 import { showFailure } from "./messages";
+import { providePast } from "./past";
 import { providePreviews } from "./preview";
 import { RecentRuns } from "./runs";
 import { Server } from "./server";
@@ -15,6 +16,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerCommands(server, context),
     showStatus(server),
     providePreviews(),
+    providePast(),
     watchLargeFiles(server),
     watchHiddenLogs(server),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("trajlint.path") && start()),

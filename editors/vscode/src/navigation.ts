@@ -3,8 +3,11 @@ import * as vscode from "vscode";
 import { plain } from "./messages";
 import { type Run, requests, type Target } from "./protocol";
 import { oneOf, openTranscript, pickRun, runItem } from "./runs";
+import { pickRunOrHit } from "./search";
 import type { Server } from "./server";
 import { activeUri, openUris } from "./tabs";
+
+const BROWSE = { label: "$(folder-opened) Another file...", alwaysShow: true, run: undefined };
 
 export async function goToCause(server: Server, target: Target): Promise<void> {
   const location = await server.client.sendRequest(requests.step, target);
@@ -41,12 +44,14 @@ export async function diagnoseFile(server: Server, uri: vscode.Uri | undefined):
 }
 
 export async function openRun(server: Server): Promise<void> {
-  await openTranscript(await chooseRun(server, "Open a run"));
+  const picked = await pickRunOrHit(server, knownRuns(server), BROWSE);
+  if (picked?.hit) await server.show(await server.client.sendRequest(requests.hit, picked.hit.place));
+  else if (picked) await openTranscript(picked.run ?? (await runIn(server)));
 }
 
 export async function compare(server: Server, target: Target): Promise<void> {
   const run = await runIn(server, vscode.Uri.parse(target.uri));
-  const other = run && (await chooseRun(server, "Compare with", run));
+  const other = run && (await chooseOther(server, run));
   if (!run || !other) return;
   await vscode.commands.executeCommand(
     "vscode.diff",
@@ -63,14 +68,16 @@ async function runIn(server: Server, file?: vscode.Uri): Promise<Run | undefined
   return oneOf(known.length > 0 ? known : await server.client.sendRequest(requests.runs, { uri: uri.toString() }));
 }
 
-/** Offers the open logs' runs, the project's recent ones, and any other file. */
-async function chooseRun(server: Server, title: string, except?: Run): Promise<Run | undefined> {
+/** The open logs' runs, and the project's. */
+async function knownRuns(server: Server): Promise<Run[]> {
   const open = [activeUri() ?? [], openUris()].flat().flatMap((uri) => server.runs(uri));
   const recent = await server.client.sendRequest(requests.recentRuns, {});
-  const runs = new Map([...open, ...recent].map((run) => [run.transcript, run]));
-  if (except) runs.delete(except.transcript);
-  const browse = { label: "$(folder-opened) Another file...", alwaysShow: true, run: undefined };
-  const items = [...[...runs.values()].map(runItem), browse];
-  const picked = await vscode.window.showQuickPick(items, { title, matchOnDetail: true });
+  return [...new Map([...open, ...recent].map((run) => [run.transcript, run])).values()];
+}
+
+async function chooseOther(server: Server, except: Run): Promise<Run | undefined> {
+  const runs = (await knownRuns(server)).filter((run) => run.transcript !== except.transcript);
+  const options = { title: "Compare with", matchOnDetail: true };
+  const picked = await vscode.window.showQuickPick([...runs.map(runItem), BROWSE], options);
   return picked && (picked.run ?? runIn(server));
 }

@@ -21,6 +21,9 @@ export interface Run {
   severity: "error" | "warning" | null;
   step: number | null;
   incidents: number;
+  branch: string | null;
+  fork: boolean;
+  cost: string | null;
   modified?: number;
 }
 
@@ -47,6 +50,37 @@ export interface Cause {
   why: string;
   shown: boolean;
   location: Location;
+}
+
+export interface Blame {
+  step: number;
+  markdown: string;
+  location: Location;
+}
+
+export interface Hit {
+  /** The run's. */
+  title: string;
+  details: string;
+  label: string;
+  text: string;
+  place: object;
+}
+
+export type Scope = "step" | "request" | "session";
+
+export interface Changes {
+  title: string;
+  files: { name: string; before: string; after: string; doubt: string | null }[];
+  caveat: string | null;
+}
+
+export interface PastFile {
+  title: string;
+  text: string;
+  doubt: string | null;
+  /** The project's file. */
+  now: string | null;
 }
 
 export interface Status {
@@ -85,6 +119,14 @@ export const requests = {
   step: new RequestType<Target & { step?: number }, Location | null, void>("trajlint/step"),
   chain: new RequestType<Target, Link[], void>("trajlint/chain"),
   incidents: new RequestType<Target, Incident[], void>("trajlint/incidents"),
+  blame: new RequestType<{ uri: string; line: number; text: string }, Blame | null, void>("trajlint/blame"),
+  search: new RequestType<{ query: string; allProjects: boolean }, { hits: Hit[]; more: boolean }, void>(
+    "trajlint/search",
+  ),
+  hit: new RequestType<object, Location, void>("trajlint/hit"),
+  changes: new RequestType<Target & { scope: Scope }, Changes, void>("trajlint/changes"),
+  files: new RequestType<Target, string[], void>("trajlint/files"),
+  file: new RequestType<Target & { name: string }, PastFile, void>("trajlint/file"),
   flow: new RequestType<Target & { width?: number }, { run: Run; html: string }, void>("trajlint/flow"),
 };
 

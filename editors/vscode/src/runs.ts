@@ -16,13 +16,20 @@ export function iconOf(run: Run): vscode.ThemeIcon {
     : colouredIcon("circle-large-outline", "icon.foreground");
 }
 
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 function details(run: Run): string {
   const when = run.modified && new Date(run.modified).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return [`${run.steps} step${run.steps === 1 ? "" : "s"}`, run.format, when].filter(Boolean).join(", ");
+  const incidents = run.incidents > 0 && counted(run.incidents, "incident");
+  const parts = [run.fork && "fork", when || run.format, run.branch, counted(run.steps, "step"), incidents, run.cost];
+  return parts.filter(Boolean).join(", ");
 }
 
 export function runItem(run: Run): vscode.QuickPickItem & { run: Run } {
-  return { run, label: plain(run.title), description: details(run), detail: plain(run.verdict), iconPath: iconOf(run) };
+  const detail = [details(run), run.severity && run.verdict].filter(Boolean).join(" · ");
+  return { run, label: plain(run.title), detail: plain(detail), iconPath: iconOf(run) };
 }
 
 export async function pickRun(runs: Run[]): Promise<Run | undefined> {

@@ -29,6 +29,7 @@ pub struct Params {
 pub struct Blame {
     step: StepId,
     markdown: String,
+    text: String,
     location: Location,
 }
 
@@ -49,11 +50,12 @@ pub async fn blame(server: &Arc<Server>, Params { uri, line, text }: Params) -> 
             return unread.map_or(Ok(None), |error| Err(error.context("no log that could be read shows this line")));
         };
         let card = Card::new(&blamed.session.heading, &blamed.author, text.lines().nth(line).unwrap_or_default());
-        Ok(Some((blamed.clone(), card.markdown())))
+        Ok(Some((blamed.clone(), card)))
     });
-    let Some((blamed, markdown)) = found.await? else { return Ok(None) };
+    let Some((blamed, card)) = found.await? else { return Ok(None) };
     let log = uri::of_file(&blamed.session.log).context("the log has no absolute path")?;
     let (target, step) = (Target { uri: log, position: None, run: Some(blamed.session.run) }, blamed.author.step);
     let location = places::step(server, StepParams { target, step: Some(step), view: Some(view) }).await?;
-    Ok(Some(Blame { step, markdown, location: location.context("the log no longer has that step")? }))
+    let location = location.context("the log no longer has that step")?;
+    Ok(Some(Blame { step, markdown: card.markdown(), text: card.text(), location }))
 }

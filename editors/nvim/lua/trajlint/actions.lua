@@ -27,14 +27,28 @@ local function open(run)
   server.show({ uri = run.transcript, range = { start = top, ['end'] = top } })
 end
 
+---@param run trajlint.Run
+---@return string
+local function describe(run)
+  local details = {}
+  local function add(detail)
+    if detail and detail ~= vim.NIL then
+      table.insert(details, detail)
+    end
+  end
+  add(run.modified and os.date('%Y-%m-%d %H:%M', math.floor(run.modified / 1000)))
+  add(run.branch)
+  add(run.fork and 'fork')
+  add(('%d step%s'):format(run.steps, run.steps == 1 and '' or 's'))
+  add(run.incidents > 0 and ('%d incident%s'):format(run.incidents, run.incidents == 1 and '' or 's'))
+  add(run.cost)
+  local verdict = run.severity ~= vim.NIL and ' | ' .. run.verdict or ''
+  return ('%s | %s%s'):format(run.title, table.concat(details, ', '), verdict)
+end
+
 ---@param runs trajlint.Run[]
 local function pick(runs)
-  vim.ui.select(runs, {
-    prompt = 'Run',
-    format_item = function(run)
-      return ('%s | %s'):format(run.title, run.verdict)
-    end,
-  }, function(run)
+  vim.ui.select(runs, { prompt = 'Run', format_item = describe }, function(run)
     if run then
       open(run)
     end

@@ -1,5 +1,6 @@
 -- `:Trajlint`: its subcommands, and their completion.
 local actions = require('trajlint.actions')
+local past = require('trajlint.past')
 local server = require('trajlint.server')
 
 local M = {}
@@ -50,10 +51,25 @@ end
 ---@type table<string, trajlint.Subcommand>
 local subcommands = {
   bisect = with_words('bisect', 'check'),
+  blame = { run = require('trajlint.blame').line },
   cancel = { run = actions.cancel },
   cause = { run = actions.cause },
   chain = { run = actions.chain },
+  changes = {
+    run = function(scope)
+      past.changes(actions.target(), scope or 'request')
+    end,
+    complete = function(lead)
+      return starting_with(past.SCOPES, lead)
+    end,
+  },
   confirm = on_server('confirm'),
+  file = {
+    run = function(name)
+      past.file(actions.target(), name)
+    end,
+    complete = files,
+  },
   flow = on_server('showFlow'),
   fork = with_words('fork', 'correction'),
   incidents = {
@@ -76,6 +92,16 @@ local subcommands = {
   },
   rewind = with_words('rewind', 'correction'),
   runs = { run = actions.runs },
+  search = {
+    run = function(query)
+      require('trajlint.search').search(query, false)
+    end,
+  },
+  searchall = {
+    run = function(query)
+      require('trajlint.search').search(query, true)
+    end,
+  },
   tests = {
     run = function(path)
       actions.set_test_output(actions.target(), path or error('name the test log', 0))
@@ -97,16 +123,23 @@ local function names()
   return sorted
 end
 
+--- Runs `action`, and shows its failure as a message.
+---@param action function
+function M.reporting(action, ...)
+  local ok, failure = pcall(action, ...)
+  if not ok then
+    vim.notify('trajlint: ' .. failure, vim.log.levels.WARN)
+  end
+end
+
 ---@param arguments string
 function M.run(arguments)
   local name, argument = vim.trim(arguments):match('^(%S*)%s*(.*)$')
   local subcommand = subcommands[name == '' and 'transcript' or name]
-  local ok, failure = false, ('%s is none of %s'):format(name, table.concat(names(), ', '))
   if subcommand then
-    ok, failure = pcall(subcommand.run, argument ~= '' and argument or nil)
-  end
-  if not ok then
-    vim.notify('trajlint: ' .. failure, vim.log.levels.WARN)
+    M.reporting(subcommand.run, argument ~= '' and argument or nil)
+  else
+    M.reporting(error, ('%s is none of %s'):format(name, table.concat(names(), ', ')), 0)
   end
 end
 

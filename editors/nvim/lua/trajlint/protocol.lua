@@ -13,6 +13,35 @@
 ---@field title string
 ---@field steps integer
 ---@field verdict string
+---@field severity string|vim.NIL
+---@field incidents integer
+---@field branch string|vim.NIL
+---@field fork boolean
+---@field cost string|vim.NIL
+---@field modified? integer
+
+---@class trajlint.Blame
+---@field step integer
+---@field text string
+---@field location lsp.Location
+
+---@class trajlint.Hit
+---@field title string The run's.
+---@field details string
+---@field label string
+---@field text string
+---@field place table
+
+---@class trajlint.Changes
+---@field title string
+---@field files { name: string, before: string, after: string, doubt: string|vim.NIL }[]
+---@field caveat string|vim.NIL
+
+---@class trajlint.PastFile
+---@field title string
+---@field text string
+---@field doubt string|vim.NIL
+---@field now string|vim.NIL
 
 ---@class trajlint.Status
 ---@field uri string
