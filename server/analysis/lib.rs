@@ -69,6 +69,8 @@ pub struct Analysis {
     run: Arc<Run>,
     shared: Arc<Shared>,
     diagnoses: Vec<Diagnosis>,
+    /// They take the place of the causes that were traced in the log.
+    proved_causes: Vec<query::ProvedCause>,
 }
 
 #[derive(Debug)]
@@ -111,7 +113,8 @@ impl Analysis {
             places: Default::default(),
             settings: settings.clone(),
         };
-        Self { run, shared: Arc::new(shared), diagnoses: Vec::new() }.with_peers(&Peers::default())
+        Self { run, shared: Arc::new(shared), diagnoses: Vec::new(), proved_causes: Vec::new() }
+            .with_peers(&Peers::default())
     }
 
     /// Diagnoses again with what other runs show. A model's or a person's diagnosis stays.

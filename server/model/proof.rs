@@ -14,6 +14,9 @@ pub struct Proof {
     pub check: String,
     /// What the check says after the step, in one line. May be empty.
     pub failure: String,
+    /// The signature of each failure that the check shows after the step, by which the same is known in the log.
+    #[serde(default)]
+    pub signatures: Vec<String>,
     /// The files that the step changed, from the project's root.
     pub files: Vec<String>,
     /// The part of the step's change that does it, where that can be told.

@@ -40,14 +40,12 @@ pub fn folder() -> Result<PathBuf> {
     Ok(config::user_folder()?.join("proofs"))
 }
 
-/// `analysis` with the diagnosis of each stored proof.
+/// `analysis` with what each stored proof shows.
 pub(crate) fn apply(mut analysis: Analysis) -> Analysis {
     let Ok(path) = path(analysis.run()) else { return analysis };
     for entry in read(&path) {
-        if entry.is_of(analysis.run())
-            && let Some(diagnosis) = analysis.diagnosis_from(&entry.proof)
-        {
-            analysis = analysis.with_diagnosis(diagnosis);
+        if entry.is_of(analysis.run()) {
+            analysis = analysis.with_proof(&entry.proof);
         }
     }
     analysis

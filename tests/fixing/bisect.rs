@@ -157,6 +157,26 @@ fn the_proof_becomes_the_diagnosis_until_the_run_mends_it_or_it_is_forgotten() {
 }
 
 #[test]
+fn the_incident_with_the_same_failure_gets_the_proved_cause_also_when_it_was_repaired() {
+    let failing = |work: Work| {
+        let output: Output = work.sandbox.shell("python3 -B test_calc.py").output().unwrap().into();
+        work.log(|log| log.failing("Bash", json!({"command": CHECK}), &format!("Exit code 1\n{}", output.stderr)))
+    };
+    let cause = |work: &Work| {
+        checked(&work.sandbox, &work.sandbox.home().join("run.jsonl"))["incidents"][0]["cause"]["step"].take()
+    };
+    let work = failing(Work::calculator().harmless(1..=1).broken().harmless(3..=5));
+    assert_ne!(cause(&work), 2, "the log alone does not show it");
+    work.bisect("! grep -q 'V3 = 1' calc.py", "");
+    assert_ne!(cause(&work), 3, "that is another failure");
+    work.sandbox.run(&["bisect", "../home/run.jsonl", "--forget"]);
+    work.bisect(CHECK, "");
+    assert_eq!((cause(&work), &work.diagnoses()[0]["basis"]), (json!(2), &json!("replayed")));
+    let mended = work.edit("calc.py", "a - b", "b + a").log(|log| log.shell(CHECK, ""));
+    assert_eq!((cause(&mended), mended.diagnoses()), (json!(2), json!([])));
+}
+
+#[test]
 fn another_run_that_starts_alike_does_not_get_the_proof() {
     let work = Work::calculator().harmless(1..=2);
     let start = work.session.clone();

@@ -59,7 +59,7 @@ fn bisect_and_rewind(stage: &Stage, log: &Path, step: usize) -> (std::path::Path
     );
 
     // The proved step is now the decisive one, and needs no naming.
-    let output = trajlint(&["rewind", name, "--correction", CORRECTION, "--yes"]);
+    let output = trajlint(&["rewind", "--last", "--correction", CORRECTION, "--yes"]);
     assert_has(&format!("{}{}", output.stdout, output.stderr), &format!("Rewind to before step {step}\n"));
     let resume = path_after(&output, "Resume it with: ");
     (path_after(&output, "Created "), resume.to_str().unwrap().split(' ').map(String::from).collect())

@@ -66,9 +66,11 @@ return {
     type_in(function()
       return 'Keep the limit.'
     end)
+    local shown = ''
     ---@diagnostic disable-next-line: duplicate-set-field
-    vim.fn.confirm = function()
-      return 1
+    vim.fn.confirm = function(page, choices)
+      shown = shown .. page
+      return choices:find('More') and 3 or 1
     end
     vim.fn.cursor(MISTAKE, 1)
     vim.api.nvim_buf_set_lines(source, 0, 0, false, { '# unsaved' })
@@ -81,6 +83,8 @@ return {
     editor.await('the agent, with the correction', function()
       return vim.bo.buftype == 'terminal' and editor.text():find('fork] Keep the limit', 1, true)
     end)
+    editor.contains(shown, 'more lines')
+    editor.contains(shown, '+    return round(amount')
     editor.contains(editor.text(source), 'amount >= FREE_FROM')
     vim.cmd('Trajlint unrewind')
     await_message(said, 'Put back 1 file')

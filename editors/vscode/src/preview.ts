@@ -19,7 +19,8 @@ export async function preview({ title, diff, uris }: Preview): Promise<Consent> 
   if (hasUnsaved()) return "unsaved";
 
   const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${++previews}/fix.diff` });
-  diffs.set(String(uri), diff);
+  // The question covers the editor's first lines.
+  diffs.set(String(uri), `\n\n\n${diff}`);
   await vscode.window.showTextDocument(uri, { preview: false });
   // It stays open while the user scrolls the change.
   const answer = await vscode.window.showQuickPick(["Apply", "Cancel"], { title: plain(title), ignoreFocusOut: true });

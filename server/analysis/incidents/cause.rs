@@ -63,6 +63,8 @@ pub enum Why {
     },
     /// It started a subagent whose steps are not in the log, and nothing has changed since.
     Delegated,
+    /// The user's check passes in a copy of the project before it, and fails in this way after it.
+    Replayed,
     /// It gave the answer that the user objects to.
     Answered,
 }
@@ -77,7 +79,7 @@ impl Cause {
         match self.why {
             Why::WroteLine { .. } | Why::WroteTest { .. } | Why::WroteProgram | Why::RemovedFile => true,
             Why::RemovedDefinition { .. } | Why::ChangedDefinition { .. } | Why::AddedDefinition { .. } => true,
-            Why::RemovedMention { .. } => true,
+            Why::RemovedMention { .. } | Why::Replayed => true,
             Why::ChangedSincePass { others, .. } => others == 0,
             _ => false,
         }

@@ -43,6 +43,7 @@ impl Context<'_> {
                 format!("{acted}, the largest of {} since the request before", counted(others + 1, "change"))
             }
             Why::Delegated => format!("{acted}, the last change before this"),
+            Why::Replayed => format!("{acted}, and a replay passes before that and fails after it"),
             Why::Answered => "gave the answer that this replies to".to_owned(),
         }
     }

@@ -144,7 +144,7 @@ impl<'a> Incident<'a> {
 
     pub fn cause(&self) -> Option<&'a Cause> {
         match self.symptom {
-            Symptom::Failure(setback) => setback.cause(),
+            Symptom::Failure(setback) => self.analysis.proved_cause(setback.first, None).or(setback.cause()),
             Symptom::Correction(correction) => correction.cause.as_ref(),
         }
     }
@@ -166,7 +166,10 @@ impl<'a> Incident<'a> {
     pub fn errors(&self) -> Vec<(&'a Failure, Option<&'a Cause>)> {
         let Symptom::Failure(setback) = self.symptom else { return Vec::new() };
         let failures = &self.analysis.facts().call(setback.first).failures;
-        failures.iter().zip(setback.causes.iter().map(Option::as_ref)).collect()
+        let with_cause = |(index, (failure, traced)): (usize, (&'a Failure, &'a Option<Cause>))| {
+            (failure, self.analysis.proved_cause(setback.first, Some(index)).or(traced.as_ref()))
+        };
+        failures.iter().zip(&setback.causes).enumerate().map(with_cause).collect()
     }
 
     pub fn repaired_by(&self) -> Option<StepId> {

@@ -13,5 +13,6 @@ pub use assessment::Assessment;
 pub use incidents::Incident;
 pub(crate) use places::Places;
 pub use places::{Part, Place};
+pub(crate) use replayed::ProvedCause;
 pub use summary::{StepKind, Summary};
 pub use tree::{Node, NodeKind, Stage};

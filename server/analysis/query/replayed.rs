@@ -2,17 +2,75 @@
 
 use rustc_hash::FxHashSet;
 use trajlint_model::{
-    Basis, Blame, CallId, ChangedLines, Diagnosis, Evidence, Explanation, Link, LinkRole, Origin, Outcome, Proof,
-    StepId, counted, steers_display,
+    Basis, Blame, CallId, ChangedLines, Diagnosis, Explanation, Link, LinkRole, Origin, Outcome, Proof, StepId,
+    counted, steers_display,
 };
 
+use crate::facts::Action;
+use crate::incidents::{Cause, Setback, Why};
 use crate::phrases::code;
 use crate::{Analysis, taxonomy};
 
+#[derive(Clone, Debug)]
+pub(crate) struct ProvedCause {
+    /// The call that first shows the incident.
+    call: CallId,
+    /// The indices of those of its failures that the replay showed too.
+    failures: Vec<usize>,
+    cause: Cause,
+}
+
 impl Analysis {
-    /// `None` where the log shows that the failure is past, since what was repaired gets no diagnosis.
-    pub fn diagnosis_from(&self, proof: &Proof) -> Option<Diagnosis> {
-        if self.run.verdict.outcome == Outcome::Passed || self.is_mended_after(proof) {
+    /// Makes the proved step the cause of the incident that shows the same failure. It also becomes the decisive
+    /// step, unless the log shows that the failure is past.
+    pub fn with_proof(mut self, proof: &Proof) -> Self {
+        let (symptom, failures) = self.symptom_of(proof).unzip();
+        let diagnosis = self.diagnosis_from(proof, symptom);
+        if let (Some(setback), Some(failures), Some(cause)) = (symptom, failures, self.cause_from(proof)) {
+            let call = setback.first;
+            self.proved_causes.insert(0, ProvedCause { call, failures, cause });
+        }
+        diagnosis.into_iter().fold(self, Self::with_diagnosis)
+    }
+
+    /// For the incident that `call` first shows: of the failure at that index, or else of any.
+    pub(crate) fn proved_cause(&self, call: CallId, failure: Option<usize>) -> Option<&Cause> {
+        let mut proved = self.proved_causes.iter().filter(|proved| proved.call == call);
+        proved.find(|proved| failure.is_none_or(|index| proved.failures.contains(&index))).map(|proved| &proved.cause)
+    }
+
+    /// The last failed check among the replayed steps that shares failures with the replay, and their indices in it.
+    fn symptom_of(&self, proof: &Proof) -> Option<(&Setback, Vec<usize>)> {
+        let setbacks = self.shared.incidents.setbacks_in(proof.step.0..proof.until.number());
+        for setback in setbacks.iter().rev().filter(|setback| setback.check.is_some()) {
+            let failures = self.facts().call(setback.first).failures.iter().enumerate();
+            let shared = failures.filter(|(_, failure)| proof.signatures.contains(&failure.signature()));
+            let shared: Vec<_> = shared.map(|(index, _)| index).collect();
+            if !shared.is_empty() {
+                return Some((setback, shared));
+            }
+        }
+        None
+    }
+
+    /// The step's call that holds the hunk's first line, or else its first that changes anything.
+    fn cause_from(&self, proof: &Proof) -> Option<Cause> {
+        let quote = proof.hunk.as_ref().and_then(|hunk| first_line(&hunk.added).or(first_line(&hunk.removed)));
+        let quote = quote.unwrap_or_default();
+        let calls = self.facts().calls_in(proof.step.0..proof.step.number());
+        let changing = calls.filter(|(_, call)| call.actions.iter().any(Action::changes_state));
+        let (id, call) = changing.min_by_key(|(id, _)| self.context().did(*id, quote).quote != quote)?;
+        let named = proof.hunk.as_ref().and_then(|hunk| self.facts().files.find(&hunk.file));
+        let file = named.or_else(|| call.actions.iter().filter(|action| action.changes_state()).find_map(Action::file));
+        Some(Cause { step: proof.step, call: Some(id), file, why: Why::Replayed, quote: quote.to_owned() })
+    }
+
+    fn diagnosis_from(&self, proof: &Proof, symptom: Option<&Setback>) -> Option<Diagnosis> {
+        let is_mended = match symptom {
+            Some(setback) => setback.repaired_by().is_some_and(|repair| repair > proof.until),
+            None => self.is_rewritten_after(proof),
+        };
+        if is_mended || self.run.verdict.outcome == Outcome::Passed {
             return None;
         }
         let (step, check) = (proof.step, code(&proof.check));
@@ -23,11 +81,8 @@ impl Analysis {
             diagnosis.explanation.long_term_fix = format!("{}.", mode.remedy);
         }
         // It takes the place of the diagnosis of the episode in which the failure shows.
-        let mut symptoms = self.incidents().into_iter().rev().filter_map(|incident| incident.step());
-        if let Some(symptom) = symptoms.find(|symptom| (step..=proof.until).contains(symptom))
-            && diagnosis.episode.is_some()
-        {
-            diagnosis.episode = self.facts().episodes.iter().position(|episode| episode.steps.contains(&symptom.0));
+        if let (Some(setback), Some(_)) = (symptom, diagnosis.episode) {
+            diagnosis.episode = self.facts().episodes.iter().position(|it| it.steps.contains(&setback.last.step.0));
         }
 
         let change = change_in_words(proof);
@@ -38,11 +93,19 @@ impl Analysis {
             role: LinkRole::Cause,
             step: Some(step),
             text: format!("at step {step} {headline}"),
-            evidence: self.evidence_for(proof),
+            evidence: self.cause_from(proof).map(|cause| self.evidence_of(&cause)),
         };
         let effect = Link { role: LinkRole::Effect, step: None, text: replay.clone(), evidence: None };
         diagnosis.chain.retain(|link| link.role == LinkRole::Symptom);
         diagnosis.chain.splice(0..0, [cause, effect]);
+        if let Some(incident) = symptom.and_then(|setback| self.incident_at(setback.first))
+            && let Some(at) = incident.step()
+            && diagnosis.chain.iter().all(|link| link.step != Some(at))
+        {
+            let (text, evidence) = (format!("at step {at} {}", incident.message()), Some(incident.evidence()));
+            diagnosis.chain.insert(2, Link { role: LinkRole::Symptom, step: Some(at), text, evidence });
+            diagnosis.chain[2..].sort_by_key(|link| link.step.map_or(usize::MAX, StepId::number));
+        }
         diagnosis.candidates.truncate(1);
         diagnosis.candidates[0].reasons = vec![replay];
         let explanation = Explanation {
@@ -83,17 +146,8 @@ impl Analysis {
         (is_whole && is_plain).then_some(line)
     }
 
-    /// Whether a step after those that were replayed repaired the failure, or took out a line that the proved step wrote.
-    fn is_mended_after(&self, proof: &Proof) -> bool {
-        if let Some(incident) = self.incidents_at(proof.until).next() {
-            return incident.repaired_by().is_some_and(|repair| repair > proof.until);
-        }
-        for incident in self.incidents() {
-            let shows_it = incident.step().is_some_and(|step| (proof.step..=proof.until).contains(&step));
-            if shows_it && incident.repaired_by().is_some_and(|repair| repair > proof.until) {
-                return true;
-            }
-        }
+    /// Whether a step after those that were replayed took out a line that the proved step wrote.
+    fn is_rewritten_after(&self, proof: &Proof) -> bool {
         self.facts().step(proof.step).edits().any(|edit| {
             let changes = self.history(edit.file).changes();
             let own = changes.iter().filter(|change| change.call.step == proof.step);
@@ -101,19 +155,6 @@ impl Analysis {
             let later = changes.iter().filter(|change| change.call.step > proof.until);
             later.flat_map(|change| &change.removed).any(|line| written.contains(line))
         })
-    }
-
-    fn evidence_for(&self, proof: &Proof) -> Option<Evidence> {
-        let quote = proof.hunk.as_ref().and_then(|hunk| first_line(&hunk.added).or(first_line(&hunk.removed)));
-        let quote = quote.unwrap_or_default();
-        let mut found: Vec<_> = self.changing_calls(proof.step).map(|call| self.context().did(call, quote)).collect();
-        found.sort_by_key(|evidence| evidence.quote != quote);
-        found.into_iter().next()
-    }
-
-    fn changing_calls(&self, step: StepId) -> impl Iterator<Item = CallId> {
-        let calls = self.facts().calls_in(step.0..step.0 + 1);
-        calls.filter(|(_, call)| call.actions.iter().any(|action| action.changes_state())).map(|(id, _)| id)
     }
 }
 

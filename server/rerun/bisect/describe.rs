@@ -67,12 +67,9 @@ impl Report {
     pub fn message(&self) -> String {
         let check = format!("`{}`", one_line(&self.check, 120));
         match &self.finding {
-            Finding::Broke(Proof { step, failure, hunk, files, .. }) => {
+            Finding::Broke(Proof { step, hunk, files, .. }) => {
                 let place = hunk.as_ref().map_or_else(|| named(files), |hunk| format!("{}:{}", hunk.file, hunk.line));
-                format!(
-                    "Step {step} broke {check}, in {place}. It passes before that step, and then fails{}.",
-                    with(failure)
-                )
+                format!("Step {step} broke {check}, in {place}.")
             }
             Finding::Passes => format!("{check} passes after step {}, so no step broke it for good.", self.until),
             Finding::FailsFromTheStart { failure } => {
@@ -113,6 +110,9 @@ impl Display for Report {
                     writeln!(f, "  {sign} … and {}", counted(more, "more line"))?;
                 }
             }
+        }
+        if let Finding::Broke(Proof { failure, .. }) = &self.finding {
+            writeln!(f, "It passes before that step, and then fails{}.", with(failure))?;
         }
         writeln!(f, "The check ran {}.", counted(self.runs, "time"))?;
         self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {}", one_line(warning, 400)))

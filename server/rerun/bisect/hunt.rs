@@ -32,6 +32,8 @@ struct Hunt<'a> {
     /// How the check ends in the last state.
     sought: Option<Ending>,
     latest: Option<(Answer, Ending)>,
+    /// The latest that showed the failure.
+    failed: Option<Ending>,
     runs: usize,
     warnings: Vec<String>,
 }
@@ -42,7 +44,17 @@ pub async fn hunt<'a>(plan: &'a Bisect<'a>, progress: &'a dyn Fn(&str)) -> Resul
     progress("copying the project");
     let copy = WorkingCopy::new(&plan.checkout, &plan.paths.copy, &plan.states.files)?;
     supervisor.variables = environment::variables(&plan.checkout.root, &plan.paths.copy);
-    let mut hunt = Hunt { plan, supervisor, copy, progress, sought: None, latest: None, runs: 0, warnings: Vec::new() };
+    let mut hunt = Hunt {
+        plan,
+        supervisor,
+        copy,
+        progress,
+        sought: None,
+        latest: None,
+        failed: None,
+        runs: 0,
+        warnings: Vec::new(),
+    };
     let finding = hunt.find().await?;
     for path in plan.checkout.changed_files() {
         hunt.warnings.push(format!("{} in your own checkout changed while the check ran", path.display()));
@@ -115,7 +127,7 @@ impl Hunt<'_> {
         if answer == Answer::Passes {
             return self.between(0, failing).await;
         }
-        let failure = self.latest_failure();
+        let failure = self.latest.as_ref().map(|(_, ending)| ending.failure.clone()).unwrap_or_default();
         self.warnings.extend(start.doubts);
         self.warnings.extend(plan.gaps.iter().map(|gap| format!("not taken back: {gap}")));
         self.copy.set(&plan.states.files, &start.texts)?;
@@ -141,12 +153,10 @@ impl Hunt<'_> {
         if self.latest.as_ref().is_some_and(|(answer, _)| *answer != Answer::Passes) {
             sides.reverse();
         }
-        let mut failure = String::new();
         for (texts, name, expected) in sides {
             if before.texts == after.texts || !self.repeats(texts, name, expected).await? {
                 return Ok(Finding::Flaky { state: name.clone() });
             }
-            failure += &self.latest_failure();
         }
         self.warnings.extend(before.doubts.iter().chain(&after.doubts).cloned());
 
@@ -154,7 +164,7 @@ impl Hunt<'_> {
         if let [step] = steps[..]
             && states.with_only(step, &before.texts).is_none_or(|alone| alone == after.texts)
         {
-            return self.broke(step, &before.texts, &after.texts, failure).await;
+            return self.broke(step, &before.texts, &after.texts).await;
         }
         for &step in steps.iter().take(MOST_TRIED_ALONE) {
             let Some(alone) = states.with_only(step, &before.texts) else { continue };
@@ -165,15 +175,26 @@ impl Hunt<'_> {
             if !self.repeats(&alone, &name, Answer::Fails).await? {
                 return Ok(Finding::Flaky { state: name });
             }
-            return self.broke(step, &before.texts, &alone, self.latest_failure()).await;
+            return self.broke(step, &before.texts, &alone).await;
         }
         Ok(Finding::Between { steps })
     }
 
-    async fn broke(&mut self, step: StepId, before: &[Content], after: &[Content], failure: String) -> Result<Finding> {
+    /// The latest run that failed was on `after`.
+    async fn broke(&mut self, step: StepId, before: &[Content], after: &[Content]) -> Result<Finding> {
+        let (failure, signatures) =
+            self.failed.take().map(|it| (it.failure.clone(), it.signatures())).unwrap_or_default();
         let Bisect { states, until, options, .. } = self.plan;
         let (files, hunk) = (states.names_of_differing(before, after), self.hunk(before, after).await?);
-        Ok(Finding::Broke(Proof { step, until: *until, check: options.check.clone(), failure, files, hunk }))
+        Ok(Finding::Broke(Proof {
+            step,
+            until: *until,
+            check: options.check.clone(),
+            failure,
+            signatures,
+            files,
+            hunk,
+        }))
     }
 
     /// The one that brings the failure on, and without which the rest of the step does not.
@@ -236,13 +257,11 @@ impl Hunt<'_> {
             Answer::Unclear => format!("skipped, as it fails in another way: {}", ending.failure),
         };
         (self.progress)(&format!("run {}, {name}: {said}", self.runs));
+        if answer == Answer::Fails {
+            self.failed = Some(ending.clone());
+        }
         self.latest = Some((answer, ending));
         Ok(answer)
-    }
-
-    /// Empty if the latest run passed.
-    fn latest_failure(&self) -> String {
-        self.latest.as_ref().map(|(_, ending)| ending.failure.clone()).unwrap_or_default()
     }
 }
 

@@ -40,7 +40,11 @@ impl Ending {
         Self { stop, failures, failure: one_line(&trajlint_model::without_escapes(&failure), 300) }
     }
 
-    pub fn cannot_judge(&self) -> bool {
+    pub fn signatures(&self) -> Vec<String> {
+        self.failures.iter().map(Failure::signature).collect()
+    }
+
+    fn cannot_judge(&self) -> bool {
         matches!(self.stop, Stop::Exited(status) if status.code() == Some(CANNOT_JUDGE))
     }
 

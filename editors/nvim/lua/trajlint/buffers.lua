@@ -1,6 +1,8 @@
 -- What the server's notifications do to buffers. A buffer that holds no run is left as it was.
 local M = {}
 
+local YES, NO, MORE = 1, 2, 3
+
 --- Goes by the name, since Neovim and the server escape different characters in a URI.
 ---@param uri string
 ---@return integer?
@@ -80,7 +82,7 @@ function M.reload(uri)
   end
 end
 
---- Shows the start of a fix's change, and asks whether the server may write it.
+--- Shows a fix's change a page at a time, and asks whether the server may write it.
 ---@param fix { title: string, diff: string, uris: string[] }
 ---@return 'given'|'refused'|'unsaved'
 function M.preview(fix)
@@ -91,14 +93,23 @@ function M.preview(fix)
     end
   end
   local lines, room = vim.split(fix.diff, '\n', { trimempty = true }), math.max(vim.o.lines - 8, 4)
-  local shown = vim.tbl_map(function(line)
-    return vim.fn.strcharpart(line, 0, vim.o.columns - 1)
-  end, vim.list_slice(lines, 1, room))
-  if #lines > room then
-    table.insert(shown, ('(%d more lines)'):format(#lines - room))
+  local first = 1
+  while true do
+    local shown = vim.tbl_map(function(line)
+      return vim.fn.strcharpart(line, 0, vim.o.columns - 1)
+    end, vim.list_slice(lines, first, first + room - 1))
+    first = first + room
+    local has_more = first <= #lines
+    if has_more then
+      table.insert(shown, ('(%d more lines)'):format(#lines - first + 1))
+    end
+    table.insert(shown, fix.title)
+    vim.cmd.redraw()
+    local answer = vim.fn.confirm(table.concat(shown, '\n'), has_more and '&Yes\n&No\n&More' or '&Yes\n&No', NO)
+    if answer ~= MORE then
+      return answer == YES and 'given' or 'refused'
+    end
   end
-  table.insert(shown, fix.title)
-  return vim.fn.confirm(table.concat(shown, '\n'), '&Yes\n&No') == 1 and 'given' or 'refused'
 end
 
 ---@param uri string
