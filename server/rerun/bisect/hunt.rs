@@ -166,7 +166,10 @@ impl Hunt<'_> {
         {
             return self.broke(step, &before.texts, &after.texts).await;
         }
-        for &step in steps.iter().take(MOST_TRIED_ALONE) {
+        // The last is the likeliest, since the failure first shows after it.
+        let mut suspects = steps.clone();
+        suspects.rotate_right(steps.len().min(1));
+        for step in suspects.into_iter().take(MOST_TRIED_ALONE) {
             let Some(alone) = states.with_only(step, &before.texts) else { continue };
             let name = format!("with step {step} alone");
             if self.check(&alone, &name).await? != Answer::Fails {
