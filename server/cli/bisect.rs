@@ -15,6 +15,7 @@ use trajlint_rerun::bisect::{Bisect, Finding, Options, Report};
 
 use crate::dialogue::{confirm, note, print, print_to};
 use crate::input::{OneRun, Opened};
+use crate::rerun::{INTERRUPTED, Places};
 
 /// Find the step that broke a check, by running the check in a copy of the project as it was at each step
 #[derive(clap::Args)]
@@ -38,15 +39,8 @@ pub struct Args {
     /// Stop each run of the check after this long
     #[arg(long, value_name = "SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
-    /// The checkout that the agent worked in [default: this project]
-    #[arg(long, value_name = "FOLDER")]
-    workspace: Option<PathBuf>,
-    /// The path that the checkout had in the run, if the log does not say
-    #[arg(long, value_name = "PATH")]
-    recorded_root: Option<String>,
-    /// Where to make the copy [default: the system's temporary folder]
-    #[arg(long, value_name = "FOLDER")]
-    into: Option<PathBuf>,
+    #[command(flatten)]
+    places: Places,
     /// Copy all that Git ignores, caches too, whatever its size
     #[arg(long)]
     copy_ignored: bool,
@@ -79,9 +73,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         check,
         until: args.until.map(|number| StepId(number as usize - 1)),
         keep: args.keep,
-        workspace: args.workspace.unwrap_or(project.root),
-        recorded_root: args.recorded_root,
-        parent: args.into.unwrap_or_else(std::env::temp_dir),
+        workspace: args.places.workspace.unwrap_or(project.root),
+        recorded_root: args.places.recorded_root,
+        parent: args.places.into.unwrap_or_else(std::env::temp_dir),
         copies_ignored: args.copy_ignored,
         repeats: args.repeat.into(),
         timeout: Duration::from_secs(args.timeout.into()),
@@ -103,7 +97,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut report = match bisect.execute(&|news| note(&redactor.redact(news))) {
         Err(error) if error.is::<Interrupted>() => {
             crate::report_error(&error.context("the bisect was stopped"));
-            return Ok(ExitCode::from(crate::rerun::INTERRUPTED));
+            return Ok(ExitCode::from(INTERRUPTED));
         }
         report => report?,
     };

@@ -30,15 +30,8 @@ pub struct Args {
     check: String,
     #[command(flatten)]
     fork: ForkPoint,
-    /// The checkout that the agent worked in [default: this project]
-    #[arg(long, value_name = "FOLDER")]
-    workspace: Option<PathBuf>,
-    /// The path that the checkout had in the run, if the log does not say
-    #[arg(long, value_name = "PATH")]
-    recorded_root: Option<String>,
-    /// Where to make the copy [default: the system's temporary folder]
-    #[arg(long, value_name = "FOLDER")]
-    into: Option<PathBuf>,
+    #[command(flatten)]
+    places: Places,
     /// Also copy the files that Git ignores, such as installed dependencies
     #[arg(long)]
     copy_ignored: bool,
@@ -65,6 +58,19 @@ pub struct Args {
     agent_arguments: Vec<String>,
 }
 
+#[derive(clap::Args)]
+pub struct Places {
+    /// The checkout that the agent worked in [default: this project]
+    #[arg(long, value_name = "FOLDER")]
+    pub workspace: Option<PathBuf>,
+    /// The path that the checkout had in the run, if the log does not say
+    #[arg(long, value_name = "PATH")]
+    pub recorded_root: Option<String>,
+    /// Where to make the copy [default: the system's temporary folder]
+    #[arg(long, value_name = "FOLDER")]
+    pub into: Option<PathBuf>,
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let Opened { project, mut trace, mut analysis, .. } = args.run.open()?;
     let (mut step, mut directive) = (args.fork.step(), args.fork.directive()?);
@@ -81,9 +87,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         step: step.map_or_else(|| args.fork.step_or_decisive(fixer), Ok)?,
         directive,
         check: args.check,
-        workspace: args.workspace.unwrap_or_else(|| project.root.clone()),
-        recorded_root: args.recorded_root,
-        parent: args.into.unwrap_or_else(std::env::temp_dir),
+        workspace: args.places.workspace.unwrap_or_else(|| project.root.clone()),
+        recorded_root: args.places.recorded_root,
+        parent: args.places.into.unwrap_or_else(std::env::temp_dir),
         copies_ignored: args.copy_ignored,
         replays_commands: args.replay_commands,
         agent: args.agent,

@@ -83,7 +83,7 @@ return {
   ['subcommands complete, and mistakes are explained'] = function()
     editor.equal(vim.fn.getcompletion('Trajlint c', 'cmdline'), { 'cancel', 'cause', 'chain', 'changes', 'confirm' })
     editor.equal(vim.fn.getcompletion('Trajlint outcome p', 'cmdline'), { 'passed' })
-    editor.contains(editor.message_of('Trajlint nope'), 'nope is none of cancel, cause')
+    editor.contains(editor.message_of('Trajlint nope'), 'cancel, cause, chain')
     editor.contains(editor.message_of('Trajlint cause'), 'open a log first')
     editor.contains(editor.message_of('Trajlint transcript missing.jsonl'), 'missing.jsonl')
   end,

@@ -60,6 +60,7 @@ test("a bisect, and the preview of a rewind", async ({ code, page }) => {
   await answer(code, "Check to run");
   await expect(code.notifications.filter({ hasText: "Step 3 broke" })).toBeVisible();
   await settle(page);
+  await expect(code.editor).toContainText("Fork before step 3");
   await page.screenshot({ path: image("vscode-bisect") });
 
   await code.command("Notifications: Clear All Notifications");

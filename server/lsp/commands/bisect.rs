@@ -4,9 +4,10 @@
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use lsp_types::{Command, MessageType, ProgressToken};
+use lsp_types::{Command, MessageType, ProgressToken, Url};
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use trajlint_model::{Outcome, StepId};
@@ -89,6 +90,7 @@ pub async fn bisect(server: &Arc<Server>, params: Params, token: Option<Progress
     };
     let Some(check) = check.filter(|check| !check.trim().is_empty()) else { return Ok(()) };
 
+    let version = server.transcript_version(&target.uri);
     let progress = Progress::begin(server, token, "Bisecting").await;
     let found = tokio::select! {
         found = run(&job, &check, &progress) => found?,
@@ -98,6 +100,7 @@ pub async fn bisect(server: &Arc<Server>, params: Params, token: Option<Progress
     server.analyse_again(|log| log == job.log);
     let kind = if found.step.is_some() { MessageType::INFO } else { MessageType::WARNING };
     if let Some(step) = found.step {
+        await_refresh(server, &target.uri, version).await;
         let place = move |view: View| Ok((step.0 < view.run().steps.len()).then(|| view.step(step)));
         let place = server.with_run(&Target { run: Some(job.run), ..target }, place).await?;
         place.into_iter().for_each(|place| server.editor.show(place));
@@ -105,6 +108,16 @@ pub async fn bisect(server: &Arc<Server>, params: Params, token: Option<Progress
     let warnings: String = found.warnings.iter().map(|warning| format!("\nWarning: {warning}.")).collect();
     server.editor.show_message(kind, &(found.message + &warnings));
     Ok(())
+}
+
+/// The proof adds lines to a transcript, so a jump must wait until the editor has them. It may have had them already.
+async fn await_refresh(server: &Server, uri: &Url, version: Option<i32>) {
+    let refreshed = async {
+        while version.is_some() && server.transcript_version(uri) == version {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    _ = tokio::time::timeout(Duration::from_secs(3), refreshed).await;
 }
 
 async fn ask_for_check(server: &Server, job: &Job) -> Result<Option<String>> {

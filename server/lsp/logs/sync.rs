@@ -99,6 +99,12 @@ impl Server {
         !shown.trim_start_matches(BYTE_ORDER_MARK).lines().eq(saved.trim_start_matches(BYTE_ORDER_MARK).lines())
     }
 
+    /// `None` unless `uri` is an open transcript.
+    pub fn transcript_version(&self, uri: &Url) -> Option<i32> {
+        let Address { log, transcript } = Address::of(uri)?;
+        Some(lock(&self.logs).by_path.get(&log)?.transcripts.get(&transcript?)?.version)
+    }
+
     /// For when settings or stored results have changed.
     pub fn analyse_again(self: &Arc<Self>, is_affected: impl Fn(&Path) -> bool) {
         let mut logs = lock(&self.logs);
