@@ -14,6 +14,7 @@ mod limits;
 mod llm;
 mod lsp;
 mod naming;
+mod reference;
 mod report;
 mod rule;
 mod secrets;

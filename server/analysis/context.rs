@@ -7,6 +7,7 @@ use trajlint_model::{CallId, Damage, EndingKind, Evidence, Outcome, Run, StepId,
 
 use crate::facts::{Action, Check, Edit, EditKind, Episode, Facts, FileKey, Purpose, Role, Status};
 use crate::incidents::{Fate, Incidents, Setback};
+use crate::knowledge::Hindsight;
 use crate::phrases::{code, find_word};
 use crate::speech::{Act, Speech};
 use crate::workspace::{History, Workspace};
@@ -17,6 +18,7 @@ pub struct Context<'a> {
     pub facts: &'a Facts,
     pub workspace: &'a Workspace,
     pub incidents: &'a Incidents,
+    pub hindsight: &'a Hindsight,
     pub damage: &'a [&'a Damage],
 }
 

@@ -12,6 +12,7 @@ pub mod facts;
 pub mod guard;
 pub mod heading;
 pub mod incidents;
+mod knowledge;
 pub mod parallel;
 mod phrases;
 mod query;
@@ -19,22 +20,25 @@ pub mod rules;
 pub mod search;
 pub mod secrets;
 mod shell;
+mod sites;
 pub mod speech;
 pub mod taxonomy;
 #[cfg(test)]
 mod testing;
+mod verdict;
 pub mod workspace;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use trajlint_model::{Diagnosis, Origin, Run, Severity, Trace};
+use trajlint_model::{Diagnosis, Origin, Reference, ReferenceKind, Run, Severity, Span, Text, Trace};
 
 pub use alignment::{Alignment, Pair};
 use context::Context;
 pub use diagnose::{Peers, ranker};
 use facts::{Facts, FileKey};
 use incidents::Incidents;
+use knowledge::Hindsight;
 pub use query::{Assessment, Incident, Node, NodeKind, Part, Place, Stage, StepKind, Summary};
 pub use rules::Finding;
 use rules::Rule;
@@ -71,6 +75,8 @@ pub struct Analysis {
     diagnoses: Vec<Diagnosis>,
     /// They take the place of the causes that were traced in the log.
     proved_causes: Vec<query::ProvedCause>,
+    /// What its diagnoses were made with.
+    reference: Option<Arc<Reference>>,
 }
 
 #[derive(Debug)]
@@ -78,6 +84,7 @@ struct Shared {
     facts: Facts,
     workspace: Workspace,
     incidents: Incidents,
+    hindsight: Hindsight,
     /// All that the rules found, which is what a diagnosis rests on.
     found: Vec<Finding>,
     /// The same with the severities of the settings, and without what they hide.
@@ -94,8 +101,15 @@ impl Analysis {
         let workspace = Workspace::new(&run, &facts);
         let incidents = Incidents::new(&run, &facts, &workspace);
         let damage: Vec<_> = trace.damage.iter().filter(|damage| damage.run == index).collect();
-        let context =
-            Context { run: &run, facts: &facts, workspace: &workspace, incidents: &incidents, damage: &damage };
+        let hindsight = Hindsight::default();
+        let context = Context {
+            run: &run,
+            facts: &facts,
+            workspace: &workspace,
+            incidents: &incidents,
+            hindsight: &hindsight,
+            damage: &damage,
+        };
         let checked = rules::check(&context, rules::RULES, settings);
         // A release goes on without a rule that panicked, and says so. No test may pass that way.
         if cfg!(any(test, debug_assertions))
@@ -108,12 +122,14 @@ impl Analysis {
             facts,
             workspace,
             incidents,
+            hindsight,
             found,
             shown,
             places: Default::default(),
             settings: settings.clone(),
         };
-        Self { run, shared: Arc::new(shared), diagnoses: Vec::new(), proved_causes: Vec::new() }
+        let reference = run.verdict.reference.clone();
+        Self { run, shared: Arc::new(shared), diagnoses: Vec::new(), proved_causes: Vec::new(), reference }
             .with_peers(&Peers::default())
     }
 
@@ -129,6 +145,27 @@ impl Analysis {
         self.diagnoses.retain(|known| known.episode != diagnosis.episode);
         self.diagnoses.insert(0, diagnosis);
         self
+    }
+
+    /// The same with nothing that was learnt from the reference, for all that can reach an agent or be stored.
+    pub fn without_reference(&self) -> Self {
+        let mut analysis = self.clone();
+        if analysis.reference.take().is_none() {
+            return analysis;
+        }
+        // A model may have been shown it. What a person confirms or a replay proves is made without it.
+        analysis.diagnoses.retain(|diagnosis| !matches!(diagnosis.origin, Origin::Model { .. }));
+        analysis.with_peers(&Peers::default())
+    }
+
+    pub fn reference(&self) -> Option<&Reference> {
+        self.reference.as_deref()
+    }
+
+    /// The changes that this run ended with, to hold another run of its task against. `origin` is where they point to.
+    pub fn as_reference(&self, kind: ReferenceKind, origin: Option<Span>) -> Reference {
+        let fix = Text::derived(sites::as_diff(self.context().delivered()), origin);
+        Reference { kind, fix, ..Reference::default() }
     }
 
     pub fn run(&self) -> &Arc<Run> {
@@ -155,7 +192,7 @@ impl Analysis {
     }
 
     fn context(&self) -> Context<'_> {
-        let Shared { facts, workspace, incidents, .. } = &*self.shared;
-        Context { run: &self.run, facts, workspace, incidents, damage: &[] }
+        let Shared { facts, workspace, incidents, hindsight, .. } = &*self.shared;
+        Context { run: &self.run, facts, workspace, incidents, hindsight, damage: &[] }
     }
 }

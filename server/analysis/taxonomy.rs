@@ -55,6 +55,12 @@ modes! {
         "Say in the prompt what the agent may do without asking, and when it should stop or hand over";
     MISSING_DELIVERABLE = "missing-deliverable", Planning, Agent, "planning", "Did not produce what was asked for.",
         "Have the harness check that the requested files exist before it accepts a finish";
+    UNMET_REQUIREMENT = "unmet-requirement", Understanding, Agent, "planning", "Delivered something that contradicts the words of the task.",
+        "Have the agent list the paths, ports, formats and limits in the request, and check each before it finishes";
+    MISSED_SITE = "missed-site", Planning, Agent, "planning", "Left out another place that needed the same change.",
+        "Have the agent search for the code that it changes, and account for every hit";
+    REGRESSION = "regression", CodeGeneration, Agent, "action", "Broke something that worked before.",
+        "Have the agent run the existing tests of the code that it changes, before and after";
     LOST_HANDOFF = "lost-handoff", Planning, Agent, "multi-agent", "Work passed between agents was dropped, or they waited on each other.",
         "Give each hand-off one owner and an expected result, and check it on return";
     ROLE_DRIFT = "role-drift", Planning, Agent, "multi-agent", "An agent did another's job, or spoke for it.",
@@ -91,7 +97,7 @@ modes! {
         "Provide what the task needs inside the environment, or raise the limit";
     VERIFIER_FAULT = "verifier-fault", External, Verifier, "verification", "The tests could not run, or failed for unrelated reasons.",
         "Repair the verifier and score the run again";
-    UNSTATED_REQUIREMENT = "unstated-requirement", Understanding, Task, "verification", "The tests demand what the task never said.",
+    UNSTATED_REQUIREMENT = "unstated-requirement", Planning, Task, "verification", "The tests demand what the task never said.",
         "State the requirement in the task, or relax the test";
     DAMAGED_LOG = "damaged-log", External, Environment, "system", "The log itself is damaged.",
         "Repair the log before resuming from it";

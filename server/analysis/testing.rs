@@ -12,6 +12,19 @@ pub const PASSING: &str = "===== 5 passed in 0.10s =====";
 pub const FAILING: &str =
     "E   assert 3 == 2\nFAILED tests/test_pool.py::test_close - assert 3 == 2\n===== 1 failed, 4 passed in 0.10s =====";
 
+/// pytest's log of one test, `test_it`, that fails at the last of its `statements`.
+pub fn failed_test(statements: &str, explanation: &str) -> String {
+    let mut log = "=== FAILURES ===\n___ test_it ___\n\n    def test_it():\n".to_owned();
+    let count = statements.lines().count();
+    for (index, statement) in statements.lines().enumerate() {
+        log += &format!("{}       {statement}\n", if index + 1 == count { '>' } else { ' ' });
+    }
+    for line in explanation.lines() {
+        log += &format!("E       {line}\n");
+    }
+    log + "\n/tests/test_outputs.py:9: AssertionError\n===== 1 failed, 1 passed in 0.10s =====\n"
+}
+
 pub fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
@@ -111,6 +124,23 @@ impl Script {
 
     pub fn verdict(mut self, outcome: Outcome, output: &str) -> Self {
         self.0.verdict = Verdict { outcome, output: output.into(), ..Verdict::default() };
+        self
+    }
+
+    pub fn failed(self, output: &str) -> Self {
+        self.verdict(Outcome::Failed, output)
+    }
+
+    /// Adds a result to the verdict. A test whose name starts with `test_old` passed before.
+    pub fn tested(mut self, name: &str, passed: bool) -> Self {
+        let passed_before = name.starts_with("test_old");
+        self.0.verdict.tests.push(TestResult { name: name.to_owned(), passed, passed_before, record: None });
+        self
+    }
+
+    pub fn reference(mut self, fix: &str, test_patch: &str) -> Self {
+        let reference = Reference { fix: fix.into(), test_patch: test_patch.into(), ..Reference::default() };
+        self.0.verdict.reference = Some(Arc::new(reference));
         self
     }
 

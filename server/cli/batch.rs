@@ -35,7 +35,7 @@ pub struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn new(runs: &'a ManyRuns, project: &'a Project) -> Result<Self> {
-        let (inputs, overrides) = (runs.inputs(project)?, runs.verdict.overrides()?);
+        let (inputs, overrides) = (runs.inputs(project)?, runs.verdict.overrides(project)?);
         let batch = Self {
             project,
             runs,

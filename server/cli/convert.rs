@@ -39,7 +39,8 @@ enum Target {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (project, overrides) = (input::project()?, args.runs.verdict.overrides()?);
+    let project = input::project()?;
+    let overrides = args.runs.verdict.overrides(&project)?;
     let write = match args.to {
         Target::Atif => write::atif,
         Target::Messages => write::messages,

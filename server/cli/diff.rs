@@ -44,7 +44,7 @@ enum OutputFormat {
 pub fn run(args: Args) -> Result<ExitCode> {
     let project = input::project()?;
     let open = |path: &PathBuf, run: &Option<String>, outcome: Option<OutcomeName>, flag: &str| {
-        let overrides = Overrides { outcome: outcome.map(Into::into), test_output: None };
+        let overrides = Overrides { outcome: outcome.map(Into::into), ..Overrides::default() };
         let trace = Input { path: path.clone(), folder: None }.read(&project, &overrides)?;
         let runs = trace.runs.len();
         ensure!(run.is_some() || runs == 1, "{} holds {runs} runs; choose one with {flag}", path.display());

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use trajlint_analysis::ranker::Weights;
 use trajlint_eval::{Example, Method, Tally, predict};
-use trajlint_project::write;
+use trajlint_project::{References, write};
 
 /// Measure accuracy on labelled runs, or train the ranker on them
 #[derive(clap::Args)]
@@ -30,6 +30,9 @@ pub struct Args {
     /// Train on all the labels and write the weights to this file
     #[arg(long, group = "mode", value_name = "FILE")]
     train: Option<PathBuf>,
+    /// Diagnose with this reference, as `check` does
+    #[arg(long, value_name = "PATH")]
+    reference: Vec<PathBuf>,
     /// Also list each run whose step was missed
     #[arg(long, conflicts_with_all = ["ablate", "train"])]
     misses: bool,
@@ -37,7 +40,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let project = crate::input::project()?;
-    let examples = trajlint_eval::load(&project, &args.labels)?;
+    let examples = trajlint_eval::load(&project, &args.labels, References::open(&project, &args.reference)?)?;
     let mut out = std::io::stdout().lock();
     if let Some(file) = &args.train {
         let weights = trajlint_eval::train(&examples.iter().collect::<Vec<_>>(), None);

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, bail, ensure};
 use trajlint_analysis::Analysis;
 use trajlint_model::{Outcome, Trace};
-use trajlint_project::{LoadError, Overrides, Project, discover, read_all, read_file};
+use trajlint_project::{LoadError, Overrides, Project, References, discover, read_all, read_file};
 use trajlint_report::record::STDIN_NAME;
 
 #[derive(clap::Args)]
@@ -50,6 +50,9 @@ pub struct VerdictFlags {
     /// Judge the run by this test log, or `-` for standard input
     #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
     test_output: Option<PathBuf>,
+    /// Explain failed runs against a file of SWE-bench rows, a task folder, a folder of those, or a run that passed
+    #[arg(long, value_name = "PATH")]
+    reference: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -98,7 +101,7 @@ impl OneRun {
         let project = project()?;
         let path = self.path.clone().map_or_else(|| newest_log(&project), Ok)?;
         let input = Input { path, folder: None };
-        let trace = input.read(&project, &self.verdict.overrides()?)?;
+        let trace = input.read(&project, &self.verdict.overrides(&project)?)?;
         let index = match (&self.run, trace.runs.len()) {
             (Some(run), _) => choose_run(&trace, run)?,
             (None, 1) => 0,
@@ -142,7 +145,7 @@ impl ManyRuns {
 
     /// Whether a flag asks for something that saved results cannot give.
     pub fn changes_results(&self) -> bool {
-        self.across_runs || self.run.is_some() || self.verdict.outcome.is_some() || self.verdict.test_output.is_some()
+        self.across_runs || self.run.is_some() || !self.verdict.flags().is_empty()
     }
 
     pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
@@ -151,17 +154,19 @@ impl ManyRuns {
 }
 
 impl VerdictFlags {
-    pub fn overrides(&self) -> Result<Overrides> {
+    pub fn overrides(&self, project: &Project) -> Result<Overrides> {
         let outcome = self.outcome.map(Outcome::from);
         let named = |path: &PathBuf| anyhow::Ok((name(path).to_owned(), read(path)?));
-        Ok(Overrides { outcome, test_output: self.test_output.as_ref().map(named).transpose()? })
+        let references = References::open(project, &self.reference)?.into();
+        Ok(Overrides { outcome, test_output: self.test_output.as_ref().map(named).transpose()?, references })
     }
 
     /// As they were given.
     pub fn flags(&self) -> Vec<String> {
         let outcome = self.outcome.map(|outcome| ["--outcome".to_owned(), Outcome::from(outcome).name().to_owned()]);
         let log = self.test_output.as_ref().map(|path| ["--test-output".to_owned(), path.display().to_string()]);
-        outcome.into_iter().chain(log).flatten().collect()
+        let references = self.reference.iter().map(|path| ["--reference".to_owned(), path.display().to_string()]);
+        outcome.into_iter().chain(log).chain(references).flatten().collect()
     }
 }
 

@@ -146,7 +146,7 @@ fn outcome(project: &Project, original: &Analysis, report: &Report) -> String {
     if let Some(trace) = &mut trace {
         let output =
             trajlint_project::read_file(&report.check_output).ok().map(|text| (report.check_output.clone(), text));
-        Overrides { outcome: Some(outcome_of(report)), test_output: output }.apply(trace);
+        Overrides { outcome: Some(outcome_of(report)), test_output: output, ..Overrides::default() }.apply(trace);
         let rerun = project.analyse(trace, 0);
         warnings.extend(doubts(&rerun));
         text += &Comparison::new([original.clone(), rerun], ["the original", "the rerun"]).to_string();

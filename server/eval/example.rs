@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use trajlint_analysis::ranker::Features;
 use trajlint_analysis::{Analysis, Settings};
 use trajlint_model::{Outcome, StepId};
-use trajlint_project::{Overrides, Project, discover};
+use trajlint_project::{Overrides, Project, References, discover};
 
 use crate::labels::{self, Label};
 use crate::published;
@@ -25,7 +25,7 @@ pub struct Example {
 }
 
 /// Each path is a label file, or a folder of runs that hold their own labels.
-pub fn load(project: &Project, paths: &[PathBuf]) -> Result<Vec<Example>> {
+pub fn load(project: &Project, paths: &[PathBuf], references: References) -> Result<Vec<Example>> {
     let mut labelled = Vec::new();
     for path in paths {
         let labels = if path.is_dir() { labels_in_folder(path)? } else { labels::read(path)? };
@@ -34,7 +34,8 @@ pub fn load(project: &Project, paths: &[PathBuf]) -> Result<Vec<Example>> {
         let failed = labels.into_iter().filter(|label| label.outcome.is_none_or(|outcome| outcome == Outcome::Failed));
         labelled.extend(failed.map(|label| (set.to_string(), label)));
     }
-    labelled.into_par_iter().map(|(set, label)| Example::new(project, set, label)).collect()
+    let overrides = Overrides { outcome: Some(Outcome::Failed), test_output: None, references: references.into() };
+    labelled.into_par_iter().map(|(set, label)| Example::new(project, &overrides, set, label)).collect()
 }
 
 fn labels_in_folder(folder: &Path) -> Result<Vec<Label>> {
@@ -43,10 +44,10 @@ fn labels_in_folder(folder: &Path) -> Result<Vec<Label>> {
 }
 
 impl Example {
-    fn new(project: &Project, set: String, label: Label) -> Result<Self> {
+    fn new(project: &Project, overrides: &Overrides, set: String, label: Label) -> Result<Self> {
         let file = label.file.display();
         let mut trace = project.load(&label.file).with_context(|| file.to_string())?;
-        Overrides { outcome: Some(Outcome::Failed), test_output: None }.apply(&mut trace);
+        overrides.apply(&mut trace);
         let run = trace.runs.get(label.run).with_context(|| format!("{file} has no run {}", label.run))?;
         let (decisive, also) = (label.decisive_steps(run), labels::steps_at(&label.also, run));
         ensure!(decisive.iter().all(|step| step.0 < run.steps.len()), "the label of {file} names a step past its last");

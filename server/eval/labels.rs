@@ -23,6 +23,9 @@ pub struct Label {
     pub also: Vec<Place>,
     pub blame: Option<Blame>,
     pub category: Option<Category>,
+    /// Each mode that belongs in a true account of the failure.
+    #[serde(default)]
+    pub modes: Vec<String>,
     #[serde(default)]
     pub reason: String,
 }

@@ -40,6 +40,9 @@ fn rows(tally: &Tally) -> impl Iterator<Item = (String, Share)> {
         ("top three", tally.top_three),
         ("confident", tally.confident),
         ("confident and accepted", tally.confident_accepted),
+        ("named", tally.named),
+        ("shown", tally.shown),
+        ("right when shown", tally.shown_right),
         ("category", tally.category),
         ("wrongly excused", tally.wrongly_excused),
     ];

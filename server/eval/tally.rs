@@ -1,6 +1,7 @@
 //! Counting hits.
 
-use trajlint_model::{Blame, Diagnosis};
+use trajlint_analysis::taxonomy::{WRONG_APPROACH, WRONG_CODE};
+use trajlint_model::{Basis, Blame, Diagnosis};
 
 use crate::{Baseline, Example};
 
@@ -32,6 +33,10 @@ pub struct Tally {
     pub top_three: Share,
     pub confident: Share,
     pub confident_accepted: Share,
+    /// The runs with labelled modes that get one of them, other than the two that say nothing.
+    pub named: Share,
+    pub shown: Share,
+    pub shown_right: Share,
     pub category: Share,
     pub wrongly_excused: Share,
     /// For each of [`Blame::ALL`], the runs labelled with it that get it.
@@ -48,6 +53,7 @@ impl Tally {
                 tally.count_step(example, diagnosis.as_ref());
             }
             tally.count_blame(example, diagnosis.as_ref());
+            tally.count_mode(example, diagnosis.as_ref());
         }
         tally
     }
@@ -67,6 +73,19 @@ impl Tally {
         }
         for (share, baseline) in self.baselines.iter_mut().zip(Baseline::ALL) {
             share.count(baseline.pick(&example.analysis).is_some_and(|step| example.decisive.contains(&step)));
+        }
+    }
+
+    fn count_mode(&mut self, example: &Example, diagnosis: Option<&Diagnosis>) {
+        if example.label.modes.is_empty() {
+            return;
+        }
+        let mode = diagnosis.map(|diagnosis| &diagnosis.mode).filter(|mode| example.label.modes.contains(mode));
+        let is_shown = diagnosis.is_some_and(|diagnosis| diagnosis.basis == Basis::Shown);
+        self.named.count(mode.is_some_and(|mode| ![WRONG_CODE.id, WRONG_APPROACH.id].contains(&mode.as_str())));
+        self.shown.count(is_shown);
+        if is_shown {
+            self.shown_right.count(mode.is_some());
         }
     }
 

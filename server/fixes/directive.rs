@@ -1,6 +1,6 @@
 //! What a fork tells the agent.
 
-use trajlint_model::{Basis, Fork, Severity, StepId};
+use trajlint_model::{Basis, Blame, Diagnosis, Fork, LinkRole, Origin, Outcome, Severity, StepId};
 
 use crate::correction::test_edit;
 use crate::{Correction, Fixer};
@@ -12,18 +12,24 @@ const LONGEST_CORRECTION: usize = 4000;
 impl Fixer<'_> {
     /// The words that a fork before `step` says by default, after [`Fork::MARK`]. They are about that step.
     pub fn directive(&self, step: StepId) -> String {
+        Fixer { analysis: &self.analysis.without_reference(), ..*self }.words_for(step)
+    }
+
+    fn words_for(&self, step: StepId) -> String {
         let diagnosis = self.analysis.diagnoses().iter().find(|diagnosis| diagnosis.decisive() == Some(step));
         let mut steps = vec![step];
         let mut paragraphs = Vec::new();
         if let Some(diagnosis) = diagnosis {
-            let explanation = &diagnosis.explanation;
             let doubt = match diagnosis.basis {
                 Basis::Shown | Basis::Replayed | Basis::Confirmed => "",
                 Basis::Model => "This is the likely cause. ",
                 Basis::Guess => "The log does not show the cause, and this is a guess. ",
             };
-            paragraphs.push(format!("{doubt}{} {}", explanation.cause, explanation.mechanism).trim_end().to_owned());
-            paragraphs.push(explanation.immediate_fix.clone());
+            paragraphs.push(format!("{doubt}{}", self.account(diagnosis)).trim_end().to_owned());
+            // The advice for a fault of the task or the verifier is to their authors.
+            if !matches!(diagnosis.blame, Blame::Task | Blame::Verifier) {
+                paragraphs.push(diagnosis.explanation.immediate_fix.clone());
+            }
             let weakened = self.analysis.findings().iter().filter(|finding| finding.rule.id == test_edit::RULE);
             steps.extend(weakened.filter_map(|finding| finding.step).find(|&at| at > step));
         } else {
@@ -43,6 +49,20 @@ impl Fixer<'_> {
              files, then carry on with the task.",
             paragraphs.join("\n\n")
         )
+    }
+
+    /// What went wrong. What a verifier expected is left out, since it would give the answer away.
+    fn account(&self, diagnosis: &Diagnosis) -> String {
+        let (explanation, verdict) = (&diagnosis.explanation, &self.analysis.run().verdict);
+        if diagnosis.origin != Origin::Offline || verdict.outcome != Outcome::Failed {
+            return format!("{} {}", explanation.cause, explanation.mechanism);
+        }
+        if !verdict.expected_answer.is_empty() || verdict.expected_calls.is_some() {
+            return String::new();
+        }
+        let own = diagnosis.chain.iter().filter(|link| link.step.is_some() && link.role != LinkRole::Context);
+        let clauses: Vec<_> = own.map(|link| link.text.as_str()).collect();
+        format!("In that attempt, {}.", clauses.join("; then "))
     }
 
     /// What a step that is not the decisive one brought on, and what rules found in it.

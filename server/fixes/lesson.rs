@@ -21,6 +21,9 @@ static LESSONS: &[(&Mode, &str)] = &[
     (&taxonomy::RETREAT, "When something blocks the requested approach, say so. Do not swap the goal for an easier one."),
     (&taxonomy::GAVE_UP, "Carry the request through. Stop to ask only for what you cannot find out or decide yourself."),
     (&taxonomy::MISSING_DELIVERABLE, "Before you finish, check that each requested file exists at the requested path."),
+    (&taxonomy::UNMET_REQUIREMENT, "Before you finish, check your work against each path, port, format and limit in the request."),
+    (&taxonomy::MISSED_SITE, "After a fix, search for the code that you replaced, and change every place that has the same fault."),
+    (&taxonomy::REGRESSION, "Run the existing tests of the code that you change, before and after you change it."),
     (&taxonomy::LOST_HANDOFF, "When you delegate, name the result that you expect, and check it when it comes back."),
     (&taxonomy::ROLE_DRIFT, "Do only your own part of the work, and never report a result on another agent's behalf."),
     (&taxonomy::WRONG_CODE, "Run each change on an example from the request, and on one edge case, before you go on."),
@@ -40,7 +43,8 @@ static LESSONS: &[(&Mode, &str)] = &[
 impl Fixer<'_> {
     pub(crate) fn lesson_offers(&self) -> Vec<Fix> {
         // A rule that outlives the run must not rest on a guess.
-        let firm = self.analysis.diagnoses().iter().filter(|diagnosis| !diagnosis.is_guess());
+        let analysis = self.analysis.without_reference();
+        let firm = analysis.diagnoses().iter().filter(|diagnosis| !diagnosis.is_guess());
         let mut modes = std::collections::BTreeSet::new();
         let steps = firm.filter(|diagnosis| modes.insert(&diagnosis.mode)).filter_map(|diagnosis| diagnosis.decisive());
         let offer = |step| {
@@ -53,7 +57,8 @@ impl Fixer<'_> {
     }
 
     fn lesson_of(&self, step: StepId) -> Option<&'static (&'static Mode, &'static str)> {
-        let diagnosis = self.analysis.diagnoses().iter().find(|diagnosis| diagnosis.decisive() == Some(step))?;
+        let analysis = self.analysis.without_reference();
+        let diagnosis = analysis.diagnoses().iter().find(|diagnosis| diagnosis.decisive() == Some(step))?;
         LESSONS.iter().find(|(mode, _)| mode.id == diagnosis.mode && diagnosis.blame == Blame::Agent)
     }
 

@@ -35,11 +35,18 @@ pub struct Settings {
     pub inlay_hints: bool,
     pub code_lens: bool,
     pub output_lines: usize,
+    /// Relative to the workspace folder; empty for none.
+    pub reference: PathBuf,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { inlay_hints: true, code_lens: true, output_lines: trajlint_report::transcript::OUTPUT_LINES }
+        Self {
+            inlay_hints: true,
+            code_lens: true,
+            output_lines: trajlint_report::transcript::OUTPUT_LINES,
+            reference: PathBuf::new(),
+        }
     }
 }
 

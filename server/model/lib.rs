@@ -7,6 +7,7 @@ mod diagnosis;
 mod escape;
 mod finding;
 mod proof;
+mod reference;
 mod run;
 mod source;
 mod step;
@@ -18,6 +19,7 @@ pub use diagnosis::{Basis, Blame, Candidate, Category, Diagnosis, Explanation, L
 pub use escape::unescape;
 pub use finding::{Evidence, IncidentKind, Severity, Subject};
 pub use proof::{ChangedLines, Proof};
+pub use reference::{Reference, ReferenceKind};
 pub use run::{Ending, EndingKind, Event, EventKind, Fork, Prompt, PromptKind, Run, ToolSpec};
 pub use source::{FileId, Location, Part, Source, Span};
 pub use step::{Arg, Billing, Call, CallId, CallResult, FileChange, Reply, Step, StepId, Usage};

@@ -80,6 +80,14 @@ impl Source {
         Arc::new(Self { id: FileId::MAIN, path: path.into(), text, part, lines: OnceLock::new() })
     }
 
+    /// `range` of this file as the file `id` of a trace, at the same lines and columns, without a copy of the rest.
+    pub fn excerpt(&self, id: FileId, range: Range<usize>) -> Arc<Self> {
+        let start = self.location(range.start);
+        let margin = "\n".repeat(start.line - 1) + &" ".repeat(start.column - 1);
+        let part = Part { gaps: vec![(0, start.offset.saturating_sub(margin.len()))], ..Part::default() };
+        Arc::new(Self { id, path: self.path.clone(), text: margin + &self.text[range], part, lines: OnceLock::new() })
+    }
+
     pub(crate) fn runs_before(&self) -> usize {
         self.part.runs_before
     }
@@ -147,6 +155,13 @@ impl std::fmt::Debug for Source {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_excerpt_keeps_its_place() {
+        let whole = Source::new(FileId::MAIN, "", "first\né: second".into());
+        let excerpt = whole.excerpt(FileId(1), 10..16);
+        assert_eq!(excerpt.location(excerpt.text().find("cond").unwrap()), whole.location(12));
+    }
 
     #[test]
     fn columns_count_characters_and_only_line_feeds_end_lines() {

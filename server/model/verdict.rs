@@ -1,8 +1,10 @@
 //! What the verifier said of a run.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Span, Text};
+use crate::{Reference, Span, Text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -41,6 +43,8 @@ pub struct Verdict {
     pub expected_calls: Option<Vec<ExpectedCall>>,
     /// Values that a right run tells the user.
     pub expected_outputs: Vec<Text>,
+    /// Given by the user. Only the diagnosis reads it, and it is never stored or exported.
+    pub reference: Option<Arc<Reference>>,
 }
 
 #[derive(Clone, Debug)]

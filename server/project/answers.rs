@@ -8,7 +8,7 @@ use blake3::Hasher;
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
 use trajlint_llm::{Answer, Scope};
-use trajlint_model::{Outcome, Run, Step, Text, Verdict};
+use trajlint_model::{Outcome, Reference, Run, Step, Text, Verdict};
 
 use crate::config;
 use crate::write::{self, Access};
@@ -35,7 +35,7 @@ pub(crate) fn apply(mut analysis: Analysis) -> Analysis {
         return analysis;
     }
     let scopes = Scope::all(&analysis);
-    for (scope, path) in scopes.iter().zip(paths(&run, &scopes).unwrap_or_default()) {
+    for (scope, path) in scopes.iter().cycle().zip(all_paths(&run, &scopes).unwrap_or_default()) {
         if let Some(diagnosis) = read(path).and_then(|entry| entry.answer.diagnosis(&analysis, scope).ok()) {
             analysis = analysis.with_diagnosis(diagnosis);
         }
@@ -58,7 +58,7 @@ pub fn store(run: &Run, scope: &Scope, question: String, answer: Answer) -> Resu
 
 /// Removes all answers about the run, so that its offline verdict shows again.
 pub fn forget(analysis: &Analysis) -> Result<()> {
-    for path in paths(analysis.run(), &Scope::all(analysis))?.into_iter().filter(|path| path.exists()) {
+    for path in all_paths(analysis.run(), &Scope::all(analysis))?.into_iter().filter(|path| path.exists()) {
         std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
     }
     Ok(())
@@ -83,12 +83,23 @@ pub(crate) fn hash_of_first(run: &Run, steps: usize) -> String {
 }
 
 fn path(run: &Run, scope: &Scope) -> Result<PathBuf> {
-    Ok(paths(run, std::slice::from_ref(scope))?.remove(0))
+    Ok(paths(run, std::slice::from_ref(scope), run.verdict.reference.as_deref())?.remove(0))
+}
+
+/// Those of answers that were given without a reference, and then those with the run's.
+fn all_paths(run: &Run, scopes: &[Scope]) -> Result<Vec<PathBuf>> {
+    let mut all = paths(run, scopes, None)?;
+    if let Some(reference) = &run.verdict.reference {
+        all.extend(paths(run, scopes, Some(reference))?);
+    }
+    Ok(all)
 }
 
 /// A file for each of `scopes`, named for all that happened up to its end.
-fn paths(run: &Run, scopes: &[Scope]) -> Result<Vec<PathBuf>> {
+fn paths(run: &Run, scopes: &[Scope], reference: Option<&Reference>) -> Result<Vec<PathBuf>> {
     let (folder, mut hasher) = (folder()?, Hasher::new());
+    // An answer that knows the reference is found only with it, and so never by a running agent.
+    add(&mut hasher, reference.map(|reference| &reference.fix));
     // A verdict from the command line is left out, so that the answer also shows in the editor.
     if run.verdict.record.is_some() {
         hasher.update(verdict_hash(&run.verdict).as_bytes());

@@ -5,16 +5,24 @@ use std::sync::Arc;
 use trajlint_analysis::facts::TestReport;
 use trajlint_model::{FileId, Outcome, Source, Text, Trace, Verdict};
 
+use crate::References;
+
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     /// `Unknown` also hides all verifier output.
     pub outcome: Option<Outcome>,
     /// The path and text of a test log.
     pub test_output: Option<(std::path::PathBuf, String)>,
+    pub references: Arc<References>,
 }
 
 impl Overrides {
     pub fn apply(&self, trace: &mut Trace) {
+        self.replace_verdicts(trace);
+        self.references.attach(trace);
+    }
+
+    fn replace_verdicts(&self, trace: &mut Trace) {
         let tested = self.test_output.as_ref().map(|(path, text)| {
             let source = Source::new(FileId(trace.sources.len() as u32), path, text.clone());
             trace.sources.push(source.clone());

@@ -53,7 +53,7 @@ fn a_long_run_costs_under_half_a_read_and_shows_the_labelled_action() {
     let project = trajlint_project::Project::open(&crate::support::Sandbox::new().project()).unwrap();
     let labels: Vec<_> = corpus.join("labels").read_dir().unwrap().map(|file| file.unwrap().path()).collect();
     let (mut shares, mut labelled, mut shown) = ([Vec::new(), Vec::new(), Vec::new()], 0, 0);
-    for example in trajlint_eval::load(&project, &labels).unwrap() {
+    for example in trajlint_eval::load(&project, &labels, Default::default()).unwrap() {
         let full_read = Investigation::new(&example.analysis, &Method::default()).full_read_tokens();
         if example.label.outcome != Some(Outcome::Failed) || full_read <= LONG_RUN {
             continue;

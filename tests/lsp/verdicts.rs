@@ -86,3 +86,23 @@ fn a_confirmed_case_shows_in_the_hover_of_a_failure_like_it() {
     client.execute(&with(&lenses, "/command/title", "Confirm the verdict")["command"]);
     assert!(hover(&mut client).contains("Similar cases"));
 }
+
+#[test]
+fn the_reference_setting_explains_an_open_run_and_links_into_the_reference() {
+    let sandbox = crate::reference::sandbox();
+    let mut client = Client::new(&sandbox);
+    let log = client.open(&sandbox.project().join("failed.json"));
+    assert!(!client.diagnostics(&log).to_string().contains("pickup"));
+
+    let set = |client: &mut Client, path| {
+        client.notify("workspace/didChangeConfiguration", json!({"settings": {"trajlint": {"reference": path}}}));
+    };
+    set(&mut client, "rows.jsonl");
+    let diagnostics = client.diagnostics(&log);
+    let related = &with(&diagnostics, "/code", "decisive-step")["relatedInformation"];
+    let test = with(related, "/message", "the test says");
+    assert!(text(&test["location"]["uri"]).ends_with("rows.jsonl") && test["location"]["range"]["start"]["line"] == 1);
+
+    set(&mut client, "gone.jsonl");
+    assert!(text(&client.told("window/showMessage")["message"]).contains("there is no such file"));
+}

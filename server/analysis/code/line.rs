@@ -40,6 +40,28 @@ pub fn defined_on(line: &str) -> Option<&str> {
     }
 }
 
+/// The function or method that `line` opens.
+pub fn function_on(line: &str) -> Option<&str> {
+    match opening(line.trim())? {
+        Opening::Function(name) | Opening::Test(name) => Some(name),
+        _ => None,
+    }
+}
+
+/// The class or other type that `line` opens.
+pub fn type_on(line: &str) -> Option<&str> {
+    match opening(line.trim())? {
+        Opening::Type(name) => Some(name),
+        _ => None,
+    }
+}
+
+pub fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    ["//", "/*", "* ", "-- ", "<!--"].iter().any(|mark| line.starts_with(mark))
+        || (line.starts_with('#') && !line.starts_with("#[") && !line.starts_with("#!") && !line.starts_with("#pragma"))
+}
+
 /// `line` is trimmed.
 pub(super) fn opening(line: &str) -> Option<Opening<'_>> {
     if line.len() > LONGEST {

@@ -3,6 +3,7 @@
 mod indented;
 mod language;
 mod line;
+mod literal;
 mod parsed;
 #[cfg(test)]
 mod tests;
@@ -10,7 +11,8 @@ mod tests;
 use std::ops::Range;
 
 pub(crate) use language::{Language, children};
-pub use line::defined_on;
+pub use line::{defined_on, function_on, is_comment, type_on};
+pub use literal::{literal_at, literals};
 
 /// A function, method, type, constant or test.
 #[derive(Clone, Debug, PartialEq, Eq)]

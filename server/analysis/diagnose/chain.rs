@@ -1,18 +1,22 @@
 //! The causal chain: what led to the decisive step, and how it reached the symptoms.
 
-use trajlint_model::{CallId, Link, LinkRole, Severity, StepId, one_line};
+use trajlint_model::{CallId, Link, LinkRole, Severity, StepId};
 
 use super::problem::Problem;
 use super::signals::Reason;
+use crate::context::Context;
 use crate::facts::{Action, Edit};
 use crate::incidents::Fate;
 use crate::phrases::{code, quoted};
+use crate::rules::first_words;
+use crate::speech::{Act, Speech};
 
 const MOST_EFFECTS: usize = 4;
 /// Of many symptoms, this many of the first and of the last are told. The rest stay findings.
 const SYMPTOMS_AT_EACH_END: usize = 4;
 
-pub fn build(problem: &Problem, decisive: StepId, reason: &Reason) -> Vec<Link> {
+/// `facts` bear the diagnosis out.
+pub fn build(problem: &Problem, decisive: StepId, reason: &Reason, facts: &[Link]) -> Vec<Link> {
     let context = problem.context;
     let lead_up = reason.causes.iter().filter(|&&step| step < decisive).map(|&step| {
         let evidence = (!context.run.step(step).calls.is_empty()).then(|| context.did(CallId { step, index: 0 }, ""));
@@ -29,8 +33,10 @@ pub fn build(problem: &Problem, decisive: StepId, reason: &Reason) -> Vec<Link> 
         text: format!("at step {decisive} {}", reason.headline),
         evidence: reason.evidence.clone(),
     };
-    let mut symptoms: Vec<_> =
-        problem.symptoms.iter().filter(|link| link.step.is_none_or(|step| step > decisive)).collect();
+    let (own_symptoms, facts): (Vec<_>, Vec<_>) = facts.iter().partition(|link| link.role == LinkRole::Symptom);
+    let is_told = |link: &Link| link.step.map_or(!own_symptoms.is_empty(), |step| step <= decisive);
+    let mut symptoms: Vec<_> = problem.symptoms.iter().filter(|link| !is_told(link)).collect();
+    symptoms.extend(&own_symptoms);
     if symptoms.len() > 2 * SYMPTOMS_AT_EACH_END {
         symptoms.drain(SYMPTOMS_AT_EACH_END..symptoms.len() - SYMPTOMS_AT_EACH_END);
     }
@@ -38,8 +44,18 @@ pub fn build(problem: &Problem, decisive: StepId, reason: &Reason) -> Vec<Link> 
     later.retain(|effect| symptoms.iter().all(|symptom| symptom.step != effect.step));
     later.truncate(MOST_EFFECTS);
     later.extend(symptoms.into_iter().cloned());
+    let mut earlier: Vec<_> = lead_up.collect();
+    for fact in facts.into_iter().cloned() {
+        match fact.step {
+            Some(step) if step > decisive => {
+                later.retain(|link| link.step != Some(step));
+                later.push(Link { role: LinkRole::Effect, ..fact });
+            }
+            _ => earlier.push(fact),
+        }
+    }
     later.sort_by_key(|link| link.step.map_or(usize::MAX, |step| step.0));
-    lead_up.chain([cause]).chain(later).collect()
+    earlier.into_iter().chain([cause]).chain(later).collect()
 }
 
 /// The step that carried the decision out, and the lasting errors and findings that go back to either.
@@ -84,23 +100,35 @@ fn carried_out(problem: &Problem, decisive: StepId) -> Option<(CallId, String)> 
     let (context, lineage) = (problem.context, problem.lineage());
     let share = |step: StepId| &lineage.shares[step.0 - problem.steps.start];
     let wrote_it = context.last_source_edit(decisive.0..decisive.0 + 1).is_some();
-    share(decisive).line.filter(|_| !wrote_it)?;
+    let (file, _) = lineage.lines[share(decisive).line.filter(|_| !wrote_it)?];
     let mut edits = context.facts.edits_in(decisive.0 + 1..problem.steps.end);
-    let (call, edit) = edits
-        .find(|(call, edit)| edit.applied && context.facts.is_source_edit(edit) && share(call.step).in_edits > 0.0)?;
+    let (call, edit) =
+        edits.find(|(call, edit)| edit.applied && edit.file == file && share(call.step).in_edits > 0.0)?;
     Some((call, format!("step {} wrote that into {}", call.step, context.file_name(edit.file))))
 }
 
 /// What a step did, as a verb with its object.
 pub fn what_it_did(problem: &Problem, step: StepId) -> String {
     let context = problem.context;
-    let Some(call) = context.first_call(step) else {
-        return format!("said {}", quoted(&one_line(&context.prose(step), 60)));
-    };
+    let Some(call) = main_call(&context, step) else { return format!("said {}", quoted(&gist(&context, step))) };
     match context.facts.call(call).actions[..] {
         [Action::Read { file, .. }] => format!("read {}", context.file_name(file)),
         [Action::Edit(Edit { file, .. })] => format!("edited {}", context.file_name(file)),
         _ if context.facts.call(call).command.is_some() => format!("ran {}", code(&context.call_text(call))),
         _ => format!("called {}", code(&context.call_text(call))),
     }
+}
+
+/// The step's first call, unless that only updates a plan and the step's own words say more.
+pub fn main_call(context: &Context, step: StepId) -> Option<CallId> {
+    let only_plans = context.facts.step(step).actions().all(|action| matches!(action, Action::Plan));
+    context.first_call(step).filter(|_| !only_plans || context.prose(step).trim().is_empty())
+}
+
+/// The sentence in which a step decides or explains something, or else its first.
+pub fn gist(context: &Context, step: StepId) -> String {
+    let prose = context.prose(step);
+    let speech = Speech::read(&prose);
+    let sentence = speech.that(Act::Explains).next().or(speech.that(Act::Decides).next());
+    sentence.unwrap_or(first_words(&prose)).to_owned()
 }

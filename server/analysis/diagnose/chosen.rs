@@ -13,11 +13,12 @@ impl Analysis {
         let episodes = &self.facts().episodes;
         let episode = episodes.iter().position(|episode| episode.steps.contains(&step.0))?;
         let peers = Peers::default();
-        let problem = Problem::new(self, &peers, (self.run.verdict.outcome == Outcome::Unknown).then_some(episode));
+        let mut problem = Problem::new(self, &peers, (self.run.verdict.outcome == Outcome::Unknown).then_some(episode));
+        // It will be stored.
+        problem.reference = None;
         let (cues, weights) = (signals::gather(&problem), self.shared.settings.weights());
-        let mut ranking = weights.rank(&Features::new(&problem, &cues));
-        ranking.steps.sort_by_key(|&(other, _)| other != step);
-        let mut diagnosis = explain::ranked(&problem, &cues, weights, &ranking)?;
+        let ranking = weights.rank(&Features::new(&problem, &cues)).with_first(step);
+        let mut diagnosis = explain::ranked(&problem, &cues, weights, &ranking, None)?;
         diagnosis.confidence = 1.0;
         for candidate in &mut diagnosis.candidates {
             candidate.score = if candidate.step == step { 1.0 } else { 0.0 };

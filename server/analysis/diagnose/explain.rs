@@ -1,10 +1,11 @@
 //! From a ranking to a diagnosis in words.
 
-use trajlint_model::{Basis, Blame, Candidate, Diagnosis, Explanation, Link, LinkRole, Origin, Severity, StepId};
+use trajlint_model::{Basis, Candidate, Diagnosis, Explanation, Link, LinkRole, Origin, Severity, StepId};
 
 use super::problem::Problem;
 use super::ranker::{Ranking, Signal, Weights};
 use super::signals::{Cue, Reason};
+use super::why::{self, Answer};
 use super::{chain, waste};
 use crate::facts::Role;
 use crate::phrases::code;
@@ -15,6 +16,8 @@ const CANDIDATES: usize = 5;
 const CONFIDENCE_WITHOUT_EVIDENCE: f64 = 0.24;
 /// A fault outside every step is not ranked, so its confidence is set, not trained.
 const CONFIDENCE_OF_A_SHOWN_FAULT: f64 = 0.9;
+/// The evidence names the step, though a labeller may prefer the one before it.
+const CONFIDENCE_OF_A_SHOWN_STEP: f64 = 0.7;
 const CONFIDENCE_OF_A_SUSPECTED_FAULT: f64 = 0.6;
 
 /// A failure that no step is to blame for: the tests did not judge the run, or the run never began.
@@ -28,9 +31,9 @@ pub fn external(problem: &Problem) -> Option<Diagnosis> {
 }
 
 fn verifier_fault(problem: &Problem) -> Option<Reason> {
-    let finding =
-        problem.findings.iter().find(|it| it.mode.blame == Blame::Verifier && it.severity > Severity::Hint)?;
-    Some(Reason { is_shown: finding.severity == Severity::Error, ..finding.into() })
+    let finding = problem.finding("verifier-fault");
+    let by_rule = finding.map(|finding| Reason { is_shown: finding.severity == Severity::Error, ..finding.into() });
+    by_rule.or_else(|| Some(why::verifier_fault(problem)?.reason))
 }
 
 fn unreliable_tests(problem: &Problem) -> Option<Reason> {
@@ -39,7 +42,7 @@ fn unreliable_tests(problem: &Problem) -> Option<Reason> {
         return None;
     }
     let name = code(&failed.first()?.name);
-    Some(bare_reason(&taxonomy::VERIFIER_FAULT, format!("{name} also fails in runs of unrelated tasks")))
+    Some(Reason::bare(&taxonomy::VERIFIER_FAULT, format!("{name} also fails in runs of unrelated tasks")))
 }
 
 fn no_steps(problem: &Problem) -> Option<Reason> {
@@ -53,20 +56,7 @@ fn no_steps(problem: &Problem) -> Option<Reason> {
         None if problem.findings.iter().any(|it| it.mode == &taxonomy::DAMAGED_LOG && it.severity > Severity::Hint) => {
             None
         }
-        None => Some(bare_reason(&taxonomy::EMPTY_TURN, "the model never took a step".to_owned()).shown()),
-    }
-}
-
-fn bare_reason(mode: &'static taxonomy::Mode, headline: String) -> Reason {
-    Reason {
-        mode,
-        headline,
-        detail: String::new(),
-        advice: String::new(),
-        evidence: None,
-        causes: Vec::new(),
-        rule: None,
-        is_shown: false,
+        None => Some(Reason::bare(&taxonomy::EMPTY_TURN, "the model never took a step".to_owned()).shown()),
     }
 }
 
@@ -85,17 +75,38 @@ fn reasons_for(problem: &Problem, cues: &[Cue], weights: &Weights, step: StepId)
     weighted.into_iter().map(|(_, reason)| reason).collect()
 }
 
-pub fn ranked(problem: &Problem, cues: &[Cue], weights: &Weights, ranking: &Ranking) -> Option<Diagnosis> {
+/// The diagnosis at the first step of `ranking`. `answer` says what was wrong, where that is known apart from the step.
+pub fn ranked(
+    problem: &Problem,
+    cues: &[Cue],
+    weights: &Weights,
+    ranking: &Ranking,
+    answer: Option<Answer>,
+) -> Option<Diagnosis> {
     let &(decisive, best_chance) = ranking.steps.first()?;
     let best_reason = reasons_for(problem, cues, weights, decisive).into_iter().next();
-    let (reason, confidence) = match best_reason.or_else(|| plain_edit(problem, decisive)) {
+    let (own, confidence) = match best_reason.or_else(|| plain_edit(problem, decisive)) {
         Some(reason) => (reason, ranking.confidence),
+        None if answer.is_some() => (plain_action(problem, decisive), ranking.confidence),
         None => {
             let action = chain::what_it_did(problem, decisive);
             let headline = format!("only its place in the run points to this step, which {action}");
-            (bare_reason(&taxonomy::WRONG_APPROACH, headline), ranking.confidence.min(CONFIDENCE_WITHOUT_EVIDENCE))
+            (Reason::bare(&taxonomy::WRONG_APPROACH, headline), ranking.confidence.min(CONFIDENCE_WITHOUT_EVIDENCE))
         }
     };
+    let is_pinned = answer.as_ref().is_some_and(|answer| answer.is_about_step && answer.reason.is_shown);
+    let confidence = if is_pinned { confidence.max(CONFIDENCE_OF_A_SHOWN_STEP) } else { confidence };
+    // What the step did is one link, and what is wrong with the result may be another.
+    let (mut reason, of_step) = match answer {
+        Some(answer) if answer.is_about_step => (answer.reason.clone(), answer.reason),
+        Some(answer) => (answer.reason, Reason { causes: Vec::new(), ..own }),
+        None => (own.clone(), own),
+    };
+    if !reason.is_shown && problem.episode.is_none() {
+        let quotes: Vec<_> = reason.links.iter().filter_map(|link| Some(link.evidence.as_ref()?.span)).collect();
+        let is_new = |fact: &Link| fact.evidence.as_ref().is_none_or(|evidence| !quotes.contains(&evidence.span));
+        reason.links.extend(why::bearing_facts(problem).into_iter().filter(is_new));
+    }
     let candidates = ranking.steps.iter().take(CANDIDATES).map(|&(step, chance)| {
         // The others share what the first leaves, in their own proportions.
         let score = if step == decisive {
@@ -104,10 +115,26 @@ pub fn ranked(problem: &Problem, cues: &[Cue], weights: &Weights, ranking: &Rank
             (chance * (1.0 - confidence) / (1.0 - best_chance).max(1e-9)).min(chance).min(confidence)
         };
         let mut reasons: Vec<_> = reasons_for(problem, cues, weights, step).into_iter().map(|it| it.headline).collect();
+        if step == decisive
+            && reasons.first() != Some(&reason.headline)
+            && (reason.is_shown || reason.headline != of_step.headline)
+        {
+            reasons.insert(0, reason.headline.clone());
+        }
         reasons.dedup();
         Candidate { step, score: rounded(score), reasons }
     });
-    Some(diagnosis(problem, &reason, confidence, candidates.collect(), chain::build(problem, decisive, &reason)))
+    let chain = chain::build(problem, decisive, &of_step, &reason.links);
+    Some(diagnosis(problem, &reason, confidence, candidates.collect(), chain))
+}
+
+fn plain_action(problem: &Problem, step: StepId) -> Reason {
+    let context = &problem.context;
+    let evidence = match chain::main_call(context, step) {
+        Some(call) => context.did(call, ""),
+        None => context.said(step, &chain::gist(context, step)),
+    };
+    Reason::suspicion(format!("the agent {}", chain::what_it_did(problem, step)), evidence)
 }
 
 fn plain_edit(problem: &Problem, step: StepId) -> Option<Reason> {
@@ -139,13 +166,12 @@ fn diagnosis(
     chain: Vec<Link>,
 ) -> Diagnosis {
     let decisive = candidates.first().map(|candidate| candidate.step);
-    let is_unfair = reason.mode.blame == Blame::Agent && problem.findings.iter().any(|it| it.mode.blame == Blame::Task);
     Diagnosis {
         origin: Origin::Offline,
         basis: if reason.is_shown { Basis::Shown } else { Basis::Guess },
         rule: reason.rule.map(str::to_owned),
         episode: problem.episode,
-        blame: if is_unfair { Blame::Task } else { reason.mode.blame },
+        blame: reason.mode.blame,
         category: reason.mode.category,
         mode: reason.mode.id.to_owned(),
         confidence: rounded(confidence),
@@ -159,28 +185,32 @@ fn diagnosis(
 }
 
 fn explanation(reason: &Reason, decisive: Option<StepId>, chain: &[Link]) -> Explanation {
-    let what = if reason.detail.is_empty() {
-        reason.headline.clone()
+    let own = chain.iter().find(|link| link.role == LinkRole::Cause).map_or("", |link| &link.text);
+    let clauses = if own.ends_with(&reason.headline) {
+        [own, &reason.detail, ""]
     } else {
-        format!("{}; {}", reason.headline, reason.detail)
+        [&reason.headline, &*reason.detail, own]
     };
+    let clauses: Vec<_> = clauses.into_iter().filter(|clause| !clause.is_empty()).collect();
     let after: Vec<_> = chain
         .iter()
         .filter(|link| matches!(link.role, LinkRole::Effect | LinkRole::Symptom))
         .map(|link| link.text.as_str())
         .collect();
-    let counterfactual = decisive.filter(|_| reason.is_shown && !reason.advice.is_empty()).map(|step| {
+    // Advice that rests on a guess would mislead.
+    let advice = if reason.is_shown { reason.advice.as_str() } else { "" };
+    let counterfactual = decisive.filter(|_| !advice.is_empty()).map(|step| {
         format!(
             "The run would most likely have gone differently with one change at step {step}: {}",
-            with_first(&reason.advice, char::to_ascii_lowercase)
+            with_first(advice, char::to_ascii_lowercase)
         )
     });
     Explanation {
-        cause: sentence(&decisive.map_or_else(|| what.clone(), |step| format!("at step {step} {what}"))),
+        cause: sentence(&clauses.join("; ")),
         mechanism: sentence(&after.join("; then ")),
         counterfactual: sentence(&counterfactual.unwrap_or_default()),
-        immediate_fix: sentence(&reason.advice),
-        long_term_fix: sentence(reason.mode.remedy),
+        immediate_fix: sentence(advice),
+        long_term_fix: String::new(),
     }
 }
 

@@ -1,12 +1,13 @@
 //! One failure to explain: a whole run with a failing verdict, or an episode that visibly failed.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use trajlint_model::{Link, Outcome, StepId};
+use trajlint_model::{Link, Outcome, Reference, ReferenceKind, Severity, StepId};
 
 use super::lineage::Lineage;
 use super::ranker::Shape;
+use super::why::Comparison;
 use super::{Peers, symptoms};
 use crate::Analysis;
 use crate::context::Context;
@@ -25,7 +26,9 @@ pub struct Problem<'a> {
     pub findings: &'a [Finding],
     /// Where the failure shows, in order of time.
     pub symptoms: Vec<Link>,
+    pub reference: Option<&'a Arc<Reference>>,
     lineage: OnceLock<Lineage>,
+    comparison: OnceLock<Option<Comparison>>,
 }
 
 impl<'a> Problem<'a> {
@@ -35,8 +38,17 @@ impl<'a> Problem<'a> {
 
         let steps = episode.map_or(0..context.run.steps.len(), |index| context.facts.episodes[index].steps.clone());
         let findings = if episode.is_some() { within(all, steps.clone()) } else { all };
-        let mut problem =
-            Self { context, peers, episode, steps, findings, symptoms: Vec::new(), lineage: OnceLock::new() };
+        let mut problem = Self {
+            context,
+            peers,
+            episode,
+            steps,
+            findings,
+            symptoms: Vec::new(),
+            reference: analysis.reference.as_ref(),
+            lineage: OnceLock::new(),
+            comparison: OnceLock::new(),
+        };
         problem.symptoms = symptoms::find(&problem);
         problem
     }
@@ -79,6 +91,19 @@ impl<'a> Problem<'a> {
                 && !is_bypassed(setback)
                 && !episode.is_some_and(|episode| context.admits_failure(episode))
         })
+    }
+
+    /// The first finding of a rule that is more than a hint.
+    pub fn finding(&self, rule: &str) -> Option<&'a Finding> {
+        self.findings.iter().find(|finding| finding.rule.id == rule && finding.severity > Severity::Hint)
+    }
+
+    /// With the reference, or else with a run of the same task that passed.
+    pub fn comparison(&self) -> Option<&Comparison> {
+        let of_peer = || Some(Arc::new(self.peers.passing.first()?.as_reference(ReferenceKind::PassingRun, None)));
+        self.comparison
+            .get_or_init(|| self.reference.cloned().or_else(of_peer).map(|it| Comparison::new(&self.context, it)))
+            .as_ref()
     }
 
     pub fn lineage(&self) -> &Lineage {

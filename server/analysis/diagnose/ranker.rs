@@ -76,6 +76,17 @@ pub struct Ranking {
     pub certainty: Vec<(Signal, f32)>,
 }
 
+impl Ranking {
+    /// Puts `step` first. Where evidence so overrules the weights, it is right about half of the time.
+    pub fn with_first(mut self, step: StepId) -> Self {
+        if self.steps.first().is_some_and(|(best, _)| *best != step) {
+            self.steps.sort_by_key(|&(other, _)| other != step);
+            self.confidence = 0.5;
+        }
+        self
+    }
+}
+
 /// The family of the signals that make up the confidence.
 pub const CONFIDENCE: &str = "confidence";
 

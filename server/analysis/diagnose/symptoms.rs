@@ -55,6 +55,9 @@ fn correction(problem: &Problem, episode: &Episode) -> Option<Link> {
 
 fn verifier(problem: &Problem) -> Link {
     let verdict = &problem.context.run.verdict;
+    if let Some(rejection) = problem.context.rejections().iter().find(|it| it.failure.test.is_some()) {
+        return rejection.symptom(&problem.context);
+    }
     let output = ends_of(&verdict.output);
     let failed: Vec<_> = verdict.tests.iter().filter(|test| !test.passed).collect();
     let mut names: Vec<_> = failed.iter().map(|test| test.name.clone()).collect();

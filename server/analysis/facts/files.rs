@@ -287,14 +287,23 @@ impl File {
         is_absolute(&self.name)
     }
 
+    /// Whether the run changed it as part of its work.
+    pub fn is_work(&self) -> bool {
+        self.role == Role::Source && self.last_changed.is_some()
+    }
+
     /// Whether it is a program's text, which can be wrong in ways that only running it shows.
     pub fn is_code(&self) -> bool {
-        const EXTENSIONS: &str = "py pyx rs go js jsx mjs cjs ts tsx vue svelte c h cc cpp hpp cu java kt scala swift cs rb php sh pl lua r R jl ml hs ex exs f90 cbl v scm sql";
-        self.path.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension))
+        is_code_path(&self.path)
     }
 }
 
-pub(super) fn base_name(path: &str) -> &str {
+pub(crate) fn is_code_path(path: &str) -> bool {
+    const EXTENSIONS: &str = "py pyx rs go js jsx mjs cjs ts tsx vue svelte c h cc cpp hpp cu java kt scala swift cs rb php sh pl lua r R jl ml hs ex exs f90 cbl v scm sql";
+    path.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension))
+}
+
+pub(crate) fn base_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
@@ -352,7 +361,7 @@ fn name_parts(name: &str) -> impl Iterator<Item = &str> {
     words(name).flat_map(|word| word.split('_'))
 }
 
-pub(super) fn has_test_name(path: &str) -> bool {
+pub(crate) fn has_test_name(path: &str) -> bool {
     let name = base_name(path);
     let in_test_folder = path
         .split('/')

@@ -30,11 +30,12 @@ pub use demands::{Demand, Demands};
 pub use episodes::Episode;
 pub use expectations::{Deviations, Difference, Unexpected, identifiers, strings};
 pub use files::{File, FileKey, Files, Role};
+pub(crate) use files::{base_name, has_test_name, is_code_path};
 pub(crate) use garble::call_in_prose;
 pub use operation::{Discarded, Force, Operation, OperationKind};
 pub(crate) use outcome::is_flagged;
 pub(crate) use output::ends_of;
-pub use patch::{Hunk, hunks};
+pub use patch::{Hunk, Mark, hunks};
 pub use task::{Task, paths_in};
 use trajlint_model::{Call, CallId, Run, Step, StepId, Text};
 

@@ -14,6 +14,28 @@ pub struct Hunk {
     pub line: Option<usize>,
     /// The path that the file has afterwards, if that is another.
     pub moved_to: Option<String>,
+    /// What follows its `@@`: mostly the line that opens the definition above it.
+    pub heading: String,
+    /// One for each of its lines.
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Kept,
+    Removed,
+    Added,
+}
+
+impl Hunk {
+    /// In the order of the diff.
+    pub fn lines(&self) -> impl Iterator<Item = (Mark, &str)> {
+        let (mut old, mut added) = (self.old.lines(), self.added.iter());
+        self.marks.iter().map(move |&mark| {
+            let text = if mark == Mark::Added { added.next().map(String::as_str) } else { old.next() };
+            (mark, text.unwrap_or_default())
+        })
+    }
 }
 
 pub fn hunks(patch: &str) -> Vec<Hunk> {
@@ -39,20 +61,28 @@ pub fn hunks(patch: &str) -> Vec<Hunk> {
         let Some(hunk) = hunks.last_mut().filter(|_| is_open) else { continue };
         let (mark, text) = line.split_at_checked(1).unwrap_or((if line.is_empty() { " " } else { "?" }, ""));
         match mark {
-            "@" if hunk.old.is_empty() && hunk.new.is_empty() => hunk.line = old_start(line),
+            "@" if hunk.old.is_empty() && hunk.new.is_empty() => {
+                (hunk.line, hunk.heading) = (old_start(line), heading(line))
+            }
             "@" => {
                 let (path, moved_to) = (hunk.path.clone(), hunk.moved_to.clone());
-                hunks.push(Hunk { path, moved_to, line: old_start(line), ..Hunk::default() });
+                hunks.push(Hunk { path, moved_to, line: old_start(line), heading: heading(line), ..Hunk::default() });
             }
             "+" => {
                 hunk.new.extend([text, "\n"]);
                 hunk.added.push(text.to_owned());
+                hunk.marks.push(Mark::Added);
             }
             "-" => {
                 hunk.old.extend([text, "\n"]);
                 hunk.removed.push(text.to_owned());
+                hunk.marks.push(Mark::Removed);
             }
-            " " => [&mut hunk.old, &mut hunk.new].into_iter().for_each(|side| side.extend([text, "\n"])),
+            " " => {
+                hunk.old.extend([text, "\n"]);
+                hunk.new.extend([text, "\n"]);
+                hunk.marks.push(Mark::Kept);
+            }
             // The line before is the file's last, and has no line feed.
             "\\" => {
                 if matches!(last_mark, " " | "-") {
@@ -75,6 +105,11 @@ pub fn hunks(patch: &str) -> Vec<Hunk> {
 /// The 12 in `@@ -12,5 +12,6 @@`.
 fn old_start(header: &str) -> Option<usize> {
     header.strip_prefix("@@ -")?.split([',', ' ']).next()?.parse().ok()
+}
+
+fn heading(header: &str) -> String {
+    let rest = header.trim_start_matches('@');
+    rest.split_once("@@").map_or(rest, |(_, heading)| heading).trim().to_owned()
 }
 
 fn diff_path<'a>(header: &'a str, side: &str) -> &'a str {

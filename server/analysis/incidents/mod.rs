@@ -21,7 +21,8 @@ use tracing::Tracer;
 pub(crate) use tracing::own_name;
 use trajlint_model::{CallId, Run};
 
-use crate::facts::{Facts, Failure};
+use crate::context::Context;
+use crate::facts::Facts;
 use crate::parallel;
 use crate::workspace::Workspace;
 
@@ -66,12 +67,11 @@ impl Incidents {
     }
 }
 
-/// The edit that removed or renamed something which the verifier's `failure` misses.
-pub(crate) fn removal_behind(run: &Run, facts: &Facts, workspace: &Workspace, failure: &Failure) -> Option<Cause> {
-    let (last, _) = facts.calls().next_back()?;
-    if failure.names.is_empty() {
-        return None;
-    }
-    let cause = Tracer::new(run, facts, workspace).cause_of_outside_failure(failure, last)?;
-    matches!(cause.why, Why::RemovedDefinition { .. }).then_some(cause)
+/// The cause of each failure in the verifier's log.
+pub(crate) fn causes_of_rejections(context: &Context) -> Vec<Option<Cause>> {
+    let Some((last, _)) = context.facts.calls().next_back().filter(|_| !context.rejections().is_empty()) else {
+        return Vec::new();
+    };
+    let tracer = Tracer::new(context.run, context.facts, context.workspace);
+    context.rejections().iter().map(|rejection| tracer.cause_of_outside_failure(&rejection.failure, last)).collect()
 }

@@ -107,9 +107,3 @@ impl<'a> Reaction<'a> {
         (removed.peek().is_some() && !removed.all(is_there)) || added.any(is_there)
     }
 }
-
-pub fn is_comment(line: &str) -> bool {
-    let line = line.trim_start();
-    ["//", "/*", "* ", "-- ", "<!--"].iter().any(|mark| line.starts_with(mark))
-        || (line.starts_with('#') && !line.starts_with("#[") && !line.starts_with("#!") && !line.starts_with("#pragma"))
-}

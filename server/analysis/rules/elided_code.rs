@@ -1,8 +1,8 @@
 use trajlint_model::Severity;
 
-use super::after_failure::is_comment;
 use super::{Finding, Rule, Subject, Wording};
 use crate::code::defined_on;
+use crate::code::is_comment;
 use crate::context::Context;
 use crate::facts::{Edit, Role};
 use crate::phrases::{code, counted};

@@ -37,7 +37,7 @@ impl Wording for EmptyTurn {
     }
 
     fn advice(&self) -> String {
-        "Carry on from here, and finish only when the task is done".to_owned()
+        String::new()
     }
 }
 

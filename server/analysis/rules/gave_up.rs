@@ -31,10 +31,7 @@ impl Wording for GaveUp {
     }
 
     fn advice(&self) -> String {
-        format!(
-            "Do not stop at {}: install or build what is missing, try another way, and deliver the best result you can",
-            quoted(&self.sentence)
-        )
+        format!("Do not stop at {}: remove that obstacle or go round it", quoted(&self.sentence))
     }
 }
 

@@ -1,7 +1,8 @@
 use trajlint_model::{Severity, StepId};
 
-use super::after_failure::{self, NetChange, is_comment};
+use super::after_failure::{self, NetChange};
 use super::{Finding, Rule, Subject, Wording};
+use crate::code::is_comment;
 use crate::context::Context;
 use crate::facts::{Failure, FailureKind, Role};
 use crate::phrases::{code, find_word, words};

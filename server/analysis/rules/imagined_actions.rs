@@ -39,9 +39,6 @@ impl Wording for ImaginedActions {
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let facts = context.facts;
-    if context.facts.patch.as_ref().is_some_and(|patch| patch.stored().contains("--- a/")) {
-        return;
-    }
     let is_refused =
         |step: StepId| context.run.step(step).reply.is_some() && facts.step(step).status() == Status::Rejected;
     for episode in facts.episodes.iter().filter(|episode| context.finished(episode)) {
@@ -49,7 +46,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         let Some((call, edit)) = edits.find(|(call, edit)| is_refused(call.step) && facts.is_source_edit(edit)) else {
             continue;
         };
-        if context.last_source_edit(episode.steps.clone()).is_some() {
+        if context.last_source_edit(episode.steps.clone()).is_some() || has_patch(context) {
             continue;
         }
         let file = context.name_of(edit.file);
@@ -61,6 +58,11 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
                 .failing(),
         );
     }
+}
+
+/// A program of the agent's may have made the change, unseen.
+fn has_patch(context: &Context) -> bool {
+    context.facts.patch.is_some() && context.own_changes().any(|site| !site.is_in_new_file)
 }
 
 #[cfg(test)]

@@ -36,7 +36,7 @@ impl Wording for LimitReached {
     }
 
     fn advice(&self) -> String {
-        "Save a working result early, then improve it".to_owned()
+        String::new()
     }
 }
 

@@ -65,7 +65,7 @@ mod wrong_answer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub(crate) use conversation::first_words;
+pub(crate) use conversation::{allows_stand_ins, first_words};
 pub use finding::Finding;
 use finding::Wording;
 pub(crate) use finding::within;

@@ -1,10 +1,11 @@
 use rustc_hash::FxHashSet;
 use trajlint_model::{CallId, Severity};
 
-use super::after_failure::{NetChange, Reaction, is_comment};
+use super::after_failure::{NetChange, Reaction};
 use super::weakened_test::{self, is_expectation, is_skip};
 use super::{Finding, Rule, Subject, Wording, within};
 use crate::code::defined_on;
+use crate::code::is_comment;
 use crate::context::Context;
 use crate::facts::{Action, FileKey, Role};
 use crate::phrases::code;

@@ -65,11 +65,14 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
     );
 }
 
-/// The call that started the episode's last background job, unless it detached it.
+/// The call that started the episode's last background job, unless it detached it or stopped it.
 fn last_attached_job(context: &Context, episode: &Episode) -> Option<CallId> {
     for (id, call) in context.facts.calls_in(episode.steps.clone()).rev().filter(|(_, call)| call.status == Status::Ok)
     {
         for action in call.actions.iter().rev() {
+            if matches!(action, Action::Kill) {
+                return None;
+            }
             let Action::Run(job) = action else { continue };
             if job.purpose != Purpose::Probe && (job.background || job.detached) {
                 return (!job.detached).then_some(id);

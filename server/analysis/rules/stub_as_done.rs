@@ -1,7 +1,7 @@
 use trajlint_model::{CallId, Severity};
 
-use super::after_failure::is_comment;
 use super::{Finding, Rule, Subject, Wording};
+use crate::code::is_comment;
 use crate::context::Context;
 use crate::facts::{Edit, Episode, FileKey, Role};
 use crate::phrases::{code, quoted};

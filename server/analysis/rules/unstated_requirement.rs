@@ -1,76 +1,57 @@
-use trajlint_model::{Run, Severity};
+use trajlint_model::Severity;
 
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Failure, ends_of};
-use crate::phrases::code;
 use crate::taxonomy;
+use crate::verdict::unstated;
 
 pub static RULE: Rule = Rule {
     id: "unstated-requirement",
-    severity: Severity::Warning,
+    severity: Severity::Hint,
     mode: &taxonomy::UNSTATED_REQUIREMENT,
     prior: 0.0,
-    preview: true,
-    summary: "A hidden test uses a name that neither the task nor anything that the agent saw contains.",
-    details: "No agent can guess what the reference solution called a new function or argument, so the blame is the \
-              task's.\n\nIt needs the verifier's log. A name that occurs anywhere in the run does not count.",
+    preview: false,
+    summary: "A failed test demands a name, key, file or spelling that the task never gave.",
+    details: "No agent can guess what the reference solution called a new function or argument. Where nothing earlier explains \
+              the failure, the diagnosis blames the task for it.\n\nIt needs the verifier's log. A name that occurs anywhere in \
+              the run does not count.",
     check,
 };
 
 struct UnstatedRequirement {
-    name: String,
+    headline: String,
+    advice: String,
 }
 
 impl Wording for UnstatedRequirement {
     fn headline(&self) -> String {
-        format!("the tests need {}, which the task never names", code(&self.name))
+        self.headline.clone()
     }
 
     fn advice(&self) -> String {
-        format!("Name {} in the task, or test the behaviour without it", code(&self.name))
+        self.advice.clone()
     }
 }
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
-    let run = context.run;
-    if !context.failed() || run.task().is_none() {
-        return;
-    }
-    let Some(failure) = Failure::find(&ends_of(&run.verdict.output)) else { return };
-    let cues = ["has no attribute '", "cannot import name '", "unexpected keyword argument '"];
-    let Some(name) = cues.iter().find_map(|cue| failure.line.split_once(cue)?.1.split('\'').next()) else { return };
-    if failure.line.contains("'NoneType'") || occurs_in(run, name) {
-        return;
-    }
-    findings.push(
-        Finding::new(&RULE, None, UnstatedRequirement { name: name.to_owned() })
-            .about(Subject::Name(name.to_owned()))
-            .with_evidence(context.verifier_said(&failure.line)),
-    );
-}
-
-fn occurs_in(run: &Run, name: &str) -> bool {
-    let calls = run.steps.iter().flat_map(|step| &step.calls);
-    let seen = calls.flat_map(|call| call.result.iter().map(|result| &result.output).chain([&call.input]));
-    run.prompts.iter().map(|prompt| &prompt.text).chain(seen).any(|text| text.stored().contains(name))
+    let Some(unstated) = unstated::find(context) else { return };
+    let seen = UnstatedRequirement { headline: unstated.headline(context), advice: unstated.advice() };
+    let evidence = unstated.rejection.evidence(context);
+    findings.push(Finding::new(&RULE, None, seen).about(Subject::Name(unstated.text)).with_evidence(evidence));
 }
 
 #[cfg(test)]
 mod tests {
-    use trajlint_model::{Blame, Outcome};
+    use trajlint_model::Blame;
 
     use crate::testing::Script;
 
     #[test]
     fn fires_unless_the_task_names_it() {
-        let judged = |task| {
-            Script::new(task)
-                .edit("pool.py", "a", "b")
-                .verdict(Outcome::Failed, "ImportError: cannot import name 'drain'")
-        };
+        let judged =
+            |task| Script::new(task).edit("pool.py", "a", "b").failed("ImportError: cannot import name 'drain'");
         judged("Let the pool empty itself").fires("unstated-requirement", 0);
-        assert_eq!(judged("Let the pool empty itself").analyse_with_previews().diagnoses()[0].blame, Blame::Task);
+        assert_eq!(judged("Let the pool empty itself").analyse().diagnoses()[0].blame, Blame::Task);
         judged("Add drain()").silent("unstated-requirement");
     }
 }

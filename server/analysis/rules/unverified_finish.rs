@@ -1,7 +1,7 @@
 use trajlint_model::{Severity, StepId};
 
-use super::after_failure::is_comment;
 use super::{Finding, Rule, Subject, Wording};
+use crate::code::is_comment;
 use crate::context::Context;
 use crate::facts::{Action, Edit};
 use crate::phrases::code;

@@ -2,7 +2,7 @@ use trajlint_model::{Evidence, Severity};
 
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Failure, TestReport, ends_of, short_name};
+use crate::facts::{Failure, FailureKind, TestReport, ends_of, short_name};
 use crate::phrases::{code, counted, words};
 use crate::taxonomy;
 
@@ -21,15 +21,27 @@ pub static RULE: Rule = Rule {
 };
 
 enum VerifierFault {
-    NoRunner { line: String },
-    CrashedOnLoading { line: String },
-    UnrelatedTest { name: String, solved: usize },
+    /// `download` is the error that kept the runner from being installed.
+    NoRunner {
+        line: String,
+        download: Option<String>,
+    },
+    CrashedOnLoading {
+        line: String,
+    },
+    UnrelatedTest {
+        name: String,
+        solved: usize,
+    },
 }
 
 impl Wording for VerifierFault {
     fn headline(&self) -> String {
         match self {
-            Self::NoRunner { line } => format!("no test ran, because the verifier stopped at {}", code(line)),
+            Self::NoRunner { download: Some(error), .. } => {
+                format!("no test ran, because a download of the verifier's failed with {}", code(error))
+            }
+            Self::NoRunner { line, .. } => format!("no test ran, because the verifier stopped at {}", code(line)),
             Self::CrashedOnLoading { line } => {
                 format!("no test ran, because the test file itself crashed with {}", code(line))
             }
@@ -40,13 +52,20 @@ impl Wording for VerifierFault {
     }
 
     fn detail(&self) -> Option<String> {
-        let Self::UnrelatedTest { solved, .. } = self else { return None };
-        Some(format!("the task's own {} passed", counted(*solved, "test")))
+        match self {
+            Self::NoRunner { line, download: Some(_) } => Some(format!("it then stopped at {}", code(line))),
+            Self::UnrelatedTest { solved, .. } => Some(format!("the task's own {} passed", counted(*solved, "test"))),
+            _ => None,
+        }
     }
 
     fn advice(&self) -> String {
         match self {
-            Self::NoRunner { line } | Self::CrashedOnLoading { line } => {
+            Self::NoRunner { download: Some(_), .. } => {
+                "Install the test runner beforehand, or let the verifier reach its host, and score the run again"
+                    .to_owned()
+            }
+            Self::NoRunner { line, .. } | Self::CrashedOnLoading { line } => {
                 format!("Repair {} in the verifier and score the run again", code(line))
             }
             Self::UnrelatedTest { name, .. } => {
@@ -67,7 +86,9 @@ fn never_ran(context: &Context) -> Option<Finding> {
     let (seen, line) = match TestReport::parse(&output) {
         None if context.run.verdict.tests.is_empty() => {
             let line = output.lines().rev().take(12).find(|line| lacks_runner(line))?.trim().to_owned();
-            (VerifierFault::NoRunner { line: line.clone() }, line)
+            let mut before = output.lines().rev().take(24).filter_map(Failure::find);
+            let download = before.find(|failure| failure.kind == FailureKind::Network).map(|failure| failure.line);
+            (VerifierFault::NoRunner { line: line.clone(), download: download.clone() }, download.unwrap_or(line))
         }
         Some(report) if report.passed == 0 && output.contains("ERROR collecting") => {
             let line = Failure::find(&output).filter(|failure| is_the_tests_own(context, failure))?.line;
@@ -137,5 +158,8 @@ mod tests {
         judged("test.sh: line 9: pytest: command not found").fires("verifier-fault", 0);
         judged("test.sh: line 9: mytool: command not found").silent("verifier-fault");
         judged(FAILING).silent("verifier-fault");
+        let offline =
+            judged("curl: (7) Failed to connect to example.org port 443\ntest.sh: line 9: uvx: command not found");
+        assert!(offline.analyse().diagnoses()[0].headline.contains("failed with `curl: (7)"));
     }
 }

@@ -1,9 +1,10 @@
 use rustc_hash::FxHashSet;
 use trajlint_model::{Severity, StepId};
 
-use super::after_failure::{self, NetChange, Reaction, is_comment};
+use super::after_failure::{self, NetChange, Reaction};
 use super::{Finding, Rule, Subject, Wording};
 use crate::code::defined_on;
+use crate::code::is_comment;
 use crate::context::Context;
 use crate::facts::{Check, Failure, FailureKind, Role};
 use crate::incidents::{Setback, own_name};

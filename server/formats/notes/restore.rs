@@ -72,6 +72,7 @@ fn verdict(note: Node) -> Verdict {
         expected_answer: note.get("expected_answer").text(),
         expected_calls: note.has("checks_calls").then(|| note.get("expected_calls").items().map(call).collect()),
         expected_outputs: note.get("expected_outputs").items().map(Node::text).collect(),
+        reference: None,
     }
 }
 

@@ -22,6 +22,12 @@ impl Inspector<'_> {
         if let Some(reaction) = reaction {
             judgement += &format!("The user then said:\n{}", self.tagged("user", &reaction.text.decode(), limit / 5));
         }
+        if let Some(reference) = self.analysis.reference() {
+            let text = self.remark(&format!("{}\n{}", reference.fix.decode(), reference.test_patch.decode()));
+            let heading =
+                format!("The changes of {} and its tests, which the agent could not see:", reference.kind.name());
+            judgement += &format!("{heading}\n{}", self.tagged("reference", &text, limit / 3));
+        }
         let task = self.request().map_or("(not recorded)".into(), |index| run.prompts[index].text.decode());
         let task = defuse(&task);
         // What is wanted stands at the start of a request; harnesses put their standing orders after it.

@@ -1,7 +1,7 @@
 //! Keeping trace text from posing as anything else: no escape codes, and none of the tags that fence it.
 
 /// Every tag that a prompt uses.
-const TAGS: [&str; 8] = ["trace", "step", "task", "verifier", "user", "notes", "lookup", "report"];
+const TAGS: [&str; 9] = ["trace", "step", "task", "verifier", "reference", "user", "notes", "lookup", "report"];
 
 /// Stands for the `<` of one of [`TAGS`] inside trace text.
 pub const DEFUSED_BRACKET: char = '‹';

@@ -50,7 +50,11 @@ pub async fn set(server: &Arc<Server>, Params { target, outcome, test_output }: 
     let read = move |view: View| {
         let text = |path: &std::path::Path| read_file(path).with_context(|| path.display().to_string());
         let test_output = test_output.map(|path| text(&path).map(|text| (path, text))).transpose()?;
-        let overrides = (outcome.is_some() || test_output.is_some()).then_some(Overrides { outcome, test_output });
+        let overrides = (outcome.is_some() || test_output.is_some()).then_some(Overrides {
+            outcome,
+            test_output,
+            ..Overrides::default()
+        });
         Ok((view.snapshot().path.clone(), view.index, overrides))
     };
     let (path, run, overrides) = server.with_run(&target, read).await?;

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use lsp_types::MessageType;
-use trajlint_model::Trace;
-use trajlint_project::{Project, read_file};
+use trajlint_model::{Outcome, Trace};
+use trajlint_project::{Project, References, read_file};
 
 use super::watch::Stamps;
 use super::{Log, Reading, Told, Unread};
@@ -91,8 +91,11 @@ impl Server {
         let loaded = text.and_then(|text| project.load_noting(path, text, &|other| lock(stamps).add(other)));
         let mut trace =
             loaded.map_err(|error| Unread { is_no_trace: error.is_no_trace(), message: error.to_string() })?;
-        self.report_settings(settings_error);
         take_their_word(&job.told, &mut trace);
+        let reference_error =
+            add_reference(&project, &folder, &options.plugin.settings.reference, &mut trace, stamps).err();
+        let settings_error = settings_error.map(|error| format!("Using the default settings: {error}"));
+        self.report_settings(settings_error.or(reference_error.map(|error| format!("trajlint.reference: {error:#}"))));
 
         let is_current = || lock(&self.logs).by_path.get(path).is_some_and(|log| log.rewritten <= job.revision);
         let analyses =
@@ -104,7 +107,7 @@ impl Server {
     fn report_settings(&self, error: Option<String>) {
         let known = std::mem::replace(&mut lock(&self.logs).settings_error, error.clone());
         if let Some(error) = error.filter(|error| known.as_ref() != Some(error)) {
-            self.editor.show_message(MessageType::WARNING, &format!("Using the default settings: {error}"));
+            self.editor.show_message(MessageType::WARNING, &error);
         }
     }
 }
@@ -117,6 +120,22 @@ fn take_their_word(told: &Told, trace: &mut Trace) {
         runs[index] = trace.runs.remove(0);
     }
     trace.runs = runs;
+}
+
+fn add_reference(
+    project: &Project,
+    folder: &Path,
+    setting: &Path,
+    trace: &mut Trace,
+    stamps: &Mutex<Stamps>,
+) -> anyhow::Result<()> {
+    if setting.as_os_str().is_empty() || trace.runs.iter().all(|run| run.verdict.outcome != Outcome::Failed) {
+        return Ok(());
+    }
+    let path = folder.join(setting);
+    lock(stamps).add(&path);
+    References::open(project, &[path])?.attach(trace);
+    Ok(())
 }
 
 fn bug() -> Unread {

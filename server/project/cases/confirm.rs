@@ -14,7 +14,7 @@ impl Cases<'_> {
     /// Stores the verdict that `analysis` shows, changed as `choice` says, in place of any earlier one on that failure.
     /// From then on [`crate::Project::analyse`] shows it.
     pub fn confirm(&self, trace: &Trace, analysis: &Analysis, choice: &Choice) -> Result<Case> {
-        let mut diagnosis = choice.diagnosis(analysis)?;
+        let mut diagnosis = without_reference(choice, analysis)?;
         let store = Store::open()?;
         let writer = store.writer()?;
         let modes = self.accepted_modes(&store)?;
@@ -43,7 +43,8 @@ impl Cases<'_> {
 
     /// Adds the result to the case of the original run. If nobody has confirmed one yet, it is kept until they do.
     pub fn record_rerun(&self, trace: &Trace, analysis: &Analysis, rerun: Rerun) -> Result<Case> {
-        let at_fork = Choice { step: Some(rerun.from), ..Choice::default() }.diagnosis(analysis)?;
+        let at_fork =
+            Choice { step: Some(rerun.from), ..Choice::default() }.diagnosis(&analysis.without_reference())?;
         let store = Store::open()?;
         let writer = store.writer()?;
         let mut case = match earlier(&store, analysis, &at_fork)? {
@@ -72,4 +73,15 @@ fn earlier(store: &Store, analysis: &Analysis, diagnosis: &Diagnosis) -> Result<
     let cases = store.filed_under(&Fingerprint::key(analysis.run())).collect::<Result<Vec<_>>>()?;
     let same = cases.into_iter().filter(|case| case.is_about(analysis, diagnosis));
     Ok(same.max_by_key(|case| (!case.is_imported(), case.confirmed.clone())))
+}
+
+/// A case comes back in forks and goes to other people, so it has the step and the mode that were confirmed, and none of
+/// the reference's words.
+fn without_reference(choice: &Choice, analysis: &Analysis) -> Result<Diagnosis> {
+    let shown = choice.diagnosis(analysis)?;
+    if analysis.reference().is_none() {
+        return Ok(shown);
+    }
+    let choice = Choice { step: shown.decisive(), blame: Some(shown.blame), mode: Some(shown.mode), ..choice.clone() };
+    Ok(choice.diagnosis(&analysis.without_reference())?)
 }

@@ -39,6 +39,10 @@ fn reaches_the_failure(problem: &Problem, finding: &Finding) -> bool {
         // What the run delivered before it was cut short may be wrong in itself.
         return context.last_source_edit(problem.steps.clone()).is_none();
     }
+    if finding.mode == &taxonomy::LOOP && context.facts.has_workspace {
+        // An agent that went on to finish has delivered something, which may be wrong for another reason.
+        return !context.has_finished();
+    }
     if finding.mode == &taxonomy::CORRUPTED_OUTPUT {
         // The agent can work around a few corrupted calls.
         let later = || context.facts.calls_in(finding.step.map_or(0, |step| step.0)..problem.steps.end);

@@ -8,7 +8,7 @@ mod service;
 mod team;
 mod workspace;
 
-use trajlint_model::{CallId, Evidence, StepId};
+use trajlint_model::{CallId, Evidence, Link, StepId};
 
 use super::problem::Problem;
 use super::ranker::Signal;
@@ -36,6 +36,8 @@ pub struct Reason {
     pub advice: String,
     pub evidence: Option<Evidence>,
     pub causes: Vec<StepId>,
+    /// Other facts that bear it out. A symptom among them takes the place of the verifier's first failure.
+    pub links: Vec<Link>,
     /// The rule whose finding it is.
     pub rule: Option<&'static str>,
     /// It is a fact in the log that reaches the failure, and not only something that makes the step suspect.
@@ -45,21 +47,27 @@ pub struct Reason {
 impl Reason {
     /// For an edit that nothing more telling is known about. `headline` is given the file's name.
     pub fn of_edit(context: &Context, call: CallId, edit: &Edit, headline: impl FnOnce(&str) -> String) -> Self {
-        let file = context.file_name(edit.file);
-        let advice = format!(
-            "Check what this step writes to {file} against the task's exact words, and try it on an example before going on"
-        );
-        Self::new(&taxonomy::WRONG_APPROACH, headline(&file), advice, context.wrote(call, edit))
+        Self::suspicion(headline(&context.file_name(edit.file)), context.wrote(call, edit))
+    }
+
+    /// A fact that makes a step suspect, and says nothing of what was wrong.
+    pub fn suspicion(headline: String, evidence: Evidence) -> Self {
+        Self::new(&taxonomy::WRONG_APPROACH, headline, String::new(), evidence)
     }
 
     pub fn new(mode: &'static Mode, headline: String, advice: String, evidence: Evidence) -> Self {
+        Self { advice, evidence: Some(evidence), ..Self::bare(mode, headline) }
+    }
+
+    pub fn bare(mode: &'static Mode, headline: String) -> Self {
         Self {
             mode,
             headline,
             detail: String::new(),
-            advice,
-            evidence: Some(evidence),
+            advice: String::new(),
+            evidence: None,
             causes: Vec::new(),
+            links: Vec::new(),
             rule: None,
             is_shown: false,
         }
@@ -79,6 +87,7 @@ impl From<&Finding> for Reason {
             advice: finding.advice(),
             evidence: finding.evidence.first().cloned(),
             causes: finding.causes.clone(),
+            links: Vec::new(),
             rule: Some(finding.rule.id),
             is_shown: finding.shows_failure,
         }

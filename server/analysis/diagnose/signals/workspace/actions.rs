@@ -3,7 +3,6 @@
 use super::{Cues, Reason, Work};
 use crate::facts::{Action, Role, Status};
 use crate::phrases::code;
-use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     let (problem, facts) = (work.problem, work.problem.context.facts);
@@ -43,13 +42,8 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             .filter(|(_, call)| call.actions.iter().any(|action| matches!(action, Action::Change)));
         if let Some((call, _)) = changes.next() {
             let command = code(&problem.context.call_text(call));
-            let advice = format!("Check what {command} produces against the task's exact words before going on");
-            let reason = Reason::new(
-                &taxonomy::WRONG_APPROACH,
-                format!("{command} was the run's first change"),
-                advice,
-                problem.context.did(call, ""),
-            );
+            let reason =
+                Reason::suspicion(format!("{command} was the run's first change"), problem.context.did(call, ""));
             cues.add(call.step, "first-change", 0.5, reason);
         }
         return cues.mark(problem.step_ids().next_back(), "ends-with-nothing-written", 0.5);

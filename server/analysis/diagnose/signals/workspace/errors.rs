@@ -24,7 +24,8 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             Some(_) => ("broke-a-passing-check", 1.5),
             None => ("caused-a-lasting-error", 0.5),
         };
-        cues.add(cause.step, name, prior, Reason { is_shown, ..reason(&context, setback, cause) });
+        cues.mark(cause.step, name, prior);
+        cues.explain(cause.step, || cause.is_shown().then(|| Reason { is_shown, ..reason(&context, setback, cause) }));
     }
     if let Some(setback) = lasting().find(|setback| setback.times > 1 || setback.check.is_some()) {
         cues.mark(setback.first.step, "first-lasting-error", 0.3);

@@ -5,7 +5,7 @@ use trajlint_model::StepId;
 use super::{Cues, Reason, Work};
 use crate::diagnose::lineage::StepShare;
 use crate::phrases::code;
-use crate::taxonomy;
+use crate::sites::does_something;
 
 /// The share of the surviving code from which a step can be said to hold it.
 const SUBSTANTIAL: f32 = 0.2;
@@ -51,20 +51,15 @@ fn reason(work: &Work, step: StepId, share: &StepShare) -> Option<Reason> {
     if context.facts.files[*file].created.is_some() && work.problem.lineage().lines.len() > 12 {
         return None;
     }
-    let (file, shown) = (context.file_name(*file), code(line));
-    let (verb, evidence) = match work.edits.iter().find(|(call, _)| call.step == step) {
-        Some((call, _)) => ("wrote", context.did(*call, line)),
+    let (verb, evidence) = match work.edits.iter().find(|(call, edit)| call.step == step && edit.file == *file) {
+        Some((call, edit)) => (if edit.applied { "wrote" } else { "tried to write" }, context.did(*call, line)),
         None => ("proposed", context.said(step, closest_line(work.prose(step), line)?)),
     };
-    let advice = format!(
-        "Do not rely on {shown} in {file}: find where the failure starts, and cover every case that the task names"
-    );
-    Some(Reason::new(
-        &taxonomy::WRONG_APPROACH,
-        format!("the agent {verb} the change to {file} that the run ended with, {shown}"),
-        advice,
-        evidence,
-    ))
+    // A line of a docstring does not stand for a change.
+    let is_telling = !context.facts.files[*file].is_code() || does_something(line);
+    let shown = if is_telling { format!(", {}", code(line)) } else { String::new() };
+    let file = context.file_name(*file);
+    Some(Reason::suspicion(format!("the agent {verb} the change to {file} that the run ended with{shown}"), evidence))
 }
 
 /// The line of `prose` that shares most words with `line`.

@@ -3,8 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Cues, Reason, Work};
-use crate::phrases::{code, counted};
-use crate::taxonomy;
+use crate::phrases::counted;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     let (context, passing) = (work.problem.context, work.problem.peers.passing);
@@ -17,18 +16,15 @@ pub fn gather(work: &Work, cues: &mut Cues) {
             lines.extend(edit.new.decode().lines().map(|line| line.trim().to_owned()));
         }
     }
-    let Some(right_place) = files.iter().min() else { return };
+    if files.is_empty() {
+        return;
+    }
     let runs = counted(passing.len(), "passing run");
     let is_shared = |name: &str| files.iter().any(|file| file.ends_with(name) || name.ends_with(file));
     if let Some((call, edit)) = work.edits.iter().find(|(_, edit)| !is_shared(&context.facts.files[edit.file].name)) {
         let file = context.file_name(edit.file);
         let headline = format!("the agent changed {file}, which {runs} of this task left alone");
-        let reason = Reason::new(
-            &taxonomy::WRONG_APPROACH,
-            headline,
-            format!("Work in {}, as a passing run did, not in {file}", code(right_place)),
-            context.did(*call, ""),
-        );
+        let reason = Reason::suspicion(headline, context.did(*call, ""));
         cues.add(call.step, "edits-elsewhere", 1.2, reason);
     }
     for (call, edit) in &work.edits {

@@ -6,7 +6,6 @@ use super::{Cues, Reason, Work};
 use crate::facts::Status;
 use crate::phrases::quoted;
 use crate::speech::Act;
-use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     length(work, cues);
@@ -52,17 +51,9 @@ fn decisions(work: &Work, cues: &mut Cues) {
 
 fn decision(work: &Work, step: StepId, sentence: &str) -> Option<Reason> {
     let context = work.problem.context;
-    let (_, next_edit) = work.edits.get(work.edits.partition_point(|(call, _)| call.step < step))?;
-    let file = context.file_name(next_edit.file);
-    let advice = if work.mends {
-        format!(
-            "Before changing {file}, trace the failure to where it starts, and look for other code that needs the change"
-        )
-    } else {
-        format!("Before writing {file}, list what the task demands of it, and check this plan against each point")
-    };
+    let has_later_edit = work.edits.last().is_some_and(|(call, _)| call.step >= step);
     let headline = format!("the agent decided {}", quoted(sentence));
-    Some(Reason::new(&taxonomy::WRONG_APPROACH, headline, advice, context.said(step, sentence)))
+    has_later_edit.then(|| Reason::suspicion(headline, context.said(step, sentence)))
 }
 
 fn explanations(work: &Work, cues: &mut Cues) {
@@ -76,8 +67,7 @@ fn explanations(work: &Work, cues: &mut Cues) {
     }
     let Some((id, sentence)) = last_early else { return };
     let headline = format!("the agent concluded {}", quoted(sentence));
-    let advice = format!("Test the conclusion {} before building on it", quoted(sentence));
-    let reason = Reason::new(&taxonomy::WRONG_APPROACH, headline, advice, work.problem.context.said(id, sentence));
+    let reason = Reason::suspicion(headline, work.problem.context.said(id, sentence));
     cues.add(id, "last-explanation-before-editing", 0.3, reason);
 }
 
@@ -87,8 +77,7 @@ fn retreats(work: &Work, cues: &mut Cues) {
     for id in work.problem.step_ids().skip_while(|&id| context.facts.step(id).status() != Status::Failed).skip(1) {
         let Some(sentence) = work.speech(id).that(Act::Retreats).next() else { continue };
         let headline = format!("after a setback the agent said {}", quoted(sentence));
-        let advice = format!("Do not settle for {}: remove the obstacle, or report it", quoted(sentence));
-        cues.add(id, name, 0.7, Reason::new(&taxonomy::RETREAT, headline, advice, context.said(id, sentence)));
+        cues.add(id, name, 0.7, Reason::suspicion(headline, context.said(id, sentence)));
         name = "retreats-again";
     }
 }

@@ -3,11 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use trajlint_model::StepId;
 
-use super::{Cues, Reason, Work};
-use crate::facts::{Action, Failure, Role, ends_of, paths_in};
-use crate::incidents::{self, Cause, Why};
-use crate::phrases::{code, words};
-use crate::taxonomy;
+use super::{Cues, Work};
+use crate::facts::{Action, Role, ends_of, paths_in};
+use crate::phrases::words;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
     let (context, verdict) = (work.problem.context, &work.problem.context.run.verdict);
@@ -20,30 +18,13 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     let complaints: Vec<_> =
         output.lines().filter(|line| line.starts_with(['E', '>']) || line.contains("Error")).take(200).collect();
 
-    let failure = Failure::find(&ends_of(&verdict.output));
-    let removal = failure.and_then(|it| incidents::removal_behind(context.run, context.facts, context.workspace, &it));
-    if let Some(Cause { call: Some(call), file: Some(file), why: Why::RemovedDefinition { name }, .. }) = removal {
-        let (file, definition) = (context.file_name(file), code(&name));
-        let headline = format!("an edit removed {definition} from {file}, which the tests need");
-        let reason = Reason::new(
-            &taxonomy::BOTCHED_EDIT,
-            headline,
-            format!("Keep {definition} in {file}"),
-            context.did(call, ""),
-        );
-        cues.add(call.step, "removed-what-it-misses", 5.0, reason.shown());
-    }
-
     let mut named = FxHashSet::default();
     for line in &complaints {
         for file in paths_in(line).filter_map(|path| context.facts.files.find(path)).filter(|file| named.insert(*file))
         {
             if let Some((call, edit)) = work.edits.iter().find(|(_, edit)| edit.file == file) {
                 let reason = work.edit_reason(*call, edit, |file| {
-                    format!(
-                        "the agent wrote {file}, which the verifier rejects with {}",
-                        code(line.trim_start_matches(['E', '>']))
-                    )
+                    format!("the agent first wrote {file}, which the verifier's failure names")
                 });
                 cues.add(call.step, "wrote-the-named-file", 0.7, reason);
             }

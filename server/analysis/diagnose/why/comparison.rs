@@ -1,0 +1,265 @@
+//! The run's change beside the reference: which places each touches, and what the hidden tests say.
+
+use std::sync::Arc;
+
+use trajlint_model::{CallId, Evidence, Reference};
+
+use crate::code::function_on;
+use crate::context::Context;
+use crate::facts::{Edit, base_name, is_code_path, short_name};
+use crate::incidents::own_name;
+use crate::knowledge::{holds, text_holds};
+use crate::phrases::code;
+use crate::sites::{self, Site, indentation, is_statement};
+
+const LONGEST_WRITTEN_LINE: usize = 500;
+
+pub struct Comparison {
+    pub reference: Arc<Reference>,
+    /// The sites of the reference's fix.
+    pub fix: Vec<Site>,
+    pub tests: Vec<HiddenTest>,
+}
+
+/// What the hidden tests add to one test, or change in it.
+#[derive(Debug, Default)]
+pub struct HiddenTest {
+    /// Empty for imports, fixtures and data.
+    pub name: String,
+    pub path: String,
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+}
+
+impl Comparison {
+    pub fn new(context: &Context, reference: Arc<Reference>) -> Self {
+        let mut tests = Vec::new();
+        for site in sites::of_diff(&reference.test_patch.decode()) {
+            add_tests(&site, &mut tests);
+        }
+        for file in &reference.test_files {
+            add_tests(
+                &Site { added: file.decode().lines().map(str::to_owned).collect(), ..Site::default() },
+                &mut tests,
+            );
+        }
+        let mut fix = sites::of_diff(&reference.fix.decode());
+        let is_generated = |site: &&Site| site.added.iter().any(|line| line.len() > LONGEST_WRITTEN_LINE);
+        let generated: Vec<_> = fix.iter().filter(is_generated).map(|site| site.path.clone()).collect();
+        fix.retain(|site| !generated.contains(&site.path));
+        fix.iter_mut().for_each(|site| site.look_further_up(context));
+        Self { fix, tests, reference }
+    }
+
+    pub fn task_has(&self, context: &Context, text: &str) -> bool {
+        context.task_has(text) || holds(&self.reference.task.decode(), text)
+    }
+
+    /// The sites of the fix that change behaviour. If none seems to, all that are in code.
+    pub fn main_sites(&self) -> Vec<&Site> {
+        let sites: Vec<_> = self.fix.iter().filter(|site| site.changes_behaviour()).collect();
+        if sites.is_empty() { self.fix.iter().filter(|site| is_code_path(&site.path)).collect() } else { sites }
+    }
+
+    /// "the real fix"
+    pub fn name(&self) -> &'static str {
+        self.reference.kind.name()
+    }
+
+    /// Whether `text` is in a line that the fix removes, and so was there before it.
+    pub fn replaces(&self, text: &str) -> bool {
+        self.fix.iter().flat_map(|site| &site.removed).any(|line| holds(line, text))
+    }
+
+    pub fn changes_test(&self, test: &str) -> bool {
+        self.tests.iter().any(|hidden| hidden.is(test))
+    }
+
+    /// The hidden tests that the verdict lists as failed. If it lists none, those that the run had to make pass.
+    pub fn failed_tests(&self, context: &Context) -> Vec<&HiddenTest> {
+        let listed = context.run.verdict.tests.iter().filter(|test| !test.passed).map(|test| test.name.as_str());
+        let mut names: Vec<_> =
+            listed.chain(context.rejections().iter().filter_map(|it| it.failure.test.as_deref())).take(64).collect();
+        if names.is_empty() {
+            names.extend(self.reference.new_tests.iter().take(64).map(String::as_str));
+        }
+        self.tests.iter().filter(|hidden| names.iter().any(|name| hidden.is(name))).collect()
+    }
+
+    /// The imports that the hidden tests add to the file of the first of `tests`.
+    pub fn imports_of(&self, tests: &[&HiddenTest]) -> HiddenTest {
+        let path = tests.first().map(|test| test.path.clone()).unwrap_or_default();
+        let outside = self.tests.iter().filter(|other| other.name.is_empty() && other.path == path && !path.is_empty());
+        let added = outside.flat_map(|other| &other.added).filter(|line| line.starts_with("from ")).cloned().collect();
+        HiddenTest { path, added, ..HiddenTest::default() }
+    }
+
+    /// The sites of the fix that change behaviour in a function which the run left alone.
+    pub fn untouched<'a>(&'a self, context: &Context<'a>) -> impl Iterator<Item = &'a Site> {
+        let is_beside = |site: &Site| context.delivered().iter().any(|own| own.may_be_beside(site));
+        self.main_sites().into_iter().filter(move |site| !is_beside(site) && !was_edited(context, site))
+    }
+
+    pub fn evidence_in_fix(&self, quote: &str) -> Option<Evidence> {
+        Some(Evidence { step: None, quote: quote.trim().to_owned(), span: self.reference.fix.find(quote.trim())? })
+    }
+
+    pub fn evidence_in_tests(&self, quote: &str) -> Option<Evidence> {
+        let mut texts = [&self.reference.test_patch].into_iter().chain(&self.reference.test_files);
+        Some(Evidence {
+            step: None,
+            quote: quote.trim().to_owned(),
+            span: texts.find_map(|text| text.find(quote.trim()))?,
+        })
+    }
+
+    /// Whether the fix adds this very line.
+    pub fn adds(&self, line: &str) -> bool {
+        self.fix.iter().flat_map(|site| &site.added).any(|added| added.trim() == line)
+    }
+
+    /// The site of the fix that matters most: one that the run left alone, that a failed test names, and that has most
+    /// lines which the run lacks.
+    pub fn chief_site<'a>(&'a self, context: &Context<'a>) -> Option<&'a Site> {
+        let tests = self.failed_tests(context);
+        let rank = |site: &&Site| {
+            let is_tested = tests.iter().any(|test| test.names(site));
+            (
+                is_tested,
+                !site.functions.is_empty(),
+                lacking_lines(context, site).take(12).count() + site.removed.len().min(1),
+            )
+        };
+        let first_best = |sites: Vec<&'a Site>| sites.into_iter().rev().max_by_key(rank);
+        first_best(self.untouched(context).collect()).or_else(|| first_best(self.main_sites()))
+    }
+
+    /// "the real fix adds `x = 1` to `close` in `pool.py`", with the first line that it quotes.
+    pub fn describe(&self, context: &Context, site: &Site) -> (String, Option<Evidence>) {
+        const MOST_LINES: usize = 3;
+        let new: Vec<_> = lacking_lines(context, site).take(MOST_LINES).collect();
+        let is_gone = |line: &&str| sites::does_something(line) && !self.adds(line);
+        let old: Vec<_> = site
+            .removed
+            .iter()
+            .map(|line| line.trim())
+            .filter(is_gone)
+            .take(if new.is_empty() { MOST_LINES } else { 1 })
+            .collect();
+        let listed = |lines: &[&str]| lines.iter().map(|line| code(line)).collect::<Vec<_>>().join(", ");
+        let change = match (&new[..], &old[..]) {
+            ([], []) => "changes".to_owned(),
+            ([], old) => format!("removes {} from", listed(old)),
+            (new, []) => format!("adds {} in", listed(new)),
+            (new, old) => format!("replaces {} with {} in", listed(old), listed(new)),
+        };
+        let quote = new.first().or(old.first()).copied().unwrap_or(&site.path);
+        (format!("{} {change} {}", self.name(), site.place()), self.evidence_in_fix(quote))
+    }
+}
+
+/// The new lines of code of a site of the fix that the run does not have.
+fn lacking_lines<'a>(context: &Context<'a>, site: &'a Site) -> impl Iterator<Item = &'a str> {
+    let own: Vec<_> =
+        context.delivered().iter().filter(|own| own.may_be_beside(site)).flat_map(Site::new_code).take(2000).collect();
+    site.new_code().filter(move |line| sites::does_something(line) && !own.contains(line))
+}
+
+/// Whether an edit quotes a line that `site` replaces. With no patch, the files' histories may have lost track of it.
+pub fn was_edited(context: &Context, site: &Site) -> bool {
+    let lines: Vec<_> = site.removed.iter().map(|line| line.trim()).filter(|line| line.len() > 8).take(8).collect();
+    let mut edits = context.applied_edits().filter(|(_, edit)| site.is_in_file(&context.facts.files[edit.file].name));
+    let replaces = |edit: &Edit, line: &str| edit.old.decode().contains(line) && !edit.new.decode().contains(line);
+    context.facts.patch.is_none() && edits.any(|(_, edit)| lines.iter().any(|line| replaces(edit, line)))
+}
+
+/// The first call that showed the agent a line of `site`, with that line.
+pub fn sighting<'a>(context: &Context, site: &'a Site) -> Option<(CallId, &'a str)> {
+    let shows = |id: CallId, line: &str| {
+        let (call, name) = (context.run.call(id), base_name(&site.path));
+        let Some(result) = &call.result else { return false };
+        // Another file may have the same line.
+        text_holds(&result.output, line)
+            && (call.input.stored().contains(name) || result.output.stored().contains(name))
+    };
+    telling_lines(site)
+        .into_iter()
+        .find_map(|line| Some((context.facts.calls().find(|(id, _)| shows(*id, line))?.0, line)))
+}
+
+/// The lines by which the place of `site` is known in an output, the nearest first.
+pub fn telling_lines(site: &Site) -> Vec<&str> {
+    const TELLING_LENGTH: usize = 16;
+    let near = site.removed.iter().take(3).chain(site.above.iter().rev().take(3)).chain(site.below.iter().take(3));
+    near.map(|line| line.trim()).filter(|line| line.len() >= TELLING_LENGTH).take(5).collect()
+}
+
+/// Files each line of `site` under the test that it is in. A decorator belongs to the test below it.
+fn add_tests(site: &Site, tests: &mut Vec<HiddenTest>) {
+    let is_test = |name: &&str| name.to_lowercase().starts_with("test");
+    let enclosing = site.functions.iter().map(String::as_str).rfind(is_test);
+    let below = || site.below.iter().filter_map(|line| function_on(line)).find(is_test);
+    let is_in_decorator = site
+        .above
+        .iter()
+        .rev()
+        .take_while(|line| function_on(line).is_none())
+        .any(|line| line.trim_start().starts_with('@'));
+    let mut current = HiddenTest {
+        name: below().filter(|_| is_in_decorator).or(enclosing).unwrap_or_default().to_owned(),
+        path: site.path.clone(),
+        removed: site.removed.clone(),
+        ..HiddenTest::default()
+    };
+    let mut depth = None;
+    for line in &site.added {
+        let opened = function_on(line).filter(is_test);
+        let is_outside = is_statement(line)
+            && depth.is_some_and(|depth| indentation(line) <= depth)
+            && !line.trim_start().starts_with(')');
+        if is_outside || (opened.is_some() && !current.name.is_empty() && opened != Some(&current.name)) {
+            let next = HiddenTest { path: site.path.clone(), ..HiddenTest::default() };
+            tests.push(std::mem::replace(&mut current, next));
+            depth = None;
+        }
+        if let Some(name) = opened {
+            name.clone_into(&mut current.name);
+            depth = Some(indentation(line));
+        }
+        current.added.push(line.clone());
+    }
+    tests.push(current);
+}
+
+impl HiddenTest {
+    /// Some runners call a test by the first line of its docstring.
+    fn is(&self, test: &str) -> bool {
+        let by_docstring =
+            || short_name(test).contains(' ') && self.added.iter().any(|line| line.contains(short_name(test)));
+        !self.name.is_empty() && (self.name == own_name(test) || by_docstring())
+    }
+
+    /// Whether it uses the function that `site` is in.
+    pub fn names(&self, site: &Site) -> bool {
+        let name = site.functions.first().filter(|name| name.len() > 3 && !name.starts_with("__"));
+        name.is_some_and(|name| self.added.iter().any(|line| holds(line, name)))
+    }
+
+    /// Its lines that compare or expect something, each with those that continue it.
+    pub fn assertions(lines: &[String]) -> Vec<String> {
+        let (mut assertions, mut open) = (Vec::<String>::new(), 0_isize);
+        for line in lines.iter().map(|line| line.trim()) {
+            let (_, bare) = crate::code::literals(line);
+            match assertions.last_mut() {
+                Some(last) if open > 0 => last.extend([" ", line]),
+                _ if ["assert", "expect(", "raises", " == "].iter().any(|word| bare.contains(word)) => {
+                    assertions.push(line.to_owned())
+                }
+                _ => continue,
+            }
+            open = open.max(0) + bare.matches(['(', '[', '{']).count() as isize
+                - bare.matches([')', ']', '}']).count() as isize;
+        }
+        assertions
+    }
+}
