@@ -30,8 +30,8 @@ pub fn new_wording(context: &Context, comparison: &Comparison, test: &HiddenTest
         Some((part, *line))
     });
     let (text, line) = shared.take(MOST_CANDIDATES).find(|(part, _)| is_unheard_of(context, comparison, part))?;
-    let what = format!("the exact text {}, which neither the task nor anything that the agent read gives", code(&text));
-    Some(Demand::new(what, &text, line))
+    let what = format!("the exact text {}, which neither the task nor anything that the agent read gives", code(text));
+    Some(Demand::new(what, text, line))
 }
 
 /// Each run of four words.

@@ -24,7 +24,7 @@ pub fn find(problem: &Problem) -> Option<Answer> {
     let place = changed_place(context)?;
     let name = code(short_name(&first.name));
     let others =
-        (broken.len() > 1).then(|| format!(" and {}", counted(broken.len() - 1, "other test"))).unwrap_or_default();
+        if broken.len() > 1 { format!(" and {}", counted(broken.len() - 1, "other test")) } else { String::new() };
     let headline = format!("{name}{others} passed before the run, and failed after its change to {place}");
     let advice = format!("Run {name} before and after changing {place}, and keep it passing as it is");
     // When nothing passes, the tests may not have started at all.
