@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 use trajlint_model::CallId;
 
-use super::SourceFile;
 use super::matching::{self, Known, has_substance, key};
+use super::{LONG_LINE, SourceFile};
 use crate::workspace::{Change, Extent, History, LineId};
 
 /// So many of the latest changes are looked for on their own.
@@ -26,7 +26,7 @@ pub fn authors(file: &SourceFile, history: &History) -> Vec<Option<CallId>> {
 /// For each line of `file`, the one of `slots` that it is.
 fn find(file: &SourceFile, history: &History, slots: &[Option<LineId>], is_whole: bool) -> Vec<Option<LineId>> {
     let known: Vec<_> = slots.iter().map(|slot| slot.map(|id| Known::of(history.line(id)))).collect();
-    matching::origins(&known, &file.keys, is_whole).into_iter().map(|origin| slots[origin?]).collect()
+    matching::origins(&known, file, is_whole).into_iter().map(|origin| slots[origin?]).collect()
 }
 
 /// Lines that the run took out again may be back, and those that a formatter changed have lost their author in the
@@ -35,11 +35,14 @@ fn find_earlier_lines(file: &SourceFile, history: &History, lines: &mut [Option<
     let is_written = |line: &Option<LineId>| line.is_some_and(|id| history.line(id).author.is_some());
     let found = lines.iter().flatten().map(|&id| history.line(id));
     let found: FxHashSet<_> = found.map(|line| (line.author, key(&line.text))).collect();
-    let is_missing = |&id: &LineId| {
-        let line = history.line(id);
-        has_substance(&line.text) && !found.contains(&(line.author, key(&line.text)))
+    // Looking for a change takes a pass over the file, and most are not there.
+    let may_be_back = |change: &&Change| {
+        let added = change.added.iter().map(|&id| history.line(id)).filter(|line| has_substance(&line.text));
+        let missing = added.map(|line| (line.author, key(&line.text))).filter(|line| !found.contains(line));
+        let (there, gone): (Vec<_>, Vec<_>) = missing.map(|(_, key)| key).partition(|key| file.spelled.holds(key));
+        there.iter().any(|key| gone.is_empty() || key.len() >= LONG_LINE)
     };
-    let changes = history.changes().iter().rev().filter(|change| change.added.iter().any(is_missing));
+    let changes = history.changes().iter().rev().filter(may_be_back);
     for change in changes.take(MOST_CHANGES) {
         if lines.iter().all(is_written) {
             return;

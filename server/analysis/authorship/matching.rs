@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::reflow;
+use super::{SourceFile, reflow};
 use crate::workspace::{Line, align};
 
 /// Less text than this stands in a file once by chance.
@@ -30,19 +30,22 @@ impl Known {
 /// A line without what formatters change: white space, the kind of quotes, a comma or semicolon at the end.
 pub fn key(line: &str) -> String {
     let line = line.trim_end().trim_end_matches([',', ';']);
-    line.chars().filter(|c| !c.is_whitespace()).map(|c| if c == '\'' { '"' } else { c }).collect()
+    let mut key = String::with_capacity(line.len());
+    key.extend(line.split_ascii_whitespace());
+    if key.contains('\'') { key.replace('\'', "\"") } else { key }
 }
 
 pub fn has_substance(line: &str) -> bool {
     line.contains(char::is_alphanumeric)
 }
 
-/// For each of `keys`, its index in `known`, where `None` stands for lines that the log does not show.
-pub fn origins(known: &[Option<Known>], keys: &[String], is_whole: bool) -> Vec<Option<usize>> {
+/// For each line of `file`, its index in `known`, where `None` stands for lines that the log does not show.
+pub fn origins(known: &[Option<Known>], file: &SourceFile, is_whole: bool) -> Vec<Option<usize>> {
+    let keys = &file.keys;
     let mut matching = Matching { known, keys, origins: vec![None; keys.len()], is_taken: vec![false; known.len()] };
     matching.align(0..known.len(), 0..keys.len(), is_whole);
     matching.place_fragments();
-    reflow::pair_wrapped_lines(&mut matching);
+    reflow::pair_wrapped_lines(&mut matching, &file.spelled);
     matching.spread();
     matching.fill_gaps();
     matching.origins
@@ -50,7 +53,7 @@ pub fn origins(known: &[Option<Known>], keys: &[String], is_whole: bool) -> Vec<
 
 pub struct Matching<'a> {
     pub known: &'a [Option<Known>],
-    pub keys: &'a [String],
+    keys: &'a [String],
     origins: Vec<Option<usize>>,
     is_taken: Vec<bool>,
 }

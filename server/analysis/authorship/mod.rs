@@ -30,6 +30,7 @@ pub struct SourceFile<'a> {
     pub name: String,
     pub lines: Vec<&'a str>,
     keys: Vec<String>,
+    spelled: reflow::Spelled,
 }
 
 /// That a call wrote one line.
@@ -48,7 +49,8 @@ pub type ReadFile<'a> = &'a dyn Fn(&str) -> Option<String>;
 impl<'a> SourceFile<'a> {
     pub fn new(path: String, name: String, text: &'a str) -> Self {
         let lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().collect();
-        Self { path, name, keys: lines.iter().map(|line| matching::key(line)).collect(), lines }
+        let keys: Vec<_> = lines.iter().map(|line| matching::key(line)).collect();
+        Self { path, name, spelled: reflow::Spelled::of(&keys), keys, lines }
     }
 
     pub fn base_name(&self) -> &str {
@@ -69,7 +71,7 @@ impl<'a> SourceFile<'a> {
             }
         }
         let own_histories: Vec<_> = own.iter().map(|&file| history(file)).collect();
-        for file in moved::origins(self, facts).into_iter().filter(|file| !own.contains(file)) {
+        for file in moved::origins(self, facts, &claims).into_iter().filter(|file| !own.contains(file)) {
             let still_there = read(&facts.files[file].name).unwrap_or_default();
             let authors = moved::authors(self, history(file), &still_there, &own_histories);
             for (claim, call) in claims.iter_mut().zip(authors) {
