@@ -83,6 +83,26 @@ fn a_log_from_another_machine_is_matched_by_the_path_in_the_project() {
 }
 
 #[test]
+fn a_patch_in_a_rollout_is_followed_into_a_renamed_file() {
+    let sandbox = Sandbox::new();
+    let added: String = TOTAL.lines().map(|line| format!("+{line}\n")).collect();
+    let patch = format!("*** Begin Patch\n*** Add File: cart.py\n{added}*** End Patch\n");
+    let item = |payload| json!({"type": "response_item", "payload": payload});
+    let records = [
+        json!({"type": "session_meta", "payload": {"id": "t1", "cwd": sandbox.project(), "git": {"branch": "sums"}}}),
+        item(json!({"type": "custom_tool_call", "call_id": "1", "name": "apply_patch", "input": patch})),
+        item(
+            json!({"type": "custom_tool_call_output", "call_id": "1", "output": "Success. Updated the following files:\nA cart.py\n"}),
+        ),
+    ];
+    sandbox.write(sandbox.home().join(".codex/sessions/rollout.jsonl"), records.map(|it| format!("{it}\n")).concat());
+    sandbox.write("sums.py", TOTAL);
+    assert_eq!(blame(&sandbox, &["sums.py", "-L4"]), ["4:rollout:1"]);
+    let card = sandbox.run(&["blame", "sums.py", "-L4"]).stdout;
+    assert!(card.contains(", sums)\nStep 1: apply_patch to `cart.py`, from where it was moved"), "{card}");
+}
+
+#[test]
 fn what_a_subagent_wrote_is_found_in_its_own_file() {
     for name in ["main/subagents/agent-a1.jsonl", "agent-a1.jsonl"] {
         let sandbox = Sandbox::new();

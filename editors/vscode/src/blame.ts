@@ -14,7 +14,7 @@ export async function blameLine(server: Server): Promise<void> {
   const blame = await vscode.window.withProgress(progress, () => server.client.sendRequest(requests.blame, params));
   if (!blame) return void vscode.window.showInformationMessage("No log shows an agent writing this line.");
 
-  await server.show(blame.location, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: true });
+  await server.show(blame.location, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
   await vscode.window.showTextDocument(document, { viewColumn });
   showHover(document, line, blame.markdown);
 }
