@@ -4,6 +4,8 @@ local server = require('trajlint.server')
 
 local M = {}
 
+local TITLE_WIDTH = 48
+
 --- The run under the cursor. On the first character the user has chosen none yet.
 ---@return trajlint.Target
 function M.target()
@@ -43,7 +45,7 @@ local function describe(run)
   add(run.incidents > 0 and ('%d incident%s'):format(run.incidents, run.incidents == 1 and '' or 's'))
   add(run.cost)
   local verdict = run.severity ~= vim.NIL and ' | ' .. run.verdict or ''
-  return ('%s | %s%s'):format(run.title, table.concat(details, ', '), verdict)
+  return ('%s | %s%s'):format(vim.fn.strcharpart(run.title, 0, TITLE_WIDTH), table.concat(details, ', '), verdict)
 end
 
 ---@param runs trajlint.Run[]
