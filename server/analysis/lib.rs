@@ -39,7 +39,7 @@ pub use diagnose::{Peers, ranker};
 use facts::{Facts, FileKey};
 use incidents::Incidents;
 use knowledge::Hindsight;
-pub use query::{Assessment, Incident, Node, NodeKind, Part, Place, Stage, StepKind, Summary};
+pub use query::{Assessment, FailedTest, Incident, Node, NodeKind, Part, Place, Stage, StepKind, Summary};
 pub use rules::Finding;
 use rules::Rule;
 use workspace::{History, Workspace};
@@ -75,6 +75,7 @@ pub struct Analysis {
     diagnoses: Vec<Diagnosis>,
     /// They take the place of the causes that were traced in the log.
     proved_causes: Vec<query::ProvedCause>,
+    comments: query::Comments,
     /// What its diagnoses were made with.
     reference: Option<Arc<Reference>>,
 }
@@ -129,7 +130,8 @@ impl Analysis {
             settings: settings.clone(),
         };
         let reference = run.verdict.reference.clone();
-        Self { run, shared: Arc::new(shared), diagnoses: Vec::new(), proved_causes: Vec::new(), reference }
+        let comments = query::Comments::default();
+        Self { run, shared: Arc::new(shared), diagnoses: Vec::new(), proved_causes: Vec::new(), comments, reference }
             .with_peers(&Peers::default())
     }
 
@@ -155,6 +157,7 @@ impl Analysis {
         }
         // A model may have been shown it. What a person confirms or a replay proves is made without it.
         analysis.diagnoses.retain(|diagnosis| !matches!(diagnosis.origin, Origin::Model { .. }));
+        analysis.comments = query::Comments::default();
         analysis.with_peers(&Peers::default())
     }
 

@@ -3,6 +3,7 @@
 //! Nothing here knows a trace format, and nothing does I/O.
 
 pub mod bits;
+mod comment;
 mod diagnosis;
 mod escape;
 mod finding;
@@ -15,6 +16,7 @@ mod text;
 mod trace;
 mod verdict;
 
+pub use comment::{Comment, Proposal, ProposedEdit};
 pub use diagnosis::{Basis, Blame, Candidate, Category, Diagnosis, Explanation, Link, LinkRole, Origin};
 pub use escape::unescape;
 pub use finding::{Evidence, IncidentKind, Severity, Subject};

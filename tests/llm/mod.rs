@@ -1,6 +1,7 @@
 //! `trajlint investigate` and `trajlint mcp`.
 
 mod cost;
+mod coverage;
 mod errors;
 mod layout;
 pub mod mcp;

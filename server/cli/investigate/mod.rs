@@ -36,11 +36,14 @@ pub struct Args {
     /// How many runs to investigate at a time
     #[arg(long, short, default_value = "4")]
     jobs: NonZeroUsize,
-    /// Leave stages out, for comparison
+    /// Use the pipeline of three to seven requests, in place of one
+    #[arg(long)]
+    deep: bool,
+    /// Leave stages of --deep out, for comparison
     #[arg(long, value_name = "STAGE", value_delimiter = ',', value_parser = optional_stage())]
     skip: Vec<Stage>,
     /// Ask once with the whole trace, for comparison
-    #[arg(long, conflicts_with = "skip")]
+    #[arg(long, conflicts_with_all = ["skip", "deep"])]
     single_prompt: bool,
     #[command(flatten)]
     model: ModelChoice,
@@ -54,7 +57,11 @@ fn optional_stage() -> impl TypedValueParser<Value = Stage> {
 pub fn run(args: Args) -> Result<ExitCode> {
     let project = input::project()?;
     let (batch, config) = (Batch::new(&args.runs, &project)?, args.model.over(&project.config.model)?);
-    let method = Method { single_prompt: args.single_prompt, skipped: args.skip.iter().copied().collect() };
+    let method = Method {
+        deep: args.deep || !args.skip.is_empty(),
+        single_prompt: args.single_prompt,
+        skipped: args.skip.iter().copied().collect(),
+    };
     let is_one_file = matches!(&batch.inputs[..], [input] if input.folder.is_none());
     let failed_run = |trace: &Trace, index: usize| {
         let (analysis, is_singled_out) =

@@ -51,6 +51,11 @@ impl Budget {
         self.of(share.trace).min(self.free().saturating_sub(crate::tokens::estimate(brief)))
     }
 
+    /// The most that a prompt may have in all.
+    pub fn room(&self) -> usize {
+        self.room.max(SMALLEST_ROOM)
+    }
+
     /// For each piece of notes.
     pub fn notes(&self) -> usize {
         (self.room / 16).min(350)
@@ -61,6 +66,6 @@ impl Budget {
     }
 
     fn free(&self) -> usize {
-        self.room.max(SMALLEST_ROOM) - OVERHEAD
+        self.room() - OVERHEAD
     }
 }

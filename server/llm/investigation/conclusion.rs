@@ -14,20 +14,21 @@ impl Investigation<'_> {
         let check = |mut report: Report| {
             let backers = suspects.iter().filter(|suspect| Some(suspect.step.number()) == report.step()).count();
             suspects.iter().rev().for_each(|suspect| report.add_runner_up(suspect.step.number()));
-            let answer = Answer { model: asker.model.name().to_owned(), corroborated: backers > 1, report };
+            let mut answer = Answer::new(asker.model.name(), report);
+            answer.corroborated = backers > 1;
             answer.diagnosis(self.inspector.analysis, &self.inspector.scope).map(|_| answer)
         };
         let stage = if cross_examines { Stage::CrossExamination } else { Stage::Report };
         self.ask(asker, stage, |budget| self.conclusion_prompt(budget, examined), check).await
     }
 
-    /// The offline verdict is right about as often as a reading, so it gets a hearing when it has evidence to show.
+    /// The offline verdict gets a hearing when it has evidence to show, though not as a reading.
     fn lead(&self) -> Option<Suspect> {
         let mut diagnoses = self.inspector.analysis.diagnoses().iter().filter(|_| self.method.has(Stage::Leads));
         let diagnosis = diagnoses.find(|diagnosis| diagnosis.episode == self.inspector.scope.episode)?;
         let step = diagnosis.decisive().filter(|step| self.inspector.scope.steps.contains(&step.0))?;
         let evidence = format!("{} {}", diagnosis.explanation.cause, diagnosis.explanation.mechanism);
-        (!diagnosis.is_unclear()).then_some(Suspect { step, evidence, related: Vec::new() })
+        (!diagnosis.is_unclear()).then_some(Suspect { step, evidence, related: Vec::new(), is_lead: true })
     }
 
     pub(super) fn conclusion_prompt(&self, budget: &Budget, suspects: &[Suspect]) -> Prompt {
@@ -44,7 +45,8 @@ impl Investigation<'_> {
         let brief = inspector.brief(budget.brief(Share::CONCLUSION));
         let trace = inspector.fold_by(0..inspector.scope.steps.end, budget.trace(Share::CONCLUSION, &brief), weigh);
         let findings = suspects.iter().map(|suspect| {
-            format!("A reading chose step {}:\n{}", suspect.step, inspector.notes(&suspect.evidence, budget.notes()))
+            let source = if suspect.is_lead { "An unproven lead from rules points to" } else { "A reading chose" };
+            format!("{source} step {}:\n{}", suspect.step, inspector.notes(&suspect.evidence, budget.notes()))
         });
         let question = match suspects.len() {
             0 => include_str!("../prompts/single.md"),

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Method {
-    /// One request with the whole trace and no offline leads, in place of the pipeline.
+    /// The pipeline of several requests, in place of one.
+    pub deep: bool,
+    /// One request with the whole trace and no offline leads, for comparison.
     pub single_prompt: bool,
-    /// Some of [`Stage::OPTIONAL`].
+    /// Those of [`Stage::OPTIONAL`] that the pipeline leaves out.
     pub skipped: BTreeSet<Stage>,
 }
 

@@ -1,10 +1,13 @@
-//! The pipeline: a prior, a reading of the folded trace, a second candidate from the run's structure, and a report
-//! that cross-examines the two when they differ.
+//! Asking about a run. By default that is one request (`direct`).
+//!
+//! The deep pipeline is a prior, a reading of the folded trace, a second candidate from the run's structure, and a
+//! report that cross-examines the two when they differ.
 //!
 //! Each request stands alone and carries only the notes of the earlier ones, so the trace is paid for once.
 
 mod budget;
 mod conclusion;
+mod direct;
 mod method;
 mod probe;
 mod reading;
@@ -14,9 +17,11 @@ use serde::de::DeserializeOwned;
 use trajlint_analysis::Analysis;
 use trajlint_model::StepId;
 
-use crate::answer::{self, step_id};
-use crate::{Answer, Error, Inspector, Model, ModelConfig, Prompt, Report, tokens};
+use crate::answer::{self, Words, step_id};
+use crate::{Answer, Error, Inspector, Model, ModelConfig, Prompt, Question, Reply, Report, tokens};
 use budget::{Budget, Share};
+pub use direct::MOST_TOKENS;
+use direct::Turn;
 pub use method::{Method, Progress, Stage};
 
 pub struct Investigation<'a> {
@@ -35,6 +40,8 @@ struct Suspect {
     step: StepId,
     evidence: String,
     related: Vec<StepId>,
+    /// It is the offline diagnosis, and no reading.
+    is_lead: bool,
 }
 
 /// The model, and who is told how it is going.
@@ -47,7 +54,12 @@ struct Asker<'a> {
 impl<'a> Investigation<'a> {
     /// `analysis` is the offline one, of a run with at least one step.
     pub fn new(analysis: &'a Analysis, method: &'a Method) -> Self {
-        let (inspector, is_team) = (Inspector::new(analysis), crate::view::is_team(analysis.run()));
+        Self::through(Inspector::new(analysis), method)
+    }
+
+    /// Of the failure or the step that `inspector` is turned to.
+    pub fn through(inspector: Inspector<'a>, method: &'a Method) -> Self {
+        let is_team = crate::view::is_team(inspector.analysis.run());
         Self { size: tokens::estimate(&inspector.whole()), inspector, method, is_team, precedents: String::new() }
     }
 
@@ -65,6 +77,9 @@ impl<'a> Investigation<'a> {
         if self.method.single_prompt {
             return self.conclude(asker, &[]).await;
         }
+        if !self.method.deep {
+            return self.diagnose_directly(asker).await;
+        }
         let hypothesis = match self.wants_prior() {
             true => asker.optional(Stage::Prior, self.prior(asker).await)?,
             false => None,
@@ -76,11 +91,30 @@ impl<'a> Investigation<'a> {
         self.conclude(asker, &suspects).await
     }
 
+    pub async fn reply(
+        &self,
+        question: &Question,
+        model: &Model,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Reply, Error> {
+        self.reply_to(Asker { model, progress }, question).await
+    }
+
+    /// The text that [`Self::reply`] sends.
+    pub fn preview_question(&self, question: &Question, config: &ModelConfig) -> String {
+        let budget = self.budget(crate::client::room_in(config.context_tokens));
+        self.direct_prompt::<Words>(&budget, &direct::about_a_step(question), None).preview::<Turn<Words>>()
+    }
+
     /// The text of each request that does not wait for an answer.
     pub fn preview(&self, config: &ModelConfig) -> Vec<(Stage, String)> {
         let budget = self.budget(crate::client::room_in(config.context_tokens));
         if self.method.single_prompt {
             return vec![(Stage::Report, self.conclusion_prompt(&budget, &[]).preview::<Report>())];
+        }
+        if !self.method.deep {
+            let prompt = self.direct_prompt::<Report>(&budget, &direct::why_it_failed(), None);
+            return vec![(Stage::Reading, prompt.preview::<Turn<Report>>())];
         }
         let hypothesis = self.wants_prior().then_some("(the answer to the request above)");
         let prior = hypothesis.map(|_| (Stage::Prior, self.prior_prompt(&budget).preview::<reading::Prior>()));
@@ -102,9 +136,14 @@ impl<'a> Investigation<'a> {
     /// The material in `sections`, then the question.
     fn prompt(&self, sections: &[&str]) -> Prompt {
         let advice = if self.is_team { include_str!("../prompts/team.md") } else { include_str!("../prompts/solo.md") };
+        // A step that is asked about need not have gone wrong.
+        let (role, advice) = match self.inspector.focus {
+            Some(_) => (include_str!("../prompts/explainer.md"), ""),
+            None => (include_str!("../prompts/investigator.md"), advice),
+        };
         let sections = sections.iter().map(|section| section.trim_end()).filter(|section| !section.is_empty());
         Prompt {
-            system: format!("{}\n{}", include_str!("../prompts/system.md"), advice.trim_end()),
+            system: format!("{role}\n{}\n{advice}", include_str!("../prompts/system.md")).trim_end().to_owned(),
             user: sections.collect::<Vec<_>>().join("\n\n"),
         }
     }
@@ -135,7 +174,8 @@ impl<'a> Investigation<'a> {
         let id = |number: usize| step_id(number, self.inspector.scope.steps.end);
         let step = id(step)?;
         answer::evidence(self.inspector.analysis, step, quote)?;
-        Ok(Suspect { step, evidence, related: related.iter().map(|&number| id(number)).collect::<Result<_, _>>()? })
+        let related = related.iter().map(|&number| id(number)).collect::<Result<_, _>>()?;
+        Ok(Suspect { step, evidence, related, is_lead: false })
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Asker, Budget, Investigation, Share, Stage, Suspect};
 use crate::{Error, Prompt};
 
 const MOST_ROUNDS: usize = 2;
-const MOST_LOOKUPS: usize = 3;
+pub const MOST_LOOKUPS: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Prior {
@@ -26,7 +26,7 @@ pub struct Reading {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Lookup {
+pub struct Lookup {
     tool: Tool,
     argument: String,
 }
@@ -87,7 +87,7 @@ impl Investigation<'_> {
         let share = if self.precedents.is_empty() { budget } else { budget / 2 };
         let leads = self.inspector.leads(share);
         let precedents = self.inspector.precedents(&self.precedents, share);
-        format!("Leads from rules that do not understand the task:\n{leads}{precedents}")
+        format!("Unproven leads from rules that do not understand the task:\n{leads}{precedents}")
     }
 
     fn lookup_prompt(&self, budget: &Budget, suspect: &Suspect, lookups: &[Lookup], may_look: bool) -> Prompt {
@@ -101,7 +101,7 @@ impl Investigation<'_> {
         self.prompt(&[&notes, "Your lookups:", &results.collect::<Vec<_>>().join("\n"), &question(may_look)])
     }
 
-    fn look_up(&self, Lookup { tool, argument }: &Lookup, budget: usize) -> String {
+    pub(super) fn look_up(&self, Lookup { tool, argument }: &Lookup, budget: usize) -> String {
         let result = match tool {
             Tool::Search => self.inspector.search(argument, budget),
             Tool::Provenance => self.inspector.provenance(argument, budget),

@@ -6,7 +6,7 @@ use trajlint_model::{EndingKind, Outcome, Severity};
 
 use super::Inspector;
 use super::fence::defuse;
-use super::render::clip;
+use super::render::{clip, head};
 use crate::tokens::BYTES_PER_TOKEN;
 
 const MOST_LISTED: usize = 8;
@@ -29,17 +29,20 @@ impl Inspector<'_> {
             judgement += &format!("{heading}\n{}", self.tagged("reference", &text, limit / 3));
         }
         let task = self.request().map_or("(not recorded)".into(), |index| run.prompts[index].text.decode());
-        let task = defuse(&task);
-        // What is wanted stands at the start of a request; harnesses put their standing orders after it.
-        let end = task.floor_char_boundary(limit.saturating_sub(judgement.len()));
-        let cut = if end < task.len() { "[… the rest is folded …]" } else { "" };
-        format!("<task>\n{}{cut}\n</task>\n{judgement}", task[..end].trim())
+        self.tagged("task", &head(&task, limit.saturating_sub(judgement.len())), usize::MAX) + &judgement
     }
 
     /// The index of the prompt that the failed steps answer.
     pub(super) fn request(&self) -> Option<usize> {
-        let episodes = &self.analysis.facts().episodes;
-        episodes.get(self.scope.episode.unwrap_or(0)).and_then(|episode| episode.request)
+        self.analysis.facts().episodes.get(self.episode()).and_then(|episode| episode.request)
+    }
+
+    /// The index of the episode that is asked about. A verdict on the whole run is one on its first request.
+    pub(super) fn episode(&self) -> usize {
+        match self.focus {
+            Some(step) => self.analysis.facts().episodes.partition_point(|episode| episode.steps.end <= step.0),
+            None => self.scope.episode.unwrap_or(0),
+        }
     }
 
     /// Whether a verifier said more than that the run failed.
@@ -48,7 +51,7 @@ impl Inspector<'_> {
         !verdict.output.is_empty() || verdict.tests.iter().any(|test| !test.passed)
     }
 
-    fn judgement(&self, limit: usize) -> String {
+    pub(super) fn judgement(&self, limit: usize) -> String {
         let (run, verdict) = (&self.run, &self.run.verdict);
         let mut lines = vec![match verdict.outcome {
             Outcome::Unknown => "No verdict is recorded.".to_owned(),
@@ -77,7 +80,7 @@ impl Inspector<'_> {
     /// The offline candidates, chain and findings, in about `budget` tokens.
     pub fn leads(&self, budget: usize) -> String {
         let (mut leads, analysis) = (String::new(), self.analysis);
-        if let Some(diagnosis) = analysis.diagnoses().iter().find(|diagnosis| diagnosis.episode == self.scope.episode) {
+        if let Some(diagnosis) = self.offline_diagnosis() {
             for candidate in diagnosis.candidates.iter().filter(|candidate| candidate.score >= 0.01) {
                 let reason = candidate.reasons.first().map(|reason| format!(": {reason}")).unwrap_or_default();
                 _ = writeln!(leads, "Suspect step {} ({:.0}%){reason}", candidate.step, candidate.score * 100.0);

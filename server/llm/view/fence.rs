@@ -1,7 +1,20 @@
 //! Keeping trace text from posing as anything else: no escape codes, and none of the tags that fence it.
 
 /// Every tag that a prompt uses.
-const TAGS: [&str; 9] = ["trace", "step", "task", "verifier", "reference", "user", "notes", "lookup", "report"];
+const TAGS: &[&str] = &[
+    "trace",
+    "step",
+    "task",
+    "verifier",
+    "reference",
+    "user",
+    "notes",
+    "lookup",
+    "report",
+    "policy",
+    "earlier",
+    "diff",
+];
 
 /// Stands for the `<` of one of [`TAGS`] inside trace text.
 pub const DEFUSED_BRACKET: char = '‹';
@@ -13,6 +26,12 @@ pub fn defuse(text: &str) -> String {
         defused.push(if character == '<' && opens_tag(&text[at + 1..]) { DEFUSED_BRACKET } else { character });
     }
     defused
+}
+
+/// Text that a model has copied, with its tags as they were.
+pub fn restore(text: &str) -> String {
+    let is_defused = |at: usize, c: char| c == DEFUSED_BRACKET && opens_tag(&text[at + c.len_utf8()..]);
+    text.char_indices().map(|(at, c)| if is_defused(at, c) { '<' } else { c }).collect()
 }
 
 fn opens_tag(rest: &str) -> bool {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use trajlint_model::{StepId, one_line};
 
 use super::Inspector;
-use super::render::{Detail, WHOLE};
+use super::render::{Detail, WHOLE, share_out};
 use crate::tokens::BYTES_PER_TOKEN;
 
 /// How many bytes to show on each side of a match.
@@ -28,14 +28,8 @@ impl Inspector<'_> {
 
     /// One step in about `budget` tokens, with no kind of part put before another.
     pub(crate) fn unfold(&self, index: usize, budget: usize) -> String {
-        let mut sizes: Vec<_> = self.steps[index].iter().map(|part| part.text.len()).collect();
-        sizes.sort();
-        // What the short parts leave goes to the long ones.
-        let (mut left, mut limit) = (budget.saturating_mul(BYTES_PER_TOKEN), 0);
-        for (done, size) in sizes.iter().enumerate() {
-            limit = (left / (sizes.len() - done)).min(*size);
-            left -= limit;
-        }
+        let sizes = self.steps[index].iter().map(|part| part.text.len());
+        let limit = share_out(sizes, budget.saturating_mul(BYTES_PER_TOKEN));
         self.render(index, &Detail { prose: limit, action: limit, output: limit, signal: limit })
     }
 

@@ -2,8 +2,11 @@
 //! The investigator and the MCP server look through the same [`Inspector`].
 
 mod brief;
+mod diff;
+mod dossier;
 pub(crate) mod fence;
 mod fold;
+mod leads;
 mod lookups;
 pub(crate) mod parts;
 mod render;
@@ -14,7 +17,7 @@ use std::sync::Arc;
 
 use trajlint_analysis::Analysis;
 use trajlint_analysis::secrets::Redactor;
-use trajlint_model::Run;
+use trajlint_model::{Diagnosis, Run, StepId};
 
 use parts::Part;
 pub(crate) use saliency::is_team;
@@ -23,6 +26,8 @@ pub use scope::Scope;
 pub struct Inspector<'a> {
     pub analysis: &'a Analysis,
     pub scope: Scope,
+    /// The step that the user asks about, if it is not the failure.
+    pub(crate) focus: Option<StepId>,
     redactor: Arc<Redactor>,
     /// Redacted. All text is taken from it, and none from the analysis's run.
     run: Arc<Run>,
@@ -61,7 +66,37 @@ impl<'a> Inspector<'a> {
     /// `text` is that of the run which `analysis` is about.
     pub fn over(analysis: &'a Analysis, text: &Redacted) -> Self {
         let (scope, redactor, steps) = (Scope::of(analysis), text.redactor.clone(), text.steps.clone());
-        Self { saliency: saliency::of_steps(analysis, &scope), analysis, scope, redactor, run: text.run.clone(), steps }
+        let saliency = saliency::of_steps(analysis, &scope);
+        Self { saliency, analysis, scope, focus: None, redactor, run: text.run.clone(), steps }
+    }
+
+    /// Turns to another of the run's failures.
+    pub fn within(self, scope: Scope) -> Self {
+        Self { saliency: saliency::of_steps(self.analysis, &scope), scope, ..self }
+    }
+
+    /// Turns to one step, and the request that it served.
+    pub fn at(self, step: StepId) -> Self {
+        let scope = Scope::around(self.analysis, step);
+        let mut inspector = Self { focus: Some(step), ..self.within(scope) };
+        saliency::centre_on(step, &mut inspector.saliency);
+        inspector
+    }
+
+    fn offline_diagnosis(&self) -> Option<&Diagnosis> {
+        self.analysis.diagnoses().iter().find(|diagnosis| diagnosis.episode == self.scope.episode)
+    }
+
+    /// The steps to show in full, the most needed first.
+    pub(crate) fn candidates(&self) -> Vec<StepId> {
+        let Some(step) = self.focus else {
+            return self.offline_diagnosis().iter().flat_map(|it| &it.candidates).map(|it| it.step).collect();
+        };
+        let objections = self.analysis.incidents().into_iter().filter(|it| it.step().is_none());
+        let objections = objections.filter(|incident| incident.steps_before() == step.number());
+        let objected_to = objections.filter_map(|incident| incident.cause()).map(|cause| cause.step);
+        let linked = self.analysis.causes_of(step).into_iter().chain(self.analysis.effects_of(step));
+        [step].into_iter().chain(objected_to).chain(linked).collect()
     }
 
     /// The task, the verdict and every step, with nothing folded.

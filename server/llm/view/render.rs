@@ -70,3 +70,23 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     let (head, tail) = (text.floor_char_boundary(limit / 2), text.ceil_char_boundary(text.len() - limit / 2));
     format!("{}[… {} folded …]{}", &text[..head], tail - head, &text[tail..]).into()
 }
+
+/// What is wanted stands at the start of a request; harnesses put their standing orders after it.
+pub fn head(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    format!("{}[… the rest is folded …]", &text[..text.floor_char_boundary(limit)]).into()
+}
+
+/// The limit for each text at which all fit into `total` bytes. What the short ones leave goes to the long ones.
+pub fn share_out(sizes: impl Iterator<Item = usize>, total: usize) -> usize {
+    let mut sizes: Vec<_> = sizes.collect();
+    sizes.sort();
+    let (mut left, mut limit) = (total, 0);
+    for (done, size) in sizes.iter().enumerate() {
+        limit = (left / (sizes.len() - done)).min(*size);
+        left -= limit;
+    }
+    limit
+}

@@ -50,6 +50,13 @@ pub fn of_steps(analysis: &Analysis, scope: &Scope) -> Vec<f64> {
     saliency
 }
 
+/// Makes steps count for more the nearer they are to `step`.
+pub fn centre_on(step: StepId, saliency: &mut [f64]) {
+    for (index, saliency) in saliency.iter_mut().enumerate() {
+        *saliency *= 0.25 + 8.0 / (1.0 + index.abs_diff(step.0) as f64);
+    }
+}
+
 /// Whether several agents take turns, as opposed to one that may have subagents.
 pub fn is_team(run: &Run) -> bool {
     run.steps.iter().any(|step| step.parent.is_none() && step.agent != run.steps[0].agent)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use trajlint_analysis::Analysis;
-use trajlint_model::Outcome;
+use trajlint_model::{Outcome, StepId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scope {
@@ -19,6 +19,11 @@ impl Scope {
         let mut all = Self::all(analysis);
         let diagnosed = analysis.diagnoses().first().and_then(|diagnosis| diagnosis.episode);
         all.swap_remove(diagnosed.unwrap_or(usize::MAX).min(all.len() - 1))
+    }
+
+    /// The one that holds `step`.
+    pub fn around(analysis: &Analysis, step: StepId) -> Self {
+        Self::all(analysis).into_iter().find(|scope| step.0 < scope.steps.end).unwrap_or_else(|| Self::of(analysis))
     }
 
     /// In order, and never none.

@@ -28,7 +28,7 @@ impl Tool for SubmitDiagnosis {
         let opened = self.target.open(caller)?;
         let (run, scope) = (opened.offline.run(), self.report.scope(&opened.offline));
         ensure!(run.verdict.outcome != Outcome::Passed, "the run passed, so it takes no diagnosis");
-        let answer = Answer { model: caller.name.clone(), corroborated: false, report: self.report };
+        let answer = Answer::new(&caller.name, self.report);
         let diagnosis = answer.diagnosis(&opened.offline, &scope).map_err(Error::msg)?;
         answers::store(run, &scope, Self::NAME.to_owned(), answer)?;
         Ok(format!("Stored: {}", opened.inspect(|inspector| inspector.remark(&diagnosis.title(run.steps.len())))))
