@@ -1,4 +1,4 @@
-//! What an investigation of a long corpus run sends, and whether it shows the labelled step. `docs/llm.md` has the figures.
+//! What a deep investigation of a long corpus run sends, and whether it shows the labelled step. `docs/llm.md` has the figures.
 
 use serde_json::json;
 use trajlint_analysis::secrets::redact;
@@ -60,8 +60,17 @@ fn a_long_run_costs_under_half_a_read_and_shows_the_labelled_action() {
         }
         for (rounds, shares) in shares.iter_mut().enumerate() {
             let (bench, file) = (scripted(rounds), example.label.file.to_str().unwrap());
-            let output =
-                bench.run(&["investigate", file, "--outcome", "failed", "--provider", "openai", "--model", "mock"]);
+            let output = bench.run(&[
+                "investigate",
+                file,
+                "--deep",
+                "--outcome",
+                "failed",
+                "--provider",
+                "openai",
+                "--model",
+                "mock",
+            ]);
             assert!(output.stdout.contains("says mock"), "{file}: {}", output.stderr);
             let asked = bench.asked();
             let messages = asked.iter().flat_map(|asked| asked.body["messages"].as_array().unwrap());

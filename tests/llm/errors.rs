@@ -37,7 +37,7 @@ fn passing_faults_are_retried() {
     ]) {
         let bench = Bench::new(move |asked| if asked.index == 0 { response.clone() } else { says(answer()) });
         assert!(is_the_models(&bench.investigate(&[])));
-        assert_eq!(bench.requests().len(), 4);
+        assert_eq!(bench.requests().len(), 2);
     }
 }
 
@@ -93,8 +93,8 @@ fn a_field_that_is_turned_down_is_changed_once() {
             None => says(answer()),
         });
         assert!(is_the_models(&bench.investigate(&[])));
-        assert_eq!(bench.requests().len(), 4);
-        assert_eq!(bench.asked()[3].body.get("max_completion_tokens").is_some(), field == "max_tokens");
+        assert_eq!(bench.requests().len(), 2);
+        assert_eq!(bench.asked()[1].body.get("max_completion_tokens").is_some(), field == "max_tokens");
     }
     gives_up(error(400, json!({"message": "max_tokens is wrong"})), "openai", 2, "max_tokens is wrong");
 }
@@ -110,7 +110,7 @@ fn an_output_limit_that_is_too_high_is_lowered() {
             ..=4096 => says(answer()),
             limit => error(400, json!({"message": complaint.replace('N', &limit.to_string())})),
         });
-        assert!(is_the_models(&bench.investigate(&[])), "{complaint}");
+        assert!(is_the_models(&bench.investigate(&["--deep"])), "{complaint}");
         let limits: Vec<_> = bench.asked().iter().map(|asked| asked.body["max_tokens"].clone()).collect();
         assert_eq!(limits, [16000, 8000, 4000, 4000, 4000]);
     }

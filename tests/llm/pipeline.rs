@@ -1,4 +1,4 @@
-//! The stages, the checks on answers, and the stored result.
+//! The stages of `--deep`, the checks on answers, and the stored result.
 
 use serde_json::json;
 use wiremock::ResponseTemplate;
@@ -14,11 +14,11 @@ fn is_probe(asked: &Asked) -> bool {
 #[test]
 fn an_answer_is_kept_by_content_until_it_is_forgotten() {
     let bench = Bench::agreeable();
-    let first = diagnosis(&bench.investigate(&[]));
+    let first = diagnosis(&bench.investigate(&["--deep"]));
     assert_eq!((&first["candidates"][0]["step"], &first["category"]), (&json!(2), &json!("code-generation")));
     assert_eq!(first["confidence"], 0.9, "even two readings that agree are not that sure");
     assert_eq!(diagnosis(&bench.run(&CHECK)), first);
-    assert!(is_the_models(&bench.investigate(&[])));
+    assert!(is_the_models(&bench.investigate(&["--deep"])));
     bench.sandbox.write("copy.json", format!("\n{}", run_with(&[])));
     assert!(bench.run(&["check", "copy.json"]).stdout.contains("says mock"));
     assert_eq!(bench.requests().len(), 3);
@@ -32,7 +32,7 @@ fn an_answer_is_kept_by_content_until_it_is_forgotten() {
 #[test]
 fn an_answer_outlasts_the_growth_of_its_log() {
     let bench = Bench::agreeable();
-    bench.investigate(&[]);
+    bench.investigate(&["--deep"]);
     let more = r#",{"role":"user","content":"Now say hello."},{"role":"assistant","content":"Hello."}]}"#;
     bench.sandbox.write("run.json", run_with(&[]).strip_suffix("]}").unwrap().to_owned() + more);
     assert!(is_the_models(&bench.run(&CHECK)));
@@ -42,7 +42,7 @@ fn an_answer_outlasts_the_growth_of_its_log() {
 fn the_prior_sees_the_tests_but_not_the_trace() {
     let bench = Bench::agreeable();
     bench.sandbox.write("tests.log", "FAILED test_hidden.py::test_ten_minutes");
-    bench.investigate(&["--test-output", "tests.log"]);
+    bench.investigate(&["--deep", "--test-output", "tests.log"]);
     let asked = bench.asked();
     assert!(asked[0].prompt.contains("test_ten_minutes") && !asked[0].prompt.contains(MISTAKE));
     assert!(asked[1].prompt.contains("a wrong constant") && asked[1].prompt.contains(MISTAKE));
@@ -56,9 +56,11 @@ fn readings_that_differ_are_cross_examined() {
         false => says(answer()),
     };
     let bench = Bench::new(script);
-    let diagnosis = diagnosis(&bench.investigate(&[]));
+    let diagnosis = diagnosis(&bench.investigate(&["--deep"]));
     let last = bench.asked().pop().unwrap().prompt;
-    assert!(last.contains("disagree") && last.contains("it ran too late") && last.contains("ten minutes is 600"));
+    assert!(
+        last.contains("different steps") && last.contains("it ran too late") && last.contains("ten minutes is 600")
+    );
     assert_eq!((&diagnosis["candidates"][1]["step"], &diagnosis["confidence"]), (&json!(3), &json!(0.69)));
 
     bench.investigate(&["--skip", "cross-examination"]);
@@ -71,7 +73,7 @@ fn a_team_is_probed_along_its_hand_offs() {
     let say = |name, content| json!({"role": "assistant", "name": name, "content": content});
     let history = [say("Planner", "TIMEOUT = 60 must grow."), say("Coder", MISTAKE), say("Checker", "Looks right.")];
     bench.sandbox.write("run.json", json!({"question": "Raise the timeout.", "history": history}).to_string());
-    assert!(is_the_models(&bench.investigate(&["--outcome", "failed"])));
+    assert!(is_the_models(&bench.investigate(&["--deep", "--outcome", "failed"])));
     assert!(bench.asked()[1].prompt.contains("hand-offs") && bench.asked()[1].prompt.contains("<step 2 by=\"Coder\">"));
 }
 
@@ -93,7 +95,7 @@ fn a_long_run_is_folded_and_opened_on_demand() {
         Bench::new(move |asked| says(if asked.index == 0 { answer_with(json!({"look": look})) } else { answer() }));
     let run = long_run(100);
     bench.sandbox.write("run.json", &run);
-    assert!(is_the_models(&bench.investigate(&[])));
+    assert!(is_the_models(&bench.investigate(&["--deep"])));
     let asked = bench.asked();
     let wanted = ["line 20 of module 97 ", "line 57 of module 90", "Steps that edit limits.py: 2"];
     assert!(
@@ -108,7 +110,7 @@ fn a_long_run_is_folded_and_opened_on_demand() {
 fn a_run_larger_than_the_window_fits_it() {
     let bench = Bench::agreeable();
     bench.sandbox.write("run.json", long_run(400));
-    assert!(is_the_models(&bench.investigate(&["--context-tokens", "4096"])));
+    assert!(is_the_models(&bench.investigate(&["--deep", "--context-tokens", "4096"])));
     assert!(bench.asked()[0].prompt.contains(MISTAKE) && bench.asked()[0].prompt.contains("hidden)"));
     assert!(bench.asked().iter().all(|asked| asked.body["messages"].to_string().len() < 3072 * 4 + 1000));
 }
@@ -142,7 +144,7 @@ fn a_second_try_counts_and_a_loose_quote_is_located() {
         0 => says(json!("I think it was step 2.")),
         _ => says(answer_with(json!({"quote": "`sed  -i s/60/6/ ... its.py`"}))),
     });
-    let output = bench.investigate(&[]);
+    let output = bench.investigate(&["--deep"]);
     assert!(is_the_models(&output) && output.stdout.contains("\"sed -i s/60/6/\""), "{}", output.stdout);
 }
 
@@ -153,7 +155,7 @@ fn a_batch_skips_sound_runs_stops_at_a_lasting_fault_and_resumes() {
         bench.sandbox.write(format!("runs/{name}.json"), run_with(&[(format!("ls {name}"), String::new())]));
     }
     bench.sandbox.write("runs/0.json", r#"[{"role":"user","content":"Hi"},{"role":"assistant","content":"Hello"}]"#);
-    let batch = ["investigate", "runs", "--provider", "openai", "--model", "mock", "--jobs", "1"];
+    let batch = ["investigate", "runs", "--deep", "--provider", "openai", "--model", "mock", "--jobs", "1"];
     assert_eq!((bench.run(&batch).status, bench.requests().len()), (2, 4));
     let resumed = bench.run(&batch);
     assert_eq!((resumed.status, bench.requests().len()), (1, 4 + 6));

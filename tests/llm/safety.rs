@@ -30,7 +30,14 @@ pub fn leaky_run() -> (String, Vec<&'static str>) {
 fn planted_secrets_are_in_no_request() {
     let look = json!([{"tool": "unfold", "argument": "3-6"}, {"tool": "search", "argument": "ann"},
         {"tool": "provenance", "argument": "6"}]);
-    for flags in [&[][..], &["--single-prompt"], &["--context-tokens", "2100"], &["--provider", "anthropic"]] {
+    for flags in [
+        &[][..],
+        &["--deep"],
+        &["--single-prompt"],
+        &["--context-tokens", "2100"],
+        &["--deep", "--context-tokens", "2100"],
+        &["--provider", "anthropic"],
+    ] {
         let look = look.clone();
         let bench = Bench::new(move |_| says(answer_with(json!({"look": look}))));
         let (run, marks) = leaky_run();

@@ -9,7 +9,7 @@ fn chat_completions() {
     let bench = Bench::agreeable();
     let output = bench.investigate(&["--provider", "openai"]);
     assert!(is_the_models(&output));
-    assert!(output.stderr.contains("3 requests, 300 tokens in, 30 out"), "{}", output.stderr);
+    assert!(output.stderr.contains("1 request, 100 tokens in, 10 out"), "{}", output.stderr);
     let (request, body) = (&bench.requests()[0], &bench.asked()[0].body);
     assert_eq!(request.url.path(), "/v1/chat/completions");
     assert_eq!(request.headers["authorization"], format!("Bearer {KEY}"));
@@ -30,7 +30,7 @@ fn anthropic_messages() {
     });
     let output = bench.investigate(&["--provider", "anthropic"]);
     assert!(is_the_models(&output));
-    assert!(output.stderr.contains("963 tokens in, 12 out"), "{}", output.stderr);
+    assert!(output.stderr.contains("321 tokens in, 4 out"), "{}", output.stderr);
     let (request, body) = (&bench.requests()[0], &bench.asked()[0].body);
     assert_eq!(request.url.path(), "/v1/messages");
     assert_eq!(request.headers["x-api-key"], KEY);
@@ -101,7 +101,7 @@ fn an_answer_in_parts_is_read_without_its_thinking() {
         ok(body)
     });
     assert!(is_the_models(&bench.investigate(&[])));
-    assert_eq!(bench.requests().len(), 3);
+    assert_eq!(bench.requests().len(), 1);
 }
 
 #[test]

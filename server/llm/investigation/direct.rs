@@ -12,8 +12,8 @@ use crate::{Answer, Error, Prompt, Question, Reply, Report};
 
 /// No request is larger.
 pub const MOST_TOKENS: usize = 30_000;
-/// Kept free for what a second try adds: the rejected answer and the complaint.
-const RETRY_TOKENS: usize = 600;
+/// With fewer tokens for the run, nothing of it would be left to show.
+const LEAST_SHOWN: usize = 500;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Turn<T> {
@@ -85,11 +85,12 @@ impl Investigation<'_> {
         first: Option<&FirstLook>,
     ) -> Prompt {
         let inspector = &self.inspector;
-        let limit = budget.room().min(MOST_TOKENS) - RETRY_TOKENS;
+        // A second try adds the rejected answer and the complaint.
+        let limit = budget.room().min(MOST_TOKENS) / 100 * 98;
         let size = |prompt: &Prompt| estimate(&prompt.preview::<Turn<T>>());
         let look = if first.is_some() { "Leave `look` empty." } else { include_str!("../prompts/look.md") };
         let question = format!("{}\n{}{look}", question.trim_end(), include_str!("../prompts/edits.md"));
-        let mut free = limit.saturating_sub(size(&self.prompt(&[&question])));
+        let mut free = limit.saturating_sub(size(&self.prompt(&[&question]))).max(LEAST_SHOWN);
         let mut in_full = first.map(|first| first.steps.clone()).unwrap_or_default();
         in_full.extend(inspector.candidates());
         // Shares are in bytes, and some scripts take more tokens for them than English does.
@@ -101,10 +102,10 @@ impl Investigation<'_> {
             let trace = inspector.fold_around(&in_full, left);
             let prompt = self.prompt(&[&dossier, &trace, &leads, &found, &question]);
             let excess = size(&prompt).saturating_sub(limit);
-            if excess == 0 || free == 0 {
+            if excess == 0 || free == LEAST_SHOWN {
                 return prompt;
             }
-            free = free.saturating_sub(excess.max(free / 50).max(20));
+            free = free.saturating_sub(excess.max(free / 50).max(20)).max(LEAST_SHOWN);
         }
     }
 
