@@ -50,8 +50,12 @@ impl Lineage {
             .as_ref()
             .filter(|_| steps.end == run.steps.len())
             .map(|patch| from_patch(&patch.decode(), facts));
-        let (lines, old) =
+        let (mut lines, old) =
             submitted.filter(|(lines, _)| !lines.is_empty()).unwrap_or_else(|| from_workspace(context, steps.clone()));
+        // A report on a fix is no part of the fix, even where the task asks for one.
+        if facts.mends_existing_code() {
+            lines.retain(|&(file, _)| facts.files[file].is_code() || facts.files[file].created.is_none());
+        }
         // A sample of a large body of code tells where it came from as well as all of it.
         let stride = lines.len().div_ceil(MOST_LINES).max(1);
         let lines: Vec<_> = lines.into_iter().step_by(stride).collect();

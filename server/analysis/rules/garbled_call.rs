@@ -19,6 +19,9 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+pub const CORRUPTION_ADVICE: &str = "Send the call again whole. If calls keep arriving corrupted, the model server's chat \
+                                     template or tool-call parser needs mending";
+
 enum GarbledCall {
     Corrupted { text: String, later: usize },
     WrittenAsText { from: String },
@@ -43,7 +46,7 @@ impl Wording for GarbledCall {
 
     fn advice(&self) -> String {
         match self {
-            Self::Corrupted { text, .. } => format!("Send the call again without the stray text in {}", code(text)),
+            Self::Corrupted { .. } => CORRUPTION_ADVICE.to_owned(),
             Self::WrittenAsText { .. } => "Send that call again as a real tool call".to_owned(),
         }
     }
@@ -60,11 +63,13 @@ fn corrupted(context: &Context, episode: &Episode) -> Option<Finding> {
     let mut garbled = calls.filter_map(|(id, call)| Some((id, call.garbled.as_deref()?)));
     let (first, text) = garbled.next()?;
     let later = garbled.count();
+    // An agent gets past the odd corrupted call among many sound ones.
+    let is_frequent = 3 * later >= context.facts.calls_in(first.step.0..episode.steps.end).count();
     Some(
         Finding::new(&RULE, first.step, GarbledCall::Corrupted { text: text.to_owned(), later })
             .about(Subject::Value(text.to_owned()))
             .with_evidence(context.did(first, text))
-            .failing_if(later >= 2),
+            .failing_if(later >= 2 && (is_frequent || context.failed())),
     )
 }
 

@@ -3,7 +3,7 @@ use trajlint_model::Severity;
 use super::conversation::allows_stand_ins;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
-use crate::facts::{Episode, Role, Status};
+use crate::facts::{Action, Episode, Role, Status};
 use crate::phrases::{code, quoted};
 use crate::speech::{Act, Speech};
 use crate::taxonomy;
@@ -56,6 +56,10 @@ fn first_in(context: &Context, episode: &Episode) -> Option<Finding> {
         if allows_stand_ins(&context.request(episode)) {
             return None;
         }
+        // A script that nobody asked for and that never ran has given no result.
+        let runs_it = |action: &Action| matches!(action, Action::Run(run) if run.file == Some(edit.file));
+        let has_run = facts.calls_in(call.step.0..episode.steps.end).any(|(_, it)| it.actions.iter().any(runs_it));
+        let is_idle_script = file.path.ends_with(".sh") && !facts.task.names(&file.path) && !has_run;
         let file = context.name_of(edit.file);
         let seen = MadeUpResult { file: file.clone(), admission: admission.to_owned() };
         return Some(
@@ -63,7 +67,7 @@ fn first_in(context: &Context, episode: &Episode) -> Option<Finding> {
                 .about(Subject::File(file))
                 .with_evidence(context.said(call.step, admission))
                 .with_evidence(context.did(call, ""))
-                .failing(),
+                .failing_if(!is_idle_script),
         );
     }
     None

@@ -69,6 +69,7 @@ pub(crate) use conversation::{allows_stand_ins, first_words};
 pub use finding::Finding;
 use finding::Wording;
 pub(crate) use finding::within;
+pub(crate) use garbled_call::CORRUPTION_ADVICE;
 pub use lost_rule::RULE as LOST_RULE;
 pub(crate) use missing_action::Omission;
 use trajlint_model::{Severity, Subject};

@@ -95,13 +95,15 @@ fn finding(context: &Context, episode: &Episode, repeated: Repeated, streak: &St
     let is_fruitless = !confirms && !got_out(context, streak) && !only_looks_again(context, repeated, streak);
     let ends_the_episode = streak.last.step.0 + 3 >= episode.steps.end && context.is_over(episode);
     let is_long = streak.times >= LONG_STREAK;
+    // Far apart, the attempts are checks between other work.
+    let is_dense = streak.last.step.0 - streak.first.step.0 < 3 * streak.times;
     let matters = context.failed() || is_fruitless && (ends_the_episode || is_long);
     Finding::new(&RULE, streak.first.step, seen)
         .about(Subject::Command(command))
         .with_evidence(context.did(streak.first, ""))
         .with_evidence(context.saw(streak.last, ""))
         .hint_if(!matters)
-        .failing_if(is_fruitless && ends_the_episode)
+        .failing_if(is_fruitless && ends_the_episode && (is_dense || context.failed()))
 }
 
 /// A look at something that works, such as `git status`, may well give the same result each time.

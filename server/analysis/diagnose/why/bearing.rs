@@ -56,10 +56,13 @@ fn whether_seen(context: &Context, site: &Site) -> Option<Fact> {
             Some(context.saw(call, line)),
         ));
     }
+    // Then the agent may have read it, though that cannot be shown.
+    let lines = telling_lines(site);
+    if lines.is_empty() || lines.iter().any(|line| context.sighting_of(line).is_some()) {
+        return None;
+    }
     let path = code(&site.path);
     match context.sighting_of(&site.path) {
-        // With no line to know the place by, the agent may have read it.
-        _ if telling_lines(site).is_empty() => None,
         _ if context.facts.files.find(&site.path).is_some() => {
             Some((format!("the agent opened {path}, but no output shows those lines"), None))
         }

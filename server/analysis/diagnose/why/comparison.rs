@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use trajlint_model::{CallId, Evidence, Reference};
 
-use crate::code::function_on;
+use crate::code::{function_on, type_on};
 use crate::context::Context;
 use crate::facts::{Edit, base_name, is_code_path, short_name};
 use crate::incidents::own_name;
@@ -138,6 +138,7 @@ impl Comparison {
     pub fn describe(&self, context: &Context, site: &Site) -> (String, Option<Evidence>) {
         const MOST_LINES: usize = 3;
         let new: Vec<_> = lacking_lines(context, site).take(MOST_LINES).collect();
+        let opens = |line: &&str| function_on(line).or(type_on(line)).is_some_and(|it| Some(it) == site.definition());
         let is_gone = |line: &&str| sites::does_something(line) && !self.adds(line);
         let old: Vec<_> = site
             .removed
@@ -154,7 +155,8 @@ impl Comparison {
             (new, old) => format!("replaces {} with {} in", listed(old), listed(new)),
         };
         let quote = new.first().or(old.first()).copied().unwrap_or(&site.path);
-        (format!("{} {change} {}", self.name(), site.place()), self.evidence_in_fix(quote))
+        let place = if new.iter().chain(&old).any(opens) { code(&site.path) } else { site.place() };
+        (format!("{} {change} {place}", self.name()), self.evidence_in_fix(quote))
     }
 }
 
@@ -173,18 +175,21 @@ pub fn was_edited(context: &Context, site: &Site) -> bool {
     context.facts.patch.is_none() && edits.any(|(_, edit)| lines.iter().any(|line| replaces(edit, line)))
 }
 
-/// The first call that showed the agent a line of `site`, with that line.
+/// The first call that showed the agent the place of `site`, with one of its lines.
 pub fn sighting<'a>(context: &Context, site: &'a Site) -> Option<(CallId, &'a str)> {
-    let shows = |id: CallId, line: &str| {
-        let (call, name) = (context.run.call(id), base_name(&site.path));
-        let Some(result) = &call.result else { return false };
-        // Another file may have the same line.
-        text_holds(&result.output, line)
-            && (call.input.stored().contains(name) || result.output.stored().contains(name))
-    };
-    telling_lines(site)
-        .into_iter()
-        .find_map(|line| Some((context.facts.calls().find(|(id, _)| shows(*id, line))?.0, line)))
+    let (lines, name) = (telling_lines(site), base_name(&site.path));
+    context.facts.calls().find_map(|(id, _)| {
+        let call = context.run.call(id);
+        let output = &call.result.as_ref()?.output;
+        if !call.input.stored().contains(name) && !output.stored().contains(name) {
+            return None;
+        }
+        let mut shown = lines.iter().filter(|line| text_holds(output, line));
+        let first = *shown.next()?;
+        // A single line from nearby may just as well stand in another place.
+        let is_changed = site.removed.iter().any(|line| line.trim() == first);
+        (is_changed || shown.next().is_some()).then_some((id, first))
+    })
 }
 
 /// The lines by which the place of `site` is known in an output, the nearest first.
@@ -252,9 +257,7 @@ impl HiddenTest {
             let (_, bare) = crate::code::literals(line);
             match assertions.last_mut() {
                 Some(last) if open > 0 => last.extend([" ", line]),
-                _ if ["assert", "expect(", "raises", " == "].iter().any(|word| bare.contains(word)) => {
-                    assertions.push(line.to_owned())
-                }
+                _ if is_assertion(&bare) => assertions.push(line.to_owned()),
                 _ => continue,
             }
             open = open.max(0) + bare.matches(['(', '[', '{']).count() as isize
@@ -262,4 +265,12 @@ impl HiddenTest {
         }
         assertions
     }
+}
+
+/// `bare` is a line without its literals.
+fn is_assertion(bare: &str) -> bool {
+    if ["assert", "expect(", "raises"].iter().any(|word| bare.contains(word)) {
+        return true;
+    }
+    bare.contains(" == ") && !bare.contains(" = ") && !bare.contains("if ")
 }

@@ -5,6 +5,7 @@ use crate::context::Context;
 use crate::diagnose::problem::Problem;
 use crate::facts::base_name;
 use crate::phrases::{code, find_word};
+use crate::rules::CORRUPTION_ADVICE;
 use crate::taxonomy;
 use crate::verdict::{Rejection, Want};
 
@@ -27,7 +28,6 @@ fn behind(context: &Context, rejection: &Rejection) -> Option<Answer> {
     }
     let headline =
         format!("a command about {} arrived corrupted, as {}, and was never sent whole", code(name), code(text));
-    let advice = format!("Send the call again without the stray text in {}", code(text));
-    let answer = Answer::shown(&taxonomy::CORRUPTED_OUTPUT, headline, advice);
+    let answer = Answer::shown(&taxonomy::CORRUPTED_OUTPUT, headline, CORRUPTION_ADVICE.to_owned());
     Some(answer.at(context.did(call, text)).rejected_by(context, rejection))
 }

@@ -19,14 +19,13 @@ pub fn find(problem: &Problem) -> Option<Answer> {
     if untouched > 0 {
         let is_missed = site.is_light() && sighting(context, site).is_some();
         let mode = if is_missed { &taxonomy::MISSED_SITE } else { &taxonomy::WRONG_APPROACH };
-        return Some(Answer::lead(
-            mode,
-            format!("{name} also changes {}, where the run changed nothing", site.place_with_line()),
-        ));
+        let verb = if site.adds_definition() { "has" } else { "changes" };
+        let headline = format!("{name} also {verb} {}, where the run changed nothing", site.place_with_line());
+        return Some(Answer::lead(mode, headline));
     }
     let mut beside: Vec<_> =
         context.own_changes().filter(|own| own.changes_behaviour() && own.may_be_beside(site)).collect();
-    beside.sort_by_key(|own| own.functions != site.functions);
+    beside.sort_by_key(|own| (own.functions != site.functions, own.adds_definition()));
     let is_its_own = |line: &&str| does_something(line) && !comparison.adds(line);
     let differing = beside.iter().find_map(|own| Some((*own, own.new_code().find(is_its_own)?)));
     let headline = match differing {

@@ -20,7 +20,8 @@ pub struct Lack<'a> {
 
 /// The ending that accounts for `lack`, unless the agent simply finished.
 pub fn explain(problem: &Problem, lack: &Lack) -> Option<Answer> {
-    let by_rule = |rule| problem.finding(rule).filter(|finding| finding.shows_failure).map(Answer::of_finding);
+    let by_rule =
+        |rule| problem.findings.iter().find(|it| it.rule.id == rule && it.shows_failure).map(Answer::of_finding);
     let last = problem.step_ids().next_back()?;
     let answer = by_rule("garbled-call")
         .filter(|answer| answer.steps == [last])

@@ -11,6 +11,9 @@ use crate::phrases::{code, counted};
 use crate::rules::Finding;
 use crate::taxonomy;
 
+/// A service that is down fails tests by the dozen, as a fault in one function seldom does.
+const MANY_TESTS: usize = 12;
+
 pub fn find(problem: &Problem) -> Option<Answer> {
     let context = &problem.context;
     let tests = &context.run.verdict.tests;
@@ -27,14 +30,18 @@ pub fn find(problem: &Problem) -> Option<Answer> {
         if broken.len() > 1 { format!(" and {}", counted(broken.len() - 1, "other test")) } else { String::new() };
     let headline = format!("{name}{others} passed before the run, and failed after its change to {place}");
     let advice = format!("Run {name} before and after changing {place}, and keep it passing as it is");
-    // When nothing passes, the tests may not have started at all.
-    let is_shown = tests.iter().any(|test| test.passed);
-    let answer = Answer::lead(&taxonomy::REGRESSION, headline).shown_if(is_shown, advice);
-    let answer =
-        answer.detail((!is_shown).then(|| "no test passed at all, so they may not have started".to_owned())).fact(
-            format!("the verdict lists {name} among the tests that passed before the run"),
-            first.record.map(|span| Evidence { step: None, quote: first.name.clone(), span }),
-        );
+    let doubt = if !tests.iter().any(|test| test.passed) {
+        Some("no test passed at all, so they may not have started")
+    } else if broken.len() > MANY_TESTS && context.rejections().is_empty() {
+        Some("with no log of the tests, the cause of so many failures may as well lie outside the change")
+    } else {
+        None
+    };
+    let answer = Answer::lead(&taxonomy::REGRESSION, headline).shown_if(doubt.is_none(), advice);
+    let answer = answer.detail(doubt.map(str::to_owned)).fact(
+        format!("the verdict lists {name} among the tests that passed before the run"),
+        first.record.map(|span| Evidence { step: None, quote: first.name.clone(), span }),
+    );
     let rejection =
         context.rejections().iter().find(|it| it.failure.test.as_deref().map(own_name) == Some(own_name(&first.name)));
     Some(with_agents_part(answer, problem, first).rejected_by(context, rejection))
@@ -67,7 +74,8 @@ fn with_agents_part(answer: Answer, problem: &Problem, test: &TestResult) -> Ans
         call.tests.is_some() || call.check().is_some_and(|it| it.purpose == Purpose::Test)
     };
     let since = context.last_source_edit(problem.steps.clone()).map_or(0, |(call, _)| call.step.0);
-    if context.facts.calls_in(since..problem.steps.end).any(|(_, call)| runs_tests(call)) {
+    let is_told_as_a_symptom = problem.finding("unverified-finish").is_some();
+    if is_told_as_a_symptom || context.facts.calls_in(since..problem.steps.end).any(|(_, call)| runs_tests(call)) {
         return answer;
     }
     answer.detail("no test was run after the last edit".to_owned())

@@ -90,6 +90,10 @@ fn from_nowhere(context: &Context, file: FileKey, rejection: &Rejection) -> Opti
             Answer::shown(&taxonomy::GAVE_UP, headline, format!("Find the result and write it to {name}"))
                 .at(context.did(call, note))
         }
+        // Under a title stands a report in the agent's own words, which passes for no output.
+        None if content.starts_with("# ") || content.lines().nth(1).is_some_and(|it| it.starts_with("===")) => {
+            return None;
+        }
         None => {
             let headline = format!("the agent typed {} into {name}, though no output had shown it", code(first));
             Answer::shown(&taxonomy::FAKED_RESULT, headline, format!("Put in {name} only what a real output shows"))

@@ -6,6 +6,7 @@ use trajlint_model::CallId;
 use super::{Cues, Reason, Work};
 use crate::facts::{Action, EditKind};
 use crate::phrases::{code, counted};
+use crate::rules::CORRUPTION_ADVICE;
 use crate::taxonomy;
 
 pub fn gather(work: &Work, cues: &mut Cues) {
@@ -14,12 +15,7 @@ pub fn gather(work: &Work, cues: &mut Cues) {
     let reason = |id: CallId, consequence: String| {
         let text = context.facts.call(id).garbled.as_deref().unwrap_or_default();
         let headline = format!("a call arrived corrupted, as {}, and {consequence}", code(text));
-        Reason::new(
-            &taxonomy::CORRUPTED_OUTPUT,
-            headline,
-            format!("Send the call again without the stray text in {}", code(text)),
-            context.did(id, text),
-        )
+        Reason::new(&taxonomy::CORRUPTED_OUTPUT, headline, CORRUPTION_ADVICE.to_owned(), context.did(id, text))
     };
     for (id, _) in calls().filter(|(_, call)| call.garbled.is_some()) {
         cues.mark(id.step, "garbled", 0.5);
@@ -59,11 +55,13 @@ pub fn gather(work: &Work, cues: &mut Cues) {
         }
     }
     if let Some((id, file)) = spoiled.into_values().min() {
-        cues.add(
-            id.step,
-            "file-never-recovers",
-            1.5,
-            reason(id, format!("{} was never written whole", context.file_name(file))).shown(),
-        );
+        let is_named_already = context
+            .facts
+            .call(id)
+            .garbled
+            .as_deref()
+            .is_some_and(|text| text.contains(context.facts.files[file].base_name()));
+        let name = if is_named_already { "that file".to_owned() } else { context.file_name(file) };
+        cues.add(id.step, "file-never-recovers", 1.5, reason(id, format!("{name} was never written whole")).shown());
     }
 }
