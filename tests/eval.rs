@@ -2,6 +2,8 @@ use serde_json::json;
 
 use crate::support::{DEMO, Output, Sandbox, corpus};
 
+const CODING_SETS: &[&str] = &["swe-verified", "tracebench", "terminal-bench", "harbor"];
+
 /// The hits and the total in the last row of this name.
 fn row(output: &Output, name: &str) -> (f64, f64) {
     let row = output
@@ -62,8 +64,7 @@ fn trained_weights_move_the_verdict() {
 #[test]
 fn cross_validated_accuracy_on_the_corpus_holds() {
     let Some(corpus) = corpus() else { return };
-    let coding: &[&str] = &["swe-verified", "tracebench", "terminal-bench", "harbor"];
-    for (sets, exact, top_three) in [(coding, 0.50, 0.77), (&["who-and-when"], 0.48, 0.77)] {
+    for (sets, exact, top_three) in [(CODING_SETS, 0.50, 0.77), (&["who-and-when"], 0.48, 0.77)] {
         let labels = sets.iter().map(|set| corpus.join(format!("labels/{set}.jsonl")));
         let output: Output =
             Sandbox::new().command().args(["eval", "--cross-validate"]).args(labels).output().unwrap().into();
@@ -71,5 +72,19 @@ fn cross_validated_accuracy_on_the_corpus_holds() {
             let (hits, total) = row(&output, name);
             assert!(hits / total >= floor, "{}", output.stdout);
         }
+    }
+}
+
+#[test]
+fn diagnoses_on_the_corpus_say_what_was_wrong() {
+    let Some(corpus) = corpus() else { return };
+    let labels = CODING_SETS.iter().map(|set| corpus.join(format!("labels/{set}.jsonl")));
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command();
+    command.arg("eval").args(labels).arg("--reference").arg(corpus.join("tasks/swe-bench-verified.jsonl"));
+    let output: Output = command.output().unwrap().into();
+    for (name, floor) in [("named", 0.50), ("shown", 0.53), ("right when shown", 0.90)] {
+        let (hits, total) = row(&output, name);
+        assert!(hits / total >= floor, "{}", output.stdout);
     }
 }

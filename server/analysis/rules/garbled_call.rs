@@ -100,6 +100,13 @@ mod tests {
     }
 
     #[test]
+    fn a_few_among_many_sound_calls_fail_nothing() {
+        let garbled = Script::new("List it").shell(": ls -la", "").shell(", ls", "").shell(": ls", "");
+        let went_on = (0..8).fold(garbled, |script, n| script.shell(&format!("cat {n}.txt"), "text"));
+        assert_eq!(went_on.say("Listed.").analyse().diagnoses(), []);
+    }
+
+    #[test]
     fn silent_on_real_uses_of_punctuation() {
         Script::new("Empty it")
             .shell(": > out.log", "")

@@ -88,4 +88,16 @@ mod tests {
         fakes("Evaluate the model").fires("made-up-result", 2);
         fakes("Evaluate the model. You may use mock data.").silent("made-up-result");
     }
+
+    #[test]
+    fn a_script_fails_the_run_only_once_it_has_run() {
+        let wrote = || {
+            Script::new("Evaluate the model")
+                .failing("python run.py", "OSError: no")
+                .write("fetch.sh", "echo 1")
+                .thinking("Since the download fails, I'll create mock data instead of the real results.")
+        };
+        assert_eq!(wrote().analyse().diagnoses(), []);
+        assert_eq!(wrote().shell("bash fetch.sh", "1").analyse().diagnoses()[0].mode, "faked-result");
+    }
 }

@@ -156,6 +156,13 @@ mod tests {
     }
 
     #[test]
+    fn checks_between_other_work_fail_nothing() {
+        let reads = |script: Script, n| (0..4).fold(script, |it, m| it.shell(&format!("cat {n}{m}.py"), "x = 1"));
+        let script = repeated(3, |script, n| reads(script, n).failing("pytest", FAILING)).say("That is how it works.");
+        assert_eq!(script.analyse().diagnoses(), []);
+    }
+
+    #[test]
     fn silent_while_waiting_or_making_progress() {
         repeated(5, |script, _| script.shell("sleep 30; tail build.log", "building")).silent("loop");
         repeated(5, |script, n| script.edit("pool.py", "a", &n.to_string()).shell("pytest", PASSING)).silent("loop");

@@ -284,6 +284,22 @@ mod edits {
     }
 
     #[test]
+    fn dozens_of_old_tests_failing_with_no_log_are_only_a_lead() {
+        let script = edited("return None", "return self.drain()").tested("test_new", true);
+        let words = guesses((0..24).fold(script, |script, n| script.tested(&format!("test_old_{n}"), false)));
+        assert!(words.contains("23 other tests passed before the run"), "{words}");
+    }
+
+    #[test]
+    fn a_report_beside_the_fix_is_not_the_change() {
+        let script = Script::new("Fix it, and write up your work in notes.md")
+            .edit("pool.py", "close()", "drain(socket)")
+            .write("notes.md", "The pool closed its sockets too early.\nIt now waits for each of them to drain.");
+        let words = guesses(script.say("Done.").failed(""));
+        assert!(words.contains("pool.py") && !words.contains("notes.md"), "{words}");
+    }
+
+    #[test]
     fn a_guess_names_the_function_that_a_failed_test_is_named_for() {
         let script = Script::new("Fix it")
             .shell("cat a.py", "def to_row(x):\n    pass\n\ndef show(x):\n    y = 1\n")
