@@ -53,8 +53,9 @@ impl Lineage {
         let (mut lines, old) =
             submitted.filter(|(lines, _)| !lines.is_empty()).unwrap_or_else(|| from_workspace(context, steps.clone()));
         // A report on a fix is no part of the fix, even where the task asks for one.
-        if facts.mends_existing_code() {
-            lines.retain(|&(file, _)| facts.files[file].is_code() || facts.files[file].created.is_none());
+        let is_code = |(file, _): &(FileKey, String)| facts.files[*file].is_code();
+        if facts.mends_existing_code() && lines.iter().any(is_code) {
+            lines.retain(is_code);
         }
         // A sample of a large body of code tells where it came from as well as all of it.
         let stride = lines.len().div_ceil(MOST_LINES).max(1);

@@ -3,7 +3,7 @@
 use trajlint_model::{Evidence, Link, LinkRole};
 
 use super::Comparison;
-use super::comparison::{HiddenTest, sighting, telling_lines};
+use super::comparison::{HiddenTest, may_have_seen, sighting};
 use crate::context::Context;
 use crate::diagnose::problem::Problem;
 use crate::facts::short_name;
@@ -56,9 +56,7 @@ fn whether_seen(context: &Context, site: &Site) -> Option<Fact> {
             Some(context.saw(call, line)),
         ));
     }
-    // Then the agent may have read it, though that cannot be shown.
-    let lines = telling_lines(site);
-    if lines.is_empty() || lines.iter().any(|line| context.sighting_of(line).is_some()) {
+    if may_have_seen(context, site) {
         return None;
     }
     let path = code(&site.path);

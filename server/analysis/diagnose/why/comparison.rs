@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use trajlint_model::{CallId, Evidence, Reference};
+use trajlint_model::{CallId, Evidence, Reference, Text};
 
 use crate::code::{function_on, type_on};
 use crate::context::Context;
@@ -177,13 +177,8 @@ pub fn was_edited(context: &Context, site: &Site) -> bool {
 
 /// The first call that showed the agent the place of `site`, with one of its lines.
 pub fn sighting<'a>(context: &Context, site: &'a Site) -> Option<(CallId, &'a str)> {
-    let (lines, name) = (telling_lines(site), base_name(&site.path));
-    context.facts.calls().find_map(|(id, _)| {
-        let call = context.run.call(id);
-        let output = &call.result.as_ref()?.output;
-        if !call.input.stored().contains(name) && !output.stored().contains(name) {
-            return None;
-        }
+    let lines = telling_lines(site);
+    outputs_about(context, site).find_map(|(id, output)| {
         let mut shown = lines.iter().filter(|line| text_holds(output, line));
         let first = *shown.next()?;
         // A single line from nearby may just as well stand in another place.
@@ -192,8 +187,24 @@ pub fn sighting<'a>(context: &Context, site: &'a Site) -> Option<(CallId, &'a st
     })
 }
 
+/// Whether nothing rules out that the agent read the place of `site`.
+pub fn may_have_seen(context: &Context, site: &Site) -> bool {
+    let lines = telling_lines(site);
+    lines.is_empty() || outputs_about(context, site).any(|(_, output)| lines.iter().any(|it| text_holds(output, it)))
+}
+
+/// The results of the calls that name the file of `site`. Another file may have the same lines.
+fn outputs_about<'a>(context: &Context<'a>, site: &Site) -> impl Iterator<Item = (CallId, &'a Text)> {
+    let name = base_name(&site.path);
+    context.facts.calls().filter_map(move |(id, _)| {
+        let call = context.run.call(id);
+        let output = &call.result.as_ref()?.output;
+        (call.input.stored().contains(name) || output.stored().contains(name)).then_some((id, output))
+    })
+}
+
 /// The lines by which the place of `site` is known in an output, the nearest first.
-pub fn telling_lines(site: &Site) -> Vec<&str> {
+fn telling_lines(site: &Site) -> Vec<&str> {
     const TELLING_LENGTH: usize = 16;
     let near = site.removed.iter().take(3).chain(site.above.iter().rev().take(3)).chain(site.below.iter().take(3));
     near.map(|line| line.trim()).filter(|line| line.len() >= TELLING_LENGTH).take(5).collect()
