@@ -1,9 +1,9 @@
 //! `trajlint report`: a page on one run or on many, from logs or from saved results.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use trajlint_analysis::Analysis;
@@ -12,17 +12,28 @@ use trajlint_fixes::Fixer;
 use trajlint_llm::Model;
 use trajlint_llm::narrative::narrate;
 use trajlint_model::Trace;
+use trajlint_project::Project;
 use trajlint_project::write::{self, Access};
-use trajlint_project::{Project, read_all, read_file};
 use trajlint_report::document::Document;
 use trajlint_report::pages::{self, Log, Narrative};
-use trajlint_report::record::{Record, is_saved, read_saved};
+use trajlint_report::record::Record;
 use trajlint_report::survey::Survey;
 
 use crate::batch::Batch;
-use crate::input::{self, Input, ManyRuns};
+use crate::input::ManyRuns;
 use crate::model_choice::ModelChoice;
+use crate::records;
 use crate::rule_choice::RuleChoice;
+use crate::run_pages::PageFolder;
+
+/// A run with its log at hand.
+pub struct Analysed {
+    pub trace: Trace,
+    pub analysis: Analysis,
+    /// Already redacted, if there is a redactor.
+    pub record: Record,
+    pub redactor: Option<Redactor>,
+}
 
 /// Write a report on one run or on many, from logs or from the saved output of `check --output-format jsonl`
 #[derive(clap::Args)]
@@ -48,7 +59,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let render = args.output.as_deref().map_or(Ok(Document::markdown as _), |path| renderer(path, args.force))?;
+    let form = args.output.as_deref().map_or(Ok(Form::Markdown), |path| form_of(path, args.force))?;
     let project = args.rules.project()?;
     let model =
         args.narrative.then(|| anyhow::Ok(Model::new(&args.model.over(&project.config.model)?, None)?)).transpose()?;
@@ -59,51 +70,38 @@ pub fn run(args: Args) -> Result<ExitCode> {
             Err(anyhow!("the report would overwrite {}, its own input", input.path.display()))
         })?;
     }
-    // Only a report on a single run shows its transcript, so only one log is kept.
-    let first_log = OnceLock::new();
-    let clean = |record: Record, redactor: &Redactor| if args.no_redact { record } else { record.redacted(redactor) };
+    let access = if args.no_redact { Access::Private } else { Access::Shared };
+    let html = args.output.as_deref().filter(|_| form == Form::Html);
+    let folder = html.map(|report| PageFolder::beside(report, access, args.force));
+    // A run's pages wait for the next run, since a report on a single one is its whole page and needs no folder.
+    let latest = Mutex::new(None);
     let from_log = |trace: &Trace, index| {
         let (analysis, redactor) = batch.analyse_for_export(trace, index);
         let record = batch.record(trace, index, &analysis).with_details(&analysis);
-        let record = clean(record, &redactor);
-        if !record.waiting_fork {
-            first_log.get_or_init(|| (trace.clone(), analysis));
+        let run = Analysed::new(trace, analysis, record, (!args.no_redact).then_some(redactor));
+        let record = run.record.clone();
+        if record.waiting_fork {
+            return record;
+        }
+        let earlier = latest.lock().map_or(None, |mut latest| latest.replace(run));
+        if let (Some(folder), Some(run)) = (&folder, earlier) {
+            folder.add(&run, &project);
         }
         record
     };
-    let (mut records, mut status) = (Vec::new(), 0);
-    batch.each(
-        |input| match saved(input) {
-            Some(_) if args.runs.changes_results() || args.rules.changes_results() => {
-                vec![Err(anyhow!("{} holds saved results; pass these flags to `check`", input.name().display()))]
-            }
-            Some(text) => {
-                let named = |problem| anyhow!("{}: {problem}", input.name().display());
-                read_saved(&text)
-                    .map(|record| record.map(|it| clean(it, &Redactor::default())).map_err(named))
-                    .collect()
-            }
-            None => batch.runs_of(input, from_log),
-        },
-        |result| {
-            match result {
-                Ok(record) => records.push(record),
-                Err(error) => {
-                    status = crate::TROUBLE;
-                    crate::report_error(&error);
-                }
-            }
-            Ok(())
-        },
-    )?;
+    let takes_saved = !args.runs.changes_results() && !args.rules.changes_results();
+    let (records, mut status) = records::gather(&batch, takes_saved, !args.no_redact, from_log)?;
 
     let survey = Survey::new(records);
-    let mut document = match &survey.runs[..] {
-        [] => bail!("there is no run to report on"),
-        [run] => {
-            pages::one(run, first_log.get().map(|it| log(&project, it, !args.no_redact)).as_ref(), !args.no_redact)
+    let latest = latest.into_inner().ok().flatten();
+    let mut document = match (&survey.runs[..], folder) {
+        ([], _) => bail!("there is no run to report on"),
+        ([run], _) => pages::one(&run.record, latest.map(|run| run.log(&project)).as_ref(), !args.no_redact),
+        (_, None) => pages::many(&survey, Default::default(), !args.no_redact),
+        (_, Some(folder)) => {
+            latest.iter().for_each(|run| folder.add(run, &project));
+            pages::many(&survey, folder.finish()?, !args.no_redact)
         }
-        _ => pages::many(&survey, !args.no_redact),
     };
     match model.map(|model| narrative(&model, &document)) {
         Some(Ok(narrative)) => document.add_narrative(narrative),
@@ -114,39 +112,38 @@ pub fn run(args: Args) -> Result<ExitCode> {
         None => {}
     }
     match &args.output {
-        Some(path) => {
-            let access = if args.no_redact { Access::Private } else { Access::Shared };
-            write::replace(path, render(&document).as_bytes(), access)
-                .with_context(|| format!("cannot write {}", path.display()))?;
-            crate::dialogue::note(&format!("Wrote {}", path.display()));
-        }
-        None => std::io::stdout().write_all(render(&document).as_bytes())?,
+        Some(path) => save(&document, path, form, access)?,
+        None => std::io::stdout().write_all(document.markdown().as_bytes())?,
     }
     Ok(ExitCode::from(status))
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Html,
+    Markdown,
+}
+
 /// Checked before any work is done.
-fn renderer(path: &Path, force: bool) -> Result<fn(&Document) -> String> {
-    let is_free = !path.is_file() || std::fs::read_to_string(path).is_ok_and(|old| Document::is_report(&old));
-    ensure!(is_free || force, "{} exists and is no report of trajlint; --force overwrites it", path.display());
+pub fn form_of(path: &Path, force: bool) -> Result<Form> {
+    ensure!(force || is_free(path), "{} exists and is no report of trajlint; --force overwrites it", path.display());
     match path.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
-        Some("html" | "htm") => Ok(Document::html),
-        Some("md" | "markdown") => Ok(Document::markdown),
+        Some("html" | "htm") => Ok(Form::Html),
+        Some("md" | "markdown") => Ok(Form::Markdown),
         _ => bail!("cannot tell what to write to {}; name a file that ends in .html or .md", path.display()),
     }
 }
 
-/// The text of a file of saved results. `None` for anything else, which the reader of logs then has its say on.
-fn saved(input: &Input) -> Option<String> {
-    if input.is_stdin() {
-        return input::stdin().ok().filter(|text| is_saved(text)).map(str::to_owned);
-    }
-    // A look into a pipe would take the start of its log away.
-    let mut head = Vec::new();
-    input.path.is_file().then(|| std::fs::File::open(&input.path)?.take(256).read_to_end(&mut head))?.ok()?;
-    // The start of a compressed file cannot be unpacked by itself.
-    let may_be_saved = read_all(&head[..], 0).map_or(true, |head| is_saved(&head));
-    may_be_saved.then(|| read_file(&input.path).ok())?.filter(|text| is_saved(text))
+/// There is no file, or only an earlier report.
+pub fn is_free(path: &Path) -> bool {
+    !path.is_file() || std::fs::read_to_string(path).is_ok_and(|old| Document::is_report(&old))
+}
+
+pub fn save(document: &Document, path: &Path, form: Form, access: Access) -> Result<()> {
+    let text = if form == Form::Html { document.html() } else { document.markdown() };
+    write::replace(path, text.as_bytes(), access).with_context(|| format!("cannot write {}", path.display()))?;
+    crate::dialogue::note(&format!("Wrote {}", path.display()));
+    Ok(())
 }
 
 fn narrative(model: &Model, document: &Document) -> Result<Narrative> {
@@ -154,9 +151,22 @@ fn narrative(model: &Model, document: &Document) -> Result<Narrative> {
     Ok(Narrative { model: model.name().to_owned(), paragraphs })
 }
 
-fn log<'a>(project: &Project, (trace, analysis): &'a (Trace, Analysis), is_redacted: bool) -> Log<'a> {
-    let offers = Fixer { trace, analysis, workspace: project }.offers().into_iter();
-    let redactor = Redactor::of(analysis.run());
-    let title = |title: String| if is_redacted { redactor.redact(&title).into_owned() } else { title };
-    Log { trace, analysis, fixes: offers.map(|fix| (fix.kind.name(), title(fix.title))).collect() }
+impl Analysed {
+    pub fn new(trace: &Trace, analysis: Analysis, record: Record, redactor: Option<Redactor>) -> Self {
+        let record = match &redactor {
+            Some(redactor) => record.redacted(redactor),
+            None => record,
+        };
+        Self { trace: trace.clone(), analysis, record, redactor }
+    }
+
+    pub fn log(&self, project: &Project) -> Log {
+        let Self { trace, analysis, record, redactor } = self;
+        let mut log = Log::new(trace, analysis, record, redactor.as_ref());
+        for fix in (Fixer { trace, analysis, workspace: project }).offers() {
+            let title = redactor.as_ref().map_or(fix.title.clone(), |it| it.redact(&fix.title).into_owned());
+            log.fixes.push((fix.kind.name(), title));
+        }
+        log
+    }
 }

@@ -84,8 +84,8 @@ impl Backend {
         self.0.with_run(&target, |view| Ok(places::chain(view))).await.map_err(failed)
     }
 
-    async fn flow(&self, protocol::FlowParams { target, width }: protocol::FlowParams) -> Result<protocol::FlowPage> {
-        self.0.with_run(&target, move |view| Ok(runs::flow(view, width))).await.map_err(failed)
+    async fn flow(&self, target: Target) -> Result<protocol::FlowPage> {
+        self.0.with_run(&target, |view| Ok(runs::flow(view))).await.map_err(failed)
     }
 
     async fn blame(&self, params: blame::Params) -> Result<Option<blame::Blame>> {

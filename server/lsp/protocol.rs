@@ -27,13 +27,6 @@ pub struct StepParams {
     pub view: Option<Form>,
 }
 
-#[derive(Deserialize)]
-pub struct FlowParams {
-    #[serde(flatten)]
-    pub target: Target,
-    pub width: Option<u32>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Form {

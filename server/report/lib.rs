@@ -12,6 +12,7 @@ pub mod listing;
 pub mod output;
 pub mod pages;
 pub mod past;
+mod reading;
 pub mod record;
 pub mod sessions;
 pub mod survey;

@@ -63,7 +63,7 @@ pub fn patch(analysis: &Analysis, diff: &NetDiff) -> String {
     caveat.into_iter().chain(diff.files.iter().map(|file| file_patch(analysis, file))).collect()
 }
 
-fn file_patch(analysis: &Analysis, diff: &FileDiff) -> String {
+pub(crate) fn file_patch(analysis: &Analysis, diff: &FileDiff) -> String {
     let name = one_line(&analysis.facts().files[diff.file].name, usize::MAX);
     let mut patch = diff.doubt.map(|it| format!("# {name} is not exact: {}\n", doubt(it))).unwrap_or_default();
     if diff.before == diff.after {

@@ -13,6 +13,11 @@ pub fn escaped(text: &str) -> String {
     escaped.to_string()
 }
 
+/// `text` for a URL's path or fragment. Slashes stay.
+pub fn url_encoded(text: &str) -> String {
+    url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20").replace("%2F", "/")
+}
+
 /// `part` of `whole` from 0 to 1; nothing of nothing is 0.
 pub fn share(part: usize, whole: usize) -> f64 {
     part as f64 / whole.max(1) as f64

@@ -1,13 +1,16 @@
-// The flow view: the server draws the page, and this adds the theme and the clicks.
+// The run's panel: the server draws the page, and this adds the theme and the clicks.
 import * as vscode from "vscode";
 import { showFailure } from "./messages";
 import { type FlowMessage, type Run, requests, type Target } from "./protocol";
 import type { Server } from "./server";
 
+const TITLE_WIDTH = 32;
+
 export class FlowView implements vscode.Disposable {
   private shown?: { panel: vscode.WebviewPanel; run: Run };
-  /** Known once the page has measured itself. */
-  private width?: number;
+  /** The log may grow faster than a long run is drawn, and a hidden panel need not be drawn at all. */
+  private isStale = false;
+  private isDrawing = false;
   private readonly subscription: vscode.Disposable;
 
   constructor(
@@ -16,16 +19,17 @@ export class FlowView implements vscode.Disposable {
   ) {
     this.subscription = server.onStatus(({ runs }) => {
       const current = this.shown?.run.transcript;
-      if (current && runs.some((run) => run.transcript === current)) this.redraw(current).catch(showFailure);
+      if (!runs.some((run) => run.transcript === current)) return;
+      this.isStale = true;
+      this.redraw().catch(showFailure);
     });
   }
 
   async show(target: Target): Promise<void> {
-    const { run, html } = await this.server.client.sendRequest(requests.flow, { ...target, width: this.width });
+    const { run, html } = await this.server.client.sendRequest(requests.flow, target);
     const panel = this.shown?.panel ?? this.createPanel();
     this.shown = { panel, run };
-    panel.title = `Flow: ${vscode.Uri.parse(run.uri).path.split("/").at(-1)}`;
-    this.draw(panel.webview, html);
+    this.draw(panel, run, html);
     panel.reveal();
   }
 
@@ -34,9 +38,19 @@ export class FlowView implements vscode.Disposable {
     this.shown?.panel.dispose();
   }
 
-  private async redraw(transcript: string): Promise<void> {
-    const { html } = await this.server.client.sendRequest(requests.flow, { uri: transcript, width: this.width });
-    if (this.shown?.run.transcript === transcript) this.draw(this.shown.panel.webview, html);
+  private async redraw(): Promise<void> {
+    if (this.isDrawing) return;
+    this.isDrawing = true;
+    try {
+      while (this.isStale && this.shown?.panel.visible) {
+        this.isStale = false;
+        const uri = this.shown.run.transcript;
+        const { run, html } = await this.server.client.sendRequest(requests.flow, { uri });
+        if (this.shown?.run.transcript === uri) this.draw(this.shown.panel, run, html);
+      }
+    } finally {
+      this.isDrawing = false;
+    }
   }
 
   private createPanel(): vscode.WebviewPanel {
@@ -46,18 +60,12 @@ export class FlowView implements vscode.Disposable {
       enableFindWidget: true,
       localResourceRoots: [vscode.Uri.joinPath(this.extension, "dist")],
     });
-    panel.webview.onDidReceiveMessage((message: FlowMessage) => this.receive(message).catch(showFailure));
+    panel.webview.onDidReceiveMessage((message: FlowMessage) => this.goTo(message.step).catch(showFailure));
+    panel.onDidChangeViewState(() => this.redraw().catch(showFailure));
     panel.onDidDispose(() => {
       this.shown = undefined;
     });
     return panel;
-  }
-
-  private async receive(message: FlowMessage): Promise<void> {
-    if ("step" in message) return this.goTo(message.step);
-    if (!this.shown || message.width === this.width) return;
-    this.width = message.width;
-    await this.redraw(this.shown.run.transcript);
   }
 
   private async goTo(step: number): Promise<void> {
@@ -65,14 +73,17 @@ export class FlowView implements vscode.Disposable {
     const { run, panel } = this.shown;
     const location = await this.server.client.sendRequest(requests.step, { uri: run.transcript, step });
     const viewColumn = panel.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
-    // The focus stays in the picture, so that the keyboard can go on to the next step.
+    // The focus stays in the panel, so that the keyboard can go on to the next step.
     if (location) await this.server.show(location, { viewColumn, preserveFocus: true });
   }
 
-  private draw(webview: vscode.Webview, page: string): void {
+  private draw(panel: vscode.WebviewPanel, run: Run, page: string): void {
+    const { webview } = panel;
+    panel.title = `Run: ${run.title.length > TITLE_WIDTH ? `${run.title.slice(0, TITLE_WIDTH - 1)}…` : run.title}`;
     const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(this.extension, "dist/webview", name));
     const policy = `default-src 'none'; style-src 'unsafe-inline' ${webview.cspSource}; script-src ${webview.cspSource}`;
     const additions = `<meta http-equiv="Content-Security-Policy" content="${policy}">
+      <meta name="run" content="${encodeURIComponent(run.transcript)}">
       <link rel="stylesheet" href="${asset("flow.css")}"><script defer src="${asset("flow.js")}"></script>`;
     webview.html = page.replace("</head>", () => `${additions}</head>`);
   }

@@ -127,7 +127,7 @@ export const requests = {
   changes: new RequestType<Target & { scope: Scope }, Changes, void>("trajlint/changes"),
   files: new RequestType<Target, string[], void>("trajlint/files"),
   file: new RequestType<Target & { name: string }, PastFile, void>("trajlint/file"),
-  flow: new RequestType<Target & { width?: number }, { run: Run; html: string }, void>("trajlint/flow"),
+  flow: new RequestType<Target, { run: Run; html: string }, void>("trajlint/flow"),
 };
 
 export const notifications = {
@@ -139,4 +139,4 @@ export const notifications = {
 };
 
 /** What the flow view's page tells the extension. */
-export type FlowMessage = { step: number } | { width: number };
+export type FlowMessage = { step: number };

@@ -74,7 +74,7 @@ pub async fn show_flow(server: &Arc<Server>, target: Target) -> Result<()> {
     let save = |view: View| {
         // One file, written over each time, so that trace text does not pile up.
         let path = config::user_folder()?.join("flow.html");
-        write::replace(&path, runs::flow(view, None).html.as_bytes(), write::Access::Private)
+        write::replace(&path, runs::page(view).html().as_bytes(), write::Access::Private)
             .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     };

@@ -14,7 +14,10 @@ use trajlint_analysis::heading::Heading;
 use trajlint_model::one_line;
 use trajlint_project::{Project, discover};
 use trajlint_report::cost::Spending;
-use trajlint_report::{flow, transcript};
+use trajlint_report::document::Document;
+use trajlint_report::pages::{self, Log};
+use trajlint_report::record::Record;
+use trajlint_report::transcript;
 
 use crate::options::Options;
 use crate::protocol::{FlowPage, Form, Run};
@@ -44,9 +47,15 @@ pub fn describe(view: View) -> Run {
     }
 }
 
-pub fn flow(view: View, width: Option<u32>) -> FlowPage {
-    let html = flow::page(view.analysis(), &view.snapshot().name(view.index), width.unwrap_or(flow::WIDE));
-    FlowPage { run: describe(view), html }
+/// The run's page as in a report. It stays on this machine, so nothing is redacted.
+pub fn page(view: View) -> Document {
+    let (trace, analysis) = (&view.snapshot().trace, view.analysis());
+    let record = Record::new(trace, view.index, analysis).with_details(analysis);
+    pages::one(&record, Some(&Log::new(trace, analysis, &record, None)), false)
+}
+
+pub fn flow(view: View) -> FlowPage {
+    FlowPage { run: describe(view), html: page(view).html_without_script() }
 }
 
 pub async fn of_log(server: &Arc<Server>, uri: Url) -> Result<Vec<Run>> {

@@ -25,6 +25,10 @@ impl Section {
         Self { is_half: true, ..self }
     }
 
+    pub fn under(self) -> Self {
+        Self { is_under: true, ..self }
+    }
+
     pub fn folded(self) -> Self {
         Self { is_folded: true, ..self }
     }
@@ -47,7 +51,7 @@ impl Block {
             Self::Table(table) => table.rows.is_empty(),
             Self::Histogram(bars) => bars.iter().all(|bar| bar.count == 0),
             Self::Flow(flow) => *flow == Flow::default(),
-            Self::Transcript(turns) => turns.is_empty(),
+            Self::Run(..) => false,
         }
     }
 }
@@ -62,7 +66,7 @@ impl Table {
         Self {
             columns: filled.iter().map(|&at| columns[at].to_owned()).collect(),
             rows: rows.iter().map(|row| filled.iter().map(|&at| row[at].clone()).collect()).collect(),
-            filters: Vec::new(),
+            keys: Vec::new(),
         }
     }
 

@@ -1,23 +1,25 @@
 //! One page that needs nothing else: no network, and no script but its own.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use askama::Template;
+use askama::filters::Safe;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use sha2::{Digest, Sha256};
 
-use super::{Bar, Block, Document, Table, Tone, Turn};
+use super::{Bar, Block, Citation, Document, Passage, RowKeys, Section, Table, Tone};
 use crate::flow;
-use crate::words::{code_spans, escaped};
+use crate::words::{capitalised, code_spans, escaped, url_encoded};
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page<'a> {
     document: &'a Document,
+    /// Empty where the host adds its own, and its own policy.
     script: &'a str,
     script_hash: String,
 }
@@ -30,75 +32,88 @@ struct Body<'a> {
     is_inner: bool,
 }
 
+/// A run's page inside a larger report, compressed: the report stays small, and the browser parses only the one it opens.
+#[derive(Clone)]
+pub struct Packed(String);
+
 impl Document {
     pub fn html(&self) -> String {
         // A checkout may have changed the line ends, and the browser hashes the script with line feeds.
-        let script = &[flow::SCRIPT, include_str!("report.js")].concat().replace('\r', "");
+        let script = &[flow::SCRIPT, include_str!("colours.js"), include_str!("run.js"), include_str!("report.js")]
+            .concat()
+            .replace('\r', "");
         Page { document: self, script, script_hash: BASE64.encode(Sha256::digest(script)) }.to_string()
+    }
+
+    /// For an editor's panel, which adds the scripts that it wants.
+    pub fn html_without_script(&self) -> String {
+        Page { document: self, script: "", script_hash: String::new() }.to_string()
     }
 
     fn body(&self) -> Body<'_> {
         Body { document: self, is_inner: false }
     }
 
-    /// The page of a run, compressed: hundreds stay small enough to mail, and the browser parses only the one it opens.
-    fn packed(&self) -> String {
+    pub fn packed(&self) -> Packed {
         let mut packer = GzEncoder::new(Vec::new(), Compression::new(3));
         let html = Body { document: self, is_inner: true }.to_string();
-        BASE64
-            .encode(packer.write_all(html.as_bytes()).and_then(|()| packer.finish()).expect("memory takes every write"))
+        let bytes = packer.write_all(html.as_bytes()).and_then(|()| packer.finish()).expect("memory takes every write");
+        Packed(BASE64.encode(bytes))
+    }
+
+    /// The sections, in groups that stand one under the other.
+    fn columns(&self) -> impl Iterator<Item = &[Section]> {
+        self.sections.chunk_by(|_, next| next.is_under)
     }
 }
 
-const STYLE: &str = include_str!("report.css");
+const STYLE: &str = concat!(include_str!("report.css"), include_str!("run.css"));
+
+impl Body<'_> {
+    fn rich(&self, text: &str) -> Safe<String> {
+        if self.document.has_steps { linked(text) } else { rich(text) }
+    }
+}
 
 /// A sentence, escaped, with its code marked up.
-fn rich(text: &str) -> askama::filters::Safe<String> {
+fn rich(text: &str) -> Safe<String> {
+    marked_up(text, escaped)
+}
+
+/// The same, with a link on each step that it names.
+pub(crate) fn linked(text: &str) -> Safe<String> {
+    marked_up(text, with_step_links)
+}
+
+fn marked_up(text: &str, prose: fn(&str) -> String) -> Safe<String> {
     let parts = code_spans(text).map(|(part, is_code)| match is_code {
         true => format!("<code>{}</code>", escaped(part)),
-        false => escaped(part),
+        false => prose(part),
     });
-    askama::filters::Safe(parts.collect())
+    Safe(parts.collect())
 }
 
-impl Turn {
-    /// Only text and these few elements come through, whatever the Markdown holds.
-    fn html(&self) -> String {
-        let (mut html, mut in_diff) = (String::new(), false);
-        // The turn's title says what the first paragraph does.
-        for event in Parser::new(self.markdown.split_once("\n\n").map_or("", |(_, body)| body)) {
-            match event {
-                Event::Start(tag) => {
-                    in_diff = matches!(&tag, Tag::CodeBlock(CodeBlockKind::Fenced(language)) if &**language == "diff");
-                    html.extend(element(tag.to_end()).map(|name| format!("<{name}>")));
-                }
-                Event::End(tag) => html.extend(element(tag).map(|name| format!("</{name}>"))),
-                Event::Text(text) if in_diff => html.extend(text.lines().map(diff_line)),
-                Event::Code(text) => html += &format!("<code>{}</code>", escaped(&text)),
-                Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => html += &escaped(&text),
-                _ => html.push('\n'),
-            }
+fn with_step_links(text: &str) -> String {
+    const WORD: &str = "step ";
+    let (mut html, mut done) = (String::new(), 0);
+    for (start, _) in text.to_ascii_lowercase().match_indices(WORD) {
+        let rest = &text[start + WORD.len()..];
+        let number = &rest[..rest.bytes().take_while(u8::is_ascii_digit).count()];
+        if number.is_empty() {
+            continue;
         }
-        html
+        let end = start + WORD.len() + number.len();
+        html += &format!(r##"{}<a href="#step-{number}">{}</a>"##, escaped(&text[done..start]), &text[start..end]);
+        done = end;
     }
+    html + &escaped(&text[done..])
 }
 
-fn element(tag: TagEnd) -> Option<&'static str> {
-    match tag {
-        TagEnd::Paragraph => Some("p"),
-        TagEnd::CodeBlock => Some("pre"),
-        TagEnd::Emphasis => Some("em"),
-        _ => None,
+impl Citation {
+    fn href(&self) -> String {
+        let step = self.step.map(|step| format!("&step={step}")).unwrap_or_default();
+        format!("#run={}{step}", url_encoded(&self.address))
     }
-}
-
-fn diff_line(line: &str) -> String {
-    let tone = match line.as_bytes().first() {
-        Some(b'+') => Tone::Good,
-        Some(b'-') => Tone::Bad,
-        _ => Tone::Plain,
-    };
-    format!(r#"<span class="{}">{}</span>"#, tone.class(), escaped(line))
 }
 
 impl Bar {
@@ -109,9 +124,17 @@ impl Bar {
 }
 
 impl Table {
-    /// The distinct values of a column.
-    fn choices(&self, column: &usize) -> std::collections::BTreeSet<&str> {
-        self.rows.iter().map(|row| row[*column].text.as_str()).filter(|text| !text.is_empty()).collect()
+    fn keys_of(&self, row: &usize) -> Option<&RowKeys> {
+        self.keys.get(*row)
+    }
+
+    /// Each filter that has something to choose from, with its values.
+    fn filters(&self) -> Vec<(&'static str, BTreeSet<&str>)> {
+        let names = self.keys.first().into_iter().flat_map(|keys| &keys.filters).map(|(name, _)| *name);
+        let values = |at: usize| self.keys.iter().map(|keys| keys.filters[at].1.as_str()).collect::<BTreeSet<_>>();
+        let mut filters: Vec<_> = names.enumerate().map(|(at, name)| (name, values(at))).collect();
+        filters.retain(|(_, values)| values.len() > 1);
+        filters
     }
 
     fn column_classes(&self) -> Vec<&'static str> {
@@ -131,7 +154,7 @@ impl Table {
 }
 
 impl Tone {
-    fn class(self) -> &'static str {
+    pub(crate) fn class(self) -> &'static str {
         match self {
             Self::Plain => "plain",
             Self::Good => "good",

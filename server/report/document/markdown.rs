@@ -1,6 +1,6 @@
 //! GitHub-flavoured Markdown in which no trace text becomes a link, an image or HTML.
 
-use super::{Bar, Block, Card, Cell, Citation, Document, Line, Section, Table};
+use super::{Bar, Block, Card, Cell, Citation, Document, Line, Passage, Section, Table};
 use crate::output::inert;
 use crate::transcript::sentence as inline;
 use crate::words::{code, share};
@@ -26,13 +26,17 @@ impl Document {
             stats.collect::<Vec<_>>().join(" · "),
             split.collect(),
         ];
-        for section in self.sections.iter().filter(is_wanted) {
+        for section in self.sections.iter().filter(is_wanted).filter(|section| has_markdown(section)) {
             parts.extend([format!("## {}", inline(&section.title)), inline(&section.note)]);
             parts.extend(section.blocks.iter().map(block));
         }
         parts.extend(["---".to_owned(), inline(&self.footer)]);
         paragraphs(parts) + "\n"
     }
+}
+
+fn has_markdown(section: &Section) -> bool {
+    section.blocks.iter().all(|block| !matches!(block, Block::Run(_, part) if *part != Passage::Transcript))
 }
 
 fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
@@ -48,13 +52,13 @@ fn block(block: &Block) -> String {
         Block::Table(it) => table(it),
         Block::Histogram(bars) => histogram(bars),
         Block::Flow(flow) => fenced(&flow.outline()),
-        Block::Transcript(turns) => paragraphs(turns.iter().map(|turn| turn.markdown.clone())),
+        Block::Run(reading, _) => paragraphs(reading.markdown()),
     }
 }
 
 fn line(line: &Line) -> String {
     // As code, so that no bracket in the name can end the link.
-    let link = |Citation { run, name }: &Citation| format!(" ([{}](#case-{run}))", inline(&code(name)));
+    let link = |Citation { run, name, .. }: &Citation| format!(" ([{}](#case-{run}))", inline(&code(name)));
     let citations: String = line.citations.iter().map(link).collect();
     let verbatim = if line.verbatim.is_empty() { String::new() } else { fenced(&line.verbatim) };
     let verbatim: String = verbatim.lines().map(|row| format!("  {row}\n")).collect();
@@ -65,7 +69,7 @@ fn card(card: &Card) -> String {
     let figure = inline(format!("{} {}", card.figure.value, card.figure.label).trim_end());
     let heading = match &card.case {
         // The heading's own anchor is what citations link to.
-        Some(Citation { run, name }) => format!("### Case {run}\n\n**{}**", inline(name)),
+        Some(Citation { run, name, .. }) => format!("### Case {run}\n\n**{}**", inline(name)),
         None => format!("### {figure}: {}", inline(&card.title)),
     };
     paragraphs([heading, inline(&card.text), card.lines.iter().map(line).collect()])

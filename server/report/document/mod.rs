@@ -6,7 +6,14 @@ mod build;
 mod html;
 mod markdown;
 
+use std::sync::Arc;
+
+use trajlint_model::StepId;
+
 use crate::flow::Flow;
+use crate::reading::Reading;
+pub use html::Packed;
+pub(crate) use html::linked;
 
 /// Opens the footer.
 pub(crate) const SIGNATURE: &str = "Made by trajlint";
@@ -22,8 +29,12 @@ pub struct Document {
     /// The parts of a whole, drawn as one bar.
     pub(crate) split: Vec<Bar>,
     pub(crate) sections: Vec<Section>,
-    /// The page of each run that a [`Citation`] can name, in order of number.
-    pub(crate) runs: Vec<Document>,
+    /// The page of each run that a [`Citation`] can name, with its address.
+    pub(crate) runs: Vec<(String, Packed)>,
+    /// It is on one run, so "step 7" in a sentence can lead to that step.
+    pub(crate) has_steps: bool,
+    /// Where the whole run is, if this shows only a part: a URL relative to the report.
+    pub(crate) whole_run: Option<String>,
     pub(crate) footer: String,
 }
 
@@ -52,6 +63,8 @@ pub(crate) struct Section {
     pub blocks: Vec<Block>,
     /// It may stand beside the next one.
     pub is_half: bool,
+    /// It stands under the one before, in the same column.
+    pub is_under: bool,
     /// It stays closed until the reader asks for it.
     pub is_folded: bool,
 }
@@ -66,7 +79,20 @@ pub(crate) enum Block {
     Table(Table),
     Histogram(Vec<Bar>),
     Flow(Flow),
-    Transcript(Vec<Turn>),
+    Run(Arc<Reading>, Passage),
+}
+
+/// A part of a run's own words. Markdown has only the transcript.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Passage {
+    /// The request of this episode, or else the first.
+    Task(Option<usize>),
+    FailedTests,
+    /// The list of them.
+    Requests,
+    /// The steps from the cause to the symptom.
+    Chain,
+    Transcript,
 }
 
 #[derive(Clone, Default)]
@@ -94,14 +120,25 @@ pub(crate) struct Line {
 pub(crate) struct Citation {
     pub run: usize,
     pub name: String,
+    pub address: String,
+    pub step: Option<StepId>,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Table {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
-    /// Readers can search it, and filter it by these columns.
-    pub filters: Vec<usize>,
+    /// Readers can search a table that has these: one for each row.
+    pub keys: Vec<RowKeys>,
+}
+
+/// What a row is found by.
+#[derive(Clone, Default)]
+pub(crate) struct RowKeys {
+    /// Each filter's name and the row's value, which may be empty.
+    pub filters: Vec<(&'static str, String)>,
+    /// Searched besides its cells.
+    pub words: String,
 }
 
 #[derive(Clone, Default)]
@@ -114,7 +151,7 @@ pub(crate) struct Cell {
     /// The length of a bar beside it, from 0 to 1.
     pub bar: Option<f64>,
     pub tone: Tone,
-    pub run: Option<usize>,
+    pub run: Option<Citation>,
 }
 
 #[derive(Clone)]
@@ -122,18 +159,6 @@ pub(crate) struct Bar {
     pub label: String,
     pub count: usize,
     pub tone: Tone,
-}
-
-/// A step or a request, in full.
-#[derive(Clone, Default)]
-pub(crate) struct Turn {
-    pub step: Option<usize>,
-    pub title: String,
-    /// Its part in the failure. Such a turn is shown open.
-    pub role: String,
-    pub tone: Tone,
-    /// From [`crate::transcript`], so already inert. Its first paragraph names the turn.
-    pub markdown: String,
 }
 
 /// A colour, by what it means.

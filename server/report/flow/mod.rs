@@ -11,7 +11,6 @@ mod outline;
 #[cfg(test)]
 mod tests;
 
-use askama::Template;
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
 use trajlint_model::{LinkRole, StepId};
@@ -95,22 +94,4 @@ impl Flow {
 /// The picture as one `<svg>` element that carries its own style sheet.
 pub fn svg(analysis: &Analysis) -> String {
     draw::svg(&Flow::new(analysis), WIDE, STYLE)
-}
-
-/// A whole HTML page of the verdict and the picture, with no script. `name` is what to call the run.
-pub fn page(analysis: &Analysis, name: &str, width: u32) -> String {
-    #[derive(Template)]
-    #[template(path = "flow.html")]
-    struct Page<'a> {
-        name: &'a str,
-        verdict: String,
-        picture: String,
-    }
-
-    let run = analysis.run();
-    let verdict = match analysis.diagnoses().first() {
-        Some(diagnosis) => diagnosis.title(run.steps.len()),
-        None => format!("no failure found in {}", crate::words::counted(run.steps.len(), "step")),
-    };
-    Page { name, verdict, picture: Flow::new(analysis).draw(width.clamp(NARROW, WIDE)) }.to_string()
 }

@@ -4,7 +4,7 @@ use trajlint_model::{Blame, LinkRole};
 
 use crate::document::{Block, Card, Citation, Figure, Line, Section};
 use crate::record::Diagnosis;
-use crate::survey::{Example, Pattern, Run, Standing, Survey};
+use crate::survey::{Example, Pattern, Run, Standing, Survey, largest_first};
 use crate::words::{capitalised, code, counted, percent, sentence, share};
 
 const HIGHLIGHTS: usize = 3;
@@ -13,7 +13,10 @@ const OPEN_PATTERNS: usize = 6;
 const VARIANTS: usize = 3;
 
 pub fn highlights(survey: &Survey, patterns: &[Pattern]) -> Option<Section> {
-    let cards = patterns.iter().take(HIGHLIGHTS).map(|pattern| Card {
+    // A habit that caused no failure leads only where no run failed.
+    let has_failures = survey.count(Run::failed) > 0;
+    let leading = patterns.iter().filter(|pattern| pattern.caused() > 0 || !has_failures);
+    let cards = leading.take(HIGHLIGHTS).map(|pattern| Card {
         figure: Figure::new(
             pattern.examples.len(),
             format!(
@@ -49,8 +52,25 @@ pub fn ranked(survey: &Survey, patterns: &[Pattern]) -> Option<Section> {
             ..card(survey, pattern)
         }
     });
-    let note = "Ranked by the failures that each would address, counting a surer diagnosis for more.";
+    let note = "Ranked by the failures that each would address. No guess counts here.";
     Section::new("advice", "What to fix first", note, [Block::Cards(cards.collect())]).map(|it| it.in_menu("Advice"))
+}
+
+/// The failures with no shown cause, by what is known of them: how their tests came out.
+pub fn guesses(survey: &Survey) -> Option<Section> {
+    let is_unexplained = |run: &Run| run.standing() == Standing::Unexplained;
+    let title = |run: &Run| run.shortfall().map_or("The verdict does not say how the tests came out.", |it| it.title);
+    let groups = largest_first(survey.by(|run| is_unexplained(run).then(|| title(run))));
+    let lines = groups.into_iter().map(|(title, runs)| Line {
+        citations: runs.iter().take(VARIANTS).map(|&run| run.into()).collect(),
+        ..Line::new(counted(runs.len(), "run"), title)
+    });
+    let note = format!(
+        "{} of {}. Their pages give a best guess, which counts in no other figure. `trajlint investigate` asks a model why.",
+        survey.count(is_unexplained),
+        counted(survey.count(Run::failed), "failure")
+    );
+    Section::new("guesses", "Failures with no shown cause", note, [Block::Lines(lines.collect())])
 }
 
 pub fn patterns(survey: &Survey, patterns: &[Pattern]) -> [Option<Section>; 2] {
@@ -75,11 +95,11 @@ pub fn patterns(survey: &Survey, patterns: &[Pattern]) -> [Option<Section>; 2] {
 fn card(survey: &Survey, pattern: &Pattern) -> Card {
     let failures = counted(survey.count(Run::failed), "failure");
     let mut text = match pattern.caused() {
-        0 => "Not the likeliest cause of any failure.".to_owned(),
+        0 => "Not shown to be the cause of any failure.".to_owned(),
         all if all == pattern.examples.len() => {
             format!("That is {} of the {failures}.", percent(share(all, survey.count(Run::failed))))
         }
-        caused => format!("The likeliest cause of {caused} of the {failures}."),
+        caused => format!("The cause of {caused} of the {failures}."),
     };
     if pattern.in_passed_runs() > 0 {
         text +=
@@ -130,5 +150,5 @@ fn symptom(diagnosis: &Diagnosis) -> Option<Line> {
 
 fn example(label: &str, example: Example) -> Line {
     let text = example.step.map_or_else(|| capitalised(example.text), |step| format!("Step {step}: {}", example.text));
-    Line { citations: vec![example.run.into()], ..Line::new(label, sentence(&text)) }
+    Line { citations: vec![Citation { step: example.step, ..example.run.into() }], ..Line::new(label, sentence(&text)) }
 }

@@ -30,7 +30,7 @@ pub fn comparisons(survey: &Survey) -> Vec<(Section, bool)> {
         let columns =
             [noun, "Pass rate", "95% interval", "On shared tasks", "Steps", "Tokens", "Cost", "Commonest cause"];
         let note = format!(
-            "{}Steps, tokens and cost are medians over the runs that record them.",
+            "{}Steps, tokens and cost are medians, given where most runs record them.",
             lead(&groups).unwrap_or_default()
         );
         let table = Block::table(&columns, groups.iter().map(|group| row(group, &varying)));
@@ -45,6 +45,13 @@ fn lead(groups: &[Group]) -> Option<String> {
     let [best, next, ..] = groups else { return None };
     if best.has_own_tasks {
         return Some("No task was tried by all, so the pass rates do not rank them. ".to_owned());
+    }
+    if let Some((rate, tasks)) = best.on_shared_tasks {
+        let (name, tasks) = (crate::words::code(best.name), counted(tasks, "task"));
+        if rate == next.comparable_rate() {
+            return Some(format!("None leads on the {tasks} that all tried. "));
+        }
+        return Some(format!("{name} passes most often on the {tasks} that all tried. "));
     }
     let caveat = if best.interval().0 > next.interval().1 { "" } else { ", but its interval overlaps the next one's" };
     (next.judged > 0 && best.pass_rate() > next.pass_rate())

@@ -1,20 +1,29 @@
 //! The report on many runs: what matters most first, then the figures behind it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{Narrative, advice, comparison, evidence, one, tables};
-use crate::document::{Bar, Block, Card, Document, Figure, Line, Section};
+use crate::document::{Bar, Block, Card, Document, Figure, Line, Packed, Section};
 use crate::record::Effort;
 use crate::survey::{Run, Survey};
 use crate::words::{compact, counted, dollars, percent, sentence, share};
 
-pub fn many(survey: &Survey, is_redacted: bool) -> Document {
+/// The pages that were made from the logs, by each run's file and index.
+pub type RunPages = HashMap<(String, usize), Packed>;
+
+/// A run's address and page. One that has none in `pages` gets what its record can tell.
+pub(super) fn page_of(run: &Run, pages: &mut RunPages) -> (String, Packed) {
+    let made = pages.remove(&(run.record.file.clone(), run.record.run));
+    (run.address.clone(), made.unwrap_or_else(|| one(&run.record, None, true).packed()))
+}
+
+pub fn many(survey: &Survey, mut pages: RunPages, is_redacted: bool) -> Document {
     let patterns = survey.patterns();
     let (fair, unfair): (Vec<_>, Vec<_>) =
         comparison::comparisons(survey).into_iter().partition(|(_, is_fair)| *is_fair);
     let mut sections = vec![advice::highlights(survey, &patterns)];
     sections.extend(fair.into_iter().map(|(section, _)| Some(section)));
-    sections.push(advice::ranked(survey, &patterns));
+    sections.extend([advice::ranked(survey, &patterns), advice::guesses(survey)]);
     sections.extend(
         [tables::blame, tables::categories, tables::scores, tables::rewards, tables::waste].map(|it| it(survey)),
     );
@@ -32,7 +41,7 @@ pub fn many(survey: &Survey, is_redacted: bool) -> Document {
         stats: stats(survey),
         split: split.collect(),
         sections,
-        runs: survey.runs.iter().map(|run| one(run, None, is_redacted)).collect(),
+        runs: survey.runs.iter().map(|run| page_of(run, &mut pages)).collect(),
         footer: super::footer(is_redacted),
         ..Document::default()
     }

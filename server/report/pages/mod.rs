@@ -7,11 +7,10 @@ mod many;
 mod one;
 mod plain;
 mod tables;
-mod turns;
 
 use crate::document::SIGNATURE;
-pub use many::many;
-pub use one::{Log, one};
+pub use many::{RunPages, many};
+pub use one::{Log, excerpt, file_name, is_file_name, one};
 
 /// A model's words about a report's figures.
 pub struct Narrative {

@@ -10,7 +10,7 @@ impl Standing {
         match self {
             Self::Passed => "passed",
             Self::Blamed(blame) => blame.name(),
-            Self::Unexplained => "unclear",
+            Self::Unexplained => "not shown",
             Self::Unjudged => "no verdict",
         }
     }
@@ -24,7 +24,7 @@ impl Standing {
             Self::Blamed(Blame::Environment) => "environment fault",
             Self::Blamed(Blame::Verifier) => "verifier fault",
             Self::Blamed(Blame::Task) => "task fault",
-            Self::Unexplained => "failed, no clear cause",
+            Self::Unexplained => "failed, cause not shown",
             Self::Unjudged => "no verdict, no sign of failure",
         }
     }
@@ -36,7 +36,7 @@ impl Standing {
             Self::Blamed(Blame::Environment) => "the network, a missing tool or a time limit got in the way",
             Self::Blamed(Blame::Verifier) => "the tests could not run, or failed for unrelated reasons",
             Self::Blamed(Blame::Task) => "the tests demand what the task never said",
-            Self::Unexplained => "no step stands out",
+            Self::Unexplained => "the log does not show why; there is only a guess",
             Self::Passed | Self::Unjudged => "",
         }
     }
@@ -77,6 +77,6 @@ pub fn severity_tone(severity: Severity) -> Tone {
 
 impl From<&Run> for Citation {
     fn from(run: &Run) -> Self {
-        Self { run: run.number, name: run.name.clone() }
+        Self { run: run.number, name: run.name.clone(), address: run.address.clone(), step: None }
     }
 }

@@ -4,10 +4,10 @@ use trajlint_analysis::rules;
 use trajlint_model::Blame;
 
 use super::plain;
-use crate::document::{Bar, Block, Cell, Section, Table, Tone};
+use crate::document::{Bar, Block, Cell, Citation, RowKeys, Section, Table, Tone};
 use crate::record::Effort;
 use crate::survey::{Run, Survey, gathered, largest_first};
-use crate::words::{capitalised, chance, compact, counted, dollars, percent, share};
+use crate::words::{capitalised, compact, counted, dollars, percent, share};
 
 pub fn whole(number: f64) -> String {
     format!("{number:.0}")
@@ -61,7 +61,13 @@ fn histogram(values: impl Iterator<Item = f64>, label: fn(usize) -> String) -> B
 }
 
 pub fn scores(survey: &Survey) -> Option<Section> {
-    let scores = survey.runs.iter().map(|run| f64::from(run.record.details.completion) / 100.0);
+    // Without the verifier's list of tests, the score would rest on nothing but the agent's own activity.
+    let has_tests = |run: &Run| run.record.details.targets > 0;
+    if survey.count(|run| has_tests(run) && run.failed()) * 2 <= survey.count(Run::failed) {
+        return None;
+    }
+    let scored = survey.runs.iter().filter(|run| has_tests(run) || run.passed());
+    let scores = scored.map(|run| f64::from(run.record.details.completion) / 100.0);
     let note = "Completion: 10 points each for looking, changing, checking and finishing, up to 50 for the tests; a pass is 100.";
     Section::new("scores", "How far the runs got", note, [histogram(scores, |tenth| (10 * tenth).to_string())])
         .map(Section::half)
@@ -135,27 +141,48 @@ pub fn runs(survey: &Survey) -> Option<Section> {
     let has_setups = survey.runs.iter().any(|run| run.setup.is_some());
     let has_models = !has_setups && survey.by(|run| run.record.model.as_ref()).len() > 1;
     let rows = survey.runs.iter().map(|run| {
-        let (record, diagnosis) = (&run.record, run.record.diagnoses.first());
-        let cause = run.cause().map_or(if run.failed() { "no step stands out" } else { "" }, |cause| &cause.headline);
-        let step = run.cause().and_then(|cause| cause.decisive()).map(|step| step.number() as f64);
+        let record = &run.record;
+        let cause = match (run.cause(), run.guess()) {
+            (Some(cause), _) => cause.headline.clone(),
+            (None, Some(guess)) if !guess.unclear => format!("a guess: {}", guess.headline),
+            _ => String::new(),
+        };
+        let step = run.cause().and_then(|cause| cause.decisive());
+        let step_cell = Cell::number(step.map(|step| step.number() as f64), whole);
         vec![
-            Cell { run: Some(run.number), ..Cell::text(&run.name) },
+            Cell { run: Some(run.into()), ..Cell::text(&run.name) },
             Cell { tone: run.standing().tone(), ..Cell::text(run.standing().name()) },
-            Cell::text(run.cause().map_or("", |cause| cause.category.name())),
+            Cell::text(run.cause().map_or("", |cause| &cause.mode)),
             Cell::text(run.setup.clone().unwrap_or_default()),
             Cell::text(record.model.clone().filter(|_| has_models).unwrap_or_default()),
             Cell::text(cause).with_aside(run.patterns().collect::<Vec<_>>().join(", ")),
-            Cell::number(diagnosis.map(|it| it.confidence), chance),
-            Cell::number(step, whole),
+            Cell { run: step.map(|_| Citation { step, ..run.into() }), ..step_cell },
             Cell::number(record.steps as f64, whole),
             Cell::number(record.effort().cost_usd, dollars),
         ]
     });
-    let mut table = Table::new(
-        &["Run", "Blame", "Category", "Folder", "Model", "Likeliest cause", "Sure", "At step", "Steps", "Cost"],
-        rows,
-    );
-    let is_filter = |at: &usize| ["Blame", "Category", "Folder", "Model"].contains(&table.columns[*at].as_str());
-    table.filters = (0..table.columns.len()).filter(is_filter).collect();
+    let mut table = Table::new(&["Run", "Blame", "Mode", "Folder", "Model", "Cause", "At step", "Steps", "Cost"], rows);
+    table.keys = survey.runs.iter().map(keys).collect();
     Section::new("runs", "All runs", "", [Block::Table(table)]).map(|section| section.in_menu("Runs"))
+}
+
+fn keys(run: &Run) -> RowKeys {
+    let (record, cause) = (&run.record, run.cause());
+    let erring = record.diagnoses.first().and_then(|diagnosis| diagnosis.candidates.first());
+    let filters = [
+        ("outcome", Some(record.outcome.name())),
+        ("blame", run.failed().then(|| run.standing().name())),
+        ("mode", cause.map(|cause| cause.mode.as_str())),
+        ("category", cause.map(|cause| cause.category.name())),
+        // A lone agent has no name to choose by.
+        ("agent", erring.map(|candidate| candidate.agent.as_str()).filter(|&name| name != "main")),
+        ("folder", run.setup.as_deref()),
+        ("model", record.model.as_deref()),
+    ];
+    let errors = record.incidents.iter().map(|incident| incident.message.as_str());
+    let words: Vec<_> = record.details.failed_tests.iter().map(String::as_str).chain(errors).collect();
+    RowKeys {
+        filters: filters.map(|(name, value)| (name, value.unwrap_or_default().to_owned())).into(),
+        words: words.join(" "),
+    }
 }

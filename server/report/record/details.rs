@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
-use trajlint_analysis::Analysis;
 use trajlint_analysis::facts::{Action, Purpose, Role, Status};
+use trajlint_analysis::{Analysis, FailedTest};
 use trajlint_model::{Blame, Run, StepId, one_line};
 
 use super::Record;
@@ -39,6 +39,12 @@ pub struct Details {
     #[serde(skip_serializing_if = "Effort::is_nothing")]
     pub inherited: Effort,
     pub flow: Flow,
+    /// The verifier's first failures, each as its test and its error.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failed_tests: Vec<String>,
+    /// The log counts tokens for only a few of the steps, so that their sum says little.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial_usage: bool,
 }
 
 /// An action in words that runs of one task share.
@@ -94,11 +100,16 @@ impl Record {
                 steps => Effort::of_steps(run, (0..steps).map(StepId).collect()),
             },
             flow: Flow::new(analysis),
+            failed_tests: analysis.failed_tests().iter().take(MOST_TESTS).map(test_line).collect(),
+            partial_usage: has_partial_usage(run),
         };
         self
     }
 
     pub fn effort(&self) -> Effort {
+        if self.details.partial_usage {
+            return Effort { steps: self.steps, tokens: 0, cost_usd: recorded(self.usage) };
+        }
         Effort { steps: self.steps, tokens: tokens(self.usage), cost_usd: recorded(self.usage) }
     }
 
@@ -126,7 +137,8 @@ impl Effort {
             _ => tokens(steps.iter().map(|&step| run.step(step).usage).sum()) as f64 / all as f64,
         };
         let cost_usd = recorded(run.usage).map(|cost| (cost * share * 1e6).round() / 1e6);
-        Self { steps: steps.len(), tokens: (tokens(run.usage) as f64 * share).round() as u64, cost_usd }
+        let total = if has_partial_usage(run) { 0 } else { tokens(run.usage) };
+        Self { steps: steps.len(), tokens: (total as f64 * share).round() as u64, cost_usd }
     }
 }
 
@@ -138,6 +150,17 @@ impl std::iter::Sum for Effort {
             cost_usd: total.cost_usd.into_iter().chain(effort.cost_usd).reduce(|a, b| a + b),
         })
     }
+}
+
+fn test_line(test: &FailedTest) -> String {
+    one_line(&format!("{} {}", test.name, test.complaint), 400)
+}
+
+fn has_partial_usage(run: &Run) -> bool {
+    let counts: Vec<_> = run.steps.iter().map(|step| tokens(step.usage)).filter(|&count| count > 0).collect();
+    let has_own_total = tokens(run.usage) > counts.iter().fold(0, |sum: u64, &count| sum.saturating_add(count));
+    let own_steps = run.steps.iter().skip(run.inherited_steps).filter(|step| step.parent.is_none()).count();
+    !has_own_total && !counts.is_empty() && counts.len() * 2 < own_steps
 }
 
 fn activities(analysis: &Analysis) -> Vec<Activity> {

@@ -22,7 +22,7 @@ pub struct Group<'a> {
 }
 
 impl Survey {
-    /// The best pass rate first. Empty unless there are two to compare.
+    /// The best on the tasks that all tried first. Empty unless there are two to compare.
     pub fn groups(&self, key: Key) -> Vec<Group<'_>> {
         let groups = self.by(key);
         let shared = groups.values().map(|runs| tasks(runs)).reduce(|a, b| &a & &b).unwrap_or_default();
@@ -43,7 +43,7 @@ impl Survey {
             }
         });
         let mut groups: Vec<_> = groups.collect();
-        groups.sort_by(|a, b| b.pass_rate().total_cmp(&a.pass_rate()));
+        groups.sort_by(|a, b| b.comparable_rate().total_cmp(&a.comparable_rate()));
         if groups.len() < 2 { Vec::new() } else { groups }
     }
 }
@@ -57,6 +57,11 @@ impl Group<'_> {
         share(self.passed, self.judged)
     }
 
+    /// On the tasks that every group tried, if there are any.
+    pub fn comparable_rate(&self) -> f64 {
+        self.on_shared_tasks.map_or(self.pass_rate(), |(rate, _)| rate)
+    }
+
     /// Wilson's 95% interval for the pass rate.
     pub fn interval(&self) -> (f64, f64) {
         const Z: f64 = 1.96;
@@ -66,9 +71,12 @@ impl Group<'_> {
         (if self.passed == 0 { 0.0 } else { middle - reach }, if rate == 1.0 { 1.0 } else { middle + reach })
     }
 
-    /// Over the runs that record it.
+    /// `None` unless four in five runs record it, since those that do may be the short or the lucky ones.
     pub fn median(&self, measure: fn(Effort) -> Option<f64>) -> Option<f64> {
         let mut values: Vec<_> = self.runs.iter().filter_map(|run| measure(run.record.effort())).collect();
+        if values.len() * 5 < self.runs.len() * 4 {
+            return None;
+        }
         values.sort_by(f64::total_cmp);
         Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
     }

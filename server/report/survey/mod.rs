@@ -2,6 +2,7 @@
 
 mod across;
 mod groups;
+mod models;
 mod names;
 mod patterns;
 mod shortfall;
@@ -15,7 +16,8 @@ pub use across::{Contrast, UnreliableTest};
 pub use groups::{Group, Key};
 use names::{common_folder, name, setups};
 pub use patterns::{Example, Pattern};
-use trajlint_model::{Blame, Outcome};
+pub use shortfall::Shortfall;
+use trajlint_model::{Basis, Blame, Outcome};
 
 use crate::record::{Diagnosis, Record};
 
@@ -33,6 +35,8 @@ pub struct Run {
     pub number: usize,
     /// Short, and unlike any other run's where the logs allow it.
     pub name: String,
+    /// Its log's path below the survey's folder, and its index if the log holds several. Links name it so.
+    pub address: String,
     /// The subfolder that holds it, where subfolders divide the runs by model, prompt or the like.
     pub setup: Option<String>,
     pub record: Record,
@@ -43,7 +47,7 @@ pub struct Run {
 pub enum Standing {
     Passed,
     Blamed(Blame),
-    /// It failed, and nothing stands out as the cause.
+    /// It failed, and at best there is a guess at the cause.
     Unexplained,
     /// No verdict, and no sign of failure.
     Unjudged,
@@ -57,9 +61,11 @@ impl Survey {
         let all = records.len();
         records.retain(|record| !record.waiting_fork);
         let (folder, waiting_forks) = (common_folder(&records), all - records.len());
+        models::unify(&mut records);
         let runs = setups(&records, &folder).into_iter().zip(records).zip(1..);
-        let mut runs: Vec<_> =
-            runs.map(|((setup, record), number)| Run { number, name: String::new(), setup, record }).collect();
+        let mut runs: Vec<_> = runs
+            .map(|((setup, record), number)| Run { number, name: String::new(), address: String::new(), setup, record })
+            .collect();
         name(&mut runs, &folder);
         Self { runs, folder, waiting_forks }
     }
@@ -88,9 +94,14 @@ impl Run {
         self.record.outcome != Outcome::Unknown
     }
 
-    /// The first diagnosis, unless it is only a guess. Guesses are counted nowhere.
+    /// The first diagnosis, unless it is only a guess. Guesses are counted apart.
     pub fn cause(&self) -> Option<&Diagnosis> {
-        self.record.diagnoses.first().filter(|diagnosis| !diagnosis.unclear)
+        self.record.diagnoses.first().filter(|diagnosis| !diagnosis.unclear && diagnosis.basis != Basis::Guess)
+    }
+
+    /// The first diagnosis, if it does not count as a cause.
+    pub fn guess(&self) -> Option<&Diagnosis> {
+        self.record.diagnoses.first().filter(|_| self.cause().is_none())
     }
 
     pub fn standing(&self) -> Standing {

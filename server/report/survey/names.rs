@@ -40,6 +40,7 @@ pub fn name(runs: &mut [Run], folder: &Path) {
     runs.iter().flat_map(choices).for_each(|name| *uses.entry(name).or_default() += 1);
     for run in runs {
         let names = choices(run);
+        run.address = names.last().map(|file| file.replace('\\', "/")).unwrap_or_default();
         run.name = names
             .iter()
             .filter(|name| uses[*name] == 1)

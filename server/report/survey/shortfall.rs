@@ -3,6 +3,7 @@
 
 use trajlint_analysis::taxonomy::WRONG_APPROACH;
 
+use super::Run;
 use crate::record::{Details, Diagnosis};
 
 pub struct Shortfall {
@@ -40,6 +41,13 @@ pub static SHORTFALLS: [Shortfall; 4] = [
         holds: |details| details.targets > 0 && details.targets_passed == 0,
     },
 ];
+
+impl Run {
+    /// How its tests came out, whatever the diagnosis.
+    pub fn shortfall(&self) -> Option<&'static Shortfall> {
+        SHORTFALLS.iter().find(|shortfall| (shortfall.holds)(&self.record.details))
+    }
+}
 
 pub fn shortfall(diagnosis: &Diagnosis, details: &Details) -> Option<&'static Shortfall> {
     SHORTFALLS.iter().find(|shortfall| diagnosis.mode == WRONG_APPROACH.id && (shortfall.holds)(details))

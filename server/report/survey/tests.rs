@@ -17,7 +17,7 @@ fn looping(file: &str, outcome: &str, confidence: Option<f64>) -> Record {
     let location = json!({"line": 1, "column": 1, "offset": 0});
     let finding = json!({"rule": "loop", "severity": "warning", "step": 1, "message": "it looped; often", "causes": [], "location": location});
     let diagnoses = confidence.map(|confidence| {
-        json!({"blame": "agent", "category": "iteration", "confidence": confidence, "explanation": "", "candidates": [],
+        json!({"basis": if confidence < 0.25 { "guess" } else { "shown" }, "blame": "agent", "category": "iteration", "confidence": confidence, "explanation": "", "candidates": [],
             "title": "", "headline": "it looped", "severity": "warning", "unclear": confidence < 0.25, "mode": "loop",
             "episode": null, "location": location, "chain": [], "cause": "", "counterfactual": "", "immediate_fix": "",
             "long_term_fix": "", "origin": {"kind": "offline"}})
@@ -107,4 +107,45 @@ fn a_run_counts_once_even_if_its_saved_cost_differs() {
         Record { usage: trajlint_model::Usage { cost_usd: Some(cost), ..record.usage }, ..record }
     };
     assert_eq!(Survey::new(vec![costing("a", 0.1 + 0.2), costing("b", 0.3), costing("a", 0.3)]).runs.len(), 2);
+}
+
+#[test]
+fn a_guess_is_no_cause_however_sure_it_is() {
+    let mut record = looping("a", "failed", Some(0.9));
+    record.diagnoses[0].basis = Basis::Guess;
+    let survey = Survey::new(vec![record]);
+    assert_eq!((survey.patterns()[0].caused(), survey.runs[0].standing()), (0, Standing::Unexplained));
+}
+
+#[test]
+fn the_best_on_the_shared_tasks_comes_first() {
+    let runs =
+        [("x", "1", "failed"), ("x", "2", "passed"), ("x", "3", "passed"), ("y", "1", "passed"), ("y", "4", "failed")];
+    let runs =
+        runs.map(|(model, task, outcome)| run(&format!("{model}{task}"), task, outcome, json!({"model": model})));
+    assert_eq!(Survey::new(runs.to_vec()).groups(|run| run.record.model.as_deref())[0].name, "y");
+}
+
+#[test]
+fn a_median_needs_most_runs_to_count_their_tokens() {
+    let median = |counted: usize, is_partial: bool| {
+        let usage =
+            |at| json!({"input_tokens": if at < counted { 100 } else { 0 }, "cached_tokens": 0, "output_tokens": 0});
+        let more =
+            |at| json!({"model": if at < 5 { "x" } else { "y" }, "usage": usage(at), "partial_usage": is_partial});
+        let survey = Survey::new((0..6).map(|at| run(&at.to_string(), "t", "failed", more(at))).collect());
+        let groups = survey.groups(|run| run.record.model.as_deref());
+        groups[0].median(|effort| (effort.tokens > 0).then_some(effort.tokens as f64))
+    };
+    assert_eq!([median(4, false), median(2, false), median(5, true)], [Some(100.0), None, None]);
+}
+
+#[test]
+fn one_model_under_two_spellings_is_one_and_two_releases_are_two() {
+    let count = |models: &[&str]| {
+        let runs = models.iter().map(|model| run(model, "t", "failed", json!({"model": model})));
+        Survey::new(runs.collect()).by(|run| run.record.model.as_ref()).len()
+    };
+    assert_eq!(count(&["acme/Swift-4.5", "swift-4-5", "swift-4-5-20250929"]), 1);
+    assert_eq!(count(&["swift-2024-05-13", "acme/swift-20240513", "swift-2024-08-06", "swift", "swift-mini"]), 4);
 }

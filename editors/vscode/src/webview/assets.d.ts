@@ -1,2 +1,4 @@
 declare module "*.css";
 declare module "*/flow.js";
+declare module "*/colours.js";
+declare module "*/run.js";

@@ -1,0 +1,129 @@
+//! Code, output and diffs, line for line. The middle of a long one is folded.
+
+use std::borrow::Cow;
+
+use trajlint_model::{counted, steers_display, without_escapes};
+
+use super::{Html, html};
+use crate::line_diff::Row;
+use crate::words::escaped;
+
+/// So many lines stay in sight at each end.
+const OUTPUT_EDGE: usize = 8;
+const CODE_EDGE: usize = 30;
+const LINES_AROUND_ERROR: usize = 2;
+const SHORTEST_FOLD: usize = 6;
+
+struct Line<'a> {
+    text: &'a str,
+    /// Empty for an ordinary line.
+    class: &'static str,
+}
+
+/// `text` with nothing that steers a display. A carriage return ends a line, since progress bars are drawn with it.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |character| character != '\n' && character != '\t' && steers_display(character);
+    if !text.contains(steers) {
+        return text.into();
+    }
+    without_escapes(&text.replace("\r\n", "\n").replace('\r', "\n")).replace(steers, "\u{fffd}").into()
+}
+
+/// The end of a file's name, by which the page's script chooses how to colour it.
+pub fn language_of(path: &str) -> &str {
+    path.rsplit(['.', '/']).next().unwrap_or_default()
+}
+
+pub fn code(text: &str, language: &str) -> Html {
+    marked(text, language, &[], CODE_EDGE)
+}
+
+/// The lines that hold one of `errors` stand out, and are never folded.
+pub fn output(text: &str, language: &str, errors: &[&str]) -> Html {
+    marked(text, language, errors, OUTPUT_EDGE)
+}
+
+fn marked(text: &str, language: &str, errors: &[&str], edge: usize) -> Html {
+    let text = printable(text);
+    let is_error = |line: &str| errors.iter().any(|error| !error.is_empty() && line.contains(error));
+    let lines = text.trim_start_matches('\n').trim_end().lines();
+    let lines: Vec<_> = lines.map(|text| Line { text, class: if is_error(text) { "error" } else { "" } }).collect();
+    folded(&lines, language, edge)
+}
+
+pub fn diff(rows: &[Row], language: &str) -> Html {
+    let lines: Vec<_> = rows.iter().map(|row| Line { text: row.text, class: class_of(row.sign) }).collect();
+    folded(&lines, language, CODE_EDGE)
+}
+
+/// A unified diff.
+pub fn patch(text: &str, language: &str) -> Html {
+    let text = printable(text);
+    let lines = text.lines().map(|line| match line.chars().next() {
+        Some(sign @ ('+' | '-' | ' ')) if !line.starts_with("--- a/") && !line.starts_with("+++ b/") => {
+            Line { text: &line[1..], class: class_of(sign) }
+        }
+        _ => Line { text: line, class: "hunk" },
+    });
+    folded(&lines.collect::<Vec<_>>(), language, usize::MAX)
+}
+
+fn class_of(sign: char) -> &'static str {
+    match sign {
+        '+' => "added",
+        '-' => "removed",
+        _ => "same",
+    }
+}
+
+fn folded(lines: &[Line], language: &str, edge: usize) -> Html {
+    if lines.is_empty() {
+        return html("");
+    }
+    let is_hidden = |at: usize| {
+        let around = &lines[at.saturating_sub(LINES_AROUND_ERROR)..lines.len().min(at + LINES_AROUND_ERROR + 1)];
+        at >= edge && lines.len() - at > edge && around.iter().all(|line| line.class != "error")
+    };
+    let hidden: Vec<_> = (0..lines.len()).map(is_hidden).collect();
+    let mut markup = format!(r#"<div class="listing" data-language="{}">"#, escaped(&language.to_lowercase()));
+    let mut rest = lines;
+    for stretch in hidden.chunk_by(|a, b| a == b) {
+        let block = preformatted(rest.split_off(..stretch.len()).unwrap_or_default());
+        if stretch[0] && stretch.len() >= SHORTEST_FOLD {
+            let summary = counted(stretch.len(), "more line");
+            markup += &format!(r#"<details class="more"><summary>{summary}</summary>{block}</details>"#);
+        } else {
+            markup += &block;
+        }
+    }
+    html(markup + "</div>")
+}
+
+fn preformatted(lines: &[Line]) -> String {
+    // A browser drops the line feed that follows the tag, so an empty first line needs this one.
+    let mut markup = "<pre>\n".to_owned();
+    for Line { text, class } in lines {
+        let text = escaped(&printable(text));
+        markup += &if class.is_empty() { text + "\n" } else { format!("<span class=\"{class}\">{text}\n</span>") };
+    }
+    markup + "</pre>"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_is_there_and_an_error_is_not_folded() {
+        let text: String = (0..100).map(|number| format!("<line {number}>\n")).collect();
+        let markup = output(&text, "", &["<line 50>"]).0;
+        assert!((0..100).all(|number| markup.contains(&escaped(&format!("<line {number}>\n")))));
+        let in_sight: String = markup.split("<details").filter_map(|part| part.rsplit("</details>").next()).collect();
+        assert!(in_sight.contains("line 50") && in_sight.contains("line 99") && !in_sight.contains("line 40"));
+    }
+
+    #[test]
+    fn nothing_steers_the_display() {
+        assert_eq!(printable("\u{1b}[31mred\u{1b}[0m\r\n1%\r2%\u{202e}"), "red\n1%\n2%\u{fffd}");
+    }
+}

@@ -1,0 +1,91 @@
+//! A step as a card that opens in place.
+
+use askama::Template;
+use trajlint_analysis::facts::Status;
+use trajlint_analysis::{StepKind, Summary};
+use trajlint_model::{CallId, Step, StepId, one_line};
+
+use super::marks::Mark;
+use super::prose::prose;
+use super::todos::Todos;
+use super::{Html, Reading, listing};
+use crate::cost::Spending;
+use crate::document::{Tone, linked};
+
+const PREVIEW_WIDTH: usize = 220;
+/// A longer thought starts closed, unless the analysis says something of its step.
+const LONGEST_OPEN_THOUGHT: usize = 600;
+
+#[derive(Template)]
+#[template(path = "step.html", whitespace = "minimize")]
+struct Card<'a> {
+    id: StepId,
+    summary: Summary,
+    speaker: String,
+    /// The first words of its message, for when it is closed.
+    preview: String,
+    marks: &'a [Mark],
+    is_open: bool,
+    thought: Html,
+    is_thought_open: bool,
+    message: Html,
+    calls: Vec<Html>,
+    reply: Option<Html>,
+    spending: String,
+}
+
+impl Reading {
+    pub(super) fn step(&self, id: StepId, with_subagents: bool) -> String {
+        let (run, mut summary) = (self.analysis.run(), self.analysis.summary(id));
+        let step = run.step(id);
+        let marks = self.marks.get(&id).map_or(&[][..], Vec::as_slice);
+        if summary.kind == StepKind::Plan {
+            let mut arguments = step.calls.iter().flat_map(|call| &call.args);
+            let todos = arguments.find_map(|arg| Todos::parse(&arg.value.decode()));
+            summary.subject = todos.map_or(summary.subject, |todos| todos.progress());
+        }
+        if step.calls.is_empty() {
+            summary.subject = summary.subject.replace(['*', '#', '`'], "");
+        }
+        let is_read = summary.kind == StepKind::Explore && summary.status <= Status::Pending;
+        let words = if step.message.is_empty() { &step.thought } else { &step.message };
+        let card = Card {
+            id,
+            summary,
+            speaker: speaker(step),
+            preview: if step.calls.is_empty() { String::new() } else { one_line(&words.head(1024), PREVIEW_WIDTH) },
+            marks,
+            is_open: !is_read || !marks.is_empty(),
+            thought: prose(&step.thought.decode()),
+            is_thought_open: !marks.is_empty() || step.thought.size() <= LONGEST_OPEN_THOUGHT,
+            message: prose(&step.message.decode()),
+            calls: (0..step.calls.len()).map(|index| self.call(CallId { step: id, index }, with_subagents)).collect(),
+            reply: step.reply.as_ref().map(|reply| listing::output(&reply.text.decode(), "", &[])),
+            spending: Spending::of(run, id.0..id.0 + 1).label().unwrap_or_default(),
+        };
+        card.to_string()
+    }
+}
+
+/// Who speaks to whom, as far as the summary does not say so.
+fn speaker(step: &Step) -> String {
+    let agent = step.agent.as_deref().filter(|_| !step.calls.is_empty()).unwrap_or_default();
+    let addressee = step.addressee.as_deref().map(|name| format!(" to {name}")).unwrap_or_default();
+    one_line(&format!("{agent}{addressee}"), 60)
+}
+
+impl Card<'_> {
+    fn tone(&self) -> Tone {
+        self.marks.first().map_or(Tone::Plain, |mark| mark.tone)
+    }
+
+    /// The sign for how it came out, its meaning and its colour.
+    fn outcome(&self) -> Option<(char, &'static str, Tone)> {
+        match self.summary.status {
+            Status::Failed => Some(('✗', "failed", Tone::Bad)),
+            Status::Rejected => Some(('⊘', "refused", Tone::Warning)),
+            Status::Ok if self.summary.kind == StepKind::Test => Some(('✓', "passed", Tone::Good)),
+            Status::Ok | Status::Pending => None,
+        }
+    }
+}

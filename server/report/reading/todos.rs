@@ -1,0 +1,39 @@
+//! An agent's to-do list.
+
+use askama::Template;
+use serde::Deserialize;
+use trajlint_model::one_line;
+
+use super::listing::printable;
+
+#[derive(Template)]
+#[template(
+    ext = "html",
+    source = r#"<ul class="todos">{% for item in items %}<li data-status="{{ item.status }}" title="{{ item.status }}">{{ self::printable(item.content) }}</li>{% endfor %}</ul>"#
+)]
+pub struct Todos {
+    items: Vec<Item>,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    #[serde(alias = "step", alias = "description", alias = "title")]
+    content: String,
+    status: String,
+}
+
+impl Todos {
+    /// `None` unless `json` is a list of items that each have a text and a status.
+    pub fn parse(json: &str) -> Option<Self> {
+        let items: Vec<Item> = serde_json::from_str(json).ok()?;
+        (!items.is_empty()).then_some(Self { items })
+    }
+
+    /// Such as "2 of 5 done: Run the tests".
+    pub fn progress(&self) -> String {
+        let done = self.items.iter().filter(|item| item.status == "completed").count();
+        let current = self.items.iter().find(|item| item.status == "in_progress");
+        let current = current.map(|item| format!(": {}", one_line(&item.content, 120))).unwrap_or_default();
+        format!("{done} of {} done{current}", self.items.len())
+    }
+}
