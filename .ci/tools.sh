@@ -10,10 +10,10 @@ fi
 export PATH="$PATH:$tools/bin"
 export TRAJLINT_CODE_SERVER="$tools"
 
-if ! command -v chromium >/dev/null || ! command -v tmux >/dev/null; then
+if ! command -v chromium >/dev/null || ! command -v firefox-esr >/dev/null || ! command -v tmux >/dev/null; then
   as_root=()
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
-    chromium tmux fonts-dejavu-core >/dev/null
+    chromium firefox-esr tmux fonts-dejavu-core >/dev/null
 fi

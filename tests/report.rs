@@ -44,8 +44,13 @@ fn assert_shards_agree(sandbox: &Sandbox, folder: &str) {
         let lines: String = results.split_inclusive('\n').skip(first).step_by(3).collect();
         sandbox.write(format!("shards/{name}.jsonl"), lines);
     }
+    // Only the logs can give the runs' pages their steps.
+    let without_pages = |path: &str, name: &str| {
+        let report = written(sandbox, &[path], name);
+        report.lines().filter(|line| !line.starts_with(r#"<script type="application/gzip""#)).collect::<String>()
+    };
     for name in ["report.html", "report.md"] {
-        assert!(written(sandbox, &["shards"], name) == written(sandbox, &[folder], name), "{name} differs");
+        assert!(without_pages("shards", name) == without_pages(folder, name), "{name} differs");
     }
 }
 
@@ -134,6 +139,51 @@ fn secrets_are_redacted_even_where_a_line_is_cut_through_one() {
         assert!(written(&sandbox, &[DEMO, "--no-redact"], name).contains("ghp_a1B2"));
         assert!(!written(&sandbox, &[DEMO], name).contains("ghp_"));
     }
+}
+
+#[test]
+fn whole_runs_are_redacted_and_only_stale_pages_are_removed() {
+    let sandbox = Sandbox::new();
+    let log =
+        std::fs::read_to_string(fixture(DEMO)).unwrap().replace("Exit code 1", &format!("ghp_{}", "a1B2".repeat(9)));
+    for name in ["a", "b", "c"] {
+        sandbox.write(format!("runs/{name}.jsonl"), &log);
+    }
+    let pages = || {
+        let entries = std::fs::read_dir(sandbox.project().join("all.runs")).unwrap();
+        entries.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect::<Vec<_>>()
+    };
+    written(&sandbox, &["runs", "--no-redact"], "all.html");
+    assert_eq!(pages().iter().filter(|page| page.contains("ghp_a1B2")).count(), 3);
+
+    sandbox.write("all.runs/notes-0123456789ab.html", "My notes");
+    written(&sandbox, &["runs/a.jsonl", "runs/b.jsonl"], "all.html");
+    assert!(pages().len() == 3 && pages().iter().all(|page| !page.contains("ghp_")));
+    assert!(pages().contains(&"My notes".to_owned()));
+
+    written(&sandbox, &["runs/a.jsonl"], "one.html");
+    assert!(!sandbox.project().join("one.runs").exists());
+}
+
+#[test]
+fn guesses_are_counted_apart_and_give_no_advice() {
+    let sandbox = Sandbox::new();
+    for task in ["one", "two"] {
+        sandbox.write(format!("runs/{task}.json"), std::fs::read(fixture("reference/failed.json")).unwrap());
+    }
+    let report = sandbox.run(&["report", "runs", "--outcome", "failed"]).stdout;
+    assert!(report.contains("## Failures with no shown cause\n\n2 of 2 failures."), "{report}");
+    assert!(!report.contains("What to fix first") && !report.contains("How far the runs got"), "{report}");
+}
+
+#[test]
+fn the_advice_names_the_download_that_kept_the_tests_from_running() {
+    let sandbox = batch();
+    let log = "curl: (7) Failed to connect to example.org port 443\ntest.sh: line 9: uvx: command not found\n";
+    sandbox.write("tests.txt", log);
+    let report = sandbox.run(&["report", "runs", "--outcome", "failed", "--test-output", "tests.txt"]).stdout;
+    let advice = report.split("\n## ").find(|section| section.starts_with("What to fix first")).unwrap();
+    assert!(advice.contains("a download of the verifier's failed") && !advice.contains("Repair `"), "{advice}");
 }
 
 #[test]

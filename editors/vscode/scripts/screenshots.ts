@@ -20,7 +20,7 @@ test("the transcript beside the flow view", async ({ code, page }) => {
   await code.open(fixture(), LOG);
   await code.command("View: Toggle Primary Side Bar Visibility");
   await code.command("trajlint: Show Flow");
-  await code.flow.locator('[data-step="5"]').first().click();
+  await code.flow.locator('[data-step="5"]:visible').first().click();
   await expect(page.locator('[data-mode-id="trajlint-transcript"] .codelens-decoration:visible').first()).toBeVisible();
   await settle(page);
   await page.screenshot({ path: image("vscode-transcript") });

@@ -49,9 +49,9 @@ test("a growing log, its transcript and its flow view are followed", async ({ co
   await expect(code.tab).toContainText("run.jsonl.trajlint.md");
   const transcript = code.page.locator(".editor-instance").first();
   await code.command("trajlint: Show Flow");
-  await expect(code.flow.locator('[data-step="4"]').first()).toBeVisible();
+  await expect(code.flow.locator('[data-step="4"]:visible').first()).toBeVisible();
   append(12);
-  await expect(code.flow.locator('[data-step="9"]').first()).toBeVisible();
+  await expect(code.flow.locator('[data-step="9"]:visible').first()).toBeVisible();
   await expect(transcript).toContainText("step 5 of 9");
 });
 

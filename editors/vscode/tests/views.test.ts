@@ -31,11 +31,31 @@ test("a click or a key in the flow view goes to the step", async ({ code, page }
   await code.open();
   await code.command("trajlint: Show Flow");
   const transcript = page.locator('.editor-instance[data-mode-id="trajlint-transcript"]');
-  await code.flow.locator('[data-step="9"]').first().click();
+  await code.flow.locator('[data-step="9"]:visible').first().click();
   await expect(transcript).toContainText("Step 9");
-  await page.keyboard.press("Home");
+  await expect(code.flow.locator("#step-9")).toBeInViewport();
+  await code.flow.locator('[data-step="9"]:visible').first().press("Home");
   await page.keyboard.press("Enter");
   await expect(transcript).toContainText("I'll start by reading the pool.");
+});
+
+test("the panel has the whole run, and keeps the reader's place as the log grows", async ({ code, page }) => {
+  const lines = fixture().split(/(?<=\n)/);
+  await code.open(lines.slice(0, SYMPTOM).join(""));
+  await code.command("trajlint: Show Flow");
+  await code.flow.locator("#step-2 .subject").click();
+  await expect(code.flow.locator("#step-2 .result")).toBeVisible();
+  await code.flow.locator("#find").fill("1 failed");
+  await expect(code.flow.locator("#step-7 .result")).toBeInViewport();
+
+  code.write("run.jsonl", fixture());
+  await expect(code.flow.locator("#step-9")).toBeAttached();
+  await expect(code.flow.locator("#step-7")).toBeInViewport();
+  await expect(code.flow.locator("#step-2")).toHaveAttribute("open");
+
+  await code.flow.locator("#step-4 .to-editor").click();
+  await expect(code.flow.locator("#step-4 .added .code-keyword").first()).toBeVisible();
+  await expect(page.locator('.editor-instance[data-mode-id="trajlint-transcript"]')).toContainText("Step 4");
 });
 
 test("recent runs are listed, and two are compared side by side", async ({ code, page }) => {
@@ -78,7 +98,7 @@ test("markup in a trace stays text", async ({ code, page }) => {
   await expect(code.editor).toContainText("### Step 2");
   await expect(code.editor).toContainText("<b>PLANTED</b>");
   await code.command("trajlint: Show Flow");
-  await expect(code.flow.locator("body")).toContainText("[PLANTED](command:");
+  await expect(code.flow.locator("body")).toContainText("PLANTED (command:");
   await expect(code.flow.locator(live)).toHaveCount(0);
   await expect(page.locator(".xterm")).toHaveCount(0);
 });

@@ -117,10 +117,8 @@ fn page(record: &Record, log: Option<&Log>, sections: Vec<Section>) -> Document 
 /// Why it failed and what to do, with the task and the failed tests beside them.
 fn diagnosis(record: &Record, log: Option<&Log>) -> Vec<Section> {
     let verdicts = record.diagnoses.iter().map(|it| verdict(record, it, log.is_some()));
-    let ours = [
-        Section::new("verdict", "What happened", "", verdicts).map(|it| it.in_menu("Verdict")),
-        Section::new("fixes", "What to do", "", [fixes(record, log)]),
-    ];
+    let mut ours =
+        Vec::from_iter(Section::new("verdict", "What happened", "", verdicts).map(|it| it.in_menu("Verdict")));
     let mut theirs = Vec::new();
     if let Some(log) = log.filter(|_| record.outcome == Outcome::Failed || !record.diagnoses.is_empty()) {
         let episode = record.diagnoses.first().and_then(|diagnosis| diagnosis.episode);
@@ -132,12 +130,15 @@ fn diagnosis(record: &Record, log: Option<&Log>) -> Vec<Section> {
         }
     }
     let are_halves = !theirs.is_empty();
+    // A task alone would leave its column half empty.
+    let shorter = if theirs.len() == 1 { &mut theirs } else { &mut ours };
+    shorter.extend(Section::new("fixes", "What to do", "", [fixes(record, log)]));
     let place = |(index, section): (usize, Section)| match index {
         0 if are_halves => section.half(),
         0 => section,
         _ => section.under(),
     };
-    let ours = ours.into_iter().flatten().enumerate().map(place);
+    let ours = ours.into_iter().enumerate().map(place);
     ours.chain(theirs.into_iter().enumerate().map(place)).collect()
 }
 
@@ -161,6 +162,10 @@ fn account(record: &Record, log: Option<&Log>) -> impl Iterator<Item = Section> 
 /// The verdict's title up to its headline, such as "Likely cause at step 9 of 41".
 pub(super) fn claim(record: &Record) -> String {
     let claim = record.diagnoses.first().and_then(|diagnosis| diagnosis.title.split(": ").next());
+    if claim.is_none() && record.outcome == Outcome::Unknown && !record.incidents.is_empty() {
+        let repaired = record.incidents.iter().filter(|incident| incident.repaired.is_some()).count();
+        return format!("{}, {repaired} repaired", counted(record.incidents.len(), "incident"));
+    }
     capitalised(claim.unwrap_or("no failure found"))
 }
 
@@ -182,7 +187,6 @@ fn stats(record: &Record, log: Option<&Log>) -> Vec<Figure> {
         Some((record.steps.to_string(), "steps")),
         (details.targets > 0)
             .then(|| (format!("{} of {}", details.targets_passed, details.targets), "target tests pass")),
-        (!record.incidents.is_empty()).then(|| (record.incidents.len().to_string(), "incidents")),
         (effort.tokens > 0).then(|| (compact(effort.tokens), "tokens")),
         effort.cost_usd.map(dollars).or(price).map(|price| (price, "cost")),
         record.duration_ms.map(|milliseconds| (duration(milliseconds), "time")),

@@ -28,7 +28,7 @@ pub fn prose(text: &str) -> Html {
                 markup += &code_block(&kind, &lines.collect::<String>()).0;
             }
             Event::Start(tag) => {
-                let (opening, closing) = element(&tag, &text[span]);
+                let (opening, closing) = element(&tag, &text[..span.start], &text[span]);
                 markup += &opening;
                 closings.push(closing);
             }
@@ -56,17 +56,20 @@ fn code_block(kind: &CodeBlockKind, code: &str) -> Html {
     }
 }
 
-/// What stands before and after the tag's content. `source` is its Markdown.
-fn element(tag: &Tag, source: &str) -> (String, String) {
+/// What stands before and after the tag's content. `source` is its Markdown, which follows `before`.
+fn element(tag: &Tag, before: &str, source: &str) -> (String, String) {
     let plain = |opening: &str, closing: &str| (escaped(opening), escaped(closing));
+    // As in `a*b*c` and `handlers[name](event)`.
+    let is_in_code = before.ends_with(|last: char| last.is_ascii_alphanumeric() || last == '_');
     let name = match tag {
-        // Here these are far more often a part of a name, as in `__init__`.
-        Tag::Emphasis if source.starts_with('_') => return plain("_", "_"),
-        Tag::Strong if source.starts_with('_') => return plain("__", "__"),
+        // Underscores are far more often a part of a name, as in `__init__`.
+        Tag::Emphasis if is_in_code || source.starts_with('_') => return plain(&source[..1], &source[..1]),
+        Tag::Strong if is_in_code || source.starts_with('_') => return plain(&source[..2], &source[..2]),
         Tag::Link { .. } if source.starts_with('<') => return plain("<", ">"),
+        Tag::Link { dest_url, .. } if is_in_code => return plain("[", &format!("]({dest_url})")),
         Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. } => {
-            let opening = if source.starts_with('!') { "![" } else { "[" };
-            return plain(opening, &format!("]({})", format!("{dest_url} {title}").trim_end()));
+            let target = escaped(format!("{dest_url} {title}").trim_end());
+            return (String::new(), format!(" <small>({target})</small>"));
         }
         Tag::List(Some(first)) => return (format!(r#"<ol start="{first}">"#), "</ol>".to_owned()),
         Tag::List(None) => "ul",
@@ -100,8 +103,8 @@ mod tests {
 
     #[test]
     fn links_images_and_html_stay_text() {
-        let markup = prose("[a](b) ![c](d) <img src=x>\n\n<script>\n\n```\"><b>\n<b>\n```").0;
-        assert!(markup.contains("[a](b) ![c](d)"));
+        let markup = prose("[a](b) ![c](d) f[g](h) x*y*z <img src=x>\n\n<script>\n\n```\"><b>\n<b>\n```").0;
+        assert!(markup.contains("a <small>(b)</small> c <small>(d)</small> f[g](h) x*y*z"));
         assert!(["<a", "<img", "<script", "<b>"].iter().all(|tag| !markup.contains(tag)), "{markup}");
     }
 }

@@ -127,7 +127,7 @@ impl Reading {
             spending: Spending::of(self.analysis.run(), steps),
             incidents: self.incidents.range(times).flat_map(|(_, incidents)| incidents).collect(),
             files: diff.files.iter().map(|file| self.changed_file(file)).collect(),
-            caveat: past::caveat(&diff).filter(|_| !diff.files.is_empty()).map(|caveat| sentence(&caveat)),
+            caveat: past::caveat(&diff).map(|caveat| sentence(&caveat)),
         }
     }
 

@@ -3,7 +3,7 @@
 use askama::Template;
 use trajlint_analysis::facts::Status;
 use trajlint_analysis::{StepKind, Summary};
-use trajlint_model::{CallId, Step, StepId, one_line};
+use trajlint_model::{CallId, Step, StepId, Text, one_line};
 
 use super::marks::Mark;
 use super::prose::prose;
@@ -13,6 +13,8 @@ use crate::cost::Spending;
 use crate::document::{Tone, linked};
 
 const PREVIEW_WIDTH: usize = 220;
+/// More would bury the step.
+const OPEN_MARKS: usize = 2;
 /// A longer thought starts closed, unless the analysis says something of its step.
 const LONGEST_OPEN_THOUGHT: usize = 600;
 
@@ -27,6 +29,7 @@ struct Card<'a> {
     marks: &'a [Mark],
     is_open: bool,
     thought: Html,
+    thought_preview: String,
     is_thought_open: bool,
     message: Html,
     calls: Vec<Html>,
@@ -44,19 +47,20 @@ impl Reading {
             let todos = arguments.find_map(|arg| Todos::parse(&arg.value.decode()));
             summary.subject = todos.map_or(summary.subject, |todos| todos.progress());
         }
+        let words = if step.message.is_empty() { &step.thought } else { &step.message };
         if step.calls.is_empty() {
-            summary.subject = summary.subject.replace(['*', '#', '`'], "");
+            summary.subject = preview(words);
         }
         let is_read = summary.kind == StepKind::Explore && summary.status <= Status::Pending;
-        let words = if step.message.is_empty() { &step.thought } else { &step.message };
         let card = Card {
             id,
             summary,
             speaker: speaker(step),
-            preview: if step.calls.is_empty() { String::new() } else { one_line(&words.head(1024), PREVIEW_WIDTH) },
+            preview: if step.calls.is_empty() { String::new() } else { preview(words) },
             marks,
             is_open: !is_read || !marks.is_empty(),
             thought: prose(&step.thought.decode()),
+            thought_preview: preview(&step.thought),
             is_thought_open: !marks.is_empty() || step.thought.size() <= LONGEST_OPEN_THOUGHT,
             message: prose(&step.message.decode()),
             calls: (0..step.calls.len()).map(|index| self.call(CallId { step: id, index }, with_subagents)).collect(),
@@ -65,6 +69,11 @@ impl Reading {
         };
         card.to_string()
     }
+}
+
+/// Its first words, without Markdown's commonest marks.
+fn preview(text: &Text) -> String {
+    one_line(&text.head(1024).replace("**", "").replace("##", "").replace('`', ""), PREVIEW_WIDTH)
 }
 
 /// Who speaks to whom, as far as the summary does not say so.
