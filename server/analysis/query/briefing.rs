@@ -5,17 +5,22 @@ use std::fmt::Write;
 use trajlint_model::StepId;
 
 use crate::Analysis;
+use crate::incidents::own_name;
 use crate::sites::Site;
 
 /// So many lines are shown on each side of a change.
 const CONTEXT_LINES: usize = 3;
 
 /// One failure in the verifier's log.
+#[derive(Default)]
 pub struct FailedTest<'a> {
     pub name: Option<&'a str>,
     pub message: &'a str,
     /// Its code as far as the log shows it, which may be not at all.
     pub source: &'a str,
+    /// The line of that code which failed, and the line of the message that says why.
+    pub statement: &'a str,
+    pub complaint: &'a str,
 }
 
 impl Analysis {
@@ -24,7 +29,21 @@ impl Analysis {
         for rejection in self.context().rejections() {
             let (failure, statement) = (&rejection.failure, rejection.statement.as_deref().unwrap_or_default());
             let source = if rejection.source.is_empty() { statement } else { &rejection.source };
-            tests.push(FailedTest { name: failure.test.as_deref(), message: &failure.message, source });
+            let (name, complaint) = (failure.test.as_deref(), rejection.complaint());
+            tests.push(FailedTest { name, message: &failure.message, source, statement, complaint });
+        }
+        tests
+    }
+
+    /// The same, and then the failed tests that the verdict only lists.
+    pub fn all_failed_tests(&self) -> Vec<FailedTest<'_>> {
+        let mut tests = self.failed_tests();
+        // A log and a verdict may name a test's file and class differently.
+        let explained: Vec<_> = tests.iter().filter_map(|test| test.name).map(own_name).collect();
+        for listed in self.run.verdict.tests.iter().filter(|test| !test.passed) {
+            if !explained.contains(&own_name(&listed.name)) {
+                tests.push(FailedTest { name: Some(&listed.name), ..FailedTest::default() });
+            }
         }
         tests
     }

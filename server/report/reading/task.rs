@@ -34,7 +34,7 @@ impl Reading {
     /// Each failed test with its source; where none is named, what the verifier expected or said.
     pub fn failed_tests(&self) -> String {
         let verdict = &self.analysis.run().verdict;
-        let mut tests: Vec<_> = self.analysis.failed_tests().iter().enumerate().map(test).collect();
+        let mut tests: Vec<_> = self.analysis.all_failed_tests().iter().enumerate().map(test).collect();
         let words = |name: &str, text: &str| Test {
             name: name.to_owned(),
             is_open: true,
@@ -52,15 +52,14 @@ impl Reading {
 }
 
 fn test((index, test): (usize, &FailedTest)) -> Test {
-    let statement = test.statement.as_deref().unwrap_or_default().trim();
-    let source = if test.source.is_empty() { statement } else { &test.source };
-    let source = &tidied(source, statement);
+    let statement = test.statement.trim();
+    let source = &tidied(test.source, statement);
     let language = if source.trim_start().starts_with("def ") { "py" } else { "code" };
     Test {
-        name: one_line(&test.name, usize::MAX),
+        name: one_line(test.name.unwrap_or_default(), usize::MAX),
         is_open: index < OPEN_TESTS,
         source: listing::output(source, language, &[statement]),
-        message: listing::output(&test.message, "", &[]),
+        message: listing::output(test.message, "", &[]),
     }
 }
 

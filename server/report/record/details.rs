@@ -100,7 +100,7 @@ impl Record {
                 steps => Effort::of_steps(run, (0..steps).map(StepId).collect()),
             },
             flow: Flow::new(analysis),
-            failed_tests: analysis.failed_tests().iter().take(MOST_TESTS).map(test_line).collect(),
+            failed_tests: analysis.all_failed_tests().iter().take(MOST_TESTS).map(test_line).collect(),
             partial_usage: has_partial_usage(run),
         };
         self
@@ -153,7 +153,7 @@ impl std::iter::Sum for Effort {
 }
 
 fn test_line(test: &FailedTest) -> String {
-    one_line(&format!("{} {}", test.name, test.complaint), 400)
+    one_line(&format!("{} {}", test.name.unwrap_or_default(), test.complaint), 400)
 }
 
 fn has_partial_usage(run: &Run) -> bool {
