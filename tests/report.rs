@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{DEMO, Sandbox, corpus, fixture};
 
@@ -209,4 +209,92 @@ fn trace_text_stays_text_in_markdown() {
 fn a_real_batch_gives_the_same_report_from_shards() {
     let Some(corpus) = corpus() else { return };
     assert_shards_agree(&Sandbox::new(), corpus.join(Path::new("runs/harbor")).to_str().unwrap());
+}
+
+fn compared(sandbox: &Sandbox, before: &str, after: &str) -> Value {
+    let output = sandbox.run(&["diff", before, after, "--output-format", "json"]);
+    assert_eq!(output.status, 0, "{}", output.stderr);
+    serde_json::from_str(&output.stdout).unwrap()
+}
+
+fn tasks(changes: &Value) -> Vec<&str> {
+    changes.as_array().unwrap().iter().map(|change| change["task"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn two_sweeps_are_compared_task_by_task() {
+    let sandbox = batch();
+    trial(&sandbox, "small", "queue-3", "queue.py", None);
+    trial(&sandbox, "large", "queue-3", "stack.py", Some("test_push"));
+    trial(&sandbox, "large", "heap-4", "heap.py", None);
+    let json = compared(&sandbox, "runs/small", "runs/large");
+    assert_eq!((tasks(&json["regressed"]), tasks(&json["fixed"])), (vec!["queue-3"], vec!["pool-1"]));
+    assert_eq!((&json["shared_tasks"], &json["after"]["unpaired"]), (&json!(3), &json!(["heap-4"])));
+    assert_eq!((&json["p_value"], &json["significant"]), (&json!(1.0), &json!(false)));
+
+    let text = sandbox.run(&["diff", "runs/small", "runs/large"]).stdout;
+    for part in ["1 regressed and 1 was fixed", "Chance alone", "only the passing run edited `queue.py`", "test_push"] {
+        assert!(text.contains(part), "{part:?} is missing from {text}");
+    }
+    let command = text.lines().find_map(|line| line.split_once(": trajlint ")).unwrap().1;
+    assert_eq!(sandbox.run(&command.split(' ').collect::<Vec<_>>()).status, 0);
+}
+
+#[test]
+fn six_regressions_are_more_than_chance_and_their_mode_grew() {
+    let sandbox = Sandbox::new();
+    for number in 0..6 {
+        trial(&sandbox, "old", &format!("task-{number}"), "pool.py", None);
+        trial(&sandbox, "new", &format!("task-{number}"), "pool.py", Some("test_dns"));
+    }
+    let json = compared(&sandbox, "runs/old", "runs/new");
+    assert!((json["p_value"].as_f64().unwrap() - 2.0 / 64.0).abs() < 1e-9 && json["significant"] == true);
+    assert_eq!(json["modes"], json!([{"mode": "regression", "before": 0, "after": 6}]));
+}
+
+#[test]
+fn a_task_that_was_tried_twice_regresses_when_its_pass_rate_falls() {
+    let sandbox = Sandbox::new();
+    for (folder, broken) in [("old/1", None), ("old/2", None), ("new/1", None), ("new/2", Some("test_dns"))] {
+        trial(&sandbox, folder, "pool-1", "pool.py", broken);
+    }
+    let after = &compared(&sandbox, "runs/old", "runs/new")["regressed"][0]["after"];
+    assert_eq!((&after["passed"], &after["runs"]), (&json!(1), &json!(2)));
+    assert!(after["file"].as_str().unwrap().starts_with("runs/new/2/"));
+}
+
+#[test]
+fn sweeps_that_cannot_be_compared_are_errors() {
+    let sandbox = batch();
+    trial(&sandbox, "other", "heap-4", "heap.py", None);
+    sandbox.copy_fixture(DEMO);
+    sandbox.write("mine.html", "My page");
+    for (arguments, complaint) in [
+        (&["runs/other"][..], "no task has a verdict both in"),
+        (&[DEMO], "is no folder"),
+        (&["runs/large", "--run-a", "0"], "are for two logs"),
+        (&["runs/large", "-o", "mine.html"], "is no report of trajlint"),
+    ] {
+        let output = sandbox.run(&[&["diff", "runs/small"], arguments].concat());
+        assert!(output.status == 2 && output.stderr.contains(complaint), "{}", output.stderr);
+    }
+}
+
+#[test]
+fn real_regressions_agree_with_the_verdict_files() {
+    let Some(corpus) = corpus() else { return };
+    let [before, after] = ["coder", "gpt5"].map(|model| corpus.join("runs/terminal-bench").join(model));
+    let verdicts = |folder: &Path| -> std::collections::BTreeMap<String, bool> {
+        let trials = std::fs::read_dir(folder).unwrap().map(|trial| trial.unwrap().path().join("results.json"));
+        let results = trials.map(|file| serde_json::from_slice::<Value>(&std::fs::read(file).unwrap()).unwrap());
+        results.map(|it| (it["task_id"].as_str().unwrap().to_owned(), it["is_resolved"] == true)).collect()
+    };
+    let (earlier, later) = (verdicts(&before), verdicts(&after));
+    let changed = |from: bool| {
+        let changed = earlier.iter().filter(|(task, passed)| **passed == from && later.get(*task) == Some(&!from));
+        changed.map(|(task, _)| task.as_str()).collect::<Vec<_>>()
+    };
+    let json = compared(&Sandbox::new(), before.to_str().unwrap(), after.to_str().unwrap());
+    assert!(!changed(true).is_empty());
+    assert_eq!((tasks(&json["regressed"]), tasks(&json["fixed"])), (changed(true), changed(false)));
 }

@@ -10,12 +10,12 @@ use trajlint_report::comparison::Comparison;
 use crate::dialogue::print;
 use crate::input::{self, Input, OutcomeName};
 
-/// Compare two runs of one task: where they part, and what changed
+/// Compare two runs of one task, or two folders of runs: where they part, and what regressed
 #[derive(clap::Args)]
 pub struct Args {
-    /// The first log
+    /// The first log, or the folder from before
     a: PathBuf,
-    /// The second log
+    /// The second log, or the folder from after
     b: PathBuf,
     /// In a file of several runs: the first run's id, or its index from 0
     #[arg(long, value_name = "RUN")]
@@ -31,6 +31,9 @@ pub struct Args {
     outcome_b: Option<OutcomeName>,
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     output_format: OutputFormat,
+    /// For folders: also write a page, to a file that ends in .html
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -42,6 +45,14 @@ enum OutputFormat {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    if args.a.is_dir() || args.b.is_dir() {
+        let names_runs = args.run_a.is_some() || args.run_b.is_some();
+        let sets_outcomes = args.outcome_a.is_some() || args.outcome_b.is_some();
+        ensure!(!names_runs && !sets_outcomes, "--run-a, --run-b, --outcome-a and --outcome-b are for two logs");
+        let as_json = matches!(args.output_format, OutputFormat::Json);
+        return crate::sweeps::run([&args.a, &args.b], as_json, args.output.as_deref());
+    }
+    ensure!(args.output.is_none(), "--output is for two folders");
     let project = input::project()?;
     let open = |path: &PathBuf, run: &Option<String>, outcome: Option<OutcomeName>, flag: &str| {
         let overrides = Overrides { outcome: outcome.map(Into::into), ..Overrides::default() };

@@ -33,6 +33,7 @@ mod search;
 mod server;
 mod sessions;
 mod show;
+mod sweeps;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

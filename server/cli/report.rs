@@ -125,7 +125,7 @@ pub enum Form {
 }
 
 /// Checked before any work is done.
-pub fn form_of(path: &Path, force: bool) -> Result<Form> {
+fn form_of(path: &Path, force: bool) -> Result<Form> {
     ensure!(force || is_free(path), "{} exists and is no report of trajlint; --force overwrites it", path.display());
     match path.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
         Some("html" | "htm") => Ok(Form::Html),

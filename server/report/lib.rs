@@ -16,6 +16,7 @@ mod reading;
 pub mod record;
 pub mod sessions;
 pub mod survey;
+pub mod sweeps;
 pub mod transcript;
 mod words;
 

@@ -188,6 +188,18 @@ for (const [name, { launch, options }] of Object.entries(browsers)) {
       await page.waitForSelector("body.one-run #step-1[open] >> text=package.json");
     });
 
+    test("a regression leads to its decisive step, and to the run that passed", async (t) => {
+      const page = await open(t, report("diff", "sweeps/old", "sweeps/new"));
+      assert.deepEqual((await texts(page, ".card h3")).map((text) => text.trim()), ["sum", "echo"]);
+      await page.click("#regressed a >> text=step 3");
+      await waitInSight(page, "dialog #step-3.bad");
+      await page.click("#close");
+      await page.click("#regressed a >> text=the passing run");
+      await page.waitForSelector("dialog h1 >> text=The run passed");
+      await page.click("a.whole");
+      await page.waitForSelector("body.one-run #step-3 >> text=setsid nohup");
+    });
+
     test("an address survives other runs, and holds the filters", async (t) => {
       const address = "#outcome=failed&run=sum/sessions/claude_code.jsonl&step=3";
       for (const paths of [["sweeps/new"], ["sweeps/new", "teams"]]) {

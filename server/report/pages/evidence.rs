@@ -1,7 +1,7 @@
 //! What shows only when runs are set side by side.
 
 use crate::document::{Block, Card, Citation, Figure, Line, Section, Tone};
-use crate::record::{Activity, ActivityKind};
+use crate::record::Activity;
 use crate::survey::{Contrast, Run, Survey};
 use crate::words::{code, counted};
 
@@ -61,7 +61,7 @@ fn cited(label: String, text: String, runs: &[&Run]) -> Line {
 
 fn contrast(contrast: &Contrast) -> Line {
     let side = |activities: &[&Activity], runs: usize, word: &str, others: usize| {
-        let activities: Vec<_> = activities.iter().take(2).map(|it| activity(it)).collect();
+        let activities: Vec<_> = activities.iter().take(2).map(|it| it.phrase()).collect();
         let all = if runs == 2 { "Both".to_owned() } else { format!("All {runs}") };
         let others = if others == 1 { "the other run".to_owned() } else { format!("the other {others}") };
         (!activities.is_empty()).then(|| format!("{all} {word} runs {}; {others} did not.", activities.join(" and ")))
@@ -73,15 +73,4 @@ fn contrast(contrast: &Contrast) -> Line {
     ];
     let text = sides.into_iter().flatten().collect::<Vec<_>>().join(" ");
     cited(contrast.task.to_owned(), text, &[contrast.failed[0], contrast.passed[0]])
-}
-
-fn activity(activity: &Activity) -> String {
-    let verb = match activity.kind {
-        ActivityKind::Edited => "edited",
-        ActivityKind::Deleted => "deleted",
-        ActivityKind::Called => "called",
-        ActivityKind::Ran => "ran",
-        ActivityKind::Read => "read",
-    };
-    format!("{verb} {}", code(&activity.subject))
 }

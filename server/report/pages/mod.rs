@@ -6,11 +6,13 @@ mod evidence;
 mod many;
 mod one;
 mod plain;
+mod sweeps;
 mod tables;
 
 use crate::document::SIGNATURE;
 pub use many::{RunPages, many};
 pub use one::{Log, excerpt, file_name, is_file_name, one};
+pub use sweeps::sweeps;
 
 /// A model's words about a report's figures.
 pub struct Narrative {

@@ -124,6 +124,20 @@ impl Record {
     }
 }
 
+impl Activity {
+    /// Such as "edited `pool.py`".
+    pub fn phrase(&self) -> String {
+        let verb = match self.kind {
+            ActivityKind::Edited => "edited",
+            ActivityKind::Deleted => "deleted",
+            ActivityKind::Called => "called",
+            ActivityKind::Ran => "ran",
+            ActivityKind::Read => "read",
+        };
+        format!("{verb} {}", crate::words::code(&self.subject))
+    }
+}
+
 impl Effort {
     fn is_nothing(&self) -> bool {
         self.steps == 0
