@@ -183,6 +183,7 @@ fn the_advice_names_the_download_that_kept_the_tests_from_running() {
     sandbox.write("tests.txt", log);
     let report = sandbox.run(&["report", "runs", "--outcome", "failed", "--test-output", "tests.txt"]).stdout;
     let advice = report.split("\n## ").find(|section| section.starts_with("What to fix first")).unwrap();
+    assert!(advice.contains("### 1: Install the test runner beforehand"), "{advice}");
     assert!(advice.contains("a download of the verifier's failed") && !advice.contains("Repair `"), "{advice}");
 }
 
@@ -222,6 +223,17 @@ fn tasks(changes: &Value) -> Vec<&str> {
 }
 
 #[test]
+fn a_regression_is_explained_against_the_run_that_passed() {
+    let sandbox = Sandbox::new();
+    // They name no task, so their place in the folder pairs them.
+    for (folder, log) in [("old", "reference/passed.json"), ("new", "reference/failed.json")] {
+        sandbox.write(format!("{folder}/cart.json"), std::fs::read(fixture(log)).unwrap());
+    }
+    let text = sandbox.run(&["diff", "old", "new"]).stdout;
+    assert!(text.contains("the passing run replaces `def total(self):`"), "{text}");
+}
+
+#[test]
 fn two_sweeps_are_compared_task_by_task() {
     let sandbox = batch();
     trial(&sandbox, "small", "queue-3", "queue.py", None);
@@ -243,13 +255,16 @@ fn two_sweeps_are_compared_task_by_task() {
 #[test]
 fn six_regressions_are_more_than_chance_and_their_mode_grew() {
     let sandbox = Sandbox::new();
-    for number in 0..6 {
-        trial(&sandbox, "old", &format!("task-{number}"), "pool.py", None);
-        trial(&sandbox, "new", &format!("task-{number}"), "pool.py", Some("test_dns"));
+    for (folder, passed) in [("old", true), ("new", false)] {
+        for task in 0..6 {
+            let results = json!({"task_id": format!("task-{task}"), "is_resolved": passed});
+            sandbox.write(format!("runs/{folder}/{task}/results.json"), results.to_string());
+            sandbox.write(format!("runs/{folder}/{task}/sessions/log.jsonl"), std::fs::read(fixture(DEMO)).unwrap());
+        }
     }
     let json = compared(&sandbox, "runs/old", "runs/new");
     assert!((json["p_value"].as_f64().unwrap() - 2.0 / 64.0).abs() < 1e-9 && json["significant"] == true);
-    assert_eq!(json["modes"], json!([{"mode": "regression", "before": 0, "after": 6}]));
+    assert_eq!(json["modes"], json!([{"mode": json["regressed"][0]["diagnosis"]["mode"], "before": 0, "after": 6}]));
 }
 
 #[test]

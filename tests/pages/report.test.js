@@ -127,7 +127,15 @@ for (const [name, { launch, options }] of Object.entries(browsers)) {
       await page.click("#step-4 .subagent > summary");
       assert.ok(await page.isVisible("#step-4 .call #step-5"));
       assert.deepEqual(await texts(page, "#step-6 .prose :is(h4, li strong, code)"), ["Done", "One", "__init__"]);
+      assert.deepEqual(await texts(page, "#step-7 .quoted"), ["return add(prices)\n"]);
       assert.deepEqual(await texts(page, "#step-7 :is(.added, .removed)"), ["return 0\n", "return add(prices)\n"]);
+    });
+
+    test("a step shows what its command did to a file, and how the command was run", async (t) => {
+      const page = await open(t, report("report", "demo.jsonl"));
+      assert.match((await texts(page, "#step-5 .removed:visible")).join(""), /def close/);
+      await page.goto(report("report", "sweeps/new/sum"));
+      assert.match(await page.innerText("#step-3"), /run_in_background: true/);
     });
 
     test("nothing is out of reach of Expand all, search and links", async (t) => {

@@ -7,7 +7,7 @@ const KEYWORDS = new Set(
   self static struct switch then this throw trait true True try type typeof undefined use var void while with yield`.split(/\s+/),
 );
 const HASH = String.raw`(?<!\S)#.*`;
-const SLASHES = String.raw`(?<![:\\])//.*|(?<![\w*])/\*.*?(?:\*/|$)`;
+const SLASHES = String.raw`(?<![:\\])//.*|(?<![\w*])/\*.*?(?:\*/|$)|(?<=^[ \t\d→]{1,16})\*(?:[ /].*|$)`;
 const COMMENTS = [
   [HASH, "sh bash shell zsh py pyi python rb ruby pl r yml yaml toml makefile dockerfile ps1 ex exs"],
   [SLASHES, "code js jsx mjs cjs javascript ts tsx typescript go rs rust c h cc cpp hpp cs java kt swift php scala json css"],

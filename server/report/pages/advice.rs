@@ -40,13 +40,21 @@ pub fn ranked(survey: &Survey, patterns: &[Pattern]) -> Option<Section> {
         let instance = typical(pattern)[0];
         let instead =
             instance.diagnosis.map(|diagnosis| diagnosis.immediate_fix.as_str()).filter(|fix| !fix.is_empty());
+        // A verifier's fault has one fix for all its runs, which says more than the mode's remedy.
+        let sharing =
+            pattern.examples.iter().filter_map(|it| it.diagnosis).filter(|it| Some(&*it.immediate_fix) == instead);
+        let is_common = pattern.blame == Blame::Verifier && sharing.count() * 2 > pattern.caused();
+        let (title, instead) = match instead {
+            Some(fix) if is_common => (fix, None),
+            _ => (pattern.remedy.as_str(), instead),
+        };
         let lines = [example("For example", instance)]
             .into_iter()
             .chain(instance.diagnosis.and_then(symptom))
             .chain(instead.map(|fix| Line::new("The fix there", fix)));
         Card {
             figure: Figure::new(rank, ""),
-            title: pattern.remedy.clone(),
+            title: title.to_owned(),
             text: format!("{} {}", pattern.title, gain(survey, pattern)),
             lines: lines.collect(),
             ..card(survey, pattern)

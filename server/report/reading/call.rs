@@ -50,21 +50,22 @@ impl Reading {
         });
         html(CallView {
             tool: if is_one_of_many { one_line(&call.tool, 60) } else { String::new() },
-            inputs: self.inputs(call, facts),
+            inputs: self.inputs(id, call, facts),
             subagent,
-            result: call.result.as_ref().map(|result| self.result(result, facts)),
+            result: call.result.as_ref().map(|result| self.result(result, facts, is_one_of_many)),
         })
     }
 
-    fn inputs(&self, call: &Call, facts: &CallFacts) -> Vec<Input> {
+    fn inputs(&self, id: CallId, call: &Call, facts: &CallFacts) -> Vec<Input> {
         if let Some(command) = &facts.command {
-            let mut inputs = vec![Input::block("", listing::code(&command.decode(), "sh"))];
-            let replacements = facts.edits().filter(|edit| matches!(edit.kind, EditKind::Replace { .. }));
-            inputs.extend(replacements.map(|edit| self.edit(edit)));
-            return inputs;
+            let command = command.decode();
+            let is_option = |arg: &&Arg| !["command", "cmd"].contains(&&*arg.name) && arg.value.decode() != command;
+            let options = call.args.iter().filter(is_option).map(|arg| format!("{}: {}", arg.name, arg.value.decode()));
+            let options = one_line(&options.collect::<Vec<_>>().join(" · "), usize::MAX);
+            return vec![Input::block("", listing::code(&command, "sh")), Input::short(&options, "")];
         }
         let edits = facts.edits().filter(|edit| !edit.old.is_empty() || !edit.new.is_empty());
-        let mut inputs: Vec<_> = edits.map(|edit| self.edit(edit)).collect();
+        let mut inputs: Vec<_> = edits.map(|edit| self.edit(id, edit)).collect();
         if inputs.is_empty() && call.args.is_empty() {
             return vec![Input::block("", listing::code(&call.input.decode(), ""))];
         }
@@ -84,7 +85,7 @@ impl Reading {
         inputs
     }
 
-    fn edit(&self, edit: &Edit) -> Input {
+    fn edit(&self, id: CallId, edit: &Edit) -> Input {
         let name = printable(&self.analysis.facts().files[edit.file].name);
         let caption = match &edit.kind {
             EditKind::Write => format!("{name}, written whole"),
@@ -95,10 +96,12 @@ impl Reading {
             _ => name.to_string(),
         };
         let (old, new) = (edit.old.decode(), edit.new.decode());
-        Input::block(&caption, listing::diff(&line_diff::rows(old.lines(), new.lines()), language_of(&name)))
+        let quotes: Vec<_> =
+            self.quotes.get(&id.step).into_iter().flatten().take(MOST_ERRORS).map(String::as_str).collect();
+        Input::block(&caption, listing::diff(&line_diff::rows(old.lines(), new.lines()), language_of(&name), &quotes))
     }
 
-    fn result(&self, result: &CallResult, facts: &CallFacts) -> ResultView {
+    fn result(&self, result: &CallResult, facts: &CallFacts, is_one_of_many: bool) -> ResultView {
         let output = result.output.decode();
         let has_failed = matches!(facts.status, Status::Failed | Status::Rejected);
         let mut caption = match facts.status {
@@ -123,7 +126,9 @@ impl Reading {
         let only_confirms =
             facts.command.is_none() && facts.actions.iter().any(|it| matches!(it, Action::Edit(_) | Action::Plan));
         let is_long_report = matches!(facts.actions[..], [Action::Delegate]) && output.len() > LONGEST_OPEN_PROSE;
-        ResultView { caption, has_failed, is_open: has_failed || !(only_confirms || is_long_report), body }
+        let is_one_read_of_many = is_one_of_many && matches!(facts.actions[..], [Action::Read { .. }]);
+        let is_open = has_failed || !(only_confirms || is_long_report || is_one_read_of_many);
+        ResultView { caption, has_failed, is_open, body }
     }
 }
 

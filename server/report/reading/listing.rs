@@ -11,13 +11,15 @@ use crate::words::escaped;
 /// So many lines stay in sight at each end.
 const OUTPUT_EDGE: usize = 8;
 const CODE_EDGE: usize = 30;
-const LINES_AROUND_ERROR: usize = 2;
+const LINES_AROUND_QUOTE: usize = 2;
 const SHORTEST_FOLD: usize = 6;
 
 struct Line<'a> {
     text: &'a str,
     /// Empty for an ordinary line.
     class: &'static str,
+    /// It stands out, and is never folded.
+    is_quoted: bool,
 }
 
 /// `text` with nothing that steers a display. A carriage return ends a line, since progress bars are drawn with it.
@@ -45,25 +47,34 @@ pub fn output(text: &str, language: &str, errors: &[&str]) -> Html {
 
 fn marked(text: &str, language: &str, errors: &[&str], edge: usize) -> Html {
     let text = printable(text);
-    let is_error = |line: &str| errors.iter().any(|error| !error.is_empty() && line.contains(error));
     let lines = text.trim_start_matches('\n').trim_end().lines();
-    let lines: Vec<_> = lines.map(|text| Line { text, class: if is_error(text) { "error" } else { "" } }).collect();
+    let lines: Vec<_> = lines.map(|text| Line::new(text, "", errors)).collect();
     folded(&lines, language, edge)
 }
 
-pub fn diff(rows: &[Row], language: &str) -> Html {
-    let lines: Vec<_> = rows.iter().map(|row| Line { text: row.text, class: class_of(row.sign) }).collect();
+/// The lines that hold one of `quotes` stand out, and are never folded.
+pub fn diff(rows: &[Row], language: &str, quotes: &[&str]) -> Html {
+    let lines: Vec<_> = rows.iter().map(|row| Line::new(row.text, class_of(row.sign), quotes)).collect();
     folded(&lines, language, CODE_EDGE)
+}
+
+impl<'a> Line<'a> {
+    fn new(text: &'a str, class: &'static str, quotes: &[&str]) -> Self {
+        let is_quoted = quotes.iter().any(|quote| !quote.is_empty() && text.contains(quote));
+        Self { text, class: if is_quoted && class.is_empty() { "error" } else { class }, is_quoted }
+    }
 }
 
 /// A unified diff.
 pub fn patch(text: &str, language: &str) -> Html {
     let text = printable(text);
     let lines = text.lines().map(|line| match line.chars().next() {
+        _ if line == "@@ @@" => Line::new("⋯", "hunk", &[]),
+        Some(' ') if line.starts_with(" ⋯ ") => Line::new(line, "hunk", &[]),
         Some(sign @ ('+' | '-' | ' ')) if !line.starts_with("--- a/") && !line.starts_with("+++ b/") => {
-            Line { text: &line[1..], class: class_of(sign) }
+            Line::new(&line[1..], class_of(sign), &[])
         }
-        _ => Line { text: line, class: "hunk" },
+        _ => Line::new(line, "hunk", &[]),
     });
     folded(&lines.collect::<Vec<_>>(), language, usize::MAX)
 }
@@ -81,8 +92,8 @@ fn folded(lines: &[Line], language: &str, edge: usize) -> Html {
         return html("");
     }
     let is_hidden = |at: usize| {
-        let around = &lines[at.saturating_sub(LINES_AROUND_ERROR)..lines.len().min(at + LINES_AROUND_ERROR + 1)];
-        at >= edge && lines.len() - at > edge && around.iter().all(|line| line.class != "error")
+        let around = &lines[at.saturating_sub(LINES_AROUND_QUOTE)..lines.len().min(at + LINES_AROUND_QUOTE + 1)];
+        at >= edge && lines.len() - at > edge && around.iter().all(|line| !line.is_quoted)
     };
     let hidden: Vec<_> = (0..lines.len()).map(is_hidden).collect();
     let mut markup = format!(r#"<div class="listing" data-language="{}">"#, escaped(&language.to_lowercase()));
@@ -102,7 +113,8 @@ fn folded(lines: &[Line], language: &str, edge: usize) -> Html {
 fn preformatted(lines: &[Line]) -> String {
     // A browser drops the line feed that follows the tag, so an empty first line needs this one.
     let mut markup = "<pre>\n".to_owned();
-    for Line { text, class } in lines {
+    for Line { text, class, is_quoted } in lines {
+        let class = if *is_quoted { &format!("{class} quoted") } else { *class };
         let text = escaped(&printable(text));
         markup += &if class.is_empty() { text + "\n" } else { format!("<span class=\"{class}\">{text}\n</span>") };
     }

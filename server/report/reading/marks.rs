@@ -1,11 +1,13 @@
 //! What the analysis says of each step, for a reader who only scrolls.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use trajlint_analysis::Analysis;
 use trajlint_model::{Basis, LinkRole, Severity, StepId};
 
 use crate::document::Tone;
 use crate::record::Record;
+use crate::survey::gathered;
 use crate::words::sentence;
 
 pub struct Mark {
@@ -57,4 +59,15 @@ pub fn of(record: &Record) -> HashMap<StepId, Vec<Mark>> {
         }
     }
     marks
+}
+
+/// For each cause, the lines that it is blamed for.
+pub fn quotes(record: &Record, analysis: &Analysis) -> BTreeMap<StepId, Vec<String>> {
+    /// A shorter one would match lines that it does not mean.
+    const SHORTEST: usize = 10;
+    let decisive = record.diagnoses.iter().filter_map(|it| Some((it.decisive()?, it.quote()?.quote.clone())));
+    let causes = analysis.incidents().into_iter().filter_map(|incident| incident.cause());
+    let quotes = decisive.chain(causes.map(|cause| (cause.step, analysis.evidence_of(cause).quote)));
+    let trimmed = quotes.map(|(step, quote)| (step, quote.trim().trim_end_matches('…').to_owned()));
+    gathered(trimmed.filter(|(_, quote)| quote.len() >= SHORTEST))
 }

@@ -4,6 +4,7 @@
 //! reaches the page in no other way.
 
 mod call;
+mod changes;
 mod listing;
 mod marks;
 mod prose;
@@ -36,6 +37,8 @@ pub struct Reading {
     /// Of the redacted copy of the run, if secrets are to be hidden.
     analysis: Analysis,
     marks: HashMap<StepId, Vec<Mark>>,
+    /// What the analysis quotes of the steps that caused something.
+    quotes: BTreeMap<StepId, Vec<String>>,
     /// By how many steps came before each.
     incidents: BTreeMap<usize, Vec<Incident>>,
     /// The steps of the diagnoses' chains.
@@ -53,6 +56,7 @@ impl Reading {
             record.diagnoses.iter().flat_map(|it| it.chain.iter().map(|link| link.step).chain([it.decisive()]));
         Self {
             marks: marks::of(record),
+            quotes: marks::quotes(record, &shown),
             incidents: crate::survey::gathered(times.zip(record.incidents.iter().cloned())),
             chain: linked.flatten().collect(),
             nested: nested(shown.run()),

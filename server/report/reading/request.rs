@@ -2,20 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
 
 use askama::Template;
 use trajlint_analysis::heading::gist;
-use trajlint_analysis::workspace::{Body, FileDiff};
-use trajlint_fixes::{Past, Workspace};
 use trajlint_model::{EndingKind, Event, EventKind, Prompt, PromptKind, StepId, counted, one_line};
 
-use super::listing::{self, language_of};
+use super::changes::ChangedFile;
+use super::listing;
 use super::prose::prose;
 use super::{Html, Reading};
 use crate::cost::Spending;
 use crate::document::linked;
-use crate::past;
 use crate::record::Incident;
 use crate::words::sentence;
 
@@ -43,14 +40,6 @@ struct Request<'a> {
     caveat: Option<String>,
 }
 
-struct ChangedFile {
-    name: String,
-    note: String,
-    added: usize,
-    removed: usize,
-    diff: Html,
-}
-
 #[derive(Template)]
 #[template(path = "contents.html", whitespace = "minimize")]
 struct Contents<'a> {
@@ -67,23 +56,6 @@ struct Aside<'a> {
     preview: String,
     body: Html,
     is_open: bool,
-}
-
-/// A page may be sent to others, so it takes nothing from the project's own files.
-struct NoFiles;
-
-impl Workspace for NoFiles {
-    fn root(&self) -> &Path {
-        Path::new("")
-    }
-
-    fn read(&self, _: &Path) -> Option<String> {
-        None
-    }
-
-    fn is_committed_with_crlf(&self, _: &Path) -> bool {
-        false
-    }
 }
 
 impl Reading {
@@ -110,7 +82,7 @@ impl Reading {
 
     fn request(&self, number: usize, prompt: &Prompt, steps: Range<usize>) -> Request<'_> {
         let text = prompt.text.decode();
-        let diff = Past { analysis: &self.analysis, workspace: &NoFiles }.diff(steps.clone());
+        let (files, caveat) = self.changes(steps.clone());
         // The user may object in a last request, which no step answers.
         let is_last = prompt.steps_before >= self.analysis.run().steps.len();
         let times = if is_last { prompt.steps_before..usize::MAX } else { steps.clone() };
@@ -126,28 +98,8 @@ impl Reading {
             },
             spending: Spending::of(self.analysis.run(), steps),
             incidents: self.incidents.range(times).flat_map(|(_, incidents)| incidents).collect(),
-            files: diff.files.iter().map(|file| self.changed_file(file)).collect(),
-            caveat: past::caveat(&diff).map(|caveat| sentence(&caveat)),
-        }
-    }
-
-    fn changed_file(&self, diff: &FileDiff) -> ChangedFile {
-        let name = one_line(&self.analysis.facts().files[diff.file].name, usize::MAX);
-        let patch = past::file_patch(&self.analysis, diff);
-        let hunks = patch.find("\n@@").map_or("", |at| &patch[at + 1..]);
-        let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
-        let note = match (diff.doubt, &diff.before, &diff.after) {
-            (Some(doubt), ..) => format!("not exact: {}", past::doubt(doubt)),
-            (_, Body::Absent, _) => "new".to_owned(),
-            (_, _, Body::Absent) => "deleted".to_owned(),
-            _ => String::new(),
-        };
-        ChangedFile {
-            note,
-            added: count('+'),
-            removed: count('-'),
-            diff: listing::patch(hunks, language_of(&name)),
-            name,
+            files,
+            caveat,
         }
     }
 

@@ -1,10 +1,11 @@
 //! A step as a card that opens in place.
 
 use askama::Template;
-use trajlint_analysis::facts::Status;
+use trajlint_analysis::facts::{EditKind, Status};
 use trajlint_analysis::{StepKind, Summary};
 use trajlint_model::{CallId, Step, StepId, Text, one_line};
 
+use super::changes::ChangedFile;
 use super::marks::Mark;
 use super::prose::prose;
 use super::todos::Todos;
@@ -33,6 +34,8 @@ struct Card<'a> {
     is_thought_open: bool,
     message: Html,
     calls: Vec<Html>,
+    /// What its commands did to files, where they do not show that themselves.
+    changes: Vec<ChangedFile>,
     reply: Option<Html>,
     spending: String,
 }
@@ -64,10 +67,18 @@ impl Reading {
             is_thought_open: !marks.is_empty() || step.thought.size() <= LONGEST_OPEN_THOUGHT,
             message: prose(&step.message.decode()),
             calls: (0..step.calls.len()).map(|index| self.call(CallId { step: id, index }, with_subagents)).collect(),
+            changes: if self.edits_by_command(id) { self.changes(id.0..id.0 + 1).0 } else { Vec::new() },
             reply: step.reply.as_ref().map(|reply| listing::output(&reply.text.decode(), "", &[])),
             spending: Spending::of(run, id.0..id.0 + 1).label().unwrap_or_default(),
         };
         card.to_string()
+    }
+
+    /// As `sed` or a script does. A command that writes a whole file already shows its text.
+    fn edits_by_command(&self, id: StepId) -> bool {
+        let commands = self.analysis.facts().step(id).calls.iter().filter(|call| call.command.is_some());
+        let mut edits = commands.flat_map(|call| call.edits());
+        edits.any(|edit| edit.applied && !matches!(edit.kind, EditKind::Write | EditKind::Append | EditKind::Generated))
     }
 }
 
