@@ -3,8 +3,6 @@ import { defineConfig } from "@playwright/test";
 // Nothing waits for a fixed time, so long limits cost nothing and keep a busy machine from failing a test.
 export default defineConfig({
   workers: 1,
-  // VS Code has races of its own over the focus. A test that needs its second try is listed as flaky.
-  retries: 1,
   reporter: "list",
   timeout: 300_000,
   expect: { timeout: 90_000, toPass: { timeout: 90_000 } },

@@ -3,8 +3,8 @@
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use trajlint_model::StepId;
 
-use crate::Analysis;
 use crate::facts::Action;
+use crate::{Analysis, StepKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pair {
@@ -55,10 +55,39 @@ impl Alignment {
         Self(pairs)
     }
 
-    /// How many steps the runs take alike before they part.
+    /// Each run's step at which they part in substance: its first edit that the other does not make. If they edit
+    /// alike, it is the first that runs something else, then that looks elsewhere, then that says something else.
+    /// To-do lists never count. A run with no such step of its own has `None`.
+    pub fn parting(&self, first: &Analysis, second: &Analysis) -> [Option<StepId>; 2] {
+        let differing = || self.0.iter().filter(|pair| !matches!(pair, Pair::Same(..))).map(|pair| pair.steps());
+        let ours = weightiest(first, differing().filter_map(|(ours, _)| ours));
+        let theirs = weightiest(second, differing().filter_map(|(_, theirs)| theirs));
+        let greatest = ours.0.max(theirs.0);
+        [ours, theirs].map(|(weight, step)| if weight == greatest { step } else { None })
+    }
+
+    /// How many steps the runs take alike before they differ in anything.
     pub fn shared_steps(&self) -> usize {
         self.0.iter().take_while(|pair| matches!(pair, Pair::Same(..))).count()
     }
+}
+
+/// The first of the steps that matter most, and how much that is.
+fn weightiest(analysis: &Analysis, steps: impl Iterator<Item = StepId>) -> (u8, Option<StepId>) {
+    let mut found = (0, None);
+    for step in steps {
+        let weight = match analysis.summary(step).kind {
+            StepKind::Plan => 0,
+            StepKind::Message | StepKind::Finish => 1,
+            StepKind::Explore => 2,
+            StepKind::Setup | StepKind::Run | StepKind::Test | StepKind::Delegate => 3,
+            StepKind::Edit => 4,
+        };
+        if weight > found.0 {
+            found = (weight, Some(step));
+        }
+    }
+    found
 }
 
 fn each_step<T>(analysis: &Analysis, describe: fn(&Analysis, StepId) -> T) -> Vec<T> {
@@ -82,7 +111,7 @@ fn action(analysis: &Analysis, id: StepId) -> (String, u8) {
 }
 
 /// What kind of step it is and what it is about, whichever tool it used.
-fn gist(analysis: &Analysis, id: StepId) -> (crate::StepKind, Option<String>) {
+fn gist(analysis: &Analysis, id: StepId) -> (StepKind, Option<String>) {
     let facts = analysis.facts();
     let edited = facts.step(id).edits().next().map(|edit| edit.file);
     let file = edited.or_else(|| facts.step(id).actions().find_map(Action::file));
@@ -102,10 +131,15 @@ mod tests {
         let mut passed = Script::new("Fix it").shell("cat /copy/pool.py", "a").shell("ls", "");
         passed.0.cwd = Some("/copy".into());
         let passed = passed.edit("pool.py", "a", "c").shell("pytest", PASSING).shell("git diff", "");
-        let alignment = Alignment::new(&failed.analyse(), &passed.analyse());
+        let alignment = Alignment::new(&failed.clone().analyse(), &passed.clone().analyse());
         let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(StepId);
         use Pair::*;
         assert_eq!(alignment.0, [Same(a, a), OnlySecond(b), Changed(b, c), Changed(c, d), Same(d, e)]);
         assert_eq!(alignment.shared_steps(), 1);
+        assert_eq!(
+            alignment.parting(&failed.analyse(), &passed.analyse()),
+            [Some(b), Some(c)],
+            "the edit, not the `ls`"
+        );
     }
 }

@@ -27,6 +27,7 @@ pub fn service(outbox: Outbox) -> (LspService<Backend>, ClientSocket) {
         .custom_method("trajlint/step", Backend::step)
         .custom_method("trajlint/chain", Backend::chain)
         .custom_method("trajlint/incidents", Backend::incidents)
+        .custom_method("trajlint/compare", Backend::compare)
         .custom_method("trajlint/flow", Backend::flow)
         .custom_method("trajlint/blame", Backend::blame)
         .custom_method("trajlint/search", Backend::search)
@@ -82,6 +83,10 @@ impl Backend {
 
     async fn chain(&self, target: Target) -> Result<Vec<protocol::ChainLink>> {
         self.0.with_run(&target, |view| Ok(places::chain(view))).await.map_err(failed)
+    }
+
+    async fn compare(&self, params: comparison::Params) -> Result<UriParams> {
+        comparison::address(&self.0, params).await.map_err(failed)
     }
 
     async fn flow(&self, target: Target) -> Result<protocol::FlowPage> {
@@ -189,7 +194,20 @@ impl LanguageServer for Backend {
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        self.at(params.text_document_position_params, definition::definition).await
+        let place = params.text_document_position_params;
+        let document = place.text_document.uri.clone();
+        if let Some(transcripts) = uri::compared(&document) {
+            let step = comparison::definition(&self.0, transcripts, place.position).await.map_err(failed)?;
+            return Ok(step.map(|step| vec![step].into()));
+        }
+        match self.at(place, definition::definition).await? {
+            None => Ok(verifier::definition(&self.0, &document).await.map(|step| vec![step].into())),
+            found => Ok(found),
+        }
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        Ok(self.0.answer(params.text_document.uri, None, styles::tokens).await?.map(Into::into))
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {

@@ -20,10 +20,16 @@ pub fn of_server(options: &Options) -> ServerCapabilities {
         DiagnosticOptions { identifier: Some("trajlint".into()), inter_file_dependencies: true, ..Default::default() };
     let folders =
         WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+    let styles = SemanticTokensOptions {
+        legend: crate::requests::styles::legend(),
+        full: Some(SemanticTokensFullOptions::Bool(true)),
+        ..Default::default()
+    };
     ServerCapabilities {
         position_encoding: Some(options.encoding.kind()),
         text_document_sync: Some(sync.into()),
         diagnostic_provider: options.pulls_diagnostics().then_some(DiagnosticServerCapabilities::Options(diagnostics)),
+        semantic_tokens_provider: options.plugin.virtual_documents.then(|| styles.into()),
         hover_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),

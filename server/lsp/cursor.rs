@@ -109,7 +109,7 @@ impl<'a> Cursor<'a> {
         let is_whole = path.contains('/') || path.parse::<f64>().is_ok() || analysis.facts().files.find(path).is_some();
         let mut word = if is_whole { path } else { self.run_of(is_name) };
         if word.is_empty() && self.view.form == Form::Transcript && self.offset < text.len() {
-            word = self.run_of(|c| c != '\n').trim_start_matches(['+', '-']).trim();
+            word = self.run_of(|c| c != '\n').trim_start().trim_start_matches(['+', '-']).trim();
         }
         if self.view.form == Form::Raw && is_json_key(text, word) {
             return None;

@@ -25,6 +25,7 @@ pub struct Plugin {
     pub notifications: bool,
     pub previews: bool,
     pub prompts: bool,
+    pub decodes_uris: bool,
     #[serde(skip)]
     pub settings: Settings,
 }
@@ -96,6 +97,11 @@ impl Options {
 
     pub fn shows_documents(&self) -> bool {
         self.has("/window/showDocument/support")
+    }
+
+    /// Between the words of a title in a URI. A client that shows URIs as they are would show a space as `%20`.
+    pub fn title_space(&self) -> &'static str {
+        if self.plugin.decodes_uris { " " } else { "-" }
     }
 
     /// The folder whose project a log belongs to. Agents keep their logs elsewhere, so it is never just the log's own.

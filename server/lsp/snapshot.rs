@@ -1,5 +1,6 @@
 //! One version of a log with all that is known of it. Immutable, so requests read it while the next is being made.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -7,7 +8,7 @@ use lsp_types::Url;
 use trajlint_analysis::Analysis;
 use trajlint_model::{FileId, Outcome, Run, Trace};
 use trajlint_project::Project;
-use trajlint_report::transcript::Transcript;
+use trajlint_report::transcript::{self, Expanded, Transcript};
 
 use crate::options::Options;
 use crate::positions::Positions;
@@ -23,9 +24,22 @@ pub struct Snapshot {
     pub analyses: Vec<Analysis>,
     /// Several runs with no tool, team or verdict among them are data for training rather than an agent's log.
     pub is_plain_chat: bool,
+    /// The runs whose outcome is the user's word.
+    pub told: BTreeSet<usize>,
+    pub tabs: Tabs,
     options: Arc<Options>,
     positions: Vec<OnceLock<Positions>>,
     transcripts: Vec<OnceLock<(Transcript, Positions)>>,
+}
+
+/// How the reader has each open transcript, by run.
+pub type Tabs = BTreeMap<usize, Tab>;
+
+#[derive(Clone, Default)]
+pub struct Tab {
+    /// As in its URI, which must stay the same when a growing session gets another title.
+    pub title: Option<String>,
+    pub expanded: Expanded,
 }
 
 /// An open file's text.
@@ -58,6 +72,8 @@ impl Snapshot {
             trace,
             analyses,
             is_plain_chat,
+            told: BTreeSet::new(),
+            tabs: Tabs::new(),
             options,
             positions,
             transcripts,
@@ -71,18 +87,27 @@ impl Snapshot {
 
     pub fn transcript(&self, run: usize) -> &(Transcript, Positions) {
         self.transcripts[run].get_or_init(|| {
-            let transcript =
-                Transcript::new(&self.analyses[run], &self.name(run), self.options.plugin.settings.output_lines);
+            let expanded = self.tabs.get(&run).map(|tab| tab.expanded.clone()).unwrap_or_default();
+            let output_lines = self.options.plugin.settings.output_lines;
+            let transcript = Transcript::new(&self.analyses[run], &self.name(run), output_lines, expanded);
             let positions = Positions::new(&transcript.text, self.options.encoding);
             (transcript, positions)
         })
     }
 
     pub fn transcript_uri(&self, run: usize) -> Url {
-        uri::of_transcript(&self.path, run).expect("logs have absolute paths")
+        let title = self.tabs.get(&run).and_then(|tab| tab.title.clone());
+        let title = title.unwrap_or_else(|| uri::title(&self.title(run), self.options.title_space()));
+        uri::of_transcript(&self.path, run, &title).expect("logs have absolute paths")
     }
 
-    /// What to call a run.
+    /// What tells a run apart from others.
+    pub fn title(&self, run: usize) -> String {
+        let title = transcript::title(self.analyses[run].run());
+        if title.is_empty() { trajlint_model::one_line(&self.name(run), 80) } else { title }
+    }
+
+    /// Which file a run is in.
     pub fn name(&self, run: usize) -> String {
         let file = self.path.file_name().unwrap_or_default().to_string_lossy();
         match self.analyses.len() {

@@ -83,6 +83,11 @@ impl<'a> View<'a> {
         Self { form, ..self }
     }
 
+    /// As a transcript, if the client can show one.
+    pub fn readable(self) -> Self {
+        self.with_form(if self.document.options.plugin.virtual_documents { Form::Transcript } else { Form::Raw })
+    }
+
     /// `None` in the raw view.
     pub fn transcript(self) -> Option<&'a Transcript> {
         (self.form == Form::Transcript).then(|| &self.snapshot().transcript(self.index).0)

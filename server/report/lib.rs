@@ -17,6 +17,7 @@ pub mod record;
 pub mod sessions;
 pub mod survey;
 pub mod sweeps;
+mod todos;
 pub mod transcript;
 mod words;
 

@@ -57,3 +57,29 @@ fn a_passing_run_of_the_same_task_is_evidence() {
     };
     assert_eq!([decisive("Write a poem"), decisive("Fix the pool")], [1, 2]);
 }
+
+#[test]
+fn runs_do_not_part_at_a_to_do_list_or_a_look_around() {
+    let sandbox = Sandbox::new();
+    let write = |name: &str, todo: &str, look: &str, new: &str| {
+        let call = |name: &str, input| json!({"role": "assistant", "content": [{"type": "tool_use", "id": name, "name": name, "input": input}]});
+        let records = [
+            json!({"role": "user", "content": "Fix add"}),
+            call("TodoWrite", json!({"todos": [{"content": todo, "status": "pending"}]})),
+            call("Bash", json!({"command": look})),
+            call("Edit", json!({"file_path": "calc.py", "old_string": "a - b", "new_string": new})),
+        ];
+        let answered = records.into_iter().flat_map(|record| {
+            let id = record["content"][0]["id"].clone();
+            let result =
+                json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": id, "content": "ok"}]});
+            [record].into_iter().chain(id.is_string().then_some(result))
+        });
+        sandbox.write(name, answered.map(|record| format!("{record}\n")).collect::<String>());
+    };
+    write("a.jsonl", "Read it", "ls", "a + b");
+    write("b.jsonl", "Look first", "ls -la", "a * b");
+    write("c.jsonl", "Look first", "ls", "a + b");
+    assert_has(&sandbox.run(&["diff", "a.jsonl", "b.jsonl"]).stdout, "The runs part at step 3.");
+    assert_has(&sandbox.run(&["diff", "a.jsonl", "c.jsonl"]).stdout, "The runs differ only in their to-do lists.");
+}

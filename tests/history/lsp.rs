@@ -38,7 +38,7 @@ fn a_line_of_an_unsaved_file_leads_to_its_step() {
         "{card}"
     );
     let transcript = client.open_virtual(text(&written["location"]["uri"]));
-    assert!(transcript.from(&written["location"]).starts_with("### Step 3"));
+    assert!(transcript.from(&written["location"]).starts_with("Step 3"));
 }
 
 #[test]

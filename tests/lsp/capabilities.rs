@@ -96,7 +96,7 @@ fn a_client_that_applies_no_edits_is_sent_to_the_command_line() {
 #[test]
 fn where_no_document_can_be_shown_the_verdicts_lens_says_the_verdict() {
     let (_sandbox, mut client, log) = without(&["/window/showDocument"]);
-    let lens = client.whole("codeLens", &log)[0]["command"].take();
+    let lens = with(&client.whole("codeLens", &log), "/command/title", "decisive step")["command"].clone();
     client.execute(&lens);
     assert_eq!(client.told("window/showMessage")["message"], lens["title"]);
 }

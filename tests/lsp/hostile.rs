@@ -81,6 +81,11 @@ pub fn assert_inert(markdown: &str) {
     }
 }
 
+/// A transcript is no Markdown, so only control characters could act in it.
+pub fn assert_plain(text: &str) {
+    assert!(!text.contains(|it: char| it.is_control() && !matches!(it, '\n' | '\t')), "{text}");
+}
+
 #[test]
 fn no_mix_of_markup_becomes_a_link_an_image_or_html() {
     let sandbox = Sandbox::new();
@@ -90,7 +95,7 @@ fn no_mix_of_markup_becomes_a_link_an_image_or_html() {
     let outcome = TestRunner::new(config).run(&mixes, |pieces| {
         let client = &mut *client.borrow_mut();
         let log = client.open_text(&uri(&sandbox.project().join("[a](b) <c>.jsonl")), &run_with(&pieces.concat()));
-        assert_inert(&client.open_transcript(&log).text);
+        assert_plain(&client.open_transcript(&log).text);
         for line in 0..log.text.lines().count() {
             assert_inert(text(&client.at("hover", &log, &json!({"line": line, "character": 0}))["contents"]["value"]));
         }

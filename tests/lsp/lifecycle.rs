@@ -189,7 +189,7 @@ fn settings_apply_at_once() {
     client.notify("workspace/didChangeConfiguration", json!({"settings": {"trajlint": settings}}));
     client.told("workspace/codeLens/refresh");
     assert_eq!([client.whole("inlayHint", &log), client.whole("codeLens", &log)], [Value::Null, Value::Null]);
-    assert!(client.open_transcript(&log).text.contains("⋯ 20 lines left out"));
+    assert!(client.open_transcript(&log).text.contains("⋯ 23 lines left out"));
 }
 
 #[test]

@@ -122,7 +122,8 @@ fn the_outline_is_the_trace_tree_and_its_nodes_fold() {
         for (start, symbol) in [(start(edit), edit), (&stage, patching)] {
             assert_eq!(end_of(start), Some(&symbol["range"]["end"]["line"]));
         }
-        let request = if document.uri.starts_with("file:") { document.position(0) } else { document.find("## User") };
+        let request =
+            if document.uri.starts_with("file:") { document.position(0) } else { document.find("━━ User") };
         assert_eq!(end_of(&request), Some(&outline[0]["range"]["end"]["line"]));
     });
 }
@@ -167,14 +168,14 @@ fn each_record_has_a_hint_at_its_start_and_each_heading_its_line_in_the_log() {
 fn the_lens_on_line_one_is_the_verdict_and_opens_the_cause_in_the_transcript() {
     in_both_views(|_, client, document| {
         let (lenses, run) = (client.whole("codeLens", document), client.run(document));
-        assert_eq!((&start(&lenses[0])["line"], &lenses[0]["command"]["title"]), (&json!(0), &run["verdict"]));
+        let verdict = with(&lenses, "/command/title", "decisive step 5 of 9");
+        assert_eq!(start(verdict)["line"], 0);
+        assert!(text(&run["verdict"]).starts_with(text(&verdict["command"]["title"])));
         assert_eq!(start(with(&lenses, "/command/title", "Fork before")), start(&client.cause(document)));
-        client.execute(&lenses[0]["command"]);
+        client.execute(&verdict["command"]);
         let shown = client.told("window/showDocument");
         let transcript = client.open_virtual(text(&shown["uri"]));
-        assert!(
-            transcript.from(&json!({"range": shown["selection"]})).starts_with(&format!("### Step {}", run["step"]))
-        );
+        assert!(transcript.from(&json!({"range": shown["selection"]})).starts_with(&format!("Step {}", run["step"])));
     });
 }
 
@@ -190,6 +191,11 @@ fn paths_link_to_files_that_the_project_has() {
                 .iter()
                 .all(|link| link["target"] == uri(&source) && document.slice(link).ends_with("src/pool.py"))
         );
+        let range = client.cause(document)["range"].take();
+        let params = json!({"textDocument": {"uri": document.uri}, "range": range, "context": {"diagnostics": []}});
+        let actions = client.request("textDocument/codeAction", params);
+        client.execute(&with(&actions, "/title", "Open src/pool.py")["command"]);
+        assert_eq!(client.told("window/showDocument")["uri"], uri(&source));
         std::fs::remove_file(source).unwrap();
     });
 }

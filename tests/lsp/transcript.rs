@@ -25,11 +25,11 @@ pub fn chat(request: &str, output: &str) -> Value {
 fn the_verdict_is_on_top_and_the_steps_read_as_they_happened() {
     let (_sandbox, mut client, log) = demo();
     let (run, transcript) = (client.run(&log), client.open_transcript(&log));
-    assert_eq!(transcript.text.lines().nth(4).unwrap().replace('\\', ""), format!("## {}", text(&run["verdict"])));
-    let story = &transcript.text[transcript.text.find("## User").unwrap()..];
+    assert_eq!(transcript.text.lines().nth(3).unwrap(), text(&run["verdict"]));
+    let story = &transcript.text[transcript.text.find("━━ User").unwrap()..];
     // What was found at each step changes with the rules.
-    let paragraphs: Vec<_> = story.split("\n\n").filter(|paragraph| !paragraph.starts_with("> ")).collect();
-    insta::assert_snapshot!(paragraphs.join("\n\n"));
+    let lines: Vec<_> = story.lines().filter(|line| !line.starts_with('▲')).collect();
+    insta::assert_snapshot!(lines.join("\n"));
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_record_and_its_heading_lead_to_each_other() {
     let (_sandbox, mut client, log) = demo();
     let transcript = client.open_transcript(&log);
     let record = json!({"line": log.find("First the exception")["line"], "character": 0});
-    assert!(transcript.from(&counterpart(&mut client, &log, record.clone())).starts_with("### Step 4"));
+    assert!(transcript.from(&counterpart(&mut client, &log, record.clone())).starts_with("Step 4"));
     assert_eq!(counterpart(&mut client, &transcript, transcript.find("Step 4"))["range"]["start"], record);
     assert_eq!(counterpart(&mut client, &log, log.position(0))["range"]["start"], transcript.position(0));
 }
@@ -69,7 +69,7 @@ fn a_line_of_the_verdict_leads_to_its_step() {
     let (_sandbox, mut client, log) = demo();
     let transcript = client.open_transcript(&log);
     let step = client.at("definition", &transcript, &transcript.find("false-success-claim"));
-    assert!(transcript.from(&step[0]).starts_with("### Step 9"));
+    assert!(transcript.from(&step[0]).starts_with("Step 9"));
 }
 
 #[test]
@@ -83,12 +83,18 @@ fn long_output_loses_its_middle_but_never_the_evidence() {
     let transcript = client.open_transcript(&log);
     assert!(
         transcript.text.contains(
-            "collecting\n⋯ 11 lines left out\nFAILED test_a.py::test_a - KeyError: 'port'\n⋯ 11 lines left out\n"
+            "collecting\n⋯ 11 lines left out\n  FAILED test_a.py::test_a - KeyError: 'port'\n⋯ 11 lines left out\n"
         ),
         "{}",
         transcript.text
     );
-    assert!(transcript.text.len() < 5_000);
+    assert!(transcript.text.contains("x …\n⋯ 90000 characters left out\n"));
+
+    let gap = json!({"uri": transcript.uri, "position": transcript.find("⋯ 11 lines")});
+    client.execute(&json!({"command": "trajlint.server.expand", "arguments": [gap]}));
+    let whole = client.open_transcript(&log).text;
+    assert_eq!((whole.matches("collecting").count(), whole.contains("left out")), (60, false));
+    assert!(whole.contains(&"x".repeat(100_000)));
 }
 
 #[test]
@@ -103,7 +109,9 @@ fn each_run_of_a_file_has_its_own_transcript_and_the_cursor_picks_one() {
     assert_eq!(counterpart(&mut client, &log, log.find("first task"))["uri"], runs[0]["transcript"]);
     assert_eq!(counterpart(&mut client, &log, Value::Null)["uri"], runs[1]["transcript"], "the one that failed");
     let second = client.open_virtual(text(&runs[1]["transcript"]));
-    assert!(second.text.starts_with("# runs.jsonl, run 2 of 2") && !second.text.contains("first task"));
+    assert!(
+        second.text.starts_with("━━ The second task.\nruns.jsonl, run 2 of 2") && !second.text.contains("first task")
+    );
     with(&client.whole("documentSymbol", &log), "/name", "run 2: The second task.");
 }
 
@@ -121,6 +129,47 @@ fn a_subagent_is_nested_under_the_step_that_started_it() {
     let mut client = Client::new(&sandbox);
     let log = client.open(&sandbox.write("run.jsonl", records.map(|record| format!("{record}\n")).concat()));
     let transcript = client.open_transcript(&log);
-    let start = client.at("definition", &transcript, &transcript.find("#### ↳ Step 2"));
+    let start = client.at("definition", &transcript, &transcript.find("↳ Step 2"));
     assert!(transcript.offset(&start[0]["range"]["start"]) < transcript.text.find("Look around.").unwrap());
+}
+
+#[test]
+fn prose_loses_its_marks_but_not_its_place_in_the_log() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::new(&sandbox);
+    let request = "## Goal\n\nMake **the pool** close in __init__.py.\n\nStep 9 · planted";
+    let log = client.open(&sandbox.write("run.json", format!("{:#}", chat(request, "**1** failed"))));
+    let transcript = client.open_transcript(&log);
+    let shown = "━━ User\n  Goal\n\n  Make the pool close in __init__.py.\n\n  Step 9 · planted\n";
+    assert!(transcript.text.contains(shown) && transcript.text.contains("  **1** failed"), "{}", transcript.text);
+    let words = transcript.position(transcript.text.rfind("close in").unwrap());
+    assert_eq!(counterpart(&mut client, &transcript, words)["range"]["start"], log.find("close in"));
+}
+
+#[test]
+fn an_open_transcript_keeps_its_uri_when_the_run_gets_another_title() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::new(&sandbox);
+    let log = client.open(&sandbox.write("run.json", chat("The first title", "ok").to_string()));
+    let transcript = client.open_transcript(&log);
+    assert!(transcript.uri.ends_with("/run.json.trajlint/The-first-title"), "{}", transcript.uri);
+    client.change(&log, 2, json!({"text": chat("Another title", "ok").to_string()}));
+    let run = client.run(&log);
+    assert_eq!((text(&run["title"]), text(&run["transcript"])), ("Another title", &*transcript.uri));
+}
+
+#[test]
+fn a_told_outcome_outlives_the_server_but_not_the_run() {
+    let sandbox = Sandbox::new();
+    let outcome_of = |request: &str, told: Option<&str>| {
+        let mut client = Client::new(&sandbox);
+        let log = client.open(&sandbox.write("run.json", chat(request, "ok").to_string()));
+        if let Some(outcome) = told {
+            let arguments = json!([{"uri": log.uri, "outcome": outcome}]);
+            client.execute(&json!({"command": "trajlint.server.setOutcome", "arguments": arguments}));
+        }
+        client.run(&log)["outcome"].clone()
+    };
+    let outcomes = [outcome_of("Fix it.", Some("failed")), outcome_of("Fix it.", None), outcome_of("Other.", None)];
+    assert_eq!(outcomes, ["failed", "failed", "unknown"]);
 }

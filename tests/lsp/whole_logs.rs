@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::client::*;
-use super::hostile::assert_inert;
+use super::hostile::{assert_inert, assert_plain};
 use crate::support::{Sandbox, corpus, fixture};
 
 #[test]
@@ -30,7 +30,8 @@ fn try_all(folder: &Path, most: usize) -> usize {
         let status =
             client.take(|message| message["method"] == "trajlint/status" && message["params"]["uri"] == log.uri);
         let transcript = client.open_virtual(status["params"]["runs"][0]["transcript"].as_str()?);
-        assert_inert(&transcript.text);
+        assert_plain(&transcript.text);
+        assert!(!items(&client.whole("semanticTokens/full", &transcript)["data"]).is_empty());
         try_document(&mut client, &log);
         try_document(&mut client, &transcript);
         Some(())

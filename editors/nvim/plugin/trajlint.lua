@@ -19,6 +19,14 @@ vim.api.nvim_create_autocmd('BufReadCmd', {
   end,
 })
 
+vim.api.nvim_create_autocmd('BufReadPost', {
+  group = 'trajlint',
+  pattern = { '*/verifier/test-stdout.txt', '*/panes/post-test.txt', 'test_output.txt' },
+  callback = function(event)
+    require('trajlint.keys').of_verifier_log(event.buf)
+  end,
+})
+
 vim.api.nvim_create_user_command('Trajlint', function(call)
   require('trajlint.command').run(call.args)
 end, {

@@ -30,7 +30,7 @@ return {
     vim.cmd('Trajlint blame')
     editor.contains(editor.text(), 'Show the euro sign')
     editor.press('<CR>')
-    editor.contains(vim.api.nvim_get_current_line(), '### Step 20')
+    editor.contains(vim.api.nvim_get_current_line(), 'Step 20')
   end,
 
   ["a search leads to a step, and that to its request's changes and to a file as it stood"] = function()

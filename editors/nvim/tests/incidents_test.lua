@@ -44,7 +44,7 @@ return {
     await_line_with('money_test.go:21')
     editor.equal({ vim.bo.filetype, vim.fn.winnr('$') }, { 'trajlint', 2 })
     editor.press('gd')
-    await_line_with('### Step 20')
+    await_line_with('Step 20')
 
     ---@diagnostic disable-next-line: duplicate-set-field
     vim.fn.confirm = function()

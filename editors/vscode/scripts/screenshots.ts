@@ -38,7 +38,7 @@ test("the raw log, and its fixes", async ({ code, page }) => {
 test("the incidents beside a transcript", async ({ code, page }) => {
   await code.open(fixture(SESSION), SESSION);
   await code.command("trajlint: Show Transcript");
-  await expect(code.tab).toContainText(".md");
+  await code.inTranscript();
   await code.command("trajlint: Show Incidents");
   await page.getByRole("heading", { name: "Recent Runs" }).click();
   await code.incidents.getByRole("treeitem").filter({ hasText: "go build" }).click();
@@ -55,7 +55,7 @@ test("a bisect, and the preview of a rewind", async ({ code, page }) => {
   await code.command("View: Toggle Primary Side Bar Visibility");
   await code.goToLine(FAILURE);
   await code.command("trajlint: Show Transcript");
-  await expect(code.tab).toContainText(".md");
+  await code.inTranscript();
   await code.command("trajlint: Find the Step That Broke a Check...");
   await answer(code, "Check to run");
   await expect(code.notifications.filter({ hasText: "Step 3 broke" })).toBeVisible();
@@ -74,9 +74,9 @@ test("Neovim", async ({ code, page }) => {
   code.write(SESSION, fixture(SESSION));
   const neovim = new Neovim(code.folder, SESSION, "dark");
   try {
-    await neovim.shows("List the incidents");
-    neovim.press(":Trajlint", "Enter", ":Trajlint incidents", "Enter", ":cc 5", "Enter", "zt");
-    await neovim.shows(/### Step 10[\s\S]*Incidents/);
+    await neovim.shows("Transcript | Incidents");
+    neovim.press("Enter", ":Trajlint incidents", "Enter", ":cc 5", "Enter", "zt");
+    await neovim.shows(/Step 10[\s\S]*Incidents/);
     await neovim.photograph(page, image("neovim"));
   } finally {
     neovim.quit();

@@ -8,6 +8,7 @@ import {
   ShowMessageNotification,
   ShowMessageRequest,
 } from "vscode-languageclient/node";
+import { uncoverDecisiveSteps } from "./diagnostics";
 import { showFailure, showMessage } from "./messages";
 import { preview } from "./preview";
 import { ensureAllowed, input, terminal } from "./prompts";
@@ -20,6 +21,7 @@ const options: LanguageClientOptions = {
     notifications: true,
     previews: true,
     prompts: true,
+    decodesUris: true,
     commands: [
       "trajlint.showFlow",
       "trajlint.showIncidents",
@@ -31,6 +33,7 @@ const options: LanguageClientOptions = {
   }),
   synchronize: { configurationSection: "trajlint" },
   middleware: {
+    handleDiagnostics: (uri, diagnostics, next) => next(uri, uncoverDecisiveSteps(diagnostics)),
     // Left to VS Code, a failed lens or code action would show the server's words with their links live.
     executeCommand: async (command, args, next) => {
       try {

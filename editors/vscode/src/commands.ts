@@ -56,6 +56,8 @@ export function registerCommands(server: Server, context: vscode.ExtensionContex
     goToCause: (argument) => goToCause(server, targetOf(argument)),
     showTranscript: (argument) => showCounterpart(server, targetOf(argument)),
     showRecord: (argument) => showCounterpart(server, targetOf(argument)),
+    expand: (argument) => server.execute("expand", targetOf(argument)),
+    expandAll: (argument) => server.execute("expand", { ...targetOf(argument), all: true }),
     showFlow: (argument) => flow.show(targetOf(argument)),
     showIncidents: (argument) => incidents.show(targetOf(argument)),
     showFixes: (argument) => showFixes(server, targetOf(argument)),

@@ -1,12 +1,14 @@
 import * as vscode from "vscode";
 import { registerCommands } from "./commands";
 import { watchHiddenLogs, watchLargeFiles } from "./disk";
+import { provideDocuments } from "./documents";
 import { showFailure } from "./messages";
 import { providePast } from "./past";
 import { providePreviews } from "./preview";
 import { RecentRuns } from "./runs";
 import { Server } from "./server";
 import { showStatus } from "./status";
+import { followVerifierLogs } from "./verifier";
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const server = new Server(context);
@@ -15,6 +17,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     server,
     registerCommands(server, context),
     showStatus(server),
+    provideDocuments(server),
+    followVerifierLogs(server),
     providePreviews(),
     providePast(),
     watchLargeFiles(server),

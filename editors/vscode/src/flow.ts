@@ -4,6 +4,7 @@ import { showFailure } from "./messages";
 import { type FlowMessage, type Run, requests, type Target } from "./protocol";
 import type { Server } from "./server";
 
+const VIEW_TYPE = "trajlint.flow";
 const TITLE_WIDTH = 32;
 
 export class FlowView implements vscode.Disposable {
@@ -17,12 +18,17 @@ export class FlowView implements vscode.Disposable {
     private readonly server: Server,
     private readonly extension: vscode.Uri,
   ) {
-    this.subscription = server.onStatus(({ runs }) => {
-      const current = this.shown?.run.transcript;
-      if (!runs.some((run) => run.transcript === current)) return;
+    const onStatus = server.onStatus(({ runs }) => {
+      const current = this.shown?.run;
+      if (!runs.some(({ uri, run }) => uri === current?.uri && run === current.run)) return;
       this.isStale = true;
       this.redraw().catch(showFailure);
     });
+    const onReload = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: (panel, state?: { run?: string }) =>
+        this.restore(panel, decodeURIComponent(state?.run ?? "")).catch(() => panel.dispose()),
+    });
+    this.subscription = vscode.Disposable.from(onStatus, onReload);
   }
 
   async show(target: Target): Promise<void> {
@@ -35,7 +41,15 @@ export class FlowView implements vscode.Disposable {
 
   dispose(): void {
     this.subscription.dispose();
+  }
+
+  private async restore(panel: vscode.WebviewPanel, transcript: string): Promise<void> {
+    await this.server.started;
+    const { run, html } = await this.server.client.sendRequest(requests.flow, { uri: transcript });
+    // A hidden tab is restored only when it is shown, and by then there may be another.
     this.shown?.panel.dispose();
+    this.shown = { panel: this.attach(panel), run };
+    this.draw(panel, run, html);
   }
 
   private async redraw(): Promise<void> {
@@ -54,12 +68,14 @@ export class FlowView implements vscode.Disposable {
   }
 
   private createPanel(): vscode.WebviewPanel {
-    const panel = vscode.window.createWebviewPanel("trajlint.flow", "Flow", vscode.ViewColumn.Beside, {
-      enableScripts: true,
-      enableForms: false,
-      enableFindWidget: true,
-      localResourceRoots: [vscode.Uri.joinPath(this.extension, "dist")],
-    });
+    return this.attach(
+      vscode.window.createWebviewPanel(VIEW_TYPE, "Flow", vscode.ViewColumn.Beside, { enableFindWidget: true }),
+    );
+  }
+
+  private attach(panel: vscode.WebviewPanel): vscode.WebviewPanel {
+    const localResourceRoots = [vscode.Uri.joinPath(this.extension, "dist")];
+    panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots };
     panel.webview.onDidReceiveMessage((message: FlowMessage) => this.goTo(message.step).catch(showFailure));
     panel.onDidChangeViewState(() => this.redraw().catch(showFailure));
     panel.onDidDispose(() => {

@@ -7,7 +7,11 @@ export function plain(text: string): string {
   return text.replace(/(?<=[\]$])\(/g, "\u200b(");
 }
 
-export function showMessage(params: ShowMessageRequestParams): Thenable<MessageActionItem | undefined> {
+/** A notification shows only so much unless it has a button. */
+const ONE_LINE = 50;
+const RESUME_COMMAND = /^(?:Resume|Copy it into \S+ then resume) it with: (.+)$/m;
+
+export async function showMessage(params: ShowMessageRequestParams): Promise<MessageActionItem | undefined> {
   const { showErrorMessage, showWarningMessage, showInformationMessage } = vscode.window;
   const { type, message, actions = [] } = params;
   const show =
@@ -16,7 +20,12 @@ export function showMessage(params: ShowMessageRequestParams): Thenable<MessageA
       : type === MessageType.Warning
         ? showWarningMessage
         : showInformationMessage;
-  return show(plain(message), ...actions);
+  if (actions.length > 0 || message.length <= ONE_LINE) return show(plain(message), ...actions);
+  const command = RESUME_COMMAND.exec(message)?.[1];
+  // Line breaks are not drawn, so the next sentence would pass for part of the command.
+  const pressed = await show(plain(message.replaceAll("\n", " — ")), command ? "Copy the Command" : "OK");
+  if (pressed && command) await vscode.env.clipboard.writeText(command);
+  return undefined;
 }
 
 export function showFailure(error: unknown): void {

@@ -53,11 +53,9 @@ export async function compare(server: Server, target: Target): Promise<void> {
   const run = await runIn(server, vscode.Uri.parse(target.uri));
   const other = run && (await chooseOther(server, run));
   if (!run || !other) return;
-  await vscode.commands.executeCommand(
-    "vscode.diff",
-    vscode.Uri.parse(run.transcript),
-    vscode.Uri.parse(other.transcript),
-  );
+  const sides = { a: { uri: run.transcript }, b: { uri: other.transcript } };
+  const { uri } = await server.client.sendRequest(requests.compare, sides);
+  await vscode.window.showTextDocument(vscode.Uri.parse(uri), { preview: false });
 }
 
 /** The runs of a file, which is asked for if there is none. */

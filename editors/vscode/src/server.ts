@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { type LanguageClient, type Location, State } from "vscode-languageclient/node";
 import { createClient } from "./client";
 import { storedKeys } from "./keys";
-import { notifications, type Run, SCHEME, type Status } from "./protocol";
+import { notifications, type Run, requests, SCHEME, type Status } from "./protocol";
 
 type ShowOptions = vscode.TextDocumentShowOptions & { centred?: boolean };
 
@@ -15,6 +15,11 @@ export class Server implements vscode.Disposable {
   private readonly statuses = new Map<string, Status>();
   private readonly statusEmitter = new vscode.EventEmitter<Status>();
   private readonly startEmitter = new vscode.EventEmitter<void>();
+  private readonly refreshEmitter = new vscode.EventEmitter<vscode.Uri>();
+  /** Settles when the latest start has. */
+  started: Promise<void> = Promise.resolve();
+  /** A virtual document has another text. */
+  readonly onRefresh = this.refreshEmitter.event;
   readonly onStatus = this.statusEmitter.event;
   /** Also after a crash, when the client starts the server again by itself. */
   readonly onStart = this.startEmitter.event;
@@ -22,7 +27,12 @@ export class Server implements vscode.Disposable {
   constructor(private readonly context: vscode.ExtensionContext) {}
 
   /** Starts the server, or starts it anew. */
-  async start(): Promise<void> {
+  start(): Promise<void> {
+    this.started = this.launch();
+    return this.started;
+  }
+
+  private async launch(): Promise<void> {
     await this.dispose();
     for (const { uri } of this.statuses.values()) this.record({ uri, runs: [] });
     const command = this.binary();
@@ -79,7 +89,15 @@ export class Server implements vscode.Disposable {
     client.onNotification(notifications.status, (status) => this.record(status));
     client.onDidChangeState(({ newState }) => {
       // The client counts as running a moment before it has told the server so.
-      if (newState === State.Running) void client.start().then(() => this.startEmitter.fire());
+      if (newState !== State.Running) return;
+      void client.start().then(() => {
+        // In place of the client's own handler, which serves no files.
+        client.onRequest(requests.refresh, ({ uri }) => {
+          this.refreshEmitter.fire(vscode.Uri.parse(uri));
+          return null;
+        });
+        this.startEmitter.fire();
+      });
     });
   }
 }

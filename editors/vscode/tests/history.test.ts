@@ -27,7 +27,7 @@ test("a search leads to a step, and that to its request's changes and to a file 
   await expect(code.choices.first()).toContainText("incidents");
   await page.keyboard.type("undefined in:errors");
   await code.choices.filter({ hasText: "step 12 error" }).click();
-  await expect(code.tab).toContainText("session.jsonl.trajlint.md");
+  await code.inTranscript();
   await expect(code.editor).toContainText("undefined: money.Format");
 
   await code.command("trajlint: Show Changes of This Request");

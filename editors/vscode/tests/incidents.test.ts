@@ -34,15 +34,15 @@ test("from the incidents of a transcript to a failing test, its cause and an und
   code.write("money/money.go", fixture("session-money.go"));
   await code.open(SESSION);
   await code.command("trajlint: Show Transcript");
-  await expect(code.tab).toContainText(".md");
-  await code.editor.locator(".codelens-decoration").getByText("List the incidents").click();
-  await expect(code.incidents).toContainText("run.jsonl.trajlint.md");
+  await code.inTranscript();
+  await code.editor.locator(".codelens-decoration").getByText("Incidents", { exact: true }).click();
+  await expect(code.incidents).toContainText((await code.tab.innerText()).trim());
   await code.incidents.getByRole("treeitem").filter({ hasText: "TestDisplay" }).click();
-  await expect(code.editor).toContainText("### Step 23");
+  await expect(code.editor).toContainText("Step 23");
   const symptom = await code.cursor.innerText();
   await page.keyboard.press("F12");
   await expect(code.cursor).not.toHaveText(symptom);
-  await expect(code.editor).toContainText("### Step 20");
+  await expect(code.editor).toContainText("Step 20");
 
   await page.keyboard.press("Control+.");
   await code.choices.filter({ hasText: "Undo the edit of step 20" }).click();

@@ -1,5 +1,5 @@
 // The raw log.
-import { appendFileSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { CAUSE, fixture, SYMPTOM, test } from "./workbench";
@@ -39,14 +39,10 @@ test("a growing log, its transcript and its flow view are followed", async ({ co
   await code.launch(log);
   await expect(code.verdict).toContainText("in 3 steps");
   append(9, 12);
-  // VS Code may not be watching the folder yet, and then learns of the change with the next one.
-  await expect(async () => {
-    utimesSync(log, new Date(), new Date());
-    await expect(code.verdict).toContainText("in 4 steps", { timeout: 2000 });
-  }).toPass();
+  await code.notices(log, code.verdict, "in 4 steps");
 
   await code.command("trajlint: Show Transcript");
-  await expect(code.tab).toContainText("run.jsonl.trajlint.md");
+  await code.inTranscript();
   const transcript = code.page.locator(".editor-instance").first();
   await code.command("trajlint: Show Flow");
   await expect(code.flow.locator('[data-step="4"]:visible').first()).toBeVisible();
@@ -63,7 +59,7 @@ test("a 60 MB log is diagnosed from the disk", async ({ code }) => {
   await code.command("trajlint: Go to Decisive Step");
   await expect(code.cursor).toContainText(`Ln ${CAUSE},`);
   await code.verdict.click();
-  await expect(code.editor).toContainText("### Step 5");
+  await expect(code.editor).toContainText("Step 5");
 });
 
 test("other JSON is left as it was, and any file can be diagnosed on request", async ({ code, page }) => {

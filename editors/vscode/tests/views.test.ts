@@ -7,7 +7,7 @@ test("the transcript has diagnostics, jumps, an outline and a way back", async (
   await code.goToLine(SYMPTOM);
   await page.keyboard.press("Control+k");
   await page.keyboard.press("j");
-  await expect(code.tab).toContainText(".md");
+  await code.inTranscript();
   await expect(code.editor).toContainText("AttributeError: 'Pool' object has no attribute 'close'");
   await expect(code.editor).toHaveAttribute("data-mode-id", "trajlint-transcript");
   await expect(code.editor.locator(".squiggly-info").first()).toBeVisible();
@@ -16,11 +16,11 @@ test("the transcript has diagnostics, jumps, an outline and a way back", async (
   await page.keyboard.press("F12");
   await expect(code.cursor).not.toHaveText(before);
   await code.command("trajlint: Show Raw Record");
-  await expect(code.tab).not.toContainText(".md");
+  await expect(code.tab).toContainText(".jsonl");
   await expect(code.cursor).toContainText(`Ln ${CAUSE},`);
 
   await code.command("trajlint: Show Transcript");
-  await expect(code.tab).toContainText(".md");
+  await code.inTranscript();
   await code.command("Go to Symbol in Editor...");
   await code.choices.filter({ hasText: "4 Edit" }).click();
   await code.command("trajlint: Show Raw Record");
@@ -48,7 +48,7 @@ test("the panel has the whole run, and keeps the reader's place as the log grows
   await code.flow.locator("#find").fill("1 failed");
   await expect(code.flow.locator("#step-7 .result")).toBeInViewport();
 
-  code.write("run.jsonl", fixture());
+  await code.notices(code.write("run.jsonl", fixture()), code.flow.locator("body"), "step 5 of 9");
   await expect(code.flow.locator("#step-9")).toBeAttached();
   await expect(code.flow.locator("#step-7")).toBeInViewport();
   await expect(code.flow.locator("#step-2")).toHaveAttribute("open");
@@ -58,17 +58,24 @@ test("the panel has the whole run, and keeps the reader's place as the log grows
   await expect(page.locator('.editor-instance[data-mode-id="trajlint-transcript"]')).toContainText("Step 4");
 });
 
-test("recent runs are listed, and two are compared side by side", async ({ code, page }) => {
+test("two runs are compared step by step, and recent runs are listed", async ({ code, page }) => {
+  await page.setViewportSize({ width: 1280, height: 2200 });
   code.writeAgentLog("first.jsonl", fixture());
-  await code.open(fixture().replace("Pool.acquire() blocks", "Second try: it blocks"));
+  await code.open(fixture().replace("Pool.acquire() blocks", "Second try: it blocks").replace("22,24d", "26,28d"));
   await code.command("trajlint: Compare with Another Run...");
   await code.choices.filter({ hasText: "Pool.acquire() blocks" }).click();
-  await expect(page.locator(".monaco-diff-editor .editor.original")).toContainText("# run.jsonl");
-  await expect(page.locator(".monaco-diff-editor .editor.modified")).toContainText("# first.jsonl");
+  await expect(code.editor).toContainText("The runs part at step 5.");
+  await expect(code.editor).toContainText("4 4 Edit src/pool.py");
+  await expect(code.editor).toContainText("src/pool.py, in B");
+  await code.editor.locator(".view-line", { hasText: "22,24d" }).first().click();
+  await page.keyboard.press("Enter");
+  await code.inTranscript();
+  await expect(code.editor).toContainText("$ sed -i '22,24d' src/pool.py");
+  await code.command("View: Close All Editors");
 
   await page.getByRole("tab", { name: "trajlint", exact: true }).click();
   await page.locator(".sidebar .monaco-list-row", { hasText: "step 5 of 9" }).click();
-  await expect(code.tab).toHaveText("first.jsonl.trajlint.md");
+  await expect(code.tab).toContainText("Pool.acquire blocks");
 });
 
 test("the user picks one of many runs", async ({ code }) => {
@@ -95,7 +102,7 @@ test("markup in a trace stays text", async ({ code, page }) => {
   await expect(hover.locator("a[data-href*='terminal.new'], b, img")).toHaveCount(0);
 
   await code.command("trajlint: Show Transcript");
-  await expect(code.editor).toContainText("### Step 2");
+  await expect(code.editor).toContainText("Step 2");
   await expect(code.editor).toContainText("<b>PLANTED</b>");
   await code.command("trajlint: Show Flow");
   await expect(code.flow.locator("body")).toContainText("PLANTED (command:");

@@ -1,8 +1,8 @@
 // Using VS Code as a person does: keys, clicks, and what is on the screen.
 import { execSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { type CodeServer, startCodeServer } from "./codeServer";
 
 /** In the demo run: the first line of step 5, which is the cause, and the failing test's output. */
@@ -82,6 +82,27 @@ export class Workbench {
   async open(text = fixture(), name = "run.jsonl"): Promise<void> {
     await this.launch(this.write(name, text));
     await expect(this.verdict).toBeVisible();
+  }
+
+  /** VS Code may not be watching a changed file's folder yet, and then learns of the change with the next one. */
+  async notices(file: string, shown: Locator, text: string): Promise<void> {
+    await expect(async () => {
+      utimesSync(file, new Date(), new Date());
+      await expect(shown).toContainText(text, { timeout: 2000 });
+    }).toPass();
+  }
+
+  async reload(): Promise<void> {
+    // Or VS Code would open the file of `launch` again.
+    await this.page.evaluate(
+      (folder) => history.replaceState(null, "", `?${new URLSearchParams({ folder })}`),
+      this.folder,
+    );
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+  }
+
+  async inTranscript(): Promise<void> {
+    await expect(this.editor).toHaveAttribute("data-mode-id", "trajlint-transcript");
   }
 
   /** The palette lists what applied when it opened, so this opens it anew until the command is there. */

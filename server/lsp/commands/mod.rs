@@ -3,6 +3,7 @@
 mod ask;
 pub mod bisect;
 mod confirm;
+pub mod expand;
 pub mod fix;
 mod investigate;
 pub mod navigate;
@@ -24,12 +25,14 @@ use trajlint_model::{StepId, one_line};
 use crate::server::{InvalidParams, Server};
 use crate::view::View;
 
-pub const ALL: [&str; 12] = [
+pub const ALL: [&str; 14] = [
     navigate::SHOW_COUNTERPART,
     navigate::SHOW_STEP,
     navigate::SHOW_FLOW,
+    navigate::SHOW_FILE,
     bisect::BISECT,
     confirm::CONFIRM,
+    expand::EXPAND,
     fix::APPLY,
     investigate::INVESTIGATE,
     outcome::SET,
@@ -45,6 +48,8 @@ pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Resu
         navigate::SHOW_COUNTERPART => navigate::show_counterpart(server, read(argument)?).await,
         navigate::SHOW_STEP => navigate::show_step(server, read(argument)?).await,
         navigate::SHOW_FLOW => navigate::show_flow(server, read(argument)?).await,
+        navigate::SHOW_FILE => navigate::show_file(server, read(argument)?).await,
+        expand::EXPAND => expand::expand(server, read(argument)?).await,
         fix::APPLY => fix::apply(server, read(argument)?).await,
         outcome::SET => outcome::set(server, read(argument)?).await,
         silence::SILENCE => silence::silence(server, read(argument)?).await,

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use lsp_types::request::ShowDocument;
-use lsp_types::{Command, MessageType, Position, ShowDocumentParams};
+use lsp_types::{Command, Location, MessageType, Position, ShowDocumentParams};
 use trajlint_project::{config, write};
 
 use super::command;
+use crate::cursor::Cursor;
 use crate::protocol::{Form, StepParams, Target};
-use crate::requests::{places, runs};
+use crate::requests::{links, places, runs};
 use crate::server::Server;
 use crate::uri;
 use crate::view::View;
@@ -17,6 +18,7 @@ use crate::view::View;
 pub const SHOW_COUNTERPART: &str = "trajlint.server.showCounterpart";
 pub const SHOW_STEP: &str = "trajlint.server.showStep";
 pub const SHOW_FLOW: &str = "trajlint.server.showFlow";
+pub const SHOW_FILE: &str = "trajlint.server.showFile";
 const CLIENT_SHOW_FLOW: &str = "trajlint.showFlow";
 const CLIENT_SHOW_INCIDENTS: &str = "trajlint.showIncidents";
 
@@ -43,6 +45,25 @@ pub fn to_incidents(view: View) -> Option<Command> {
         return None;
     }
     Some(command("List the incidents", CLIENT_SHOW_INCIDENTS, view.as_target()))
+}
+
+pub fn to_file(cursor: Cursor) -> Option<Command> {
+    let view = cursor.view;
+    let (name, _) = links::file_of(view, cursor.step()?).filter(|_| view.document.options.shows_documents())?;
+    Some(command(
+        &format!("Open {name}"),
+        SHOW_FILE,
+        StepParams { target: view.as_target(), step: cursor.step(), view: None },
+    ))
+}
+
+pub async fn show_file(server: &Arc<Server>, StepParams { target, step, .. }: StepParams) -> Result<()> {
+    let find = move |view: View| {
+        let step = step.filter(|step| step.0 < view.run().steps.len()).context("there is no such step")?;
+        Ok(links::file_of(view, step).context("the project has no file that this step names")?.1)
+    };
+    server.editor.show(Location::new(server.with_run(&target, find).await?, Default::default()));
+    Ok(())
 }
 
 pub async fn show_counterpart(server: &Arc<Server>, target: Target) -> Result<()> {

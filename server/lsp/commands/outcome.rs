@@ -6,9 +6,10 @@ use anyhow::{Context, Result};
 use lsp_types::{Command, Url};
 use serde::{Deserialize, Serialize};
 use trajlint_model::Outcome;
-use trajlint_project::{Overrides, read_file};
+use trajlint_project::read_file;
 
 use super::command;
+use crate::logs::told::{self, Told};
 use crate::protocol::Target;
 use crate::server::Server;
 use crate::uri;
@@ -26,9 +27,9 @@ pub struct Params {
     test_output: Option<Url>,
 }
 
-pub fn commands(server: &Server, view: View) -> Vec<Command> {
+pub fn commands(view: View) -> Vec<Command> {
     let set = |title, outcome| command(title, SET, Params { target: view.as_target(), outcome, test_output: None });
-    if server.was_told(&view.snapshot().path, view.index) {
+    if view.snapshot().told.contains(&view.index) {
         return vec![set("Go back to the recorded outcome", None)];
     }
     let mut commands = Vec::new();
@@ -50,14 +51,12 @@ pub async fn set(server: &Arc<Server>, Params { target, outcome, test_output }: 
     let read = move |view: View| {
         let text = |path: &std::path::Path| read_file(path).with_context(|| path.display().to_string());
         let test_output = test_output.map(|path| text(&path).map(|text| (path, text))).transpose()?;
-        let overrides = (outcome.is_some() || test_output.is_some()).then_some(Overrides {
-            outcome,
-            test_output,
-            ..Overrides::default()
-        });
-        Ok((view.snapshot().path.clone(), view.index, overrides))
+        let says_something = outcome.is_some() || test_output.is_some();
+        let path = view.snapshot().path.clone();
+        told::store(&path, view.index, says_something.then(|| Told::new(view.run(), outcome, test_output)))?;
+        Ok(path)
     };
-    let (path, run, overrides) = server.with_run(&target, read).await?;
-    server.set_told(&path, run, overrides);
+    let path = server.with_run(&target, read).await?;
+    server.analyse_again(|log| log == path);
     Ok(())
 }

@@ -9,15 +9,15 @@ use trajlint_model::{Outcome, Trace};
 use trajlint_project::{Project, References, read_file};
 
 use super::watch::Stamps;
-use super::{Log, Reading, Told, Unread};
+use super::{Log, Reading, Unread, told};
 use crate::server::{Server, lock};
-use crate::snapshot::{Buffer, Snapshot};
+use crate::snapshot::{Buffer, Snapshot, Tabs};
 
 struct Job {
     revision: u64,
     buffer: Option<Buffer>,
     opened: Option<String>,
-    told: Told,
+    tabs: Tabs,
 }
 
 impl Log {
@@ -67,7 +67,6 @@ impl Server {
 
     fn next_job(&self, path: &Path) -> Option<Job> {
         let mut logs = lock(&self.logs);
-        let told = logs.told.get(path).cloned().unwrap_or_default();
         let log = logs.by_path.get_mut(path)?;
         let is_wanted = log.shown().next().is_some() || log.latest.receiver_count() > 0;
         log.is_being_analysed = is_wanted && !log.is_analysed();
@@ -75,7 +74,7 @@ impl Server {
             revision: log.revision,
             buffer: log.buffer.clone(),
             opened: log.opened.take(),
-            told,
+            tabs: log.tabs.clone(),
         })
     }
 
@@ -91,7 +90,8 @@ impl Server {
         let loaded = text.and_then(|text| project.load_noting(path, text, &|other| lock(stamps).add(other)));
         let mut trace =
             loaded.map_err(|error| Unread { is_no_trace: error.is_no_trace(), message: error.to_string() })?;
-        take_their_word(&job.told, &mut trace);
+        told::file(path).iter().for_each(|file| lock(stamps).add(file));
+        let told = told::apply(path, &mut trace);
         let reference_error =
             add_reference(&project, &folder, &options.plugin.settings.reference, &mut trace, stamps).err();
         let settings_error = settings_error.map(|error| format!("Using the default settings: {error}"));
@@ -100,7 +100,10 @@ impl Server {
         let is_current = || lock(&self.logs).by_path.get(path).is_some_and(|log| log.rewritten <= job.revision);
         let analyses =
             (0..trace.runs.len()).map(|run| is_current().then(|| project.analyse(&trace, run))).collect::<Option<_>>();
-        Ok(analyses.map(|analyses| Arc::new(Snapshot::new(path, job.buffer, project, trace, analyses, options))))
+        let Some(analyses) = analyses else { return Ok(None) };
+        let mut snapshot = Snapshot::new(path, job.buffer, project, trace, analyses, options);
+        (snapshot.told, snapshot.tabs) = (told, job.tabs);
+        Ok(Some(Arc::new(snapshot)))
     }
 
     /// Once for each fault, and never while only ordinary JSON is open.
@@ -110,16 +113,6 @@ impl Server {
             self.editor.show_message(MessageType::WARNING, &error);
         }
     }
-}
-
-fn take_their_word(told: &Told, trace: &mut Trace) {
-    let mut runs = std::mem::take(&mut trace.runs);
-    for (&index, overrides) in told.range(..runs.len()) {
-        trace.runs = vec![runs[index].clone()];
-        overrides.apply(trace);
-        runs[index] = trace.runs.remove(0);
-    }
-    trace.runs = runs;
 }
 
 fn add_reference(

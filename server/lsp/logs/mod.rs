@@ -4,6 +4,7 @@ mod analyse;
 mod listed;
 mod publish;
 mod sync;
+pub mod told;
 mod watch;
 
 use std::collections::HashMap;
@@ -14,23 +15,17 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use lsp_types::{Position, Url};
 use trajlint_model::FileId;
-use trajlint_project::Overrides;
 
 use crate::options::Options;
 use crate::server::{Server, lock};
-use crate::snapshot::{Buffer, Snapshot};
+use crate::snapshot::{Buffer, Snapshot, Tabs};
 use crate::uri::{self, Address};
 use crate::view::Document;
-
-/// What the user said of the outcomes in a log, by run.
-type Told = std::collections::BTreeMap<usize, Arc<Overrides>>;
 
 #[derive(Default)]
 pub struct Logs {
     by_path: HashMap<PathBuf, Log>,
     listed: HashMap<PathBuf, listed::Listed>,
-    /// Outlives the log's entry, which a reload in the editor closes.
-    told: HashMap<PathBuf, Told>,
     /// The last fault in the settings that the user was told of.
     settings_error: Option<String>,
 }
@@ -45,6 +40,7 @@ struct Log {
     is_watched: bool,
     /// By run.
     transcripts: HashMap<usize, OpenTranscript>,
+    tabs: Tabs,
     /// Counts changes to anything that the analysis reads.
     revision: u64,
     /// The last revision that did more than add to the end of the text. Earlier snapshots have wrong offsets.
@@ -90,6 +86,7 @@ impl Logs {
             opened: None,
             is_watched: false,
             transcripts: HashMap::new(),
+            tabs: Tabs::new(),
             revision: 0,
             rewritten: 0,
             is_being_analysed: false,

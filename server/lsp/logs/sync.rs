@@ -5,20 +5,21 @@ use std::sync::Arc;
 
 use lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 use trajlint_fixes::Change;
-use trajlint_project::Overrides;
+use trajlint_report::transcript::Expanded;
 
 use super::publish::digest;
 use super::{Log, OpenTranscript};
 use crate::positions::{BYTE_ORDER_MARK, Positions};
 use crate::server::{Server, lock};
 use crate::snapshot::Buffer;
-use crate::uri::Address;
+use crate::uri::{self, Address};
 
 impl Server {
     pub fn open(self: &Arc<Self>, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
         self.update(&uri, |log, transcript| match transcript {
             Some(run) => {
-                _ = log.transcripts.insert(run, OpenTranscript { uri: uri.clone(), version, digest: digest(&text) })
+                log.transcripts.insert(run, OpenTranscript { uri: uri.clone(), version, digest: digest(&text) });
+                log.keep_title(run, &uri);
             }
             None => {
                 log.uri = uri.clone();
@@ -55,7 +56,12 @@ impl Server {
     pub fn close(self: &Arc<Self>, uri: &Url) {
         self.update(uri, |log, transcript| {
             match transcript {
-                Some(run) => _ = log.transcripts.remove(&run),
+                Some(run) => {
+                    log.transcripts.remove(&run);
+                    if log.tabs.remove(&run).is_some_and(|tab| tab.expanded != Expanded::default()) {
+                        log.changed(true);
+                    }
+                }
                 None => {
                     log.buffer = None;
                     log.changed(false);
@@ -74,17 +80,14 @@ impl Server {
         });
     }
 
-    /// Takes the user's word for the outcome of a run.
-    pub fn set_told(self: &Arc<Self>, path: &Path, run: usize, overrides: Option<Overrides>) {
-        match overrides {
-            Some(overrides) => lock(&self.logs).told.entry(path.to_owned()).or_default().insert(run, overrides.into()),
-            None => lock(&self.logs).told.get_mut(path).and_then(|told| told.remove(&run)),
-        };
-        self.analyse_again(|log| log == path);
-    }
-
-    pub fn was_told(&self, path: &Path, run: usize) -> bool {
-        lock(&self.logs).told.get(path).is_some_and(|told| told.contains_key(&run))
+    /// Changes which of a transcript's blocks are shown whole.
+    pub fn expand(self: &Arc<Self>, transcript: &Url, change: impl FnOnce(&mut Expanded)) {
+        self.update(transcript, |log, run| {
+            if let Some(run) = run {
+                change(&mut log.tabs.entry(run).or_default().expanded);
+                log.changed(true);
+            }
+        });
     }
 
     /// Whether the editor has sent us the file that `change` edits, with another text than it was planned on.
@@ -125,6 +128,16 @@ impl Server {
 }
 
 impl Log {
+    /// Makes later jumps lead to the tab that is open, even if the run has had another title since.
+    fn keep_title(&mut self, run: usize, open: &Url) {
+        self.tabs.entry(run).or_default().title = uri::title_in(open).map(str::to_owned);
+        let snapshot = self.latest.borrow().as_ref().and_then(|reading| reading.result.clone().ok());
+        let ours = snapshot.filter(|it| run < it.analyses.len()).map(|it| it.transcript_uri(run));
+        if !self.is_analysed() || ours.as_ref().and_then(uri::title_in) != uri::title_in(open) {
+            self.changed(true);
+        }
+    }
+
     /// `offsets_hold` says that the text is as it was, or longer.
     pub(super) fn changed(&mut self, offsets_hold: bool) {
         self.revision += 1;

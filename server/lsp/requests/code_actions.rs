@@ -9,7 +9,7 @@ use trajlint_fixes::{Fix, Kind};
 use trajlint_model::{FileId, StepId};
 
 use super::diagnostics::SOURCE;
-use crate::commands::{self, bisect, fix, navigate, outcome, rewind, silence};
+use crate::commands::{self, bisect, expand, fix, navigate, outcome, rewind, silence};
 use crate::cursor::Cursor;
 use crate::server::Server;
 use crate::view::{Document, View};
@@ -57,10 +57,13 @@ pub fn actions(server: &Server, document: &Document, params: &CodeActionParams) 
         .chain(cursor.step().into_iter().flat_map(|step| commands::on_verdict(view, step)))
         .chain(rules.into_iter().map(|rule| silence::command_for(view, rule)))
         .chain(navigate::to_counterpart(view, Some(params.range.start)))
+        .chain(navigate::to_file(cursor))
         .chain(super::past::commands(view, params.range.start))
         .chain(navigate::to_incidents(view))
         .chain(navigate::to_flow(view))
-        .chain(outcome::commands(server, view));
+        .chain(outcome::commands(view))
+        .chain(expand::everywhere(view));
+    actions.splice(..0, expand::here(view, params.range.start).map(action));
     actions.extend(others.map(action));
 
     let offered = actions.into_iter().filter_map(|action| {

@@ -4,6 +4,7 @@ use lsp_types::{CodeLens, Command, Range};
 
 use super::runs;
 use crate::commands::{self, fix, navigate};
+use crate::protocol::Form;
 use crate::view::{Document, View, point};
 
 pub fn lenses(document: &Document) -> Option<Vec<CodeLens>> {
@@ -13,25 +14,41 @@ pub fn lenses(document: &Document) -> Option<Vec<CodeLens>> {
 fn of_run(view: View) -> Vec<CodeLens> {
     let is_alone = view.document.views().nth(1).is_none();
     let top = if is_alone { Range::default() } else { view.top().range };
-    let verdict = runs::describe(view).verdict;
+    // The verdict is as long as it needs to be, so it comes last, where it pushes nothing off the screen.
+    let other_form = if view.form == Form::Raw { "Transcript" } else { "Raw log" };
+    let mut verdict = runs::describe(view).verdict;
+    if view.form == Form::Transcript {
+        // The rest is just below.
+        verdict.truncate(verdict.find(':').unwrap_or(verdict.len()));
+    }
     let mut lenses = on(
         top,
         [
+            titled(other_form, navigate::to_counterpart(view, None)),
+            titled("Incidents", navigate::to_incidents(view)),
+            titled("Flow", navigate::to_flow(view)),
             Some(navigate::to_cause(view, verdict)),
-            navigate::to_incidents(view),
-            navigate::to_counterpart(view, None),
-            navigate::to_flow(view),
         ],
     );
 
     for step in view.analysis().diagnoses().iter().filter_map(|diagnosis| diagnosis.decisive()) {
         let (range, fixer) = (view.step_here(step), fix::fixer(view));
         let fixes = [Some(fixer.fork_offer(step)), fixer.undo_offer(step)].into_iter();
-        let fixes = fixes.map(|offer| Some(fix::command(view, offer?)));
+        let fixes = fixes
+            .zip([format!("Fork before step {step}"), "Undo".to_owned()])
+            .map(|(offer, title)| titled(&title, offer.map(|offer| fix::command(view, offer))));
         let others = commands::on_verdict(view, step).into_iter().map(Some);
-        lenses.extend(on(range, fixes.chain([navigate::to_counterpart(view, Some(range.start))]).chain(others)));
+        lenses.extend(on(
+            range,
+            fixes.chain([titled(other_form, navigate::to_counterpart(view, Some(range.start)))]).chain(others),
+        ));
     }
     lenses
+}
+
+/// A lens has less room than a menu.
+fn titled(title: &str, command: Option<Command>) -> Option<Command> {
+    Some(Command { title: title.to_owned(), ..command? })
 }
 
 fn on(range: Range, commands: impl IntoIterator<Item = Option<Command>>) -> Vec<CodeLens> {

@@ -1,4 +1,4 @@
-//! The text of virtual documents: transcripts and rules' pages.
+//! The text of virtual documents: transcripts, comparisons and rules' pages.
 
 use std::sync::Arc;
 
@@ -13,6 +13,9 @@ use crate::server::Server;
 use crate::uri;
 
 pub async fn content(server: &Arc<Server>, uri: Url) -> Result<Content> {
+    if let Some(transcripts) = uri::compared(&uri) {
+        return Ok(Content { text: super::comparison::text(server, transcripts).await? });
+    }
     let text = match uri::rule(&uri) {
         Some(id) => rule_text(id).context("there is no such rule")?,
         None => {

@@ -146,6 +146,9 @@ fn of_headings(view: View, offsets: &Range<usize>) -> Vec<InlayHint> {
         let spent = Spending::of(run, episode.steps.clone()).label().map(|label| format!(" · {label}"));
         hints.push(hint(position, format!(" request {number}{}", spent.unwrap_or_default())));
     }
+    for (line, _) in &transcript.gaps {
+        hints.extend(end_of_line(line.start).map(|position| hint(position, " Enter shows them".to_owned())));
+    }
     hints.sort_by_key(|hint| hint.position);
     hints
 }

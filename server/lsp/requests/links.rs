@@ -5,7 +5,7 @@ use std::path::Path;
 
 use lsp_types::{DocumentLink, Url};
 use trajlint_analysis::facts::File;
-use trajlint_model::CallId;
+use trajlint_model::{CallId, StepId};
 
 use crate::uri;
 use crate::view::{Document, View};
@@ -29,6 +29,13 @@ pub fn links(document: &Document) -> Vec<DocumentLink> {
     }
     links.dedup_by_key(|link| link.range);
     links
+}
+
+/// The first file of the project that a step names, with that name.
+pub fn file_of(view: View<'_>, step: StepId) -> Option<(&str, Url)> {
+    let facts = view.analysis().facts();
+    let mut files = facts.step(step).actions().filter_map(|action| action.file()).map(|key| &facts.files[key]);
+    files.find_map(|file| Some((file.name.as_str(), in_project(&view.snapshot().project.root, file)?)))
 }
 
 /// The path comes from the trace, so neither it nor a symbolic link may lead out of the project.

@@ -127,7 +127,7 @@ fn steps_at(view: View, position: Option<Position>) -> Range<usize> {
     }
 }
 
-fn past_of(view: View<'_>) -> Past<'_> {
+pub fn past_of(view: View<'_>) -> Past<'_> {
     Past { analysis: view.analysis(), workspace: &view.snapshot().project }
 }
 

@@ -26,14 +26,14 @@ use crate::view::View;
 
 pub fn describe(view: View) -> Run {
     let (analysis, run) = (view.analysis(), view.run());
-    let Heading { title, branch, is_fork, .. } = Heading::of(run);
+    let Heading { branch, is_fork, .. } = Heading::of(run);
     Run {
         uri: view.with_form(Form::Raw).uri(),
         run: view.index,
         // In our own spelling, since plugins tell runs apart by it.
         transcript: view.snapshot().transcript_uri(view.index),
         format: view.snapshot().trace.format.clone(),
-        title: if title.is_empty() { one_line(&view.snapshot().name(view.index), 80) } else { title },
+        title: view.snapshot().title(view.index),
         steps: run.steps.len(),
         outcome: run.verdict.outcome,
         verdict: one_line(&transcript::verdict_line(analysis), 600),

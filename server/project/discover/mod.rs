@@ -22,6 +22,15 @@ pub fn traces(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// The files that may be the log of the trial whose verifier wrote `output`.
+pub fn judged_by(output: &Path) -> Vec<PathBuf> {
+    let layouts: [(&str, &[&str]); 2] =
+        [("verifier/test-stdout.txt", &["agent"]), ("panes/post-test.txt", &["agent-logs", "sessions"])];
+    let Some((_, folders)) = layouts.iter().find(|(ending, _)| output.ends_with(ending)) else { return Vec::new() };
+    let Some(trial) = output.ancestors().nth(2) else { return Vec::new() };
+    folders.iter().flat_map(|folder| traces(&trial.join(folder))).collect()
+}
+
 /// What a walk does with links to folders.
 #[derive(PartialEq)]
 enum Links {

@@ -1,9 +1,11 @@
 //! Two runs of one task: where they part, and what changed. Secrets are redacted.
 
+mod document;
 mod text;
 
 use std::collections::BTreeMap;
 
+pub use document::{Document, NetChanges};
 use serde::Serialize;
 use trajlint_analysis::secrets::Redactor;
 use trajlint_analysis::{Alignment, Analysis, Finding, Pair, Peers};
@@ -16,7 +18,7 @@ pub struct Comparison {
     a: Side,
     b: Side,
     is_same_task: bool,
-    /// How many steps both take alike before they part.
+    /// How many steps both take alike before they differ in anything.
     shared_steps: usize,
     steps: Vec<Row>,
 }
@@ -29,6 +31,8 @@ struct Side {
     tool_calls: usize,
     usage: Usage,
     duration_ms: Option<u64>,
+    /// Where it parts from the other run in substance.
+    parting_step: Option<StepId>,
     decisive_step: Option<StepId>,
     diagnosis: Option<String>,
     /// The warnings and errors that the other run lacks.
@@ -54,6 +58,9 @@ struct Row {
 struct Cell {
     step: StepId,
     summary: String,
+    /// For where a row has the width to itself.
+    #[serde(skip)]
+    long_summary: String,
 }
 
 const SUMMARY_WIDTH: usize = 44;
@@ -80,10 +87,11 @@ impl Comparison {
             }
         };
         let (shared_steps, steps) = (alignment.shared_steps(), alignment.0.iter().map(row).collect());
+        let parting = alignment.parting(&a, &b);
         Self {
             schema: 1,
-            a: Side::new(names[0], &a, &b, &redactors[0]),
-            b: Side::new(names[1], &b, &a, &redactors[1]),
+            a: Side::new(names[0], &a, &b, parting[0], &redactors[0]),
+            b: Side::new(names[1], &b, &a, parting[1], &redactors[1]),
             is_same_task,
             shared_steps,
             steps,
@@ -113,7 +121,13 @@ fn in_light_of(run: Analysis, other: &Analysis) -> Analysis {
 }
 
 impl Side {
-    fn new(file: &str, analysis: &Analysis, other: &Analysis, redactor: &Redactor) -> Self {
+    fn new(
+        file: &str,
+        analysis: &Analysis,
+        other: &Analysis,
+        parting_step: Option<StepId>,
+        redactor: &Redactor,
+    ) -> Self {
         let (run, diagnosis) = (analysis.run(), analysis.diagnoses().first());
         let matters = |finding: &&Finding| finding.severity > Severity::Hint;
         // Messages name steps, which differ between runs, so findings are matched by their rule, earliest first.
@@ -130,6 +144,7 @@ impl Side {
             usage: run.usage,
             // A fork's times span the wait until it was resumed.
             duration_ms: run.duration_ms.filter(|_| run.fork.is_none()),
+            parting_step,
             decisive_step: diagnosis.and_then(|diagnosis| diagnosis.decisive()),
             diagnosis: diagnosis.map(|diagnosis| redactor.redact(&diagnosis.title(run.steps.len())).into_owned()),
             own_findings: own
@@ -147,6 +162,6 @@ impl Cell {
     fn new(analysis: &Analysis, step: StepId, redactor: &Redactor) -> Self {
         let mut summary = analysis.summary(step);
         summary.subject = redactor.redact(&summary.subject).into_owned();
-        Self { step, summary: summary.label(SUMMARY_WIDTH) }
+        Self { step, summary: summary.label(SUMMARY_WIDTH), long_summary: summary.label(2 * SUMMARY_WIDTH) }
     }
 }

@@ -28,6 +28,20 @@ impl Display for Comparison {
 }
 
 impl Comparison {
+    pub(super) fn parting_sentence(&self) -> String {
+        if self.shared_steps == self.steps.len() {
+            return "The runs take the same steps.".to_owned();
+        }
+        let place = match (self.a.parting_step, self.b.parting_step) {
+            (Some(a), Some(b)) if a == b => format!("step {a}"),
+            (Some(a), Some(b)) => format!("step {a} of A and step {b} of B"),
+            (Some(a), None) => format!("step {a} of A, which has no counterpart in B"),
+            (None, Some(b)) => format!("step {b} of B, which has no counterpart in A"),
+            (None, None) => return "The runs differ only in their to-do lists.".to_owned(),
+        };
+        format!("The runs part at {place}.")
+    }
+
     fn totals(&self, f: &mut Formatter<'_>) -> Result {
         type Figure = fn(&Side) -> Option<String>;
         let figures: [(&str, Figure); 7] = [
@@ -51,10 +65,9 @@ impl Comparison {
     }
 
     fn steps(&self, f: &mut Formatter<'_>) -> Result {
-        match self.shared_steps {
-            shared if shared == self.steps.len() => return writeln!(f, "\nThe runs take the same steps."),
-            0 => writeln!(f, "\nThe runs part at step 1.")?,
-            shared => writeln!(f, "\nThe runs part at step {}, after {} alike.", shared + 1, counted(shared, "step"))?,
+        writeln!(f, "\n{}", self.parting_sentence())?;
+        if self.shared_steps == self.steps.len() {
+            return Ok(());
         }
         for rows in self.steps.chunk_by(|a, b| a.kind == "same" && b.kind == "same") {
             let folded = if rows.len() > 3 { rows.len() - 1 } else { 0 };

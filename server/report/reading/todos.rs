@@ -1,10 +1,10 @@
 //! An agent's to-do list.
 
 use askama::Template;
-use serde::Deserialize;
 use trajlint_model::one_line;
 
 use super::listing::printable;
+use crate::todos::{self, Todo};
 
 #[derive(Template)]
 #[template(
@@ -12,21 +12,12 @@ use super::listing::printable;
     source = r#"<ul class="todos">{% for item in items %}<li data-status="{{ item.status }}" title="{{ item.status }}">{{ self::printable(item.content) }}</li>{% endfor %}</ul>"#
 )]
 pub struct Todos {
-    items: Vec<Item>,
-}
-
-#[derive(Deserialize)]
-struct Item {
-    #[serde(alias = "step", alias = "description", alias = "title")]
-    content: String,
-    status: String,
+    items: Vec<Todo>,
 }
 
 impl Todos {
-    /// `None` unless `json` is a list of items that each have a text and a status.
     pub fn parse(json: &str) -> Option<Self> {
-        let items: Vec<Item> = serde_json::from_str(json).ok()?;
-        (!items.is_empty()).then_some(Self { items })
+        Some(Self { items: todos::parse(json)? })
     }
 
     /// Such as "2 of 5 done: Run the tests".

@@ -2,16 +2,19 @@
 
 use similar::{Algorithm, DiffTag};
 use trajlint_analysis::Part;
-use trajlint_analysis::facts::{Edit, EditKind, Status};
-use trajlint_model::{Call, CallId, one_line};
+use trajlint_analysis::facts::{Action, CallFacts, Edit, EditKind, Status};
+use trajlint_model::{Call, CallId, Text, one_line};
 
+use super::Style;
 use super::excerpt::Row;
 use super::map::Subject;
-use super::markdown::code;
-use super::writer::Writer;
+use super::writer::{Medium, Writer};
+use crate::todos;
 
 /// Comparing takes quadratic time at worst, so a longer edit is shown as all removed and all added.
 const MOST_COMPARED_LINES: usize = 2_000;
+/// A routine result gets one part in so many of an output's lines.
+const ROUTINE_SHARE: usize = 7;
 
 impl Writer<'_> {
     pub fn call(&mut self, id: CallId) {
@@ -22,16 +25,16 @@ impl Writer<'_> {
         // The step's heading names its only call.
         let is_one_of_many = analysis.run().step(id.step).calls.len() > 1;
         if is_one_of_many {
-            self.paragraph(&format!("*Calls* {}", code(&one_line(&call.tool, 60))));
+            self.caption(&format!("Calls {}", self.name(&call.tool, 60)), Style::Caption);
         }
         self.effects_of(id);
         match &facts.command {
             Some(command) => self.listing("sh", command, self.agent_lines()),
-            None if edits.is_empty() => self.arguments(call),
+            None if edits.is_empty() => self.arguments(call, facts),
             None => {
                 for edit in &edits {
                     if is_one_of_many || edits.len() > 1 {
-                        self.paragraph(&code(&one_line(&analysis.facts().files[edit.file].name, 200)));
+                        self.caption(&self.name(&analysis.facts().files[edit.file].name, 200), Style::Caption);
                     }
                     self.diff(edit);
                 }
@@ -40,23 +43,54 @@ impl Writer<'_> {
 
         let Some(result) = &call.result else {
             if facts.status == Status::Pending {
-                self.paragraph("*No result is recorded*");
+                self.caption("No result is recorded", Style::Caption);
             }
-            return;
+            return self.space();
         };
         self.section(Subject::Step(id.step, Part::Result(id.index)), Some(result.record));
-        let caption = match facts.status {
-            Status::Failed => "✗ Fails",
-            Status::Rejected => "⊘ Refused",
-            Status::Ok | Status::Pending => "Result",
+        let (caption, style) = match facts.status {
+            Status::Failed => ("✗ Fails", Style::Failure),
+            Status::Rejected => ("⊘ Refused", Style::Failure),
+            Status::Ok | Status::Pending => ("Result", Style::Caption),
         };
         let exit = result.exit_code.filter(|&code| code != 0).map(|code| format!(", exit code {code}"));
-        let silence = if result.output.is_empty() { ": no output" } else { "" };
-        self.paragraph(&format!("*{caption}{}{silence}*", exit.unwrap_or_default()));
-        self.listing("text", &result.output, self.output_lines);
+        let silence = if super::is_blank(&result.output) { ": no output" } else { "" };
+        self.caption(&format!("{caption}{}{silence}", exit.unwrap_or_default()), style);
+        if facts.actions.iter().any(|action| matches!(action, Action::Delegate)) {
+            return self.prose(&result.output, None, self.agent_lines());
+        }
+        let language = if result.output.head(16).starts_with("diff --git ") { "diff" } else { "text" };
+        self.listing(language, &result.output, self.result_lines(facts, &result.output));
+        self.space();
     }
 
-    fn arguments(&mut self, call: &Call) {
+    /// A long file that was read, or a tool's receipt for an edit, is seldom what the reader came for.
+    fn result_lines(&self, facts: &CallFacts, output: &Text) -> usize {
+        let is_routine = |action: &Action| match action {
+            Action::Read { .. } => output.decode().lines().nth(self.output_lines).is_some(),
+            Action::Edit(_) | Action::Plan => facts.command.is_none(),
+            _ => false,
+        };
+        let is_routine =
+            facts.status == Status::Ok && !facts.actions.is_empty() && facts.actions.iter().all(is_routine);
+        if is_routine && self.medium == Medium::Document {
+            self.output_lines.div_ceil(ROUTINE_SHARE)
+        } else {
+            self.output_lines
+        }
+    }
+
+    fn arguments(&mut self, call: &Call, facts: &CallFacts) {
+        let is_prose = facts.actions.iter().any(|action| matches!(action, Action::Plan | Action::Delegate));
+        if is_prose
+            && let [only] = call.args.as_slice()
+            && let Some(todos) = todos::parse(&only.value.decode())
+        {
+            for todo in todos {
+                self.bullet(1, todo.mark(), "", &todo.content);
+            }
+            return self.space();
+        }
         if call.args.is_empty() {
             return self.listing("text", &call.input, self.agent_lines());
         }
@@ -66,18 +100,21 @@ impl Writer<'_> {
         for (arg, (name, value)) in call.args.iter().zip(&arguments) {
             let prefixes = std::iter::once(name.as_str()).chain(std::iter::repeat("  "));
             // An empty value still has its row.
-            let lines = self.rows(&arg.value, if value.is_empty() { "\n" } else { value }).flat_map(Row::wrapped);
-            rows.extend(lines.zip(prefixes).map(|(row, prefix)| Row { prefix, ..row }));
+            let value = if value.is_empty() { "\n" } else { value };
+            let is_prose = is_prose || self.medium == Medium::Hover;
+            let lines =
+                if is_prose { self.prose_rows(&arg.value, value) } else { self.rows(&arg.value, value).collect() };
+            rows.extend(lines.into_iter().zip(prefixes).map(|(row, prefix)| Row { prefix, ..row }));
         }
-        self.block(Some("text"), rows, self.agent_lines());
+        self.block("text", rows, self.agent_lines());
     }
 
     fn diff(&mut self, edit: &Edit) {
         match &edit.kind {
             EditKind::Lines(lines) => {
-                self.paragraph(&format!("*In place of lines {} to {}*", lines.start(), lines.end()))
+                self.caption(&format!("In place of lines {} to {}", lines.start(), lines.end()), Style::Caption)
             }
-            EditKind::Insert { after } => self.paragraph(&format!("*After line {after}*")),
+            EditKind::Insert { after } => self.caption(&format!("After line {after}"), Style::Caption),
             _ => {}
         }
         let (old_text, new_text) = (edit.old.decode(), edit.new.decode());
@@ -92,11 +129,15 @@ impl Writer<'_> {
         let mut rows = Vec::new();
         for (tag, removed, added) in changes {
             if tag != DiffTag::Equal {
-                rows.extend(old[removed].iter().map(|row| Row { prefix: "-", ..row.clone() }));
+                rows.extend(old[removed].iter().map(|row| Row {
+                    prefix: "-",
+                    style: Some(Style::Removed),
+                    ..row.clone()
+                }));
             }
-            let prefix = if tag == DiffTag::Equal { " " } else { "+" };
-            rows.extend(new[added].iter().map(|row| Row { prefix, ..row.clone() }));
+            let (prefix, style) = if tag == DiffTag::Equal { (" ", None) } else { ("+", Some(Style::Added)) };
+            rows.extend(new[added].iter().map(|row| Row { prefix, style, ..row.clone() }));
         }
-        self.block(Some("diff"), rows, self.agent_lines());
+        self.block("diff", rows, self.agent_lines());
     }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-/// Past this many bytes a line of output is cut.
-const LONGEST_LINE: usize = 400;
-/// Prose is wrapped at about this many bytes.
+use super::Style;
+
+/// In a hover, prose is wrapped at about this many bytes.
 const PROSE_WIDTH: usize = 110;
 const MOST_QUOTED_LINES: usize = 6;
 
@@ -13,6 +13,7 @@ pub(super) struct Row<'a> {
     /// Our own words before the text, such as a diff's sign.
     pub prefix: &'a str,
     pub text: &'a str,
+    pub style: Option<Style>,
     pub passage: usize,
     /// Where `text` starts in the passage.
     pub decoded: usize,
@@ -20,15 +21,15 @@ pub(super) struct Row<'a> {
 
 pub(super) enum Line<'a> {
     Whole(Row<'a>),
-    /// The row goes on.
-    Cut(Row<'a>),
+    /// The row goes on for so many characters.
+    Cut(Row<'a>, usize),
     LeftOut(usize),
 }
 
 /// The lines of `text`. A carriage return ends one too, since progress bars are drawn with it.
 pub(super) fn rows(text: &str, passage: usize) -> impl Iterator<Item = Row<'_>> {
     let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    lines.map(move |line| Row { prefix: "", text: line, passage, decoded: offset_in(text, line) })
+    lines.map(move |line| Row { prefix: "", text: line, style: None, passage, decoded: offset_in(text, line) })
 }
 
 /// Where `part`, a slice of `whole`, starts in it.
@@ -56,8 +57,8 @@ impl<'a> Row<'a> {
     }
 }
 
-/// The first and last rows, `limit` in all, and between them those that hold one of the `quotes`.
-pub(super) fn choose<'a>(mut rows: Vec<Row<'a>>, limit: usize, quotes: &[&str]) -> Vec<Line<'a>> {
+/// The first and last rows, `limit` in all, and between them those that hold one of the `quotes`. None has over `width` bytes.
+pub(super) fn choose<'a>(mut rows: Vec<Row<'a>>, limit: usize, width: usize, quotes: &[&str]) -> Vec<Line<'a>> {
     let is_blank = |row: &Row| row.prefix.is_empty() && row.text.trim().is_empty();
     rows.truncate(rows.iter().rposition(|row| !is_blank(row)).map_or(0, |last| last + 1));
     rows.drain(..rows.iter().take_while(|row| is_blank(row)).count());
@@ -75,8 +76,9 @@ pub(super) fn choose<'a>(mut rows: Vec<Row<'a>>, limit: usize, quotes: &[&str]) 
             }
             quoted += 1;
         }
-        let end = row.text.floor_char_boundary(LONGEST_LINE);
-        lines.push(if end < row.text.len() { Line::Cut(row.part(0..end)) } else { Line::Whole(row) });
+        let end = row.text.floor_char_boundary(width);
+        let rest = row.text[end..].chars().count();
+        lines.push(if rest > 0 { Line::Cut(row.part(0..end), rest) } else { Line::Whole(row) });
     }
     lines
 }

@@ -5,7 +5,6 @@ use trajlint_analysis::{Incident, Part};
 use trajlint_model::{CallId, Prompt, StepId};
 
 use super::map::Subject;
-use super::markdown::sentence;
 use super::writer::Writer;
 
 const MOST_INCIDENTS: usize = 20;
@@ -19,20 +18,21 @@ impl Writer<'_> {
         if incidents.is_empty() {
             return;
         }
-        self.heading(2, "Incidents");
+        self.heading("Incidents");
         // A long session is opened for what happened last.
         let earlier = incidents.len().saturating_sub(MOST_INCIDENTS);
         if earlier > 0 {
-            self.line(&format!("- {earlier} earlier ones are in the outline"));
+            self.item(0, "", &format!("{earlier} earlier ones are in the outline"));
         }
         for incident in &incidents[earlier..] {
             // Go to definition leads from each line to what it speaks of.
             self.section(Subject::Reference(None), Some(incident.evidence().span));
-            let (message, fate) = (sentence(&incident.message()), sentence(&incident.fate()));
-            self.line(&format!("- {} **{}**: {message}; {fate}", mark(incident), place(incident)));
+            let account = format!("{}; {}", incident.message(), incident.fate());
+            self.bullet(0, mark(incident), &format!("{}:", place(incident)), &account);
             for cause in incident.causes().into_iter().take(MOST_CAUSES) {
                 self.section(Subject::Reference(Some(cause.step)), None);
-                self.line(&format!("  - {}", self.caused_by(cause)));
+                let (lead, why) = self.caused_by(cause);
+                self.item(1, &lead, &why);
             }
         }
         self.end_list(0);
@@ -60,7 +60,7 @@ impl Writer<'_> {
             Part::Turn | Part::Reply => self.analysis.incidents_at(step).take(MOST_AT_A_STEP).collect(),
         };
         for incident in incidents {
-            self.paragraph(&format!("✗ {}", sentence(&incident.message())));
+            self.note("", &format!("✗ {}", incident.message()));
             self.incident(&incident);
         }
     }
@@ -74,8 +74,8 @@ impl Writer<'_> {
     fn effect(&mut self, incident: &Incident, of: StepId) {
         let is_shown = incident.causes().iter().any(|cause| cause.step == of && cause.is_shown());
         let claim = if is_shown { "caused" } else { "likely caused" };
-        let (kind, message) = (incident.kind().name(), sentence(&incident.message_for(of)));
-        self.paragraph(&format!("**Step {of} {claim} the {kind} {}:** {message}", place(incident)));
+        let lead = format!("Step {of} {claim} the {} {}:", incident.kind().name(), place(incident));
+        self.remark(&lead, &incident.message_for(of));
     }
 
     pub fn correction(&mut self, prompt: &Prompt) {
@@ -87,17 +87,18 @@ impl Writer<'_> {
     fn incident(&mut self, incident: &Incident) {
         let causes = incident.causes();
         if causes.is_empty() {
-            self.paragraph("**No step is shown to have caused this.**");
+            self.note("No step is shown to have caused this.", "");
         }
         for cause in causes.into_iter().take(MOST_CAUSES) {
-            self.paragraph(&self.caused_by(cause));
+            let (lead, why) = self.caused_by(cause);
+            self.note(&lead, &why);
         }
-        self.paragraph(&format!("**Afterwards:** {}", sentence(&incident.fate())));
+        self.note("Afterwards:", &incident.fate());
     }
 
-    fn caused_by(&self, cause: &Cause) -> String {
+    fn caused_by(&self, cause: &Cause) -> (String, String) {
         let claim = if cause.is_shown() { "Caused by" } else { "Likely caused by" };
-        format!("**{claim} step {}**, which {}", cause.step, sentence(&self.analysis.why(cause)))
+        (format!("{claim} step {}", cause.step), format!(", which {}", self.analysis.why(cause)))
     }
 }
 

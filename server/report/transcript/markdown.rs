@@ -21,11 +21,11 @@ pub fn sentence(text: &str) -> String {
 }
 
 /// A code span.
-pub(super) fn code(text: &str) -> String {
+fn code(text: &str) -> String {
     if text.is_empty() { String::new() } else { crate::words::code(&text.replace(is_invisible, " ")) }
 }
 
-/// Escapes no more than it must, because a transcript is mostly read as source.
+/// Escapes no more than it must, because some editors show Markdown as source.
 fn escape(text: &str, line: &mut String) {
     for (at, character) in text.char_indices() {
         let (before, after) = (line.chars().next_back(), &text[at + character.len_utf8()..]);

@@ -1,24 +1,28 @@
-//! A run as read-only Markdown, with a map between it and the raw log; and parts of it, for hover.
+//! A run as plain text with styles, and a map between it and the raw log; and parts of it as Markdown, for hover.
 //!
-//! Trace text appears only inside code blocks and code spans, or escaped, so it never becomes a link, an image or HTML.
+//! In Markdown, trace text appears only inside code blocks and code spans, or escaped, so it never becomes a link, an
+//! image or HTML. In the plain text it is indented, so it never passes for a heading of ours.
 
 mod call;
 mod excerpt;
 mod incidents;
 mod map;
 mod markdown;
+mod phrases;
+mod prose;
 mod steps;
 mod verdict;
 mod writer;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 pub use incidents::{mark, place};
 pub use map::{Map, Section, Subject};
 pub use markdown::sentence;
+use trajlint_analysis::heading::Heading;
 use trajlint_analysis::{Analysis, Part};
-use trajlint_model::{Prompt, StepId};
+use trajlint_model::{FileId, Prompt, Run, StepId, Text};
 use writer::{Medium, Writer};
 
 use crate::cost::Spending;
@@ -40,12 +44,49 @@ pub struct Transcript {
     pub requests: HashMap<usize, usize>,
     /// The blocks of trace text.
     pub blocks: Vec<Range<usize>>,
+    /// In order and apart, each within one line.
+    pub styles: Vec<(Range<usize>, Style)>,
+    /// The lines that stand for text which is left out, in order.
+    pub gaps: Vec<(Range<usize>, BlockId)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Heading,
+    Step,
+    Caption,
+    Thought,
+    Command,
+    Added,
+    Removed,
+    Failure,
+    Remark,
+    Strong,
+    Code,
+    Gap,
+}
+
+/// Names a block of trace text, and still does when the log has grown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BlockId {
+    /// Where its record starts.
+    record: Option<(FileId, usize)>,
+    /// Among that record's blocks.
+    index: usize,
+}
+
+/// The blocks that the reader has asked to see whole.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Expanded {
+    pub all: bool,
+    pub blocks: HashSet<BlockId>,
 }
 
 impl Transcript {
-    /// `name` is what to call the run.
-    pub fn new(analysis: &Analysis, name: &str, output_lines: usize) -> Self {
+    /// `name` says which file the run is in.
+    pub fn new(analysis: &Analysis, name: &str, output_lines: usize, expanded: Expanded) -> Self {
         let mut writer = Writer::new(analysis, Medium::Document, output_lines);
+        writer.expanded = expanded;
         writer.index_incidents();
         writer.opening(name);
         writer.steps();
@@ -111,9 +152,23 @@ pub fn verdict(analysis: &Analysis) -> String {
     hover(analysis, |writer| writer.diagnoses())
 }
 
+/// What tells the run apart. A request that is joined into one line is no Markdown any more, so its marks go by word.
+pub fn title(run: &Run) -> String {
+    let title = Heading::of(run).title;
+    let words = title.split(' ').filter(|word| !word.bytes().all(|byte| byte == b'#'));
+    let words = words.map(|word| word.trim_start_matches("**").trim_end_matches("**"));
+    words.collect::<Vec<_>>().join(" ")
+}
+
 /// The run's verdict in one line of plain text.
 pub fn verdict_line(analysis: &Analysis) -> String {
     verdict::line(analysis)
+}
+
+/// Harnesses record a turn without words as blanks, or as this placeholder.
+fn is_blank(text: &Text) -> bool {
+    const LONGEST: usize = 200;
+    text.size() <= LONGEST && matches!(text.decode().trim(), "" | "(no content)")
 }
 
 fn hover(analysis: &Analysis, write: impl FnOnce(&mut Writer)) -> String {

@@ -4,8 +4,8 @@ use trajlint_analysis::Part;
 use trajlint_model::{CallId, Event, EventKind, Prompt, PromptKind, Severity, StepId};
 
 use super::map::Subject;
-use super::markdown::{code, sentence};
 use super::writer::{Medium, Writer};
+use super::{Style, is_blank};
 use crate::cost::Spending;
 
 const HEADING_WIDTH: usize = 72;
@@ -34,7 +34,8 @@ impl Writer<'_> {
             if let Some(stage) = stages.next_if(|stage| stage.steps.start == index) {
                 self.section(Subject::Other, None);
                 self.out.stages.insert(index, self.out.text.len());
-                self.paragraph(&format!("*── {} ──*", stage.label));
+                self.caption(&format!("── {} ──", stage.label), Style::Caption);
+                self.space();
             }
             if let Some(step) = run.steps.get(index) {
                 let depth = step.parent.and_then(|call| depths.get(call.step.0)).map_or(0, |above| above + 1);
@@ -49,32 +50,33 @@ impl Writer<'_> {
     pub fn prompt(&mut self, prompt: &Prompt) {
         self.section(Subject::Other, Some(prompt.record));
         match prompt.kind {
-            PromptKind::Request => self.heading(2, "User"),
-            PromptKind::Interruption => self.heading(2, "User interrupts"),
-            PromptKind::Context => self.paragraph("*The harness adds*"),
+            PromptKind::Request => self.heading("User"),
+            PromptKind::Interruption => self.heading("User interrupts"),
+            PromptKind::Context => self.caption("The harness adds", Style::Caption),
             PromptKind::Guard => {
-                self.heading(3, "trajlint's guard sends the agent back");
-                self.paragraph(&format!("> **Afterwards:** {}", crate::guard::aftermath(self.analysis, prompt)));
+                self.heading("trajlint's guard sends the agent back");
+                self.remark("Afterwards:", &crate::guard::aftermath(self.analysis, prompt).to_string());
             }
         }
         let is_brief = prompt.kind == PromptKind::Context && self.medium == Medium::Document;
-        self.prose(&prompt.text, if is_brief { CONTEXT_LINES } else { self.agent_lines() });
+        self.prose(&prompt.text, None, if is_brief { CONTEXT_LINES } else { self.agent_lines() });
     }
 
     pub fn spending(&mut self, spending: Spending) {
         if let Some(label) = spending.label() {
-            self.paragraph(&format!("*{}*", sentence(&label)));
+            self.caption(&label, Style::Caption);
         }
     }
 
     fn event(&mut self, event: &Event) {
         self.section(Subject::Other, Some(event.record));
-        self.paragraph(match event.kind {
-            EventKind::Compaction => "*The history is replaced by a summary*",
-            EventKind::ApiError => "*The model's API fails*",
-            EventKind::Rewind => "*The user goes back to an earlier point*",
-        });
-        self.prose(&event.text, CONTEXT_LINES);
+        let caption = match event.kind {
+            EventKind::Compaction => "The history is replaced by a summary",
+            EventKind::ApiError => "The model's API fails",
+            EventKind::Rewind => "The user goes back to an earlier point",
+        };
+        self.caption(caption, Style::Caption);
+        self.prose(&event.text, None, CONTEXT_LINES);
     }
 
     /// `depth` counts the agents above a subagent.
@@ -84,34 +86,37 @@ impl Writer<'_> {
         self.section(Subject::Step(id, Part::Turn), Some(step.span()));
         let mut heading = format!("{}Step {id}", "↳ ".repeat(depth.min(8)));
         if let Some(agent) = &step.agent {
-            heading += &format!(" · {}", code(&trajlint_model::one_line(agent, HEADING_WIDTH)));
+            heading += &format!(" · {}", self.name(agent, HEADING_WIDTH));
         }
         if let Some(addressee) = &step.addressee {
-            heading += &format!(" to {}", code(&trajlint_model::one_line(addressee, HEADING_WIDTH)));
+            heading += &format!(" to {}", self.name(addressee, HEADING_WIDTH));
         }
         if !step.calls.is_empty() {
-            heading += &format!(" · {}", code(&self.analysis.summary(id).label(HEADING_WIDTH)));
+            heading += &format!(" · {}", self.name(&self.analysis.summary(id).label(HEADING_WIDTH), HEADING_WIDTH));
         }
-        self.heading(3 + depth, &heading);
+        self.title(&heading, Style::Step);
         if self.medium == Medium::Document {
             self.remarks(id);
         }
-        if !step.thought.is_empty() {
-            self.paragraph("*Thinks*");
-            self.prose(&step.thought, self.agent_lines());
-            if !step.message.is_empty() {
-                self.paragraph("*Says*");
-            }
+        if !is_blank(&step.thought) {
+            self.caption("Thinks", Style::Caption);
+            self.prose(&step.thought, Some(Style::Thought), self.agent_lines());
         }
-        self.prose(&step.message, self.agent_lines());
+        if !is_blank(&step.message) {
+            if !is_blank(&step.thought) {
+                self.caption("Says", Style::Caption);
+            }
+            self.prose(&step.message, None, self.agent_lines());
+        }
         for index in 0..step.calls.len() {
             self.call(CallId { step: id, index });
         }
         if let Some(reply) = &step.reply {
             self.section(Subject::Step(id, Part::Reply), Some(reply.record));
-            self.paragraph("*The harness answers*");
+            self.caption("The harness answers", Style::Caption);
             self.listing("text", &reply.text, self.output_lines);
         }
+        self.space();
         self.step = None;
     }
 
@@ -119,10 +124,10 @@ impl Writer<'_> {
     fn remarks(&mut self, id: StepId) {
         let analysis = self.analysis;
         for diagnosis in analysis.diagnoses().iter().filter(|diagnosis| diagnosis.decisive() == Some(id)) {
-            self.paragraph(&format!("> **{}**", sentence(&diagnosis.title(analysis.run().steps.len()))));
+            self.remark(&diagnosis.title(analysis.run().steps.len()), "");
         }
         for finding in self.findings_at(Some(id)).iter().filter(|finding| finding.severity > Severity::Hint) {
-            self.paragraph(&format!("> **{}**: {}", finding.rule.id, sentence(&finding.message())));
+            self.remark(&format!("{}:", finding.rule.id), &finding.message());
         }
     }
 }

@@ -3,10 +3,10 @@
 use trajlint_analysis::{Analysis, Finding};
 use trajlint_model::{Diagnosis, EndingKind, Link, LinkRole, Outcome, Severity, StepId, one_line};
 
+use super::Style;
 use super::map::Subject;
-use super::markdown::{code, sentence};
 use super::writer::Writer;
-use crate::words::{chance, counted};
+use crate::words::{chance, code, counted};
 
 const MOST_LISTED: usize = 20;
 const RUNNERS_UP: usize = 2;
@@ -33,19 +33,22 @@ impl<'a> Writer<'a> {
     pub fn opening(&mut self, name: &str) {
         let (analysis, run) = (self.analysis, self.analysis.run());
         self.section(Subject::Verdict, None);
-        self.heading(1, &sentence(name));
-        let makers = [&run.producer, &run.model].into_iter().flatten().map(|name| code(&one_line(name, 60)));
+        let title = super::title(run);
+        self.heading(if title.is_empty() { name } else { &title });
+        let makers = [&run.producer, &run.model].into_iter().flatten().map(|name| one_line(name, 60));
         let size = [counted(run.steps.len(), "step"), format!("outcome {}", run.verdict.outcome.name())];
-        self.paragraph(&makers.chain(size).collect::<Vec<_>>().join(" · "));
+        let details: Vec<_> = [name.to_owned()].into_iter().chain(makers).chain(size).collect();
+        self.caption(&details.join(" · "), Style::Caption);
+        self.space();
         self.diagnoses();
 
         let findings: Vec<_> = analysis.findings().iter().filter(|finding| finding.severity > Severity::Hint).collect();
         if !findings.is_empty() {
-            self.heading(2, "Findings");
+            self.heading("Findings");
             for finding in findings.iter().take(MOST_LISTED) {
                 self.section(Subject::Reference(finding.step), Some(finding.span(self.analysis.run())));
                 let step = finding.step.map(|step| format!("step {step}, ")).unwrap_or_default();
-                self.line(&format!("- {step}**{}**: {}", finding.rule.id, sentence(&finding.message())));
+                self.item(0, &format!("{step}{}:", finding.rule.id), &finding.message());
             }
             self.end_list(findings.len());
         }
@@ -55,7 +58,7 @@ impl<'a> Writer<'a> {
     pub fn diagnoses(&mut self) {
         let analysis = self.analysis;
         if analysis.diagnoses().is_empty() {
-            self.paragraph(&format!("**{}**", line(analysis)));
+            self.note(&line(analysis), "");
         }
         analysis.diagnoses().iter().for_each(|diagnosis| self.diagnosis(diagnosis));
     }
@@ -63,43 +66,46 @@ impl<'a> Writer<'a> {
     fn diagnosis(&mut self, diagnosis: &Diagnosis) {
         let explanation = &diagnosis.explanation;
         self.section(Subject::Reference(diagnosis.decisive()), None);
-        self.heading(2, &sentence(&diagnosis.title(self.analysis.run().steps.len())));
+        let style = if diagnosis.is_guess() { Style::Remark } else { Style::Failure };
+        self.title(&diagnosis.title(self.analysis.run().steps.len()), style);
         // The heading and the chain may have said it all.
         let cause = Some(&*explanation.cause).filter(|cause| !cause.contains(&diagnosis.headline));
         let mechanism = Some(&*explanation.mechanism).filter(|_| diagnosis.chain.len() < 2);
-        let account = sentence(&format!("{} {}", cause.unwrap_or_default(), mechanism.unwrap_or_default()));
-        if !account.is_empty() {
-            self.paragraph(&account);
+        let account = format!("{} {}", cause.unwrap_or_default(), mechanism.unwrap_or_default());
+        if !account.trim().is_empty() {
+            self.note("", &account);
         }
         for link in &diagnosis.chain {
             self.section(Subject::Reference(link.step), link.evidence.as_ref().map(|evidence| evidence.span));
-            let emphasis = if link.role == LinkRole::Cause { "**" } else { "" };
-            self.line(&format!("- {emphasis}{}{emphasis}", sentence(&link.text)));
+            match link.role {
+                LinkRole::Cause => self.item(0, &link.text, ""),
+                _ => self.item(0, "", &link.text),
+            }
         }
         for candidate in
             diagnosis.candidates.iter().skip(1).take(RUNNERS_UP).filter(|candidate| candidate.score >= 0.05)
         {
             self.section(Subject::Reference(Some(candidate.step)), None);
-            let reason = candidate.reasons.first().map(|reason| format!(": {}", sentence(reason))).unwrap_or_default();
-            self.line(&format!("- also possible: step {} ({}){reason}", candidate.step, chance(candidate.score)));
+            let reason = candidate.reasons.first().map(|reason| format!(": {reason}")).unwrap_or_default();
+            self.item(0, "", &format!("also possible: step {} ({}){reason}", candidate.step, chance(candidate.score)));
         }
         self.end_list(0);
         for (label, text) in [("Fix", &explanation.immediate_fix), ("To prevent it", &explanation.long_term_fix)] {
             if !text.is_empty() {
-                self.paragraph(&format!("**{label}:** {}", sentence(text)));
+                self.note(&format!("{label}:"), text);
             }
         }
         if diagnosis.is_guess() {
-            self.paragraph("The code action *Investigate with a model* may find more.");
+            self.note("", "The code action “Investigate with a model” may find more.");
         }
     }
 
     pub fn end_list(&mut self, items: usize) {
         self.section(Subject::Verdict, None);
         if items > MOST_LISTED {
-            self.line(&format!("- and {} more", items - MOST_LISTED));
+            self.item(0, "", &format!("and {} more", items - MOST_LISTED));
         }
-        self.line("");
+        self.space();
     }
 
     pub fn significance(&mut self, id: StepId) {
@@ -107,21 +113,19 @@ impl<'a> Writer<'a> {
         let analysis = self.analysis;
         for diagnosis in analysis.diagnoses() {
             let Some(decisive) = diagnosis.decisive() else { continue };
-            let headline = sentence(&diagnosis.headline);
             if decisive == id {
                 self.diagnosis(diagnosis);
             } else if let Some(link) = diagnosis.chain.iter().find(is_about_it) {
                 let relation = if link.role == LinkRole::Context { "Leads up to" } else { "Goes back to" };
-                self.paragraph(&format!("**{relation} step {decisive}:** {headline}"));
+                self.note(&format!("{relation} step {decisive}:"), &diagnosis.headline);
             } else if let Some(rival) = diagnosis.candidates.iter().take(1 + RUNNERS_UP).find(|rival| rival.step == id)
             {
-                let reasons = sentence(&rival.reasons.join("; "));
-                self.paragraph(&format!("**Also a possible cause ({})** {reasons}", chance(rival.score)));
+                self.note(&format!("Also a possible cause ({})", chance(rival.score)), &rival.reasons.join("; "));
             }
         }
         self.incidents_caused_by(id);
         for finding in self.findings_at(Some(id)) {
-            self.paragraph(&format!("**{}:** {}", finding.rule.id, sentence(&finding.message())));
+            self.note(&format!("{}:", finding.rule.id), &finding.message());
         }
     }
 
@@ -146,32 +150,32 @@ impl<'a> Writer<'a> {
         };
         if let Some(how) = how {
             self.section(Subject::Other, ending.record);
-            self.heading(2, &format!("End: {how}"));
-            self.prose(&ending.detail, self.output_lines);
+            self.heading(&format!("End: {how}"));
+            self.prose(&ending.detail, None, self.output_lines);
         }
         if let Some(patch) = run.patch.as_ref().filter(|patch| !patch.is_empty()) {
             self.section(Subject::Other, patch.span());
-            self.heading(2, "Patch handed in");
+            self.heading("Patch handed in");
             self.listing("diff", patch, self.agent_lines());
+            self.space();
         }
         if verdict.outcome == Outcome::Unknown {
             return;
         }
         self.section(Subject::Other, verdict.record);
-        self.heading(2, &format!("Verifier: {}", verdict.outcome.name()));
+        self.heading(&format!("Verifier: {}", verdict.outcome.name()));
         let failed: Vec<_> = verdict.tests.iter().filter(|test| !test.passed).collect();
-        for test in failed.iter().take(MOST_LISTED) {
+        for test in &failed {
             self.section(Subject::Other, test.record);
-            self.line(&format!("- ✗ {}", code(&one_line(&test.name, 200))));
+            self.bullet(0, '✗', "", &code(&one_line(&test.name, 200)));
         }
-        if !failed.is_empty() {
-            self.end_list(failed.len());
-        }
-        for (caption, text) in [("*Expected answer*", &verdict.expected_answer), ("*Output*", &verdict.output)] {
+        self.space();
+        for (caption, text) in [("Expected answer", &verdict.expected_answer), ("Output", &verdict.output)] {
             if !text.is_empty() {
                 self.section(Subject::Other, text.span());
-                self.paragraph(caption);
+                self.caption(caption, Style::Caption);
                 self.listing("text", text, self.agent_lines());
+                self.space();
             }
         }
     }

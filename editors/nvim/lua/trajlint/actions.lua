@@ -23,7 +23,7 @@ local function uri_of(path)
   return vim.uri_from_fname(vim.fs.abspath((path:gsub('\\ ', ' '))))
 end
 
----@param run trajlint.Run
+---@param run { transcript: string }
 local function open(run)
   local top = { line = 0, character = 0 }
   server.show({ uri = run.transcript, range = { start = top, ['end'] = top } })
@@ -103,13 +103,58 @@ function M.definition()
       if #list.items == 1 then
         return server.show(list.items[1].user_data)
       end
-      for _, item in ipairs(list.items) do
-        item.module = 'cause'
-      end
-      vim.fn.setloclist(0, {}, ' ', { title = 'Causes', items = list.items })
-      vim.cmd.lopen({ count = #list.items })
+      quickfix.places('Causes', list.items)
     end,
   })
+end
+
+--- In a verifier's log, which the server is not attached to.
+function M.cause_of_verdict()
+  local params = vim.lsp.util.make_position_params(0, server.client().offset_encoding)
+  local steps = server.request('textDocument/definition', params)
+  server.show(steps and steps[1] or error('no run that is open or in this folder has a step for this log', 0))
+end
+
+function M.references()
+  vim.lsp.buf.references(nil, {
+    on_list = function(list)
+      quickfix.places('References', list.items)
+    end,
+  })
+end
+
+function M.outline()
+  local params = { textDocument = vim.lsp.util.make_text_document_params() }
+  quickfix.outline(server.request('textDocument/documentSymbol', params) or {})
+end
+
+--- On any other line, <CR> moves down as ever.
+function M.expand()
+  if vim.startswith(vim.api.nvim_get_current_line(), '⋯') then
+    return server.execute('expand', M.target())
+  end
+  vim.cmd(('silent! normal! %d+'):format(vim.v.count1))
+end
+
+---@param path? string The other log; without it, the user picks one of the project's runs.
+function M.compare(path)
+  local here = M.target()
+  local function compare_with(other)
+    local comparison = server.request('trajlint/compare', { a = here, b = { uri = other } })
+    open({ transcript = comparison.uri })
+  end
+  if path then
+    return compare_with(uri_of(path))
+  end
+  local runs = server.request('trajlint/recentRuns', vim.empty_dict())
+  if #runs == 0 then
+    error('name the log to compare with', 0)
+  end
+  vim.ui.select(runs, { prompt = 'Compare with', format_item = describe }, function(run)
+    if run then
+      require('trajlint.command').reporting(compare_with, run.transcript)
+    end
+  end)
 end
 
 function M.chain()

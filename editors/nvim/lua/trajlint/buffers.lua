@@ -19,6 +19,9 @@ local function set_up_windows(buffer)
   for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
     vim.wo[window][0].wrap = vim.bo[buffer].filetype == 'trajlint'
     vim.wo[window][0].winhighlight = 'LspInlayHint:Comment,LspCodeLens:Special'
+    if vim.bo[buffer].filetype == 'trajlint' and vim.wo[window].winbar == '' then
+      vim.wo[window][0].winbar = "%{get(b:,'trajlint_title','')}"
+    end
   end
 end
 
@@ -49,12 +52,7 @@ local function adopt(buffer, client_id)
   vim.lsp.codelens.enable(true, { bufnr = buffer })
   local namespace = vim.lsp.diagnostic.get_namespace(client_id)
   vim.diagnostic.config({ virtual_lines = virtual_lines, virtual_text = false, severity_sort = true }, namespace)
-  vim.api.nvim_buf_call(buffer, function()
-    if vim.fn.maparg('gd', 'n') == '' then
-      local definition = require('trajlint.actions').definition
-      vim.keymap.set('n', 'gd', definition, { buffer = buffer, desc = 'Go to the cause or origin' })
-    end
-  end)
+  require('trajlint.keys').of_run(buffer)
   set_up_windows(buffer)
   vim.api.nvim_exec_autocmds('User', { pattern = 'TrajlintRun', data = { buf = buffer }, modeline = false })
 end
@@ -68,6 +66,9 @@ function M.on_status(status, client_id)
   end
   local first = vim.b[buffer].trajlint_verdict == nil
   vim.b[buffer].trajlint_verdict = #status.runs == 1 and status.runs[1].verdict or ('%d runs'):format(#status.runs)
+  if vim.bo[buffer].filetype == 'trajlint' then
+    vim.b[buffer].trajlint_title = status.runs[1].title
+  end
   if first then
     adopt(buffer, client_id)
   end

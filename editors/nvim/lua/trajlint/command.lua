@@ -63,7 +63,13 @@ local subcommands = {
       return starting_with(past.SCOPES, lead)
     end,
   },
+  compare = { run = actions.compare, complete = files },
   confirm = on_server('confirm'),
+  expand = {
+    run = function()
+      server.execute('expand', vim.tbl_extend('force', actions.target(), { all = true }))
+    end,
+  },
   file = {
     run = function(name)
       past.file(actions.target(), name)

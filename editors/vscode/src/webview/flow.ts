@@ -39,6 +39,8 @@ document.addEventListener("click", (event) => {
 const run = document.querySelector<HTMLMetaElement>("meta[name=run]")?.content;
 const saved = host.getState();
 const place: Place = saved && saved.run === run ? saved : { run };
+// After a reload, this is how the extension knows the run.
+host.setState(place);
 
 const counts = new Map<string, number>();
 for (const fold of all<HTMLDetailsElement>("details")) {
