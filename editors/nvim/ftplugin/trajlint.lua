@@ -1,10 +1,10 @@
 local window = vim.wo[0][0]
-window.wrap, window.linebreak, window.breakindent, window.smoothscroll = true, true, true, true
+window.wrap, window.linebreak, window.breakindent = true, true, true
 window.foldmethod, window.foldexpr, window.foldlevel = 'expr', 'v:lua.vim.lsp.foldexpr()', 99
 
 -- The server says which text is what, by semantic tokens.
 for style, group in pairs({
-  heading = 'Title',
+  heading = 'Directory',
   step = 'Title',
   caption = 'Comment',
   thought = 'Comment',

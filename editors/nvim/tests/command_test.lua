@@ -81,7 +81,10 @@ return {
   end,
 
   ['subcommands complete, and mistakes are explained'] = function()
-    editor.equal(vim.fn.getcompletion('Trajlint c', 'cmdline'), { 'cancel', 'cause', 'chain', 'changes', 'compare', 'confirm' })
+    editor.equal(
+      vim.fn.getcompletion('Trajlint c', 'cmdline'),
+      { 'cancel', 'cause', 'chain', 'changes', 'compare', 'confirm' }
+    )
     editor.equal(vim.fn.getcompletion('Trajlint outcome p', 'cmdline'), { 'passed' })
     editor.contains(editor.message_of('Trajlint nope'), 'cancel, cause, chain')
     editor.contains(editor.message_of('Trajlint cause'), 'open a log first')

@@ -30,7 +30,9 @@ pub(super) fn marks(text: &str) -> Vec<Mark> {
             {
                 continue;
             }
-            Event::Start(Tag::Heading { .. }) if source.starts_with('#') => {
+            Event::Start(Tag::Heading { .. })
+                if source.starts_with('#') && source.trim_start_matches('#').starts_with(' ') =>
+            {
                 let title = source.trim_start_matches('#').trim_start_matches(' ');
                 let words = title.trim_end();
                 let is_bold = words.len() > 4 && words.starts_with("**") && words.ends_with("**");
@@ -41,7 +43,8 @@ pub(super) fn marks(text: &str) -> Vec<Mark> {
                 }
                 (source.len() - title.len() + stars, title.len() - words.len() + stars, Style::Strong)
             }
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+            // Words after a fence are more than the name of a language.
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if !info.contains(' ') => {
                 let Some((first, rest)) = source.split_once('\n') else { continue };
                 let last = rest.rsplit('\n').next().unwrap_or_default();
                 let is_closed =
@@ -87,7 +90,16 @@ mod tests {
         assert_eq!(shown("### **Done**"), "Done");
         assert_eq!(shown("## 1. **Pool** first"), "1. Pool first");
         assert_eq!(shown("- **Fixed** `a ** b`\n```py\n## x **y**\n```"), "- Fixed `a ** b`\n\n## x **y**\n");
-        for code in ["__init__.py", "2**3**4", "src/**/a/**/b", "f(**a, **b)", "x = 1\n# why", "[a](command:b)"] {
+        for code in [
+            "__init__.py",
+            "2**3**4",
+            "src/**/a/**/b",
+            "f(**a, **b)",
+            "x = 1\n# why",
+            "#if\n---",
+            "```so it goes\na\n```",
+            "[a](command:b)",
+        ] {
             assert_eq!(shown(code), code);
         }
     }

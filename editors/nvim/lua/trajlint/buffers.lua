@@ -20,7 +20,7 @@ local function set_up_windows(buffer)
     vim.wo[window][0].wrap = vim.bo[buffer].filetype == 'trajlint'
     vim.wo[window][0].winhighlight = 'LspInlayHint:Comment,LspCodeLens:Special'
     if vim.bo[buffer].filetype == 'trajlint' and vim.wo[window].winbar == '' then
-      vim.wo[window][0].winbar = "%{get(b:,'trajlint_title','')}"
+      vim.wo[window][0].winbar = "%{get(b:,'trajlint_title','')}%<"
     end
   end
 end

@@ -78,11 +78,15 @@ end
 ---@param symbols lsp.DocumentSymbol[]
 function M.outline(symbols)
   local entries, lines, buffer = {}, {}, vim.api.nvim_get_current_buf()
+  local cursor, here = vim.fn.line('.'), 1
   local function add(level, depth)
     for _, symbol in ipairs(level) do
       local line = ('  '):rep(depth) .. symbol.name .. (symbol.detail and (' (%s)'):format(symbol.detail) or '')
       table.insert(lines, line)
       table.insert(entries, { bufnr = buffer, lnum = symbol.range.start.line + 1, text = line })
+      if symbol.range.start.line < cursor then
+        here = #entries
+      end
       add(symbol.children or {}, depth + 1)
     end
   end
@@ -92,6 +96,7 @@ function M.outline(symbols)
   end)
   -- Or all before a bar would have the colour of a file's name.
   vim.bo.syntax = ''
+  vim.fn.cursor(here, 1)
 end
 
 ---@param links trajlint.Link[]
