@@ -7,7 +7,7 @@ use lsp_types::Url;
 
 pub const SCHEME: &str = "trajlint";
 /// Follows the log's path, so that an editor knows a transcript whatever its title.
-const TRANSCRIPT_MARK: &str = ".trajlint";
+const TRANSCRIPT_MARK: &str = ".trajlint-run";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {

@@ -152,7 +152,7 @@ fn an_open_transcript_keeps_its_uri_when_the_run_gets_another_title() {
     let mut client = Client::new(&sandbox);
     let log = client.open(&sandbox.write("run.json", chat("The first title", "ok").to_string()));
     let transcript = client.open_transcript(&log);
-    assert!(transcript.uri.ends_with("/run.json.trajlint/The-first-title"), "{}", transcript.uri);
+    assert!(transcript.uri.ends_with("/run.json.trajlint-run/The-first-title"), "{}", transcript.uri);
     client.change(&log, 2, json!({"text": chat("Another title", "ok").to_string()}));
     let run = client.run(&log);
     assert_eq!((text(&run["title"]), text(&run["transcript"])), ("Another title", &*transcript.uri));
