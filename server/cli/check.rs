@@ -34,7 +34,7 @@ pub struct Printing {
     hints: bool,
     /// Leave keys, tokens and passwords in the output
     #[arg(long)]
-    no_redact: bool,
+    pub no_redact: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

@@ -12,7 +12,7 @@ use trajlint_model::StepId;
 use crate::dialogue::{confirm, print};
 use crate::input::OneRun;
 
-/// List the fixes for a run, or apply one: fork, undo, repair or lesson
+/// List the fixes for a run, or apply one: fork, undo, repair, lesson or a model's proposal
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -109,6 +109,7 @@ fn plan(fixer: Fixer, kind: Kind, point: &ForkPoint) -> Result<Plan> {
     let offered = || match kind {
         // Not the first that works, or the same command would undo one more step each time.
         Kind::Undo => fixer.steps_to_undo().first().copied(),
+        Kind::Proposal => fixer.analysis.proposals().last().map(|proposal| proposal.step),
         _ => fixer.offers().into_iter().find(|fix| fix.kind == kind)?.step,
     };
     // Where none is on offer, planning one for the decisive step says why.

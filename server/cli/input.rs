@@ -52,7 +52,7 @@ pub struct VerdictFlags {
     test_output: Option<PathBuf>,
     /// Explain failed runs against a file of SWE-bench rows, a task folder, a folder of those, or a run that passed
     #[arg(long, value_name = "PATH")]
-    reference: Vec<PathBuf>,
+    pub reference: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

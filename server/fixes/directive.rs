@@ -3,7 +3,7 @@
 use trajlint_model::{Basis, Blame, Diagnosis, Fork, LinkRole, Origin, Outcome, Severity, StepId};
 
 use crate::correction::test_edit;
-use crate::{Correction, Fixer};
+use crate::{Correction, Fixer, proposal};
 
 /// More incidents or findings than this, or a longer corrected call, would bury the rest.
 const MOST_REASONS: usize = 3;
@@ -37,6 +37,11 @@ impl Fixer<'_> {
         }
         for at in steps {
             paragraphs.extend(self.corrections(at).iter().map(|correction| paragraph(at, correction)));
+        }
+        // A change that suits a faulty task or verifier would tell what they expect.
+        if diagnosis.is_none_or(|diagnosis| !matches!(diagnosis.blame, Blame::Task | Blame::Verifier)) {
+            let proposed = self.analysis.proposal_at(step).into_iter().flat_map(proposal::corrections);
+            paragraphs.extend(proposed.map(|correction| paragraph(step, &correction)));
         }
         paragraphs.retain(|paragraph| !paragraph.is_empty());
         if paragraphs.is_empty() {

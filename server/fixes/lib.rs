@@ -9,6 +9,7 @@ mod json;
 mod lesson;
 mod past;
 mod plan;
+mod proposal;
 mod redo;
 mod repair;
 mod rewind;
@@ -45,10 +46,12 @@ pub enum Kind {
     Undo,
     Repair,
     Lesson,
+    /// A change that a model has proposed.
+    Proposal,
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Fork, Self::Undo, Self::Repair, Self::Lesson];
+    pub const ALL: [Self; 5] = [Self::Fork, Self::Undo, Self::Repair, Self::Lesson, Self::Proposal];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -56,12 +59,13 @@ impl Kind {
             Self::Undo => "undo",
             Self::Repair => "repair",
             Self::Lesson => "lesson",
+            Self::Proposal => "proposal",
         }
     }
 
     /// Whether it changes the user's own files, so that they should see the change before it is made.
     pub fn needs_confirmation(self) -> bool {
-        matches!(self, Self::Undo | Self::Lesson)
+        matches!(self, Self::Undo | Self::Lesson | Self::Proposal)
     }
 }
 
@@ -105,6 +109,8 @@ impl Fixer<'_> {
         let to_undo = self.steps_to_undo().into_iter().filter(|&step| is_wanted(step));
         offers.extend(to_undo.take(MOST_UNDOS).filter_map(|step| self.undo_offer(step)));
         offers.extend(self.lesson_offers().into_iter().filter(|offer| offer.step.is_some_and(&is_wanted)));
+        let proposed = self.analysis.proposals().iter().map(|proposal| proposal.step).filter(|&step| is_wanted(step));
+        offers.extend(proposed.filter_map(|step| self.proposal_offer(step)));
         offers
     }
 
@@ -113,6 +119,7 @@ impl Fixer<'_> {
             (Kind::Fork, Some(step)) => self.fork(step, None),
             (Kind::Undo, Some(step)) => self.undo(step),
             (Kind::Lesson, Some(step)) => self.lesson(step),
+            (Kind::Proposal, Some(step)) => self.proposal(step),
             (Kind::Repair, _) => self.repair(),
             (kind, _) => Err(Error(format!("this run has no {} on offer", kind.name()))),
         }

@@ -13,8 +13,8 @@ pub mod tokens;
 mod view;
 
 pub use answer::{Answer, Question, Reply, Report};
-pub use client::process_tree;
-pub use client::{Error, Model, ModelConfig, Prompt, Provider, Spent};
+pub use client::{EditorModel, Error, Model, ModelConfig, Prompt, Provider, Spent};
+pub use client::{offer, process_tree};
 pub use investigation::{Investigation, MOST_TOKENS, Method, Progress, Stage};
 pub use layout::propose_mapping;
 pub use view::{Inspector, Redacted, Scope, as_notes};

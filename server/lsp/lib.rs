@@ -8,6 +8,7 @@ mod capabilities;
 mod commands;
 mod cursor;
 mod editor;
+mod editor_models;
 mod logs;
 mod options;
 mod positions;

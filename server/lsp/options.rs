@@ -23,6 +23,7 @@ pub struct Plugin {
     pub virtual_documents: bool,
     pub commands: Vec<String>,
     pub notifications: bool,
+    pub models: bool,
     pub previews: bool,
     pub prompts: bool,
     pub decodes_uris: bool,

@@ -18,6 +18,7 @@ pub struct Server {
     pub logs: Mutex<Logs>,
     pub prepared_fixes: Mutex<Prepared>,
     pub running: Mutex<Running>,
+    pub questions: Mutex<crate::commands::investigate::UnderWay>,
 }
 
 /// A panic is confined to its request, so the data behind a poisoned lock stays in use.
@@ -27,7 +28,13 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Server {
     pub fn new(editor: Editor) -> Arc<Self> {
-        Arc::new(Self { editor, logs: Mutex::default(), prepared_fixes: Mutex::default(), running: Mutex::default() })
+        Arc::new(Self {
+            editor,
+            logs: Mutex::default(),
+            prepared_fixes: Mutex::default(),
+            running: Mutex::default(),
+            questions: Mutex::default(),
+        })
     }
 
     /// Answers a standard request, with nothing if the file is no trace. With `at`, the answer depends only on what is

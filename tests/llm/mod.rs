@@ -2,7 +2,9 @@
 
 mod cost;
 mod coverage;
+pub mod direct;
 mod errors;
+pub mod first_use;
 mod layout;
 pub mod mcp;
 pub mod mock;

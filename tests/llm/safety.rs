@@ -34,6 +34,7 @@ fn planted_secrets_are_in_no_request() {
         &[][..],
         &["--deep"],
         &["--single-prompt"],
+        &["--step", "6", "--question", "Is hunter2x! right?"],
         &["--context-tokens", "2100"],
         &["--deep", "--context-tokens", "2100"],
         &["--provider", "anthropic"],

@@ -177,12 +177,18 @@ impl Client {
         }
         loop {
             let message = self.incoming.recv_timeout(PATIENCE).expect("the server went silent");
-            if let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) {
+            if let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str())
+ // The editor's own model never answers.
+ && method != "trajlint/complete"
+            {
                 let result = match method {
                     "workspace/applyEdit" => json!({"applied": true}),
                     "trajlint/preview" => self.consent.into(),
                     "window/showMessageRequest" if self.consent == "given" => message["params"]["actions"][0].clone(),
                     "trajlint/input" => self.typed.into(),
+                    "trajlint/models" => {
+                        json!([{"id": "maker/silent", "name": "s", "vendor": "m", "maxInputTokens": 9000}])
+                    }
                     "trajlint/terminal" => true.into(),
                     "window/showDocument" => json!({"success": true}),
                     _ => Value::Null,

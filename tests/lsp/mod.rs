@@ -4,6 +4,7 @@ mod actions;
 mod capabilities;
 pub mod client;
 mod disk;
+mod explain;
 mod hostile;
 mod incidents;
 mod lifecycle;

@@ -11,11 +11,11 @@ use crate::llm::mock::{Bench, answer, says};
 fn open(bench: &Bench) -> (Client, Document, Value) {
     let mut client = Client::new(&bench.sandbox);
     let log = client.open(&bench.sandbox.project().join("run.json"));
-    let investigate = action(&mut client, &log, &log.find("All tests pass"), "Investigate")["command"].take();
+    let investigate = json!({"command": "trajlint.server.investigate", "arguments": [{"uri": log.uri}]});
     (client, log, investigate)
 }
 
-fn set_up_model(bench: &Bench) {
+pub fn set_up_model(bench: &Bench) {
     bench.set_user_settings(&format!("[model]\nbase-url = '{}'\nname = 'mock'", bench.url()));
 }
 
@@ -35,13 +35,6 @@ fn the_model_is_asked_only_on_command_and_its_verdict_is_published() {
     progress(&mut client, "report");
     progress(&mut client, "end");
     assert!(text(&with(&client.diagnostics(&log), "/code", "decisive-step")["message"]).contains("says mock"));
-}
-
-#[test]
-fn with_no_model_the_error_says_how_to_set_one_up() {
-    let bench = Bench::agreeable();
-    let (mut client, _, investigate) = open(&bench);
-    assert!(client.failure("workspace/executeCommand", investigate).contains("trajlint.toml"));
 }
 
 #[test]

@@ -27,6 +27,15 @@ vim.api.nvim_create_autocmd('BufReadPost', {
   end,
 })
 
+vim.api.nvim_create_autocmd('LspProgress', {
+  group = 'trajlint',
+  callback = function(event)
+    if (vim.lsp.get_client_by_id(event.data.client_id) or {}).name == 'trajlint' then
+      require('trajlint.progress').show(event.data.params.value)
+    end
+  end,
+})
+
 vim.api.nvim_create_user_command('Trajlint', function(call)
   require('trajlint.command').run(call.args)
 end, {

@@ -24,6 +24,7 @@ local function run_alone(name)
   local home = vim.fn.tempname()
   vim.fn.mkdir(home .. '/project/.git', 'p')
   local env = { HOME = home, TRAJLINT_HOME = home .. '/trajlint', PATH = vim.env.PATH, VIMRUNTIME = vim.env.VIMRUNTIME }
+  env.TRAJLINT_AGENTS = vim.env.TRAJLINT_AGENTS
   local plugin = ('lua vim.opt.runtimepath:prepend(%q)'):format(vim.fs.dirname(folder))
   local command = { vim.v.progpath, '--clean', '-n', '--cmd', plugin, '-l', script, '--inside', name }
   return vim.system(command, { cwd = home .. '/project', env = env, clear_env = true }):wait(300000)

@@ -11,6 +11,7 @@ import {
 import { uncoverDecisiveSteps } from "./diagnostics";
 import { showFailure, showMessage } from "./messages";
 import { preview } from "./preview";
+import { showProgress } from "./progress";
 import { ensureAllowed, input, terminal } from "./prompts";
 import { notifications, requests, SCHEME } from "./protocol";
 
@@ -19,6 +20,7 @@ const options: LanguageClientOptions = {
   initializationOptions: () => ({
     virtualDocuments: true,
     notifications: true,
+    models: true,
     previews: true,
     prompts: true,
     decodesUris: true,
@@ -55,6 +57,7 @@ export function createClient(
   // Not in the workspace: it may be untrusted, and Windows looks for programs in the working folder first.
   const executable = { command, args: ["server"], options: { cwd: homedir(), env: { ...process.env, ...keys } } };
   const client = new LanguageClient("trajlint", executable, { ...options, outputChannel });
+  client.middleware.handleWorkDoneProgress = showProgress(client);
   client.onNotification(notifications.save, async ({ uri }) => {
     await (await vscode.workspace.openTextDocument(vscode.Uri.parse(uri))).save();
   });

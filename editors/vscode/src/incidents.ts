@@ -38,6 +38,7 @@ function incidentItem(incident: Incident): vscode.TreeItem {
     description: fate,
     tooltip: `${message}\n\nAfterwards: ${fate}`,
     iconPath: iconOf(incident),
+    contextValue: "incident",
     collapsibleState: causes.length > 0 ? Expanded : None,
     command: goTo(incident.location, true),
   };
@@ -65,6 +66,9 @@ export class IncidentsView implements vscode.TreeDataProvider<Row>, vscode.Dispo
       this.view,
       vscode.commands.registerCommand(GO_TO, (location: Location, centred: boolean) =>
         server.show(location, { centred }).catch(showFailure),
+      ),
+      vscode.commands.registerCommand("trajlint.explainIncident", ({ incident }: { incident: Incident }) =>
+        server.execute("explain", { ...this.target, step: incident.step ?? Math.max(incident.stepsBefore, 1) }),
       ),
       onTabsChanged(() => this.follow()),
       server.onStatus(({ uri }) => {

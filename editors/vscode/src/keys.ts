@@ -18,9 +18,20 @@ export async function askForKey(secrets: vscode.SecretStorage): Promise<string |
   const variable = picked === OTHER ? await vscode.window.showInputBox({ title }) : picked;
   if (!variable) return undefined;
 
-  const prompt = "Kept in VS Code's secret storage. Leave it empty to remove the key.";
-  const key = await vscode.window.showInputBox({ title: variable, prompt, password: true, ignoreFocusOut: true });
-  if (key === undefined) return undefined;
-  await secrets.store(SECRET, JSON.stringify({ ...keys, [variable]: key.trim() || undefined }));
-  return `${variable} is ${key.trim() ? "stored" : "removed"}.`;
+  const key = await askAndStore(secrets, variable);
+  return key === undefined ? undefined : `${variable} is ${key ? "stored" : "removed"}.`;
+}
+
+/** For a key that the running server was not started with. */
+export async function keyFor(secrets: vscode.SecretStorage, variable: string): Promise<string | null> {
+  return (await storedKeys(secrets))[variable] ?? (await askAndStore(secrets, variable)) ?? null;
+}
+
+async function askAndStore(secrets: vscode.SecretStorage, variable: string): Promise<string | undefined> {
+  const prompt = "The key is kept in VS Code's secret storage. Leave it empty to keep none.";
+  const typed = await vscode.window.showInputBox({ title: variable, prompt, password: true, ignoreFocusOut: true });
+  if (typed === undefined) return undefined;
+  const key = typed.trim();
+  await secrets.store(SECRET, JSON.stringify({ ...(await storedKeys(secrets)), [variable]: key || undefined }));
+  return key;
 }

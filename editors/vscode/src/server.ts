@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { type LanguageClient, type Location, State } from "vscode-languageclient/node";
 import { createClient } from "./client";
 import { storedKeys } from "./keys";
+import { lendModels } from "./models";
 import { notifications, type Run, requests, SCHEME, type Status } from "./protocol";
 
 type ShowOptions = vscode.TextDocumentShowOptions & { centred?: boolean };
@@ -38,6 +39,7 @@ export class Server implements vscode.Disposable {
     const command = this.binary();
     this.client = createClient(command, await storedKeys(this.context.secrets), this.log);
     this.listen(this.client);
+    lendModels(this.client, this.context.secrets);
     try {
       await this.client.start();
     } catch {

@@ -17,9 +17,6 @@ test("a stored key reaches the model, and the investigation can be cancelled", a
   await once(silentModel.listen(0, "127.0.0.1").unref(), "listening");
 
   await code.open();
-  await code.command("trajlint: Investigate with a Model");
-  await expect(code.notifications).toContainText(["trajlint.toml"]);
-
   const url = `http://127.0.0.1:${(silentModel.address() as AddressInfo).port}`;
   const settings = `[model]\nbase-url = "${url}"\nname = "mock"\napi-key-env = "OPENAI_API_KEY"`;
   code.write(join(code.server.home, "trajlint/trajlint.toml"), settings);
@@ -30,9 +27,8 @@ test("a stored key reaches the model, and the investigation can be cancelled", a
   await expect(code.notifications.filter({ hasText: "OPENAI_API_KEY is stored" })).toBeVisible();
   expect(requests).toEqual([]);
 
-  await code.command("trajlint: Investigate with a Model");
+  await code.command("trajlint: Ask a Model Why the Run Failed");
   await expect.poll(() => requests).toEqual([{ key: "Bearer made-up-key", closed: false }]);
-  await page.locator(".statusbar-item", { hasText: "Investigating" }).click();
   await page.getByRole("button", { name: "Cancel" }).click();
   await expect.poll(() => requests[0]?.closed).toBe(true);
 });

@@ -1,6 +1,6 @@
 // Real VS Code, served by code-server, with the packaged extension installed and a home of its own.
 import { execFileSync, spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -43,6 +43,7 @@ export async function startCodeServer(): Promise<CodeServer> {
   const node = join(prefix, "bin/node");
   const program = [join(prefix, "share/code-server/out/node/entry.js"), "--user-data-dir", join(home, "data")];
   const env = { PATH: process.env.PATH, HOME: home, TRAJLINT_HOME: join(home, "trajlint"), EXTENSIONS_GALLERY: "{}" };
+  cpSync(join(__dirname, "provider"), join(home, "data/extensions/test.provider-1.0.0"), { recursive: true });
   execFileSync(node, [...program, "--install-extension", join(__dirname, "../trajlint.vsix")], { env });
 
   const off = ["telemetry", "update-check", "getting-started-override", "proxy"].map((name) => `--disable-${name}`);

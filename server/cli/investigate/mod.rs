@@ -1,17 +1,20 @@
 //! `trajlint investigate`: asks the user's model about each failed run, then prints what `check` would.
 
 mod dry_run;
+mod first_use;
+mod question;
 mod session;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trajlint_analysis::Analysis;
-use trajlint_llm::{Method, Model, Stage};
-use trajlint_model::{Outcome, Trace};
-use trajlint_project::answers;
+use trajlint_fixes::{Fixer, Kind};
+use trajlint_llm::{Method, Model, ModelConfig, Stage};
+use trajlint_model::{Outcome, StepId, Trace};
+use trajlint_project::{Project, answers};
 
 use crate::batch::Batch;
 use crate::check::{self, OutputFormat, Printing};
@@ -19,7 +22,7 @@ use crate::input::{self, ManyRuns};
 use crate::model_choice::ModelChoice;
 use session::Session;
 
-/// Ask a language model for the decisive step; `check`, the editor and reports then show its answer
+/// Ask a language model why a run failed, or about one step; the editor then shows its answer too
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: as for `check`, and 2 if the model could not be asked.")]
 pub struct Args {
@@ -27,6 +30,13 @@ pub struct Args {
     runs: ManyRuns,
     #[command(flatten)]
     printing: Printing,
+    /// Ask what happened at this step, in any run
+    #[arg(long, value_name = "N", conflicts_with_all = ["deep", "skip", "single_prompt"])]
+    step: Option<NonZeroUsize>,
+    /// Ask this, about --step or else the decisive step
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["deep", "skip", "single_prompt", "forget"])]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    question: Option<String>,
     /// Send nothing, and print what would be sent
     #[arg(long)]
     dry_run: bool,
@@ -57,6 +67,9 @@ fn optional_stage() -> impl TypedValueParser<Value = Stage> {
 pub fn run(args: Args) -> Result<ExitCode> {
     let project = input::project()?;
     let (batch, config) = (Batch::new(&args.runs, &project)?, args.model.over(&project.config.model)?);
+    if args.step.is_some() || args.question.is_some() {
+        return question::run(&args, &batch);
+    }
     let method = Method {
         deep: args.deep || !args.skip.is_empty(),
         single_prompt: args.single_prompt,
@@ -87,6 +100,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
+    let config =
+        args.settled_model(&project, if is_one_file { "each failed run in this log" } else { "each failed run" })?;
     let session = Session::new(&project, Model::new(&config, None)?, method, is_one_file)?;
     let investigate =
         |trace: &Trace, index| failed_run(trace, index).iter().for_each(|run| session.investigate(trace, index, run));
@@ -94,6 +109,29 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(args.jobs.get()).build()?;
     let status = threads.install(|| check::print(&batch, &args.printing, investigate))?;
     Ok(ExitCode::from(status.max(session.finish())))
+}
+
+impl Args {
+    /// The model that the flags or the settings name. With none, a user at a terminal is asked once.
+    fn settled_model(&self, project: &Project, subject: &str) -> Result<ModelConfig> {
+        let config = self.model.over(&project.config.model)?;
+        if config.provider().is_some() || !first_use::can_ask() {
+            return Ok(config);
+        }
+        ensure!(
+            first_use::choose_model(subject, !self.runs.verdict.reference.is_empty())?,
+            "no model was chosen, so nothing was sent"
+        );
+        self.model.over(&Project::open(&project.root)?.config.model)
+    }
+}
+
+/// Says how to make the change that the model has proposed at `step`, if it can be made.
+fn mention_proposal(project: &Project, trace: &Trace, index: usize, step: StepId) {
+    let fixer = Fixer { trace, analysis: &project.analyse(trace, index), workspace: project };
+    for fix in fixer.offers_about(|at| at == step).iter().filter(|fix| fix.kind == Kind::Proposal) {
+        crate::dialogue::note(&format!("help: {}: `trajlint fix` with `--step {step} --apply proposal`", fix.title));
+    }
 }
 
 /// To ask about one run is to say that it went wrong; in a batch, the run itself must show that.

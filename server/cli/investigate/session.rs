@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::ProgressBar;
 use trajlint_analysis::Analysis;
-use trajlint_llm::{Error, Method, Model, Progress, Spent};
+use trajlint_llm::{Error, Method, Model, Progress, Scope, Spent};
 use trajlint_model::{Trace, counted};
 use trajlint_project::Project;
 
@@ -49,15 +49,15 @@ impl<'a> Session<'a> {
         }
         let path = trace.sources[0].path().display();
         let name = if trace.runs.len() > 1 { format!("{path}, run {index}") } else { path.to_string() };
-        let spinner = if self.shows_stages { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
-        spinner.enable_steady_tick(Duration::from_millis(120));
-        let progress = |progress| match progress {
-            Progress::Stage(stage) => spinner.set_message(stage.activity()),
-            Progress::Warning(warning) => spinner.suspend(|| note(&format!("warning: {name}: {warning}"))),
-        };
-        let model = self.model.afresh();
-        let result = self.runtime.block_on(self.project.investigate_with(offline, &model, &self.method, &progress));
-        spinner.finish_and_clear();
+        let (model, scope) = (self.model.afresh(), Scope::of(offline));
+        let result = watching(&name, self.shows_stages, |progress| {
+            self.runtime.block_on(self.project.investigate(offline, &scope, &model, &self.method, progress))
+        });
+        if self.shows_stages && result.is_ok() {
+            for proposal in self.project.with_stored_verdicts(offline.clone()).proposals() {
+                super::mention_proposal(self.project, trace, index, proposal.step);
+            }
+        }
 
         let mut tally = self.tally();
         tally.spent += model.spent();
@@ -75,14 +75,8 @@ impl<'a> Session<'a> {
 
     /// Reports what was spent, and returns the exit status.
     pub fn finish(&self) -> u8 {
-        let Tally { spent: Spent { requests, input_tokens, output_tokens }, reused, status, fatal } = &*self.tally();
-        let model = self.model.name();
-        if *requests > 0 {
-            note(&format!("{model}: {}, {input_tokens} tokens in, {output_tokens} out", counted(*requests, "request")));
-        }
-        if *reused > 0 {
-            note(&format!("{model}: reused {}; --forget removes them", counted(*reused, "stored answer")));
-        }
+        let Tally { spent, reused, status, fatal } = &*self.tally();
+        report(self.model.name(), *spent, *reused);
         // Last, so that a batch's results do not scroll it away.
         fatal.iter().for_each(crate::report_error);
         *status
@@ -90,5 +84,26 @@ impl<'a> Session<'a> {
 
     fn tally(&self) -> std::sync::MutexGuard<'_, Tally> {
         self.tally.lock().expect("nothing panics while holding the lock")
+    }
+}
+
+/// Does `work`, and shows its warnings under `name`, and its stages if `shows_stages`.
+pub fn watching<T>(name: &str, shows_stages: bool, work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> T) -> T {
+    let spinner = if shows_stages { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    let done = work(&|progress| match progress {
+        Progress::Stage(stage) => spinner.set_message(stage.activity()),
+        Progress::Warning(warning) => spinner.suspend(|| note(&format!("warning: {name}: {warning}"))),
+    });
+    spinner.finish_and_clear();
+    done
+}
+
+pub fn report(model: &str, Spent { requests, input_tokens, output_tokens }: Spent, reused: usize) {
+    if requests > 0 {
+        note(&format!("{model}: {}, {input_tokens} tokens in, {output_tokens} out", counted(requests, "request")));
+    }
+    if reused > 0 {
+        note(&format!("{model}: reused {}; --forget removes them", counted(reused, "stored answer")));
     }
 }

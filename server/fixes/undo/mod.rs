@@ -107,7 +107,7 @@ impl Fixer<'_> {
         self.analysis.facts().step(step).edits().filter(|edit| edit.applied).map(|edit| edit.file).collect()
     }
 
-    fn name_in_project(&self, path: &Path) -> String {
+    pub(crate) fn name_in_project(&self, path: &Path) -> String {
         path.strip_prefix(self.workspace.root()).unwrap_or(path).to_string_lossy().into_owned()
     }
 }

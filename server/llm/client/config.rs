@@ -16,6 +16,8 @@ pub struct ModelConfig {
     pub api_key_env: Option<String>,
     /// A program and its arguments. It gets the prompt on stdin and prints the answer.
     pub command: Vec<String>,
+    /// One of an editor's own models, as `vendor/id`. An editor that has such models asks it, and no other.
+    pub editor_model: Option<String>,
     /// The model's context window. Prompts also shrink when a server says that they are too long.
     pub context_tokens: usize,
     /// The limit on one answer, reasoning included.
@@ -44,6 +46,7 @@ impl Default for ModelConfig {
             base_url: None,
             api_key_env: None,
             command: Vec::new(),
+            editor_model: None,
             context_tokens: 128_000,
             max_output_tokens: 16_000,
             token_cap: 300_000,

@@ -11,6 +11,9 @@ pub enum Error {
     NotSetUp,
     #[error("{0}")]
     Settings(String),
+    /// Holds the name of the variable.
+    #[error("there is no API key; set {0}")]
+    NoKey(String),
     /// A 4xx or 5xx, or an error inside a 200.
     #[error("the model's server answered {status}: {message}")]
     Api { status: u16, message: String, retry: Retry },
@@ -20,6 +23,8 @@ pub enum Error {
     TimedOut(Duration),
     #[error("the model's command failed: {0}")]
     Command(String),
+    #[error("the editor's model gave no answer: {0}")]
+    Editor(String),
     #[error("the prompt is too long for the model: {0}")]
     Overflow(String),
     #[error(
@@ -45,7 +50,7 @@ impl Error {
     /// Whether every other run of a batch would meet it too.
     pub fn is_fatal(&self) -> bool {
         match self {
-            Self::NotSetUp | Self::Settings(_) | Self::Unreachable(_) => true,
+            Self::NotSetUp | Self::Settings(_) | Self::NoKey(_) | Self::Unreachable(_) => true,
             Self::Api { status, retry, .. } => matches!((status, retry), (401..=404, _) | (429, Retry::Never)),
             _ => false,
         }

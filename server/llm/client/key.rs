@@ -33,7 +33,7 @@ impl Key {
         }
         let key = variables.iter().find_map(|&name| Some(Self { variable: name.to_owned(), value: variable(name)? }));
         if key.is_none() && is_needed {
-            return Err(Error::Settings(format!("there is no API key; set {}", variables[0])));
+            return Err(Error::NoKey(variables[0].to_owned()));
         }
         Ok(key)
     }
@@ -41,7 +41,7 @@ impl Key {
 
 /// The variables that may hold the key for `url`, and whether a request would be of no use without one.
 /// `base_in_environment` is where the user has pointed the provider's own tools, which send the key there too.
-fn variables<'a>(
+pub(super) fn variables<'a>(
     url: &Url,
     wire: &dyn Wire,
     config: &'a ModelConfig,

@@ -5,10 +5,12 @@ mod anthropic;
 mod coding_agent;
 mod command;
 mod config;
+mod editor;
 mod error;
 mod failure;
 mod http;
 mod key;
+pub mod offer;
 mod openai;
 pub mod process_tree;
 mod prompt;
@@ -23,6 +25,7 @@ use serde::de::DeserializeOwned;
 use trajlint_model::one_line;
 
 pub use config::{ModelConfig, Provider};
+pub use editor::EditorModel;
 pub use error::Error;
 pub use prompt::Prompt;
 use prompt::Request;
@@ -37,6 +40,7 @@ pub struct Model {
 enum Backend {
     Http(http::Endpoint),
     Command(command::Program),
+    Editor(EditorModel),
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +89,12 @@ impl Model {
         Ok(Self::starting(config.clone(), Arc::new(backend)))
     }
 
+    /// Of `config`, only the limits count.
+    pub fn of_editor(config: &ModelConfig, model: EditorModel) -> Self {
+        let config = ModelConfig { context_tokens: config.context_tokens.min(model.input_tokens), ..config.clone() };
+        Self::starting(config, Arc::new(Backend::Editor(model)))
+    }
+
     /// The same model with nothing spent, for another run.
     pub fn afresh(&self) -> Self {
         Self::starting(self.config.clone(), self.backend.clone())
@@ -98,6 +108,7 @@ impl Model {
         match &*self.backend {
             Backend::Http(endpoint) => &endpoint.model,
             Backend::Command(program) => self.config.name.as_deref().unwrap_or(&program.name),
+            Backend::Editor(model) => &model.name,
         }
     }
 
@@ -106,6 +117,7 @@ impl Model {
         let place = match &*self.backend {
             Backend::Http(endpoint) => endpoint.url.to_string(),
             Backend::Command(_) => format!("{:?}", self.config.command),
+            Backend::Editor(model) => model.id.clone(),
         };
         format!("{} {place} {}", self.name(), self.config.context_tokens)
     }
@@ -146,6 +158,7 @@ impl Model {
         let reply = match &*self.backend {
             Backend::Http(endpoint) => endpoint.send(request, output_limit, timeout).await,
             Backend::Command(program) => program.run(request, timeout).await,
+            Backend::Editor(model) => model.run(request, timeout).await,
         };
         let text = reply.and_then(|reply| self.settle(reply, size));
         if let Err(Error::Overflow(_)) = text {

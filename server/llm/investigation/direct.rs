@@ -8,7 +8,7 @@ use trajlint_model::{ProposedEdit, StepId};
 use super::reading::{Lookup, MOST_LOOKUPS};
 use super::{Asker, Budget, Investigation, Stage};
 use crate::tokens::estimate;
-use crate::{Answer, Error, Prompt, Question, Reply, Report};
+use crate::{Answer, Error, Prompt, Report};
 
 /// No request is larger.
 pub const MOST_TOKENS: usize = 30_000;
@@ -42,17 +42,8 @@ impl Investigation<'_> {
         self.ask_directly(asker, &why_it_failed(), check).await
     }
 
-    pub(super) async fn reply_to(&self, asker: Asker<'_>, question: &Question) -> Result<Reply, Error> {
-        let check = |words, edits| {
-            let reply = Reply::new(asker.model.name(), question, words, edits);
-            let comment = reply.comment(self.inspector.analysis)?;
-            Ok((reply, comment.answer, comment.evidence.iter().filter_map(|evidence| evidence.step).collect()))
-        };
-        self.ask_directly(asker, &about_a_step(question), check).await
-    }
-
     /// `check` gives the answer, what to remind the model of, and the steps that it rests on.
-    async fn ask_directly<T: DeserializeOwned + JsonSchema, U>(
+    pub(super) async fn ask_directly<T: DeserializeOwned + JsonSchema, U>(
         &self,
         asker: Asker<'_>,
         question: &str,
@@ -119,13 +110,4 @@ impl Investigation<'_> {
 
 pub(super) fn why_it_failed() -> String {
     format!("{}{}", include_str!("../prompts/why.md"), Report::GUIDE)
-}
-
-pub(super) fn about_a_step(question: &Question) -> String {
-    let asked = question.text.as_deref().unwrap_or(include_str!("../prompts/step.md")).trim();
-    format!(
-        "The user is looking at step {}, and asks: {asked}\n\n{}",
-        question.step,
-        include_str!("../prompts/reply.md")
-    )
 }

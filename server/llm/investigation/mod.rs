@@ -10,6 +10,7 @@ mod conclusion;
 mod direct;
 mod method;
 mod probe;
+mod question;
 mod reading;
 
 use schemars::JsonSchema;
@@ -17,8 +18,8 @@ use serde::de::DeserializeOwned;
 use trajlint_analysis::Analysis;
 use trajlint_model::StepId;
 
-use crate::answer::{self, Words, step_id};
-use crate::{Answer, Error, Inspector, Model, ModelConfig, Prompt, Question, Reply, Report, tokens};
+use crate::answer::{self, step_id};
+use crate::{Answer, Error, Inspector, Model, ModelConfig, Prompt, Report, tokens};
 use budget::{Budget, Share};
 pub use direct::MOST_TOKENS;
 use direct::Turn;
@@ -89,21 +90,6 @@ impl<'a> Investigation<'a> {
             suspects.extend(asker.optional(Stage::Probe, self.probe(asker).await)?);
         }
         self.conclude(asker, &suspects).await
-    }
-
-    pub async fn reply(
-        &self,
-        question: &Question,
-        model: &Model,
-        progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Reply, Error> {
-        self.reply_to(Asker { model, progress }, question).await
-    }
-
-    /// The text that [`Self::reply`] sends.
-    pub fn preview_question(&self, question: &Question, config: &ModelConfig) -> String {
-        let budget = self.budget(crate::client::room_in(config.context_tokens));
-        self.direct_prompt::<Words>(&budget, &direct::about_a_step(question), None).preview::<Turn<Words>>()
     }
 
     /// The text of each request that does not wait for an answer.

@@ -2,15 +2,17 @@
 
 mod ask;
 pub mod bisect;
+mod choose_model;
 mod confirm;
 pub mod expand;
 pub mod fix;
-mod investigate;
+pub mod investigate;
 pub mod navigate;
 pub mod outcome;
 pub mod preview;
 pub mod rewind;
 pub mod silence;
+pub mod take_back;
 pub mod workspace_edit;
 
 use std::sync::Arc;
@@ -22,10 +24,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use trajlint_model::{StepId, one_line};
 
+use crate::cursor::Cursor;
 use crate::server::{InvalidParams, Server};
 use crate::view::View;
 
-pub const ALL: [&str; 14] = [
+pub const ALL: [&str; 18] = [
     navigate::SHOW_COUNTERPART,
     navigate::SHOW_STEP,
     navigate::SHOW_FLOW,
@@ -35,6 +38,10 @@ pub const ALL: [&str; 14] = [
     expand::EXPAND,
     fix::APPLY,
     investigate::INVESTIGATE,
+    investigate::EXPLAIN,
+    choose_model::CHOOSE,
+    take_back::ANSWER,
+    take_back::VERDICT,
     outcome::SET,
     rewind::FORK,
     rewind::REWIND,
@@ -56,6 +63,12 @@ pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Resu
         investigate::INVESTIGATE => {
             investigate::investigate(server, read(argument)?, params.work_done_progress_params.work_done_token).await
         }
+        investigate::EXPLAIN => {
+            investigate::explain(server, read(argument)?, params.work_done_progress_params.work_done_token).await
+        }
+        choose_model::CHOOSE => choose_model::choose(server).await,
+        take_back::ANSWER => take_back::answer(server, read(argument)?).await,
+        take_back::VERDICT => take_back::verdict(server, read(argument)?).await,
         bisect::BISECT => {
             bisect::bisect(server, read(argument)?, params.work_done_progress_params.work_done_token).await
         }
@@ -71,9 +84,18 @@ fn read<T: DeserializeOwned>(argument: Value) -> Result<T, InvalidParams> {
     serde_json::from_value(argument).map_err(|error| InvalidParams(format!("the command's argument is wrong: {error}")))
 }
 
-/// What can be said at `step` about the verdict itself.
+/// The lenses about the verdict itself, on its step.
 pub fn on_verdict(view: View, step: StepId) -> Vec<Command> {
-    confirm::command(view, step).into_iter().chain(investigate::command(view)).collect()
+    let forward = confirm::command(view, step).into_iter().chain(investigate::lens(view, step));
+    forward.chain(take_back::commands(view, Some(step))).collect()
+}
+
+/// The code actions about the verdict and about a model's answers.
+pub fn on_verdict_at(cursor: Cursor) -> Vec<Command> {
+    let mut commands = investigate::commands(cursor);
+    commands.extend(cursor.step().and_then(|step| confirm::command(cursor.view, step)));
+    commands.extend(take_back::commands(cursor.view, investigate::step_at(cursor)));
+    commands
 }
 
 pub fn command(title: &str, name: &str, argument: impl Serialize) -> Command {

@@ -54,7 +54,7 @@ pub fn actions(server: &Server, document: &Document, params: &CodeActionParams) 
     rules.dedup();
     let others = (bisect::command(cursor).into_iter())
         .chain(cursor.step().into_iter().flat_map(|step| rewind::commands(view, step)))
-        .chain(cursor.step().into_iter().flat_map(|step| commands::on_verdict(view, step)))
+        .chain(commands::on_verdict_at(cursor))
         .chain(rules.into_iter().map(|rule| silence::command_for(view, rule)))
         .chain(navigate::to_counterpart(view, Some(params.range.start)))
         .chain(navigate::to_file(cursor))

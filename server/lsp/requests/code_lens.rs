@@ -27,6 +27,7 @@ fn of_run(view: View) -> Vec<CodeLens> {
             titled(other_form, navigate::to_counterpart(view, None)),
             titled("Incidents", navigate::to_incidents(view)),
             titled("Flow", navigate::to_flow(view)),
+            commands::investigate::lens_on_guess(view),
             Some(navigate::to_cause(view, verdict)),
         ],
     );

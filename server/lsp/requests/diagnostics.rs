@@ -2,7 +2,7 @@
 
 use lsp_types::*;
 use trajlint_analysis::Finding;
-use trajlint_model::{Diagnosis, Link, LinkRole, Severity, StepId, one_line};
+use trajlint_model::{Basis, Comment, Diagnosis, Link, LinkRole, Severity, StepId, one_line};
 use trajlint_report::chance;
 
 use super::content::rule_page;
@@ -20,6 +20,7 @@ pub fn all(document: &Document) -> Vec<Diagnostic> {
             diagnostics.push(of_diagnosis(view, diagnosis));
             diagnostics.extend(diagnosis.chain.iter().filter_map(|link| of_symptom(view, diagnosis, link)));
         }
+        diagnostics.extend(view.analysis().comments().iter().map(|comment| of_comment(view, comment)));
         diagnostics.extend(view.analysis().findings().iter().map(|finding| of_finding(view, finding)));
     }
     if document.options.lacks("/textDocument/publishDiagnostics", "relatedInformation") {
@@ -45,6 +46,9 @@ fn of_diagnosis(view: View, diagnosis: &Diagnosis) -> Diagnostic {
     if diagnosis.is_guess() && !rivals.is_empty() {
         message +=
             &format!("; also possible: {}", rivals.iter().map(|(_, words)| &**words).collect::<Vec<_>>().join(", "));
+    }
+    if diagnosis.basis == Basis::Model {
+        message += &format!(". {}", diagnosis.explanation.cause);
     }
     let chain = diagnosis.chain.iter().map(|link| related(view.link(link), &link.text));
     let rivals = rivals.iter().map(|(step, words)| related(view.step(*step), &format!("also possible: {words}")));
@@ -107,6 +111,13 @@ fn of_finding(view: View, finding: &Finding) -> Diagnostic {
         code_description: rule_page(&view.document.options, finding.rule.id).map(|href| CodeDescription { href }),
         ..diagnostic(range, severity(finding.severity), finding.rule.id, &finding.message(), related)
     }
+}
+
+fn of_comment(view: View, comment: &Comment) -> Diagnostic {
+    let asked = comment.question.as_ref().map(|question| format!("asked “{}”, ", one_line(question, 100)));
+    let message = format!("{}{} says: {}", asked.unwrap_or_default(), comment.model, comment.answer);
+    let quotes = comment.evidence.iter().map(|evidence| related(view.evidence(evidence), &evidence.quote));
+    diagnostic(view.step_here(comment.step), DiagnosticSeverity::INFORMATION, "explanation", &message, quotes.collect())
 }
 
 fn here_or_top(view: View, location: Location) -> Range {

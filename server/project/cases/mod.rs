@@ -67,8 +67,7 @@ impl Cases<'_> {
         let Some(store) = Store::if_used() else { return analysis };
         let mut cases: Vec<_> = store.filed_under(&Fingerprint::key(analysis.run())).flatten().collect();
         cases.retain(|case| case.is_of(&analysis));
-        // Of two verdicts on one failure the later wins, and the user's own wins over anyone else's.
-        cases.sort_by_key(|case| (!case.is_imported(), case.confirmed.clone()));
+        cases.sort_by_key(precedence);
         let diagnoses: Vec<_> = cases.iter().filter_map(|case| case.diagnosis(&analysis)).collect();
         self.classify(diagnoses.into_iter().fold(analysis, Analysis::with_diagnosis))
     }
@@ -100,6 +99,15 @@ impl Cases<'_> {
         writer.remove(&case).map(|()| format!("case {}", case.id.short()))
     }
 
+    /// Removes the case that `diagnosis` comes from, and says which.
+    pub fn take_back(&self, analysis: &Analysis, diagnosis: &Diagnosis) -> Result<String> {
+        let store = Store::open()?;
+        let cases = store.filed_under(&Fingerprint::key(analysis.run())).flatten();
+        let cases = cases.filter(|case| case.confirmed.is_some() && case.is_about(analysis, diagnosis));
+        let Some(case) = cases.max_by_key(precedence) else { bail!("the verdict is in no stored case") };
+        store.writer()?.remove(&case).map(|()| format!("case {}", case.id.short()))
+    }
+
     fn confirmed(&self, store: &Store) -> impl Iterator<Item = Case> {
         store.cases().flatten().filter(|case| self.includes(case))
     }
@@ -108,4 +116,9 @@ impl Cases<'_> {
         let is_here = case.local.as_ref().is_some_and(|local| local.projects.contains(self.root));
         case.confirmed.is_some() && (is_here || self.of_all_projects)
     }
+}
+
+/// Of two verdicts on one failure the later wins, and the user's own wins over anyone else's.
+fn precedence(case: &Case) -> impl Ord + use<> {
+    (!case.is_imported(), case.confirmed.clone())
 }

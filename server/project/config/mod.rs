@@ -4,6 +4,7 @@
 //! variables and commands are fields of [`Config`] alone.
 
 mod guard;
+mod model;
 mod rerun;
 mod schema;
 mod silence;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
 pub use guard::{Audience, GuardConfig};
+pub use model::{remember_editor_model, remember_model};
 pub use rerun::RerunConfig;
 pub use schema::schema;
 use schemars::JsonSchema;

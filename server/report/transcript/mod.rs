@@ -4,6 +4,7 @@
 //! image or HTML. In the plain text it is indented, so it never passes for a heading of ours.
 
 mod call;
+mod comments;
 mod excerpt;
 mod incidents;
 mod map;

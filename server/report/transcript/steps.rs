@@ -126,6 +126,8 @@ impl Writer<'_> {
         for diagnosis in analysis.diagnoses().iter().filter(|diagnosis| diagnosis.decisive() == Some(id)) {
             self.remark(&diagnosis.title(analysis.run().steps.len()), "");
         }
+        self.models_account(id);
+        self.comments(id);
         for finding in self.findings_at(Some(id)).iter().filter(|finding| finding.severity > Severity::Hint) {
             self.remark(&format!("{}:", finding.rule.id), &finding.message());
         }

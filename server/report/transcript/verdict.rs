@@ -96,7 +96,7 @@ impl<'a> Writer<'a> {
             }
         }
         if diagnosis.is_guess() {
-            self.note("", "The code action “Investigate with a model” may find more.");
+            self.note("", "The code action “Explain with a model” may find more.");
         }
     }
 
@@ -123,6 +123,7 @@ impl<'a> Writer<'a> {
                 self.note(&format!("Also a possible cause ({})", chance(rival.score)), &rival.reasons.join("; "));
             }
         }
+        self.comments(id);
         self.incidents_caused_by(id);
         for finding in self.findings_at(Some(id)) {
             self.note(&format!("{}:", finding.rule.id), &finding.message());

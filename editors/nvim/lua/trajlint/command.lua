@@ -36,7 +36,7 @@ local function on_server(name)
   }
 end
 
---- Without an argument, the server asks for one.
+--- Without an argument, the server asks for one if it needs it.
 ---@param name string
 ---@param field string
 ---@return trajlint.Subcommand
@@ -70,6 +70,7 @@ local subcommands = {
       server.execute('expand', vim.tbl_extend('force', actions.target(), { all = true }))
     end,
   },
+  explain = with_words('explain', 'question'),
   file = {
     run = function(name)
       past.file(actions.target(), name)
@@ -84,6 +85,11 @@ local subcommands = {
     end,
   },
   investigate = on_server('investigate'),
+  model = {
+    run = function()
+      server.execute('chooseModel', vim.empty_dict())
+    end,
+  },
   outcome = {
     run = function(word)
       if not vim.list_contains(OUTCOMES, word) then
@@ -115,6 +121,8 @@ local subcommands = {
     complete = files,
   },
   transcript = { run = actions.transcript, complete = files },
+  unconfirm = on_server('takeBackVerdict'),
+  unexplain = on_server('takeBackAnswer'),
   unrewind = {
     run = function()
       server.execute('undoRewind', vim.empty_dict())

@@ -1,14 +1,16 @@
 //! Models' answers, kept in the user's folder under a hash of the run's content. Any copy of the log finds its answer,
 //! and so does a log that has since grown by more episodes.
 
-use std::path::PathBuf;
+pub(crate) mod replies;
+
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use blake3::Hasher;
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
 use trajlint_llm::{Answer, Scope};
-use trajlint_model::{Outcome, Reference, Run, Step, Text, Verdict};
+use trajlint_model::{Basis, Outcome, Reference, Run, Step, StepId, Text, Verdict};
 
 use crate::config;
 use crate::write::{self, Access};
@@ -28,17 +30,21 @@ pub fn folder() -> Result<PathBuf> {
     Ok(config::user_folder()?.join("answers"))
 }
 
-/// `analysis` with every stored answer in the place of the offline diagnosis.
-pub(crate) fn apply(mut analysis: Analysis) -> Analysis {
+/// `analysis` with every stored answer in the place of the offline diagnosis, and every reply beside its step.
+pub(crate) fn apply(analysis: Analysis) -> Analysis {
+    replies::apply(with_diagnoses(analysis))
+}
+
+fn with_diagnoses(mut analysis: Analysis) -> Analysis {
     let run = analysis.run().clone();
     if run.verdict.outcome == Outcome::Passed || !marker(&run).is_ok_and(|marker| marker.exists()) {
         return analysis;
     }
     let scopes = Scope::all(&analysis);
     for (scope, path) in scopes.iter().cycle().zip(all_paths(&run, &scopes).unwrap_or_default()) {
-        if let Some(diagnosis) = read(path).and_then(|entry| entry.answer.diagnosis(&analysis, scope).ok()) {
-            analysis = analysis.with_diagnosis(diagnosis);
-        }
+        let Some(Entry { answer, .. }) = read(path) else { continue };
+        let Ok(diagnosis) = answer.diagnosis(&analysis, scope) else { continue };
+        analysis = answer.proposal().into_iter().fold(analysis.with_diagnosis(diagnosis), Analysis::with_proposal);
     }
     analysis
 }
@@ -50,18 +56,35 @@ pub(crate) fn find(run: &Run, scope: &Scope) -> Option<Entry> {
 /// Keeps `answer` in the place of any earlier one.
 pub fn store(run: &Run, scope: &Scope, question: String, answer: Answer) -> Result<()> {
     let entry = serde_json::to_vec_pretty(&Entry { version: FORMAT_VERSION, question, answer })?;
-    for (path, bytes) in [(marker(run)?, &[][..]), (path(run, scope)?, &entry)] {
-        write::replace(&path, bytes, Access::Private).with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
+    save(&marker(run)?, &[])?;
+    save(&path(run, scope)?, &entry)
 }
 
 /// Removes all answers about the run, so that its offline verdict shows again.
 pub fn forget(analysis: &Analysis) -> Result<()> {
-    for path in all_paths(analysis.run(), &Scope::all(analysis))?.into_iter().filter(|path| path.exists()) {
-        std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+    all_paths(analysis.run(), &Scope::all(analysis))?.iter().try_for_each(|path| remove(path))?;
+    replies::forget(analysis.run(), None)
+}
+
+/// Removes the replies about `step`, and the answer that blames it in `analysis`.
+pub fn forget_at(analysis: &Analysis, step: StepId) -> Result<()> {
+    for diagnosis in analysis.diagnoses().iter().filter(|it| it.basis == Basis::Model && it.decisive() == Some(step)) {
+        let mut scopes = Scope::all(analysis);
+        scopes.retain(|scope| scope.episode == diagnosis.episode);
+        all_paths(analysis.run(), &scopes)?.iter().try_for_each(|path| remove(path))?;
     }
-    Ok(())
+    replies::forget(analysis.run(), Some(step))
+}
+
+fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+    write::replace(path, bytes, Access::Private).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn remove(path: &Path) -> Result<()> {
+    if !path.exists() {
+        return Ok(());
+    }
+    std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
 }
 
 /// An entry that is damaged or of another version only means that the model must be asked again.
@@ -83,20 +106,21 @@ pub(crate) fn hash_of_first(run: &Run, steps: usize) -> String {
 }
 
 fn path(run: &Run, scope: &Scope) -> Result<PathBuf> {
-    Ok(paths(run, std::slice::from_ref(scope), run.verdict.reference.as_deref())?.remove(0))
+    Ok(paths(run, [scope.steps.end], run.verdict.reference.as_deref())?.remove(0))
 }
 
 /// Those of answers that were given without a reference, and then those with the run's.
 fn all_paths(run: &Run, scopes: &[Scope]) -> Result<Vec<PathBuf>> {
-    let mut all = paths(run, scopes, None)?;
+    let ends = || scopes.iter().map(|scope| scope.steps.end);
+    let mut all = paths(run, ends(), None)?;
     if let Some(reference) = &run.verdict.reference {
-        all.extend(paths(run, scopes, Some(reference))?);
+        all.extend(paths(run, ends(), Some(reference))?);
     }
     Ok(all)
 }
 
-/// A file for each of `scopes`, named for all that happened up to its end.
-fn paths(run: &Run, scopes: &[Scope], reference: Option<&Reference>) -> Result<Vec<PathBuf>> {
+/// A file for each of `ends`, which count steps and rise, named for all that happened up to there.
+fn paths(run: &Run, ends: impl IntoIterator<Item = usize>, reference: Option<&Reference>) -> Result<Vec<PathBuf>> {
     let (folder, mut hasher) = (folder()?, Hasher::new());
     // An answer that knows the reference is found only with it, and so never by a running agent.
     add(&mut hasher, reference.map(|reference| &reference.fix));
@@ -105,8 +129,8 @@ fn paths(run: &Run, scopes: &[Scope], reference: Option<&Reference>) -> Result<V
         hasher.update(verdict_hash(&run.verdict).as_bytes());
     }
     let (mut prompts, mut hashed) = (run.prompts.iter().peekable(), 0);
-    let paths = scopes.iter().map(|scope| {
-        for index in std::mem::replace(&mut hashed, scope.steps.end)..scope.steps.end {
+    let paths = ends.into_iter().map(|end| {
+        for index in std::mem::replace(&mut hashed, end)..end {
             let before = std::iter::from_fn(|| prompts.next_if(|prompt| prompt.steps_before <= index));
             add(&mut hasher, before.map(|prompt| &prompt.text));
             add_step(&mut hasher, &run.steps[index]);
