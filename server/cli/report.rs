@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Mutex;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use trajlint_analysis::Analysis;
@@ -26,9 +26,8 @@ use crate::records;
 use crate::rule_choice::RuleChoice;
 use crate::run_pages::PageFolder;
 
-/// A run with its log at hand.
+/// A run that was read from its log.
 pub struct Analysed {
-    pub trace: Trace,
     pub analysis: Analysis,
     /// Already redacted, if there is a redactor.
     pub record: Record,
@@ -73,19 +72,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let access = if args.no_redact { Access::Private } else { Access::Shared };
     let html = args.output.as_deref().filter(|_| form == Form::Html);
     let folder = html.map(|report| PageFolder::beside(report, access, args.force));
-    // A run's pages wait for the next run, since a report on a single one is its whole page and needs no folder.
-    let latest = Mutex::new(None);
+    // The first run's pages wait, since a report on a single run is its whole page and needs no folder.
+    let first = OnceLock::new();
     let from_log = |trace: &Trace, index| {
         let (analysis, redactor) = batch.analyse_for_export(trace, index);
         let record = batch.record(trace, index, &analysis).with_details(&analysis);
-        let run = Analysed::new(trace, analysis, record, (!args.no_redact).then_some(redactor));
+        let run = Analysed::new(analysis, record, (!args.no_redact).then_some(redactor));
         let record = run.record.clone();
         if record.waiting_fork {
             return record;
         }
-        let earlier = latest.lock().map_or(None, |mut latest| latest.replace(run));
-        if let (Some(folder), Some(run)) = (&folder, earlier) {
-            folder.add(&run, &project);
+        let later = match first.get() {
+            Some(_) => Some(run),
+            None => first.set((trace.clone(), run)).err().map(|(_, run)| run),
+        };
+        if let (Some(folder), Some(run)) = (&folder, later) {
+            folder.add(trace, &run, &project);
         }
         record
     };
@@ -93,15 +95,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (records, mut status) = records::gather(&batch, takes_saved, !args.no_redact, from_log)?;
 
     let survey = Survey::new(records);
-    let latest = latest.into_inner().ok().flatten();
-    let mut document = match (&survey.runs[..], folder) {
-        ([], _) => bail!("there is no run to report on"),
-        ([run], _) => pages::one(&run.record, latest.map(|run| run.log(&project)).as_ref(), !args.no_redact),
-        (_, None) => pages::many(&survey, Default::default(), !args.no_redact),
-        (_, Some(folder)) => {
-            latest.iter().for_each(|run| folder.add(run, &project));
-            pages::many(&survey, folder.finish()?, !args.no_redact)
+    ensure!(!survey.runs.is_empty(), "there is no run to report on");
+    if let (Some(folder), Some((trace, run)), 2..) = (&folder, first.get(), survey.runs.len()) {
+        folder.add(trace, run, &project);
+    }
+    let excerpts = folder.map(PageFolder::finish).transpose()?.unwrap_or_default();
+    let mut document = match &survey.runs[..] {
+        [only] => {
+            let log = first.get().map(|(trace, run)| run.log(trace, &project));
+            pages::one(&only.record, log.as_ref(), !args.no_redact)
         }
+        _ => pages::many(&survey, excerpts, !args.no_redact),
     };
     match model.map(|model| narrative(&model, &document)) {
         Some(Ok(narrative)) => document.add_narrative(narrative),
@@ -152,16 +156,16 @@ fn narrative(model: &Model, document: &Document) -> Result<Narrative> {
 }
 
 impl Analysed {
-    pub fn new(trace: &Trace, analysis: Analysis, record: Record, redactor: Option<Redactor>) -> Self {
+    pub fn new(analysis: Analysis, record: Record, redactor: Option<Redactor>) -> Self {
         let record = match &redactor {
             Some(redactor) => record.redacted(redactor),
             None => record,
         };
-        Self { trace: trace.clone(), analysis, record, redactor }
+        Self { analysis, record, redactor }
     }
 
-    pub fn log(&self, project: &Project) -> Log {
-        let Self { trace, analysis, record, redactor } = self;
+    pub fn log(&self, trace: &Trace, project: &Project) -> Log {
+        let Self { analysis, record, redactor } = self;
         let mut log = Log::new(trace, analysis, record, redactor.as_ref());
         for fix in (Fixer { trace, analysis, workspace: project }).offers() {
             let title = redactor.as_ref().map_or(fix.title.clone(), |it| it.redact(&fix.title).into_owned());

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
+use trajlint_model::Trace;
 use trajlint_project::Project;
 use trajlint_project::write::{self, Access};
 use trajlint_report::pages::{self, RunPages};
@@ -32,8 +33,8 @@ impl PageFolder {
     }
 
     /// Writes the run's page at once, so that memory does not grow with the logs.
-    pub fn add(&self, run: &Analysed, project: &Project) {
-        let (record, log) = (&run.record, run.log(project));
+    pub fn add(&self, trace: &Trace, run: &Analysed, project: &Project) {
+        let (record, log) = (&run.record, run.log(trace, project));
         let file = self.path.join(pages::file_name(record));
         let result = self.write(&file, &pages::one(record, Some(&log), run.redactor.is_some()).html());
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();

@@ -71,17 +71,18 @@ fn study(project: &Project, task: &mut Task, folder: Option<&PageFolder>) {
     }
     let [before, after] = task.pair().map(|run| &run.record);
     let earlier = analyse(project, before, None);
-    let later = analyse(project, after, earlier.as_ref().filter(|_| task.has_regressed()));
+    let passing = if task.has_regressed() { earlier.as_ref().map(|(_, run)| run) } else { None };
+    let later = analyse(project, after, passing);
     if let Some(folder) = folder {
-        earlier.iter().chain(&later).for_each(|run| folder.add(run, project));
+        earlier.iter().chain(&later).for_each(|(trace, run)| folder.add(trace, run, project));
     }
     if task.has_regressed() {
-        task.explained = later.map(|run| run.record);
+        task.explained = later.map(|(_, run)| run.record);
     }
 }
 
 /// `None` where the log is not at hand, as with saved results; its record then speaks for it.
-fn analyse(project: &Project, record: &Record, passing: Option<&Analysed>) -> Option<Analysed> {
+fn analyse(project: &Project, record: &Record, passing: Option<&Analysed>) -> Option<(Trace, Analysed)> {
     let input = Input { path: PathBuf::from(&record.file), folder: None };
     let mut trace = input.read(project, &Default::default()).ok()?;
     let run = trace.runs.get_mut(record.run).filter(|run| run.steps.len() == record.steps)?;
@@ -99,5 +100,5 @@ fn analyse(project: &Project, record: &Record, passing: Option<&Analysed>) -> Op
     }
     let record = Record::new(&trace, record.run, &analysis).with_details(&analysis);
     let redactor = Redactor::of(analysis.run());
-    Some(Analysed::new(&trace, analysis, record, Some(redactor)))
+    Some((trace, Analysed::new(analysis, record, Some(redactor))))
 }

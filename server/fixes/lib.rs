@@ -85,6 +85,23 @@ pub trait Workspace {
     fn is_committed_with_crlf(&self, path: &Path) -> bool;
 }
 
+/// For what is sent or exported, which takes nothing from the user's disk.
+pub struct NoFiles;
+
+impl Workspace for NoFiles {
+    fn root(&self) -> &Path {
+        Path::new("")
+    }
+
+    fn read(&self, _: &Path) -> Option<String> {
+        None
+    }
+
+    fn is_committed_with_crlf(&self, _: &Path) -> bool {
+        false
+    }
+}
+
 /// Lists and plans the fixes for one run.
 #[derive(Clone, Copy)]
 pub struct Fixer<'a> {

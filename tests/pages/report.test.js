@@ -238,7 +238,7 @@ for (const [name, { launch, options }] of Object.entries(browsers)) {
       const page = await open(t, report("report", "many"));
       assert.equal(await page.textContent("#runs output"), "250 of 250 runs");
       await page.click("#more-runs");
-      assert.equal((await visibleRuns(page)).length, 200);
+      assert.equal((await visibleRuns(page)).length, 100);
       await page.selectOption("[name=blame]", "agent");
       await page.click("#runs th >> text=Run");
       await page.click("#runs th >> text=Run");

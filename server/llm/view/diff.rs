@@ -3,29 +3,12 @@
 use std::path::Path;
 
 use trajlint_analysis::workspace::Body;
-use trajlint_fixes::{Past, Workspace, unified_diff};
+use trajlint_fixes::{NoFiles, Past, unified_diff};
 
 use super::Inspector;
 use super::render::{clip, share_out};
 
 const MOST_SHOWN: usize = 16;
-
-/// Only what the log shows is sent, and nothing from the user's disk.
-struct NoFiles;
-
-impl Workspace for NoFiles {
-    fn root(&self) -> &Path {
-        Path::new("")
-    }
-
-    fn read(&self, _: &Path) -> Option<String> {
-        None
-    }
-
-    fn is_committed_with_crlf(&self, _: &Path) -> bool {
-        false
-    }
-}
 
 impl Inspector<'_> {
     /// In about `limit` bytes; nothing if the log shows no change.

@@ -4,7 +4,7 @@ const dialog = document.querySelector("dialog");
 const runTable = document.querySelector(".table:has(.filters)");
 const controls = all(".filters [name]");
 // Laying out thousands of rows takes seconds, so only so many are in the page at a time.
-const ROWS_AT_A_TIME = 100;
+const ROWS_AT_A_TIME = 50;
 const rows = all("#runs tbody tr");
 let chosenRows = rows;
 let rowLimit = ROWS_AT_A_TIME;
@@ -27,13 +27,21 @@ function addressWith(changes) {
 
 const { compare } = new Intl.Collator("en", { numeric: true });
 
+// Reading thousands of cells is slow, so each row is read once.
+const readRows = new Map();
+function cellsOf(row) {
+  const read = (cell) => ({ row, text: cell.textContent, number: Number(cell.getAttribute("data-number") ?? NaN) });
+  if (!readRows.has(row)) readRows.set(row, [...row.cells].map(read));
+  return readRows.get(row);
+}
+
 function sorted(rowsToSort, heading, isDescending) {
-  const keys = rowsToSort.map((row) => {
-    const cell = row.cells[heading.cellIndex];
-    return { row, text: cell.textContent, number: Number(cell.dataset.number) };
-  });
+  const column = heading.cellIndex;
+  const keys = rowsToSort.map((row) => cellsOf(row)[column]);
   const isNumeric = keys.some((key) => !Number.isNaN(key.number));
-  const order = (a, b) => (isNumeric ? a.number - b.number : compare(a.text, b.text));
+  const texts = isNumeric ? [] : [...new Set(keys.map((key) => key.text))].sort(compare);
+  const ranks = new Map(texts.map((text, rank) => [text, rank]));
+  const order = (a, b) => (isNumeric ? a.number - b.number : ranks.get(a.text) - ranks.get(b.text));
   for (const other of heading.parentNode.cells) other.ariaSort = null;
   heading.ariaSort = isDescending ? "descending" : "ascending";
   // Empty cells come last either way.
@@ -51,7 +59,7 @@ function sortBy(heading) {
 }
 
 const searchTexts = new Map(
-  rows.map((row) => [row, [...[...row.cells].map((cell) => cell.textContent), row.dataset.words].join(" ").toLowerCase()]),
+  rows.map((row) => [row, [...cellsOf(row).map((cell) => cell.text), row.dataset.words].join(" ").toLowerCase()]),
 );
 let shownChoice;
 
@@ -69,8 +77,9 @@ function showRows() {
   const heading = all("th", runTable).find(({ textContent }) => textContent === sort.replace(/^-/, ""));
   if (heading) chosenRows = sorted(chosenRows, heading, sort.startsWith("-"));
   runTable.querySelector("output").value = `${chosenRows.length} of ${rows.length} runs`;
-  runTable.querySelector(".scroll").scrollTop = 0;
   limitRows(ROWS_AT_A_TIME);
+  runTable.querySelector(".scroll").scrollTop = 0;
+  runTable.querySelector(".filters").classList.add("ready");
 }
 
 function limitRows(limit) {

@@ -1,10 +1,9 @@
 //! What some steps did to the files, in all.
 
 use std::ops::Range;
-use std::path::Path;
 
 use trajlint_analysis::workspace::{Body, FileDiff};
-use trajlint_fixes::{Past, Workspace};
+use trajlint_fixes::{NoFiles, Past};
 use trajlint_model::one_line;
 
 use super::listing::{self, language_of};
@@ -18,23 +17,6 @@ pub struct ChangedFile {
     pub added: usize,
     pub removed: usize,
     pub diff: Html,
-}
-
-/// A page may be sent to others, so it takes nothing from the project's own files.
-struct NoFiles;
-
-impl Workspace for NoFiles {
-    fn root(&self) -> &Path {
-        Path::new("")
-    }
-
-    fn read(&self, _: &Path) -> Option<String> {
-        None
-    }
-
-    fn is_committed_with_crlf(&self, _: &Path) -> bool {
-        false
-    }
 }
 
 impl Reading {
