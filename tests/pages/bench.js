@@ -1,4 +1,5 @@
 // Times sorting and searching in a report on 5,000 runs, up to the next painted frame. It fails at 200 ms.
+// The argument, if there is one, is a report to use in place of a generated one.
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -6,10 +7,15 @@ import { trial } from "./logs.js";
 import { browsers, folder, trajlint } from "./support.js";
 
 const LIMIT = 200;
-for (let run = 0; run < 5000; run++) trial(`runs/model-${run % 5}`, `task-${Math.floor(run / 5)}`, run % 3 === 0);
-const { status, stderr } = trajlint("report", "runs", "-o", "report.html");
-if (status !== 0) throw new Error(stderr);
-const report = join(folder, "report.html");
+
+function generated() {
+  for (let run = 0; run < 5000; run++) trial(`runs/model-${run % 5}`, `task-${Math.floor(run / 5)}`, run % 3 === 0);
+  const { status, stderr } = trajlint("report", "runs", "-o", "report.html");
+  if (status !== 0) throw new Error(stderr);
+  return join(folder, "report.html");
+}
+
+const report = process.argv[2] ?? generated();
 console.log(`The report has ${(statSync(report).size / 1e6).toFixed(1)} MB.`);
 
 async function timeActions() {
@@ -43,7 +49,7 @@ for (const [name, { launch, options }] of Object.entries(browsers)) {
   const page = await browser.newPage(options);
   const start = performance.now();
   await page.goto(pathToFileURL(report).href);
-  await page.waitForSelector("text=5000 of 5000 runs");
+  await page.waitForSelector(".filters.ready");
   const load = Math.round(performance.now() - start);
   const slowest = await page.evaluate(timeActions);
   console.log(`${name}: loaded in ${load} ms; the slowest, in ms:`, slowest);
