@@ -74,7 +74,7 @@ test("Neovim", async ({ code, page }) => {
   code.write(SESSION, fixture(SESSION));
   const neovim = new Neovim(code.folder, SESSION, "dark");
   try {
-    await neovim.shows("Transcript | Incidents");
+    await neovim.shows("5 incidents in 23 steps");
     neovim.press("Enter", ":Trajlint incidents", "Enter", ":cc 5", "Enter", "zt");
     await neovim.shows(/Step 10[\s\S]*Incidents/);
     await neovim.photograph(page, image("neovim"));
