@@ -3,14 +3,19 @@
 use trajlint_model::{Evidence, Link, LinkRole};
 
 use super::Comparison;
-use super::comparison::{HiddenTest, may_have_seen, sighting};
+use super::comparison::{may_have_seen, sighting};
+use super::hidden_test::{HiddenTest, statements};
 use crate::context::Context;
 use crate::diagnose::problem::Problem;
 use crate::facts::short_name;
 use crate::incidents::own_name;
-use crate::phrases::{code, find_word, quoted};
-use crate::sites::Site;
+use crate::knowledge::holds;
+use crate::phrases::{code, find_word, quoted, words};
+use crate::sites::{Site, does_something, is_statement};
 use crate::speech::{Act, Speech};
+
+/// Of the fix, so many lines are held against a test.
+const MOST_LINES: usize = 100;
 
 type Fact = (String, Option<Evidence>);
 
@@ -46,6 +51,9 @@ fn of_reference(problem: &Problem, comparison: &Comparison) -> Vec<Fact> {
     let tests = comparison.failed_tests(context);
     let test = tests.iter().find(|test| site.is_some_and(|site| test.names(site))).or(tests.first());
     facts.extend(test.and_then(|test| last_check(comparison, test)));
+    if context.delivered().iter().all(|site| !site.is_unseen()) {
+        facts.extend(tests.iter().find_map(|test| unhandled(context, comparison, test)));
+    }
     facts
 }
 
@@ -91,14 +99,36 @@ fn weighed(problem: &Problem, site: &Site) -> Option<Fact> {
 
 /// The new assertion of the test that says most by itself.
 fn last_check(comparison: &Comparison, test: &HiddenTest) -> Option<Fact> {
-    let old = HiddenTest::assertions(&test.removed);
-    let new = HiddenTest::assertions(&test.added).into_iter().filter(|assertion| !old.contains(assertion));
-    let assertion = new.max_by_key(|assertion| assertion.len().min(60))?;
-    let start = test.added.iter().find(|line| !line.trim().is_empty() && assertion.starts_with(line.trim()))?;
-    Some((
-        format!("the hidden test {} checks {}", code(&test.name), code(&assertion)),
-        comparison.evidence_in_tests(start),
-    ))
+    let old = statements(&test.removed);
+    let mut new = statements(&test.added);
+    new.retain(|it| it.is_assertion() && !old.iter().any(|old| old.text == it.text));
+    let assertion = new.iter().max_by_key(|assertion| assertion.text.len().min(60))?;
+    let mut text = format!("the hidden test {} checks {}", code(&test.name), code(&assertion.text));
+    if let Some(sentence) = test.summary.as_ref().filter(|summary| summary.ends_with('.')) {
+        text += &format!(", and says {}", quoted(sentence));
+    }
+    Some((text, comparison.evidence_in_tests(&assertion.lines[0])))
+}
+
+/// A name in the failed test that the real fix has begun to work with, and the run's change has not.
+fn unhandled(context: &Context, comparison: &Comparison, test: &HiddenTest) -> Option<Fact> {
+    let is_telling = |word: &&str| word.trim_matches('_').contains('_') || word.chars().skip(1).any(char::is_uppercase);
+    let is_in_test = |word: &&str| test.added.iter().any(|line| is_statement(line) && holds(line, word));
+    let is_local = |word: &str| comparison.new_code().any(|line| line.starts_with(&format!("{word} = ")));
+    for line in comparison.new_code().filter(|line| does_something(line)).take(MOST_LINES) {
+        let mut names = words(line).filter(is_telling).filter(is_in_test);
+        let Some(name) = names.find(|it| !comparison.replaces(it) && !context.has_written(it) && !is_local(it)) else {
+            continue;
+        };
+        let others = if comparison.task_has(context, name) {
+            "the run's change does not"
+        } else {
+            "neither the task nor the run's change does"
+        };
+        let text = format!("{} and {} both use {}, and {others}", code(&test.name), comparison.name(), code(name));
+        return Some((text, comparison.evidence_in_fix(line)));
+    }
+    None
 }
 
 /// A failed test is named for a function that the agent read, and did not change.

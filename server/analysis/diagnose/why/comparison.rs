@@ -4,31 +4,24 @@ use std::sync::Arc;
 
 use trajlint_model::{CallId, Evidence, Reference, Text};
 
-use crate::code::{function_on, type_on};
+use super::hidden_test::{HiddenTest, add_tests};
+use crate::code::{function_on, literals, type_on};
 use crate::context::Context;
-use crate::facts::{Edit, base_name, is_code_path, short_name};
+use crate::facts::{Edit, base_name, is_code_path};
 use crate::incidents::own_name;
 use crate::knowledge::{holds, text_holds};
 use crate::phrases::code;
-use crate::sites::{self, Site, indentation, is_statement};
+use crate::sites::{self, Site};
 
 const LONGEST_WRITTEN_LINE: usize = 500;
+const MOST_NAMES: usize = 256;
+const MOST_TESTS: usize = 64;
 
 pub struct Comparison {
     pub reference: Arc<Reference>,
     /// The sites of the reference's fix.
     pub fix: Vec<Site>,
     pub tests: Vec<HiddenTest>,
-}
-
-/// What the hidden tests add to one test, or change in it.
-#[derive(Debug, Default)]
-pub struct HiddenTest {
-    /// Empty for imports, fixtures and data.
-    pub name: String,
-    pub path: String,
-    pub added: Vec<String>,
-    pub removed: Vec<String>,
 }
 
 impl Comparison {
@@ -71,6 +64,17 @@ impl Comparison {
         self.fix.iter().flat_map(|site| &site.removed).any(|line| holds(line, text))
     }
 
+    /// The new statements of the fix, without its docstrings.
+    pub fn new_code(&self) -> impl Iterator<Item = &str> {
+        let sites = self.fix.iter().filter(|site| site.changes_behaviour());
+        sites.flat_map(|site| site.new_code()).filter(|line| !line.contains("\"\"\""))
+    }
+
+    /// The literals in them.
+    pub fn new_texts(&self) -> impl Iterator<Item = String> {
+        self.new_code().flat_map(|line| literals(line).0)
+    }
+
     pub fn changes_test(&self, test: &str) -> bool {
         self.tests.iter().any(|hidden| hidden.is(test))
     }
@@ -78,20 +82,20 @@ impl Comparison {
     /// The hidden tests that the verdict lists as failed. If it lists none, those that the run had to make pass.
     pub fn failed_tests(&self, context: &Context) -> Vec<&HiddenTest> {
         let listed = context.run.verdict.tests.iter().filter(|test| !test.passed).map(|test| test.name.as_str());
-        let mut names: Vec<_> =
-            listed.chain(context.rejections().iter().filter_map(|it| it.failure.test.as_deref())).take(64).collect();
+        let rejected = context.rejections().iter().filter_map(|it| it.failure.test.as_deref());
+        let mut names: Vec<_> = listed.chain(rejected).collect();
         if names.is_empty() {
-            names.extend(self.reference.new_tests.iter().take(64).map(String::as_str));
+            names.extend(self.reference.new_tests.iter().map(String::as_str));
         }
-        self.tests.iter().filter(|hidden| names.iter().any(|name| hidden.is(name))).collect()
+        // One test with many parameters has as many names.
+        names.dedup_by_key(|name| own_name(name));
+        names.truncate(MOST_NAMES);
+        self.tests.iter().filter(|hidden| names.iter().any(|name| hidden.is(name))).take(MOST_TESTS).collect()
     }
 
-    /// The imports that the hidden tests add to the file of the first of `tests`.
-    pub fn imports_of(&self, tests: &[&HiddenTest]) -> HiddenTest {
-        let path = tests.first().map(|test| test.path.clone()).unwrap_or_default();
-        let outside = self.tests.iter().filter(|other| other.name.is_empty() && other.path == path && !path.is_empty());
-        let added = outside.flat_map(|other| &other.added).filter(|line| line.starts_with("from ")).cloned().collect();
-        HiddenTest { path, added, ..HiddenTest::default() }
+    /// What the hidden tests have outside any test: imports, helpers, tables of cases and data. Any test may depend on it.
+    pub fn shared_by_tests(&self) -> impl Iterator<Item = &HiddenTest> {
+        self.tests.iter().filter(|test| test.name.is_empty() && !test.path.is_empty()).take(MOST_TESTS)
     }
 
     /// The sites of the fix that change behaviour in a function which the run left alone.
@@ -161,7 +165,7 @@ impl Comparison {
 }
 
 /// The new lines of code of a site of the fix that the run does not have.
-fn lacking_lines<'a>(context: &Context<'a>, site: &'a Site) -> impl Iterator<Item = &'a str> {
+pub fn lacking_lines<'a>(context: &Context<'a>, site: &'a Site) -> impl Iterator<Item = &'a str> {
     let own: Vec<_> =
         context.delivered().iter().filter(|own| own.may_be_beside(site)).flat_map(Site::new_code).take(2000).collect();
     site.new_code().filter(move |line| sites::does_something(line) && !own.contains(line))
@@ -208,80 +212,4 @@ fn telling_lines(site: &Site) -> Vec<&str> {
     const TELLING_LENGTH: usize = 16;
     let near = site.removed.iter().take(3).chain(site.above.iter().rev().take(3)).chain(site.below.iter().take(3));
     near.map(|line| line.trim()).filter(|line| line.len() >= TELLING_LENGTH).take(5).collect()
-}
-
-/// Files each line of `site` under the test that it is in. A decorator belongs to the test below it.
-fn add_tests(site: &Site, tests: &mut Vec<HiddenTest>) {
-    let is_test = |name: &&str| name.to_lowercase().starts_with("test");
-    let enclosing = site.functions.iter().map(String::as_str).rfind(is_test);
-    let below = || site.below.iter().filter_map(|line| function_on(line)).find(is_test);
-    let is_in_decorator = site
-        .above
-        .iter()
-        .rev()
-        .take_while(|line| function_on(line).is_none())
-        .any(|line| line.trim_start().starts_with('@'));
-    let mut current = HiddenTest {
-        name: below().filter(|_| is_in_decorator).or(enclosing).unwrap_or_default().to_owned(),
-        path: site.path.clone(),
-        removed: site.removed.clone(),
-        ..HiddenTest::default()
-    };
-    let mut depth = None;
-    for line in &site.added {
-        let opened = function_on(line).filter(is_test);
-        let is_outside = is_statement(line)
-            && depth.is_some_and(|depth| indentation(line) <= depth)
-            && !line.trim_start().starts_with(')');
-        if is_outside || (opened.is_some() && !current.name.is_empty() && opened != Some(&current.name)) {
-            let next = HiddenTest { path: site.path.clone(), ..HiddenTest::default() };
-            tests.push(std::mem::replace(&mut current, next));
-            depth = None;
-        }
-        if let Some(name) = opened {
-            name.clone_into(&mut current.name);
-            depth = Some(indentation(line));
-        }
-        current.added.push(line.clone());
-    }
-    tests.push(current);
-}
-
-impl HiddenTest {
-    /// Some runners call a test by the first line of its docstring.
-    fn is(&self, test: &str) -> bool {
-        let by_docstring =
-            || short_name(test).contains(' ') && self.added.iter().any(|line| line.contains(short_name(test)));
-        !self.name.is_empty() && (self.name == own_name(test) || by_docstring())
-    }
-
-    /// Whether it uses the function that `site` is in.
-    pub fn names(&self, site: &Site) -> bool {
-        let name = site.functions.first().filter(|name| name.len() > 3 && !name.starts_with("__"));
-        name.is_some_and(|name| self.added.iter().any(|line| holds(line, name)))
-    }
-
-    /// Its lines that compare or expect something, each with those that continue it.
-    pub fn assertions(lines: &[String]) -> Vec<String> {
-        let (mut assertions, mut open) = (Vec::<String>::new(), 0_isize);
-        for line in lines.iter().map(|line| line.trim()) {
-            let (_, bare) = crate::code::literals(line);
-            match assertions.last_mut() {
-                Some(last) if open > 0 => last.extend([" ", line]),
-                _ if is_assertion(&bare) => assertions.push(line.to_owned()),
-                _ => continue,
-            }
-            open = open.max(0) + bare.matches(['(', '[', '{']).count() as isize
-                - bare.matches([')', ']', '}']).count() as isize;
-        }
-        assertions
-    }
-}
-
-/// `bare` is a line without its literals.
-fn is_assertion(bare: &str) -> bool {
-    if ["assert", "expect(", "raises"].iter().any(|word| bare.contains(word)) {
-        return true;
-    }
-    bare.contains(" == ") && !bare.contains(" = ") && !bare.contains("if ")
 }

@@ -1,7 +1,7 @@
 //! The tests demand a name, a value or a wording that neither the task nor the code gave.
 
-use super::comparison::HiddenTest;
-use super::{Answer, Comparison, hidden_name, hidden_value};
+use super::hidden_test::HiddenTest;
+use super::{Answer, Comparison, hidden_name, hidden_place, hidden_value, hidden_wording};
 use crate::context::Context;
 use crate::diagnose::problem::Problem;
 use crate::knowledge::holds;
@@ -42,36 +42,37 @@ pub fn of_log(problem: &Problem) -> Option<Answer> {
 
 /// A failed test uses something that only the reference's own fix brings in.
 pub fn of_reference(problem: &Problem) -> Option<Answer> {
-    find(problem, &[hidden_name::find, hidden_value::new_wording, hidden_value::changed_expectation], true)
+    let (context, comparison) = (&problem.context, problem.comparison()?);
+    let failed = comparison.failed_tests(context);
+    let with_shared: Vec<_> = failed.iter().copied().chain(comparison.shared_by_tests()).collect();
+    find(problem, &[hidden_name::find, hidden_wording::from_fix], &with_shared, true)
+        .or_else(|| find(problem, &[hidden_value::changed_expectation], &failed, true))
 }
 
 /// A failed test wants something that the task does not give, and that may still follow from it.
 pub fn lead(problem: &Problem) -> Option<Answer> {
-    find(
-        problem,
-        &[
-            hidden_name::kind_of_error,
-            hidden_value::exact_text,
-            hidden_name::unmentioned_function,
-            hidden_name::inner_detail,
-        ],
-        false,
-    )
+    const WAYS: &[Way] = &[
+        hidden_name::kind_of_error,
+        hidden_wording::exact_text,
+        hidden_value::changed_result,
+        hidden_place::unmentioned_function,
+        hidden_place::inner_detail,
+        hidden_place::mocked_call,
+        hidden_place::unmentioned_module,
+    ];
+    find(problem, WAYS, &problem.comparison()?.failed_tests(&problem.context), false)
 }
 
-fn find(problem: &Problem, ways: &[Way], is_shown: bool) -> Option<Answer> {
+fn find(problem: &Problem, ways: &[Way], tests: &[&HiddenTest], is_shown: bool) -> Option<Answer> {
     let (context, comparison) = (&problem.context, problem.comparison()?);
     context.run.task()?;
-    let mut tests = comparison.failed_tests(context);
-    // An import that fails takes every test of its file with it.
-    let imports = comparison.imports_of(&tests);
-    tests.push(&imports);
     let mut demands =
         ways.iter().flat_map(|way| tests.iter().filter_map(move |test| Some((*test, way(context, comparison, test)?))));
     let (test, demand) = demands.next()?;
 
-    let name = code(if test.name.is_empty() { &test.path } else { &test.name });
-    let headline = format!("the hidden test {name} demands {}", demand.what);
+    let name = code(test.title());
+    let subject = if test.name.is_empty() { "a hidden test in" } else { "the hidden test" };
+    let headline = format!("{subject} {name} demands {}", demand.what);
     let advice = format!("Give {} in the task, or let {name} pass without it", code(&demand.text));
     let answer =
         Answer::lead(&taxonomy::UNSTATED_REQUIREMENT, headline).shown_if(is_shown, advice).detail(demand.instead);

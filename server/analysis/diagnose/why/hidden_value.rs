@@ -1,68 +1,19 @@
-//! A wording or a value that a hidden test takes from the reference's fix.
+//! An old test that the hidden tests change, so that it expects something else.
 
 use super::Comparison;
-use super::comparison::HiddenTest;
 use super::hidden_demand::{Demand, MOST_CANDIDATES, is_unheard_of};
+use super::hidden_test::{HiddenTest, Statement, statements};
+use super::hidden_wording::fixed_parts;
 use crate::code::literals;
 use crate::context::Context;
 use crate::knowledge::holds;
 use crate::phrases::{code, words};
 use crate::sites::is_statement;
 
-fn lines_of_fix(comparison: &Comparison) -> impl Iterator<Item = &str> {
-    let sites = comparison.fix.iter().filter(|site| site.changes_behaviour());
-    sites.flat_map(|site| site.new_code()).filter(|line| !line.contains("\"\"\""))
-}
-
-/// Text that the fix and the test both spell out, whole or as a run of several words.
-pub fn new_wording(context: &Context, comparison: &Comparison, test: &HiddenTest) -> Option<Demand> {
-    let lines = test.added.iter().filter(|line| is_statement(line) && !line.contains("\"\"\""));
-    let of_test: Vec<_> =
-        lines.flat_map(|line| literals(line).0.into_iter().map(move |literal| (literal, line))).collect();
-    let parts = lines_of_fix(comparison).flat_map(|line| literals(line).0).flat_map(|literal| fixed_parts(&literal));
-    let parts: Vec<_> = parts.collect();
-    // The two may break a long message at different places.
-    let phrases = parts.iter().flat_map(|part| [part.as_str()].into_iter().chain(phrases_of(part)));
-    let shared = phrases.filter(|part| !test.removed.iter().any(|line| line.contains(part))).filter_map(|part| {
-        let is_phrase = words(part).count() >= 3;
-        let (_, line) =
-            of_test.iter().find(|(literal, _)| literal.trim() == part || (is_phrase && literal.contains(part)))?;
-        Some((part, *line))
-    });
-    let (text, line) = shared.take(MOST_CANDIDATES).find(|(part, _)| is_unheard_of(context, comparison, part))?;
-    let what = format!("the exact text {}, which neither the task nor anything that the agent read gives", code(text));
-    Some(Demand::new(what, text, line))
-}
-
-/// Each run of four words.
-fn phrases_of(text: &str) -> Vec<&str> {
-    let starts: Vec<_> =
-        [0].into_iter().chain(text.match_indices(' ').map(|(at, _)| at + 1)).chain([text.len() + 1]).collect();
-    starts.windows(5).take(MOST_CANDIDATES).map(|five| &text[five[0]..five[4] - 1]).collect()
-}
-
-/// The parts of a message between its placeholders, `{}` or `%s` or `%(name)s`.
-fn fixed_parts(literal: &str) -> Vec<String> {
-    let mut parts = Vec::new();
-    let mut rest = literal;
-    while let Some(at) = rest.find(['{', '%']) {
-        parts.push(&rest[..at]);
-        let placeholder = &rest[at..];
-        let end = match placeholder.as_bytes() {
-            [b'{', ..] => placeholder.find('}').map(|end| end + 1),
-            [_, b'(', ..] => placeholder.find(')').map(|end| end + 2),
-            _ => Some(2),
-        };
-        rest = end.and_then(|end| placeholder.get(end..)).unwrap_or_default();
-    }
-    parts.push(rest);
-    parts.into_iter().map(str::trim).filter(|part| part.len() > 3).map(str::to_owned).collect()
-}
-
 /// An old test now expects something else, which is not in the task.
 pub fn changed_expectation(context: &Context, comparison: &Comparison, test: &HiddenTest) -> Option<Demand> {
     let old = test.removed.join("\n");
-    let is_from_fix = |part: &str| !comparison.replaces(part) && lines_of_fix(comparison).any(|line| holds(line, part));
+    let is_from_fix = |part: &str| !comparison.replaces(part) && comparison.new_code().any(|line| holds(line, part));
     let is_given = |part: &str| comparison.task_has(context, part) || context.has_written(part);
     for line in test.added.iter().filter(|line| is_statement(line) && !sets_up(line)).take(4 * MOST_CANDIDATES) {
         let Some(before) = test.removed.iter().max_by_key(|before| kept(before, line)) else { break };
@@ -80,6 +31,7 @@ pub fn changed_expectation(context: &Context, comparison: &Comparison, test: &Hi
             let is_reworded =
                 old_texts.iter().any(|old| old != *text && 2 * kept(old, text) >= old.len() && old.len() > 5);
             is_reworded
+                && !lists_variables(text, test)
                 && fixed_parts(text).iter().any(|part| !old.contains(part))
                 && is_unheard_of(context, comparison, text.trim())
         };
@@ -89,6 +41,12 @@ pub fn changed_expectation(context: &Context, comparison: &Comparison, test: &Hi
         }
     }
     None
+}
+
+/// Whether the text names the parameters of a table of cases.
+fn lists_variables(text: &str, test: &HiddenTest) -> bool {
+    let is_variable = |word| test.added.iter().any(|line| holds(&literals(line).1, word));
+    text.contains(',') && words(text).all(is_variable)
 }
 
 /// Whether the line gives a name to the test's input, or imports something.
@@ -108,60 +66,45 @@ fn kept(old: &str, new: &str) -> usize {
     start + end
 }
 
-/// The test compares a result with a text that is written out, and that is not one of its inputs.
-pub fn exact_text(context: &Context, comparison: &Comparison, test: &HiddenTest) -> Option<Demand> {
-    const TELLING_LENGTH: usize = 12;
-    let assertions = HiddenTest::assertions(&test.added);
-    for (assertion, texts) in assertions.iter().map(|it| (it, expected_texts(it))).take(4 * MOST_CANDIDATES) {
-        let Some(text) = texts.into_iter().max_by_key(String::len).filter(|text| text.len() >= TELLING_LENGTH) else {
+/// An old assertion now expects another result of the same thing. The task may ask for that in other words.
+pub fn changed_result(context: &Context, comparison: &Comparison, test: &HiddenTest) -> Option<Demand> {
+    let (old, new) = (statements(&test.removed), statements(&test.added));
+    let (old, new) = (comparisons(&old), comparisons(&new));
+    let task = squeezed(context.task_text());
+    for (statement, subject, result) in &new {
+        let mut earlier = old.iter().filter(|(_, old_subject, _)| old_subject == subject);
+        if earlier.clone().any(|(_, _, old_result)| squeezed(old_result) == squeezed(result)) {
             continue;
-        };
-        let mut lines = test.added.iter().filter(|line| literals(line).0.contains(&text));
-        let Some(line) = lines.next().filter(|line| assertion.contains(line.trim())) else { continue };
-        if lines.all(|line| assertions.iter().any(|it| it.contains(line.trim())))
-            && is_unheard_of(context, comparison, text.trim())
-        {
-            let what = format!(
-                "the exact text {}, which is not in the task, and which no step of the run produced",
-                code(&text)
-            );
-            return Some(Demand::new(what, &text, line));
+        }
+        let is_gone = |it: &str| !new.iter().any(|(_, other, kept)| other == subject && squeezed(kept) == squeezed(it));
+        let Some((_, _, old_result)) = earlier.find(|(_, _, old_result)| is_gone(old_result)) else { continue };
+        let is_a_variable = result.chars().all(|c| c.is_lowercase() || c == '_');
+        if !is_a_variable && !task.contains(&squeezed(result)) && !comparison.task_has(context, result) {
+            let what =
+                format!("{}, which the task does not give, where the old test had {}", code(result), code(old_result));
+            return Some(Demand::new(what, result, statement.line_with(result)));
         }
     }
     None
 }
 
-/// The literals of the expected side, if that is nothing but text.
-fn expected_texts(assertion: &str) -> Vec<String> {
-    let (mut texts, bare) = literals(assertion);
-    let expected = match bare.rsplit_once(" == ") {
-        Some((_, expected)) => expected,
-        None if bare.contains("Equal(") || bare.contains("RaisesMessage(") => {
-            bare.rsplit_once(", ").map_or("", |(_, it)| it)
+/// Each statement that compares two things, with what it looks at and the result that it expects.
+fn comparisons<'a>(statements: &'a [Statement]) -> Vec<(&'a Statement<'a>, String, &'a str)> {
+    let mut comparisons = Vec::new();
+    for statement in statements.iter().filter(|it| it.is_assertion()).take(4 * MOST_CANDIDATES) {
+        let text = statement.text.as_str();
+        let of_call = || text.strip_suffix(')')?.trim_end_matches([',', ' ']).rsplit_once(", ");
+        let sides = [" == ", " is "].iter().find_map(|sign| text.split_once(sign)).or_else(of_call);
+        let Some((subject, result)) = sides else { continue };
+        // The comma may have been one inside the last argument.
+        if result.matches(['(', '[', '{']).count() == result.matches([')', ']', '}']).count() {
+            comparisons.push((statement, squeezed(subject), result.trim()));
         }
-        None => "",
-    };
-    // A third argument is the test's own message.
-    let has_message = !bare.contains(" == ") && top_level_commas(&bare) > 1;
-    if has_message || !expected.chars().all(|c| "\"() ,:".contains(c)) {
-        return Vec::new();
     }
-    let count = expected.split(',').next().unwrap_or_default().matches("\"\"").count();
-    let after = expected.matches("\"\"").count() - count;
-    texts.truncate(texts.len().saturating_sub(after));
-    texts.split_off(texts.len().saturating_sub(count))
+    comparisons
 }
 
-/// The commas between the arguments of the call on a line that has no literals.
-fn top_level_commas(bare: &str) -> usize {
-    let (mut depth, mut commas) = (0, 0);
-    for character in bare.trim_end_matches([')', ' ', ',', ':']).chars() {
-        match character {
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' => depth -= 1,
-            ',' if depth == 1 => commas += 1,
-            _ => {}
-        }
-    }
-    commas
+/// Without what a formatter may change.
+fn squeezed(code: &str) -> String {
+    code.chars().filter(|c| !c.is_whitespace() && !"'\"(),".contains(*c)).collect()
 }

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Answer;
 use super::comparison::{sighting, was_edited};
+use super::{Answer, Comparison};
 use crate::code::literals;
 use crate::context::Context;
 use crate::diagnose::problem::Problem;
@@ -26,7 +26,9 @@ pub fn of_reference(problem: &Problem) -> Option<Answer> {
         .partition(|site| is_reached(&own, site) || was_edited(context, site));
     let reached_pairs: Vec<_> = reached.iter().map(|site| (*site, new_pairs(site))).collect();
     let is_apart = |site: &Site| !own.iter().any(|own| own.may_be_beside(site));
-    let mut left = left.into_iter().filter(|site| site.is_light() && (is_apart(site) || only_wraps(site)));
+    let mut left = left.into_iter().filter(|site| {
+        if is_apart(site) { site.is_light() || is_copied(site, &reached) } else { site.is_light() && only_wraps(site) }
+    });
     let (missed, done) = left.find_map(|site| {
         let shared = &new_pairs(site) & &own_pairs;
         let (twin, _) = reached_pairs.iter().find(|(_, pairs)| !pairs.is_disjoint(&shared))?;
@@ -59,6 +61,22 @@ pub fn of_reference(problem: &Problem) -> Option<Answer> {
         }
         None => answer,
     })
+}
+
+/// Whether the reference makes much the same change as at `site` in a function that the run did change.
+pub fn has_twin(context: &Context, comparison: &Comparison, site: &Site) -> bool {
+    let is_reached = |other: &&Site| context.delivered().iter().any(|own| own.may_be_beside(other));
+    let reached: Vec<_> = comparison.main_sites().into_iter().filter(is_reached).collect();
+    let own_pairs = new_pairs(site);
+    is_copied(site, &reached) || (site.is_light() && reached.iter().any(|it| !new_pairs(it).is_disjoint(&own_pairs)))
+}
+
+/// Whether one of `others` adds most of the lines that `site` adds.
+fn is_copied(site: &Site, others: &[&Site]) -> bool {
+    const MOST_LINES: usize = 40;
+    let lines: Vec<_> = site.new_code().filter(|line| does_something(line)).take(MOST_LINES).collect();
+    let shared = |other: &Site| lines.iter().filter(|line| other.added.iter().any(|it| it.trim() == **line)).count();
+    others.iter().any(|other| 2 * shared(other) > lines.len())
 }
 
 /// Whether the new lines keep every word of the old. In a function that the run changed, more may be another way to the same end.

@@ -398,6 +398,113 @@ mod references {
         guesses(fixed("Give math.inf", "dump(1)").reference(&fix, &test));
     }
 
+    /// A fix that adds `lines` to `forms.py`.
+    fn adding(lines: &str) -> String {
+        let added: Vec<_> = lines.lines().map(|line| format!("+{line}")).collect();
+        diff("forms.py", &format!("@@ -1,1 +1,{} @@\n def render(value):\n{}", added.len() + 1, added.join("\n")))
+    }
+
+    fn judged(task: &str, fix: &str, tests: &str) -> Script {
+        fixed(task, "dump(value)").reference(fix, tests)
+    }
+
+    #[test]
+    fn a_name_is_demanded_outside_a_test_too() {
+        let import = diff("tests/test_forms.py", "@@ -1,2 +1,3 @@\n from forms import (\n+    EmptyForm,\n )");
+        let fix = adding("    pass\nclass EmptyForm(Exception):\n    pass");
+        let words = "a hidden test in `tests/test_forms.py` demands the class `EmptyForm`";
+        shows(judged("Refuse it", &fix, &import), "unstated-requirement", words);
+        guesses(judged("Raise EmptyForm", &fix, &import));
+    }
+
+    #[test]
+    fn a_hook_an_option_or_a_module_is_a_name() {
+        let hook = adding("    pass\ndef before_render(self):\n    pass");
+        let overriding = hidden_test("def before_render(self): pass");
+        shows(judged("Add a hook", &hook, &overriding), "unstated-requirement", "the function `before_render`");
+
+        let (option, call) = (adding("    parser.add_argument('--dry-run')"), hidden_test("run(dry_run=True)"));
+        shows(judged("Only pretend", &option, &call), "unstated-requirement", "the option `dry_run`");
+        guesses(judged("Add --dry-run", &option, &call));
+
+        let module = "--- /dev/null\n+++ b/shop/widgets.py\n@@ -0,0 +1 @@\n+setup()\n";
+        let import = hidden_test("from shop import widgets");
+        shows(judged("Split it up", module, &import), "unstated-requirement", "the module `widgets`");
+    }
+
+    #[test]
+    fn a_wording_is_found_in_a_pattern_in_data_and_below_a_long_text() {
+        let fix = adding("    raise ValueError('a form without fields cannot be drawn')");
+        let pattern = hidden_test("raises(ValueError, match='without fields.*')");
+        let data = diff("tests/forms.txt", "@@ -1,0 +1 @@\n+error:3: a form without fields cannot be drawn");
+        let below = diff(
+            "tests/test_forms.py",
+            "@@ -9,0 +9,5 @@\n+def test_it():\n+    form = '''\n+empty\n+    '''\n+    assert 'without fields' in error(form)",
+        );
+        shows(judged("Refuse it", &fix, &pattern), "unstated-requirement", "`without fields`");
+        shows(judged("Refuse it", &fix, &data), "unstated-requirement", "`a form without fields cannot be drawn`");
+        shows(judged("Refuse it", &fix, &below), "unstated-requirement", "`test_it` demands");
+    }
+
+    #[test]
+    fn a_word_that_the_task_spells_otherwise_is_given() {
+        let (fix, test) = (adding("    settings.pop('theme')"), hidden_test("assert settings['theme']"));
+        guesses(judged("get_Theme() is wrong", &fix, &test));
+        shows(judged("It is wrong", &fix, &test), "unstated-requirement", "`theme`");
+    }
+
+    #[test]
+    fn an_exact_output_is_a_lead_only_if_the_fix_helps_to_spell_it() {
+        let test = hidden_test("self.assertIn('Field(1, 2) + Field(3)', render(form))");
+        assert!(
+            guesses(judged("It is wrong", &adding("    name = 'Field'"), &test)).contains("demands the exact text")
+        );
+        assert!(!guesses(judged("It is wrong", &adding("    value.sort()"), &test)).contains("demands"));
+    }
+
+    #[test]
+    fn a_test_that_is_tied_to_the_real_fix_is_a_lead() {
+        let changed = diff(
+            "tests/test_forms.py",
+            "@@ -1,2 +1,2 @@\n def test_it():\n-    assert render(top) == [1, 2]\n+    assert render(top) == [2, 1]",
+        );
+        let fix = adding("    value = flush(value)");
+        assert!(guesses(judged("Wrong order", &fix, &changed)).contains("demands `[2, 1]`, which the task does not"));
+        assert!(!guesses(judged("It should be [2,1]", &fix, &changed)).contains("demands"));
+
+        let mocking = hidden_test("mock.patch('forms.flush')");
+        assert!(guesses(judged("It is stale", &fix, &mocking)).contains("go through `flush`"));
+        assert!(!guesses(judged("Call flush", &fix, &mocking)).contains("demands"));
+
+        let fix = diff("cache.py", "@@ -2 +2 @@ def store(value):\n-    keep(value)\n+    keep(copy(value))");
+        let test = diff("tests/test_cache.py", "@@ -9,0 +9,2 @@\n+def test_it():\n+    assert kept() == 1");
+        assert!(guesses(judged("It is stale", &fix, &test)).contains("demands a change to `cache.py`"));
+        assert!(!guesses(judged("The cache is stale", &fix, &test)).contains("demands"));
+    }
+
+    #[test]
+    fn a_guess_names_the_case_that_the_run_leaves_out() {
+        let fix = adding("    if value.is_hidden:\n        return blank()");
+        let words = guesses(judged("It is wrong", &fix, &hidden_test("assert not render(Field(is_hidden=True))")));
+        assert!(words.contains("checks for `value.is_hidden`, and the run's change does not"), "{words}");
+        assert!(words.contains("both use `is_hidden`, and neither the task nor the run's change does"), "{words}");
+    }
+
+    #[test]
+    fn the_same_new_lines_in_a_second_place_are_a_missed_site() {
+        let guard = |path, function| {
+            diff(path, &format!("@@ -1 +1,2 @@\n def {function}(value):\n+    value = value.unwrap()"))
+        };
+        let script = Script::new("Unwrap it, in display too")
+            .shell("cat forms.py", FORMS)
+            .edit("forms.py", "def render(value):\n", "def render(value):\n    value = value.unwrap()\n")
+            .shell("pytest", PASSING)
+            .say("Done.")
+            .failed("");
+        let fix = guard("forms.py", "render") + &guard("admin.py", "display");
+        shows(script.reference(&fix, ""), "missed-site", "missed `display`");
+    }
+
     #[test]
     fn the_same_change_in_a_second_place_is_a_missed_site() {
         let change = |path, function| {
