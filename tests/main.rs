@@ -9,6 +9,7 @@ mod files;
 mod fixing;
 mod formats;
 mod guard;
+mod help;
 mod history;
 mod limits;
 mod llm;

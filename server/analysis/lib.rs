@@ -2,6 +2,8 @@
 //!
 //! [`Analysis`] is an immutable value that every view queries. Nothing here does I/O or knows a trace format.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 mod alignment;
 pub mod authorship;
 pub mod checks;

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use trajlint_analysis::{Analysis, Peers};
 use trajlint_model::{Origin, Outcome, Trace};
+use trajlint_project::Project;
 use trajlint_report::record::Record;
 use trajlint_report::survey::Survey;
 
-use crate::batch::Batch;
 use crate::input::Input;
 
 /// They are read again for each failed run, which keeps memory bounded.
@@ -23,43 +23,46 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn gather(batch: &Batch) -> Result<Self> {
-        let (mut passing, mut regressed) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-        let look = |input: &Input| {
-            batch.runs_of(input, |trace, index| {
-                let analysis = batch.project.analyse(trace, index);
-                (input.clone(), Record::new(trace, index, &analysis).with_details(&analysis))
-            })
-        };
-        // The second pass reports what cannot be read.
-        batch.each(look, |result| {
-            let Ok((input, record)) = result else { return Ok(()) };
-            match record.task.clone().filter(|_| record.outcome == Outcome::Passed) {
-                Some(task) => passing.entry(task).or_default().push((input, record.run)),
-                None if !record.details.regressions.is_empty() => regressed.push(record),
-                None => {}
-            }
-            Ok(())
-        })?;
-        let unreliable_tests =
-            Survey::new(regressed).unreliable_tests().iter().map(|test| test.name.to_owned()).collect();
-        Ok(Self { passing, unreliable_tests })
+    pub fn needs(record: &Record) -> bool {
+        record.outcome == Outcome::Passed || !record.details.regressions.is_empty()
     }
 
-    pub fn analyse(&self, batch: &Batch, trace: &Trace, index: usize) -> Analysis {
-        let analysis = batch.project.analyse(trace, index);
+    /// From the runs that it needs, each with its file.
+    pub fn new(runs: Vec<(Input, Record)>) -> Self {
+        let (mut passing, mut regressed) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for (input, record) in runs {
+            match &record.task {
+                Some(task) if record.outcome == Outcome::Passed => {
+                    passing.entry(task.clone()).or_default().push((input, record.run));
+                }
+                _ => regressed.push(record),
+            }
+        }
+        let unreliable_tests =
+            Survey::new(regressed).unreliable_tests().iter().map(|test| test.name.to_owned()).collect();
+        Self { passing, unreliable_tests }
+    }
+
+    pub fn analyse(
+        &self,
+        project: &Project,
+        read: impl Fn(&Input) -> Result<Trace>,
+        trace: &Trace,
+        index: usize,
+    ) -> Analysis {
+        let analysis = project.analyse(trace, index);
         // A person's or a model's verdict stands.
         let is_open = matches!(analysis.diagnoses(), [first, ..] if first.origin == Origin::Offline);
         let peers = analysis.run().task_id.as_ref().and_then(|task| self.passing.get(task)).filter(|_| is_open);
         let read = |(input, index): &(Input, usize)| {
-            let trace = batch.read(input).ok().filter(|trace| *index < trace.runs.len())?;
-            Some(batch.project.analyse(&trace, *index))
+            let trace = read(input).ok().filter(|trace| *index < trace.runs.len())?;
+            Some(project.analyse(&trace, *index))
         };
         let passing: Vec<_> = peers.into_iter().flatten().filter_map(read).take(MOST_PEERS).collect();
         if !is_open || (passing.is_empty() && self.unreliable_tests.is_empty()) {
             return analysis;
         }
         let peers = Peers { passing: &passing, unreliable_tests: &self.unreliable_tests };
-        batch.project.cases().classify(analysis.with_peers(&peers))
+        project.cases().classify(analysis.with_peers(&peers))
     }
 }

@@ -45,7 +45,23 @@ impl<'a> Batch<'a> {
             read_logs: None,
             lost: OnceLock::new(),
         };
-        Ok(if runs.across_runs { Self { evidence: Evidence::gather(&batch)?, ..batch } } else { batch })
+        Ok(if runs.across_runs { Self { evidence: batch.gather_evidence()?, ..batch } } else { batch })
+    }
+
+    fn gather_evidence(&self) -> Result<Evidence> {
+        let look = |input: &Input| {
+            self.runs_of(input, |trace, index| {
+                let analysis = self.project.analyse(trace, index);
+                (input.clone(), Record::new(trace, index, &analysis).with_details(&analysis))
+            })
+        };
+        let mut runs = Vec::new();
+        // The second pass reports what cannot be read.
+        self.each(look, |result| {
+            runs.extend(result.ok().filter(|(_, record)| Evidence::needs(record)));
+            Ok(())
+        })?;
+        Ok(Evidence::new(runs))
     }
 
     /// For counting: a folder's trials whose log is missing or holds no run follow the others, each as a run of no steps.
@@ -69,7 +85,7 @@ impl<'a> Batch<'a> {
     }
 
     pub fn analyse(&self, trace: &Trace, index: usize) -> Analysis {
-        self.evidence.analyse(self, trace, index)
+        self.evidence.analyse(self.project, |input| self.read(input), trace, index)
     }
 
     /// The analysis, with what hides the run's secrets in anything that is made of it.

@@ -14,9 +14,11 @@ mod diff;
 mod eval;
 mod fix;
 mod format;
+mod help;
 mod hook;
 mod input;
 mod investigate;
+mod logging;
 mod mcp;
 mod model_choice;
 mod plugin;
@@ -34,11 +36,13 @@ mod server;
 mod sessions;
 mod show;
 mod sweeps;
+mod trouble;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use trouble::{TROUBLE, report_error};
 
 /// A diagnosis makes many small allocations and touches each page of a large log once; this is faster at both.
 #[global_allocator]
@@ -50,6 +54,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Say on standard error which files were read, and why others were passed over
+    #[arg(long, global = true, env = "TRAJLINT_VERBOSE", value_parser = clap::builder::FalseyValueParser::new(), help_heading = "Any command")]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -79,11 +86,13 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// The exit status for a file that cannot be read, bad settings and any other error.
-const TROUBLE: u8 = 2;
-
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let matches = help::grouped(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if cli.verbose {
+        logging::start();
+    }
+    let result = match cli.command {
         Command::Eval(args) => eval::run(args),
         Command::Server(args) => server::run(args),
         Command::Check(args) => check::run(args),
@@ -105,7 +114,7 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(args),
         Command::Rule(args) => rule::run(args),
         Command::Format(args) => format::run(args),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
         Command::Schema(args) => schema::run(args),
     };
     result.unwrap_or_else(|error| {
@@ -116,10 +125,4 @@ fn main() -> ExitCode {
         report_error(&error);
         ExitCode::from(TROUBLE)
     })
-}
-
-/// Errors can quote a trace or a file's name, so control characters are dropped.
-fn report_error(error: &anyhow::Error) {
-    let message = format!("{error:#}").replace(|c: char| trajlint_model::steers_display(c) && c != '\n', "");
-    _ = writeln!(io::stderr(), "error: {message}");
 }

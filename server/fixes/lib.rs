@@ -1,6 +1,8 @@
 //! The fixes for a run, planned as changes to files. Nothing here does I/O: the CLI writes a [`Plan`], and the language
 //! server hands it to the editor.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 mod correction;
 mod directive;
 mod fork;

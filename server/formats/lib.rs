@@ -2,6 +2,8 @@
 //!
 //! A reader takes [`json`] records from a `Log` and hands what they say to a `RunBuilder`.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 mod builder;
 mod chat;
 pub mod json;
@@ -75,6 +77,8 @@ pub fn read(source: Arc<Source>, files: &dyn Files) -> Result<Trace, ReadError> 
     if let [run] = &mut runs[..] {
         run.span = log.source().span(0..log.source().text().len());
         verdicts::add_from_neighbours(&log, run);
+    } else {
+        tracing::debug!("{:?} holds several runs, so no verdict is looked for beside it", log.source().path());
     }
     runs.iter_mut().for_each(verdicts::disown_inherited);
     Ok(log.into_trace(&format, runs))

@@ -144,7 +144,11 @@ impl<'a> Log<'a> {
     }
 
     pub fn open_json(&self, path: &Path) -> Option<Document> {
-        Records::new(&self.open(path)?).next()
+        let document = Records::new(&self.open(path)?).next();
+        if document.is_none() {
+            tracing::debug!("{path:?} is passed over: it holds no JSON");
+        }
+        document
     }
 
     pub fn report(&self, kind: DamageKind, span: Span, message: impl Into<String>) {

@@ -2,6 +2,8 @@
 //!
 //! Nothing here knows a trace format, and nothing does I/O.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 pub mod bits;
 mod comment;
 mod diagnosis;

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use tracing::debug;
 use trajlint_formats::mapping::Mapping;
 use trajlint_formats::{Files, ReadError, SIZE_LIMIT};
 use trajlint_model::{FileId, Source, Trace};
@@ -55,7 +56,12 @@ impl Project {
 
     pub(crate) fn read(&self, source: Arc<Source>) -> Result<Trace, LoadError> {
         let disk = Disk::new(&self.root, source.path());
-        disk.admit(trajlint_formats::read(source, &disk))
+        let trace = disk.admit(trajlint_formats::read(source, &disk));
+        match &trace {
+            Ok(trace) => debug!("{:?} is read as {:?}; runs in it: {}", disk.log, trace.format, trace.runs.len()),
+            Err(error) => debug!("{:?} is passed over: {:?}", disk.log, error.to_string()),
+        }
+        trace
     }
 }
 
@@ -142,6 +148,7 @@ impl Files for Disk<'_> {
     fn read(&self, path: &Path) -> Option<String> {
         // Opening a pipe would wait for ever.
         if !path.is_file() {
+            debug!("looked for {path:?}, which is not there");
             return None;
         }
         let log_folder = self.locate(self.log.parent().unwrap_or(Path::new("")));
@@ -149,7 +156,8 @@ impl Files for Disk<'_> {
             self.stray.get_or_init(|| path.ancestors().find(|it| it.is_symlink()).unwrap_or(path).to_owned());
             return None;
         }
-        read_file(path).ok()
+        debug!("reading {path:?}");
+        read_file(path).inspect_err(|error| debug!("{path:?} is passed over: {error}")).ok()
     }
 
     fn is_inside(&self, path: &Path, folder: &Path) -> bool {

@@ -1,5 +1,7 @@
 //! Views of an analysis: terminal, JSON, SARIF, transcript, pages and the flow picture.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 mod arguments;
 pub mod blame;
 pub mod comparison;

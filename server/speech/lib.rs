@@ -3,6 +3,8 @@
 //! Text is split into sentences, a sentence into tokens, and tokens become hashed features, which three linear models
 //! score. The modules are public for the trainer in `train/`; see `docs/speech.md`.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 pub mod acts;
 pub mod corrections;
 mod cues;

@@ -3,7 +3,6 @@
 use trajlint_model::{Diagnosis, Outcome, StepId};
 
 use super::problem::Problem;
-use super::ranker::Features;
 use super::{Peers, chain, explain, signals};
 use crate::Analysis;
 
@@ -17,7 +16,7 @@ impl Analysis {
         // It will be stored.
         problem.reference = None;
         let (cues, weights) = (signals::gather(&problem), self.shared.settings.weights());
-        let ranking = weights.rank(&Features::new(&problem, &cues)).with_first(step);
+        let ranking = weights.rank(&signals::features(&problem, &cues)).with_first(step);
         let mut diagnosis = explain::ranked(&problem, &cues, weights, &ranking, None)?;
         diagnosis.confidence = 1.0;
         for candidate in &mut diagnosis.candidates {

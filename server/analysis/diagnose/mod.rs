@@ -6,6 +6,7 @@ mod explain;
 mod lineage;
 mod problem;
 pub mod ranker;
+mod reason;
 mod signals;
 mod symptoms;
 #[cfg(test)]
@@ -17,18 +18,10 @@ use rustc_hash::FxHashSet;
 use trajlint_model::{Diagnosis, StepId};
 
 use crate::{Analysis, taxonomy};
+pub use problem::Peers;
 use problem::Problem;
 use ranker::{Features, Shape, Weights};
 use signals::Reason;
-
-/// What other runs show about this one.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Peers<'a> {
-    /// Runs of the same task that passed.
-    pub passing: &'a [Analysis],
-    /// Names of tests that also fail in runs of unrelated tasks.
-    pub unreliable_tests: &'a [String],
-}
 
 pub(crate) fn diagnose(analysis: &Analysis, peers: &Peers) -> Vec<Diagnosis> {
     let weights = analysis.shared.settings.weights();
@@ -47,7 +40,7 @@ fn diagnose_problem(problem: &Problem, weights: &Weights) -> Option<Diagnosis> {
     let (shown, mishaps) = (steps_where(|reason| reason.is_shown), steps_where(is_a_mishap));
     // No guess is made without a failing verdict.
     let may_be_decisive = |step| problem.context.failed() || shown.contains(&step);
-    let ranking = weights.rank_among(&Features::new(problem, &cues), may_be_decisive);
+    let ranking = weights.rank_among(&signals::features(problem, &cues), may_be_decisive);
     let best = ranking.steps.first()?.0;
     let best_among =
         |steps: &FxHashSet<StepId>| ranking.steps.iter().map(|(step, _)| *step).find(|step| steps.contains(step));
@@ -85,7 +78,9 @@ fn is_a_mishap(reason: &Reason) -> bool {
 impl Analysis {
     /// The ranker's input for the first diagnosis, to train on.
     pub fn features(&self) -> Option<Features> {
-        Problem::all(self, &Peers::default()).last().map(|problem| Features::new(problem, &signals::gather(problem)))
+        Problem::all(self, &Peers::default())
+            .last()
+            .map(|problem| signals::features(problem, &signals::gather(problem)))
     }
 
     /// The first diagnosis as other weights would have it.

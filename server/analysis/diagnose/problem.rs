@@ -7,8 +7,8 @@ use trajlint_model::{Link, Outcome, Reference, ReferenceKind, Severity, StepId};
 
 use super::lineage::Lineage;
 use super::ranker::Shape;
+use super::symptoms;
 use super::why::Comparison;
-use super::{Peers, symptoms};
 use crate::Analysis;
 use crate::context::Context;
 use crate::facts::Check;
@@ -16,6 +16,15 @@ use crate::facts::chat::is_team;
 use crate::incidents::{Cause, Setback};
 use crate::rules::{Finding, within};
 use crate::taxonomy;
+
+/// What other runs show about this one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Peers<'a> {
+    /// Runs of the same task that passed.
+    pub passing: &'a [Analysis],
+    /// Names of tests that also fail in runs of unrelated tasks.
+    pub unreliable_tests: &'a [String],
+}
 
 pub struct Problem<'a> {
     pub context: Context<'a>,
@@ -49,7 +58,7 @@ impl<'a> Problem<'a> {
             lineage: OnceLock::new(),
             comparison: OnceLock::new(),
         };
-        problem.symptoms = symptoms::find(&problem);
+        problem.symptoms = symptoms::find(&context, findings, episode, problem.open_setbacks());
         problem
     }
 

@@ -7,9 +7,6 @@ use std::sync::LazyLock;
 
 use trajlint_model::StepId;
 
-use super::problem::Problem;
-use super::signals::Cue;
-
 /// The kind of run, told from what its steps do. Each has weights of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
@@ -51,19 +48,6 @@ pub struct Features {
     pub first_step: StepId,
     /// For each step from `first_step` on, the signals that it has and their values.
     pub steps: Vec<Vec<(Signal, f32)>>,
-}
-
-impl Features {
-    pub(super) fn new(problem: &Problem, cues: &[Cue]) -> Self {
-        let mut steps = vec![Vec::new(); problem.steps.len()];
-        for cue in cues {
-            let signals: &mut Vec<(Signal, f32)> = &mut steps[cue.step.0 - problem.steps.start];
-            if signals.iter().all(|(signal, _)| *signal != cue.signal) {
-                signals.push((cue.signal, cue.value));
-            }
-        }
-        Self { shape: problem.shape(), first_step: StepId(problem.steps.start), steps }
-    }
 }
 
 #[derive(Clone, Debug, Default)]

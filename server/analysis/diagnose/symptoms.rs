@@ -2,22 +2,29 @@
 
 use trajlint_model::{Evidence, Link, LinkRole, StepId};
 
-use super::problem::Problem;
+use crate::context::Context;
 use crate::facts::{Episode, Failure, TestReport, ends_of, short_name};
 use crate::incidents::Setback;
 use crate::phrases::{code, counted, quoted};
+use crate::rules::Finding;
 
-pub fn find(problem: &Problem) -> Vec<Link> {
-    let by_rules = problem.findings.iter().filter(|finding| finding.shows_failure).map(|finding| {
+/// `open` are the checks that the run's own changes broke, and that it ended on.
+pub fn find<'a>(
+    context: &Context,
+    findings: &[Finding],
+    episode: Option<usize>,
+    open: impl Iterator<Item = &'a Setback>,
+) -> Vec<Link> {
+    let by_rules = findings.iter().filter(|finding| finding.shows_failure).map(|finding| {
         let text =
             finding.step.map_or_else(|| finding.headline(), |step| format!("at step {step} {}", finding.headline()));
         symptom(finding.step, text, finding.evidence.first().cloned())
     });
-    let mut symptoms: Vec<_> = open_incidents(problem).into_iter().chain(by_rules).collect();
+    let mut symptoms: Vec<_> = open.map(|setback| of_setback(context, setback)).chain(by_rules).collect();
     symptoms.sort_by_key(|link| link.step.map_or(usize::MAX, |step| step.0));
-    match problem.episode {
-        Some(episode) => symptoms.extend(correction(problem, &problem.context.facts.episodes[episode])),
-        None => symptoms.push(verifier(problem)),
+    match episode {
+        Some(episode) => symptoms.extend(correction(context, &context.facts.episodes[episode])),
+        None => symptoms.push(verifier(context)),
     }
     symptoms
 }
@@ -26,21 +33,15 @@ fn symptom(step: Option<StepId>, text: String, evidence: Option<Evidence>) -> Li
     Link { role: LinkRole::Symptom, step, text, evidence }
 }
 
-/// The checks that the run's own changes broke, and that it ended on.
-fn open_incidents(problem: &Problem) -> Vec<Link> {
-    let context = problem.context;
-    let describe = |setback: &Setback| {
-        let (call, failure) = (setback.last, setback.failure(context.facts));
-        let text =
-            format!("at step {} {} failed with {}", call.step, code(&context.check_text(call)), code(&failure.message));
-        symptom(Some(call.step), text, Some(context.saw(call, &failure.line)))
-    };
-    problem.open_setbacks().map(describe).collect()
+fn of_setback(context: &Context, setback: &Setback) -> Link {
+    let (call, failure) = (setback.last, setback.failure(context.facts));
+    let text =
+        format!("at step {} {} failed with {}", call.step, code(&context.check_text(call)), code(&failure.message));
+    symptom(Some(call.step), text, Some(context.saw(call, &failure.line)))
 }
 
 /// The user's next message says that the work is wrong.
-fn correction(problem: &Problem, episode: &Episode) -> Option<Link> {
-    let context = problem.context;
+fn correction(context: &Context, episode: &Episode) -> Option<Link> {
     let corrections = &context.incidents.corrections;
     let next = corrections.get(corrections.partition_point(|it| it.prompt < episode.reactions.start))?;
     if !episode.reactions.contains(&next.prompt) {
@@ -53,10 +54,10 @@ fn correction(problem: &Problem, episode: &Episode) -> Option<Link> {
     ))
 }
 
-fn verifier(problem: &Problem) -> Link {
-    let verdict = &problem.context.run.verdict;
-    if let Some(rejection) = problem.context.rejections().iter().find(|it| it.failure.test.is_some()) {
-        return rejection.symptom(&problem.context);
+fn verifier(context: &Context) -> Link {
+    let verdict = &context.run.verdict;
+    if let Some(rejection) = context.rejections().iter().find(|it| it.failure.test.is_some()) {
+        return rejection.symptom(context);
     }
     let output = ends_of(&verdict.output);
     let failed: Vec<_> = verdict.tests.iter().filter(|test| !test.passed).collect();

@@ -1,16 +1,16 @@
 //! The files that a run touched: one entry each, however their paths were spelled, and what each is for.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use trajlint_model::StepId;
 
-use super::{Action, EditKind, StepFacts, Task};
-use crate::phrases::words;
+use super::paths::{
+    base_name, folder_before, has_drive, has_test_name, identity, is_absolute, is_code_path, join, relative_to,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FileKey(usize);
+pub struct FileKey(pub(super) usize);
 
 #[derive(Clone, Debug)]
 pub struct File {
@@ -38,8 +38,8 @@ pub enum Role {
 #[derive(Clone, Debug, Default)]
 pub struct Files {
     /// The run's folder. Until the log shows it, it is empty and paths from it stay relative.
-    root: Arc<str>,
-    files: Vec<File>,
+    pub(super) root: Arc<str>,
+    pub(super) files: Vec<File>,
     /// By [`identity`].
     by_path: FxHashMap<String, FileKey>,
     by_base_name: FxHashMap<String, Vec<FileKey>>,
@@ -210,66 +210,6 @@ impl Files {
             }
         }
     }
-
-    /// Decides each file's role, which depends on all that the run did with it.
-    pub(super) fn settle(mut self, steps: &[StepFacts], task: &Task) -> Self {
-        #[derive(Clone, Default)]
-        struct Use {
-            seen: bool,
-            deleted: bool,
-            run: bool,
-            edited: bool,
-        }
-        for file in &mut self.files {
-            file.name = relative_to(&self.root, &file.path).unwrap_or(&file.path).to_owned();
-        }
-        let mut uses = vec![Use::default(); self.files.len()];
-        for (index, step) in steps.iter().enumerate() {
-            for (action, key) in step.actions().filter_map(|action| Some((action, action.file()?))) {
-                if let Action::Move { from, .. } = action {
-                    uses[key.0] = uses[from.0].clone();
-                    self.files[key.0].created = self.files[from.0].created;
-                }
-                let used = &mut uses[key.0];
-                match action {
-                    Action::Edit(edit) => {
-                        if !used.seen && matches!(edit.kind, EditKind::Write | EditKind::Generated) {
-                            self.files[key.0].created = Some(StepId(index));
-                        }
-                        (used.edited, used.deleted) = (true, false);
-                        if edit.applied {
-                            self.files[key.0].last_changed = Some(StepId(index));
-                        }
-                    }
-                    Action::Delete { .. } => used.deleted = true,
-                    Action::Run(_) => used.run = true,
-                    Action::Revert { .. } | Action::Move { .. } => self.files[key.0].last_changed = Some(StepId(index)),
-                    _ => {}
-                }
-                used.seen = true;
-            }
-        }
-        let is_mended = |(file, used): (&File, &Use)| used.edited && file.created.is_none() && file.is_code();
-        let mends_existing_code = self.files.iter().zip(&uses).any(is_mended);
-        for (file, used) in self.files.iter_mut().zip(&uses) {
-            let is_new = file.created.is_some();
-            let at_top = !file.name.contains('/');
-            file.role = if is_new && task.names(&file.path) && !used.deleted {
-                Role::Source
-            } else if is_new
-                && (used.deleted || has_scratch_name(&file.name) || (at_top && mends_existing_code && used.run))
-            {
-                Role::Scratch
-            } else if has_test_name(&file.name) {
-                if is_new && at_top { Role::Scratch } else { Role::Test }
-            } else if is_prose(&file.name) && !task.names(&file.path) {
-                Role::Prose
-            } else {
-                Role::Source
-            };
-        }
-        self
-    }
 }
 
 impl File {
@@ -296,102 +236,6 @@ impl File {
     pub fn is_code(&self) -> bool {
         is_code_path(&self.path)
     }
-}
-
-pub(crate) fn is_code_path(path: &str) -> bool {
-    const EXTENSIONS: &str = "py pyx rs go js jsx mjs cjs ts tsx vue svelte c h cc cpp hpp cu java kt scala swift cs rb php sh pl lua r R jl ml hs ex exs f90 cbl v scm sql";
-    path.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension))
-}
-
-pub(crate) fn base_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-fn has_drive(path: &str) -> bool {
-    matches!(path.as_bytes(), [drive, b':', b'/', ..] | [drive, b':'] if drive.is_ascii_alphabetic())
-}
-
-fn is_absolute(path: &str) -> bool {
-    path.starts_with(['/', '~']) || has_drive(path)
-}
-
-/// Equal for the spellings of one resolved path. Windows is blind to case, and macOS keeps `/tmp` in `/private`.
-fn identity(path: &str) -> Cow<'_, str> {
-    if has_drive(path) {
-        return path.to_ascii_lowercase().into();
-    }
-    let public = path.strip_prefix("/private").filter(|rest| rest.starts_with("/tmp") || rest.starts_with("/var"));
-    public.unwrap_or(path).into()
-}
-
-/// The rest of `path`, if it is inside `folder`.
-fn relative_to<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    let length = identity(path).strip_prefix(&*identity(folder))?.strip_prefix('/')?.len();
-    if folder.is_empty() { None } else { Some(&path[path.len() - length..]) }
-}
-
-/// What comes before `end` in `path`, if that is a folder.
-fn folder_before<'a>(path: &'a str, end: &str) -> Option<&'a str> {
-    path.strip_suffix(end)?.strip_suffix('/')
-}
-
-/// `path` as seen from `folder`, with `.` and `..` resolved.
-pub(super) fn join(folder: &str, path: &str) -> String {
-    /// No system has longer paths, and a chain of `cd`s must not grow one without end.
-    const LONGEST_FOLDER: usize = 4096;
-    let folder = &folder[..folder.floor_char_boundary(LONGEST_FOLDER)];
-    let path = if path.contains('\\') { Cow::Owned(path.replace('\\', "/")) } else { Cow::Borrowed(path) };
-    let folder = if is_absolute(&path) { "" } else { folder };
-    let mut joined = String::with_capacity(folder.len() + path.len() + 1);
-    joined.push_str(if path.starts_with('/') { "/" } else { folder });
-    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        if part == ".." && !matches!(base_name(&joined), "" | "..") {
-            joined.truncate(joined.rfind('/').map_or(0, |slash| slash.max(1)));
-        } else {
-            if !joined.is_empty() && !joined.ends_with('/') {
-                joined.push('/');
-            }
-            joined.push_str(part);
-        }
-    }
-    joined
-}
-
-fn name_parts(name: &str) -> impl Iterator<Item = &str> {
-    words(name).flat_map(|word| word.split('_'))
-}
-
-pub(crate) fn has_test_name(path: &str) -> bool {
-    let name = base_name(path);
-    let in_test_folder = path
-        .split('/')
-        .rev()
-        .skip(1)
-        .any(|folder| matches!(folder, "test" | "tests" | "testing" | "__tests__" | "spec"));
-    in_test_folder
-        || name_parts(name).any(|part| {
-            matches!(part, "test" | "tests" | "spec" | "conftest") || part.ends_with("Test") || part.ends_with("Tests")
-        })
-}
-
-fn has_scratch_name(path: &str) -> bool {
-    const STARTS: [&str; 9] = ["repro", "debug", "verify", "scratch", "tmp", "temp", "demo", "bak", "backup"];
-    let name = base_name(path);
-    let is_scratch_word = |part: &str| STARTS.contains(&part) || part.starts_with("reproduc");
-    path.starts_with("/tmp/")
-        || path.starts_with("/var/folders/")
-        || path.contains("/AppData/Local/Temp/")
-        || name.ends_with(".log")
-        || name.ends_with(".orig")
-        || name_parts(name).any(is_scratch_word)
-        || path.split_once('/').is_some_and(|(folder, _)| name_parts(folder).any(is_scratch_word))
-}
-
-fn is_prose(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(stem, extension)| {
-        matches!(extension, "md" | "mdx" | "rst" | "adoc")
-            || (extension == "txt" && (stem.contains("docs/") || stem.contains("README")))
-    })
 }
 
 #[cfg(test)]

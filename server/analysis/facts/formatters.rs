@@ -1,6 +1,6 @@
 //! The formatters and fixers that rewrite files in place.
 
-use super::programs::{is_task_runner, task_words};
+use super::task_runners::{is_task_runner, task_words};
 use crate::shell::Command;
 
 pub(super) fn rewrites(command: &Command) -> bool {

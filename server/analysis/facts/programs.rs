@@ -1,5 +1,6 @@
 //! What well-known programs are for.
 
+use super::task_runners::{is_task_runner, task_words};
 use super::{Action, Purpose, formatters};
 use crate::shell::Command;
 
@@ -33,13 +34,6 @@ const CHECKERS: &[&str] = &[
 /// Each is a check when it only reports.
 const FORMATTERS: &[&str] =
     &["ruff", "black", "isort", "gofmt", "gofumpt", "goimports", "prettier", "rustfmt", "clang-format", "shfmt"];
-
-/// The options of task runners that take a value.
-#[rustfmt::skip]
-const VALUED: &[&str] = &[
-    "--filter", "-F", "-C", "--dir", "--cwd", "--prefix", "--workspace", "-p", "--package", "--project", "-pl", "-f",
-    "--manifest-path",
-];
 
 pub(super) fn use_of(command: &Command) -> Use {
     use Use::{Does, Interprets, Nothing, Runs};
@@ -86,25 +80,6 @@ pub(super) fn use_of(command: &Command) -> Use {
         }
         _ => Runs(Purpose::Other),
     }
-}
-
-pub(super) fn is_task_runner(program: &str) -> bool {
-    #[rustfmt::skip]
-    const RUNNERS: &[&str] = &[
-        "npm", "pnpm", "yarn", "bun", "deno", "turbo", "nx", "lerna", "cargo", "go", "make", "gmake", "just", "mise",
-        "task", "mage", "poe", "mvn", "mvnw", "gradle", "gradlew", "sbt", "dotnet", "mix", "rake", "rails", "swift",
-        "composer",
-    ];
-    RUNNERS.contains(&program)
-}
-
-/// The words in the name of the task that a runner is given: `run`, `test` and `unit` for `npm run test:unit`.
-pub(super) fn task_words<'a>(command: &Command<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
-    let operands = command.operands(VALUED).into_iter().map(|word| &*word.text);
-    // These take paths and packages after their one verb.
-    let count = if matches!(command.name, "go" | "cargo" | "dotnet" | "mix") { 1 } else { 3 };
-    let names = operands.filter(|word| !word.starts_with('+')).take(count).filter(|word| !word.contains(['/', '=']));
-    names.flat_map(|name| name.split([':', '-', '_', '.']))
 }
 
 fn task(command: &Command) -> Use {

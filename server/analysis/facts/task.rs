@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use trajlint_model::{PromptKind, Run};
 
-use super::files::base_name;
+use super::paths::base_name;
 
 /// Requests can hold whole pasted documents; what is asked for stands at their start.
 const REQUEST_WINDOW: usize = 16 * 1024;

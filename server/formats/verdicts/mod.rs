@@ -13,14 +13,23 @@ pub use inline::inline;
 pub use named::{of_named_scores, share};
 pub use openhands::{of_evaluation, summary_of_evaluation};
 pub use swe_bench::Summary;
+use tracing::debug;
 use trajlint_model::{Outcome, Prompt, PromptKind, Run, Span, Text, Verdict};
 
 use crate::log::Log;
 
 pub fn add_from_neighbours(log: &Log, run: &mut Run) {
-    // What lies beside a fork is about the original.
-    if run.fork.is_none() && run.verdict.outcome == Outcome::Unknown {
-        harbor::add(log, run).or_else(|| terminal_bench::add(log, run)).or_else(|| swe_bench::add(log, run));
+    let path = log.source().path();
+    if run.fork.is_some() {
+        return debug!("{path:?} is a fork, so any verdict beside it is the original's");
+    }
+    if run.verdict.outcome != Outcome::Unknown {
+        return debug!("{path:?} holds its own verdict, so none is looked for beside it");
+    }
+    harbor::add(log, run).or_else(|| terminal_bench::add(log, run)).or_else(|| swe_bench::add(log, run));
+    match run.verdict.outcome {
+        Outcome::Unknown => debug!("no file that was read beside {path:?} says whether the run passed"),
+        outcome => debug!("the files beside {path:?} give the verdict {outcome:?}"),
     }
 }
 
@@ -34,7 +43,11 @@ pub fn disown_inherited(run: &mut Run) {
 /// The folder that holds the log's nearest ancestor of one of these names.
 fn trial_folder<'a>(log: &'a Log, names: &[&str]) -> Option<&'a Path> {
     let is_named = |folder: &&Path| folder.file_name().is_some_and(|name| names.iter().any(|wanted| name == *wanted));
-    log.folder().ancestors().take(6).find(is_named)?.parent()
+    let Some(folder) = log.folder().ancestors().take(6).find(is_named) else {
+        debug!("the log is in no folder named one of {names:?}, so no trial's result is looked for beside that");
+        return None;
+    };
+    folder.parent()
 }
 
 /// Some logs do not hold the prompt that started them.

@@ -44,14 +44,17 @@ pub fn remove(paths: &mut Vec<PathBuf>) {
         let is_gemini_subagent = name(folder).get(..8).is_some_and(|id| chats.contains(&folder.with_file_name(id)));
         let is_codex_subagent =
             rollout_thread(path).is_some() && codex_parent(path).is_some_and(|parent| threads.contains(&parent));
-        !(is_later_event
-            || is_gemini_subagent
-            || is_codex_subagent
-            || follows_another(path)
-            || is_saved_twice(path)
-            || is_test_log(path)
-            || is_merged_shard(path)
-            || is_superseded(path))
+        let reason = if is_later_event || is_gemini_subagent || is_codex_subagent || follows_another(path) {
+            "it is read as a part of another log"
+        } else if is_saved_twice(path) || is_merged_shard(path) || is_superseded(path) {
+            "another file holds the same run"
+        } else if is_test_log(path) {
+            "it is the log of a run's tests"
+        } else {
+            return true;
+        };
+        tracing::debug!("{path:?} is passed over: {reason}");
+        false
     });
 }
 

@@ -49,7 +49,11 @@ impl References {
     /// Gives each failed run the reference for its task, if there is one.
     pub fn attach(&self, trace: &mut Trace) {
         for run in trace.runs.iter_mut().filter(|run| run.verdict.outcome == Outcome::Failed) {
-            let Some(entry) = self.entry_for(run) else { continue };
+            let Some(entry) = self.entry_for(run) else {
+                let (name, count) = (&run.task_id, self.0.len());
+                tracing::debug!("of {count} references, no single one has the name {name:?} or the run's task");
+                continue;
+            };
             let reference = match &entry.content {
                 Content::Row(row) => rows::reference(row, &mut trace.sources),
                 Content::Folder(folder) => task_folder::reference(folder, &mut trace.sources),

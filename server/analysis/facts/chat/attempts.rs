@@ -2,36 +2,12 @@
 
 use trajlint_model::{CallId, Run, StepId};
 
-use super::{Turn, TurnKind, said};
+use super::{Attempt, Turn, TurnKind, Yield, said};
 use crate::facts::{Action, Facts, Failure, FailureKind, Status, ends_of};
 use crate::phrases::Phrases;
 
 /// Longer output is text to read, not a result.
 pub(super) const LONGEST_VALUE: usize = 400;
-
-#[derive(Clone, Debug)]
-pub struct Attempt {
-    /// The step that shows the result: a later message, or the same step where it made calls.
-    pub shown_at: StepId,
-    pub result: Yield,
-    /// The error, the last line of a value, or else the first line printed.
-    pub line: String,
-    /// It brought something to work from, even if it then failed.
-    pub is_useful: bool,
-    /// It failed for lack of the network, or ran out of time.
-    pub is_outage: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Yield {
-    Error,
-    /// It ran, and printed nothing or only that it found nothing.
-    Nothing,
-    /// A few lines, as a computed result is.
-    Value,
-    /// Pages of text, as a search gives.
-    Material,
-}
 
 impl Attempt {
     /// `None` if the call has no result.

@@ -4,67 +4,23 @@ mod attempts;
 mod figures;
 mod sources;
 mod statements;
+mod turn;
 mod vocabulary;
 
-use std::borrow::Cow;
-
-pub use attempts::{Attempt, Yield};
 pub use figures::figures;
 use rustc_hash::FxHashMap;
 pub use sources::{Source, Sources, Unsourced, is_calculation};
-pub use statements::{Known, Statement};
-use trajlint_model::{Run, Step, StepId};
+pub use statements::{Known, Statement, outside_code};
+use trajlint_model::{Run, Step};
+use turn::LONGEST_MESSAGE;
+pub use turn::{Attempt, Chat, Turn, TurnKind, Yield, said};
 pub use vocabulary::Vocabulary;
 
 use super::{Action, Facts};
 use crate::phrases::Phrases;
 use crate::speech::{Act, Speech};
 
-/// Past this, a message is a pasted page or a log.
-const LONGEST_MESSAGE: usize = 16 * 1024;
 const LONGEST_REMARK: usize = 40;
-
-#[derive(Clone, Debug)]
-pub struct Chat {
-    /// Parallel to [`Run::steps`].
-    pub turns: Vec<Turn>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Turn {
-    pub kind: TurnKind,
-    pub words: Vocabulary,
-    /// What came of the code that it posted, or of its calls.
-    pub attempt: Option<Attempt>,
-    /// The names and numbers that it states as facts, and that nothing before it had shown.
-    pub statement: Option<Statement>,
-    sentences: Vec<(Act, String)>,
-}
-
-impl Turn {
-    /// The sentences of its message that do `act`. A runner's output has none.
-    pub fn that(&self, act: Act) -> impl Iterator<Item = &str> {
-        self.sentences.iter().filter(move |(done, _)| *done == act).map(|(_, sentence)| sentence.as_str())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TurnKind {
-    /// The opening message, where it sets the others their task.
-    Brief,
-    /// The coordinator tells an agent what to do.
-    Order,
-    /// Anything else that the coordinator says or thinks.
-    Deliberation,
-    /// From the participant that runs code.
-    Output,
-    /// The answer to an order, or a pasted page.
-    Report,
-    /// A few words, such as a sign-off or a notice.
-    Remark,
-    /// An agent's own work.
-    Contribution,
-}
 
 impl Chat {
     /// `None` unless several agents talk and none has a workspace.
@@ -107,29 +63,11 @@ impl Chat {
         attempts::attach(run, facts, &mut turns);
         Some(Self { turns })
     }
-
-    pub fn turn(&self, step: StepId) -> &Turn {
-        &self.turns[step.0]
-    }
-
-    pub fn steps_of(&self, kind: TurnKind) -> impl DoubleEndedIterator<Item = StepId> + Clone {
-        (0..self.turns.len()).map(StepId).filter(move |&step| self.turn(step).kind == kind)
-    }
 }
 
 fn acts_in(text: &str) -> Vec<(Act, String)> {
     let speech = Speech::read(text);
     Act::ALL.into_iter().flat_map(|act| speech.that(act).map(move |sentence| (act, sentence.to_owned()))).collect()
-}
-
-/// The step's message, or its thought if it has none.
-pub fn said(step: &Step) -> Cow<'_, str> {
-    if step.message.is_empty() { &step.thought } else { &step.message }.head(LONGEST_MESSAGE)
-}
-
-/// The parts of a message that are not in code blocks.
-pub fn outside_code(text: &str) -> impl Iterator<Item = &str> {
-    text.split("```").step_by(2)
 }
 
 /// Whether several agents speak, subagents aside.

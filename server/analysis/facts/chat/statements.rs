@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use super::figures::figures;
-use super::outside_code;
 use super::vocabulary::key;
 use crate::phrases::{Phrases, words};
 
@@ -79,6 +78,11 @@ fn values(sentence: &str) -> impl Iterator<Item = &str> {
 
 fn is_number(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// The parts of a message that are not in code blocks.
+pub fn outside_code(text: &str) -> impl Iterator<Item = &str> {
+    text.split("```").step_by(2)
 }
 
 #[cfg(test)]

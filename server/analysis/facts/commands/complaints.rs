@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 
 use trajlint_model::CallResult;
 
-use super::simple::Invocation;
+use super::invocation::Invocation;
 use super::{Exit, Source};
-use crate::facts::files::base_name;
 use crate::facts::outcome::is_flagged;
+use crate::facts::paths::base_name;
 
 /// This many bytes are read at each end of an output.
 const WINDOW: usize = 2048;

@@ -1,6 +1,6 @@
 //! Editors that are called like shell commands. Some work on the file that was opened last.
 
-use super::simple::Invocation;
+use super::invocation::Invocation;
 use super::{Shell, Stream};
 use crate::facts::{Action, Edit, EditKind, Shown};
 

@@ -1,6 +1,6 @@
 //! What Git's commands do to the files, and which of them a person would want to hear about.
 
-use super::simple::Invocation;
+use super::invocation::Invocation;
 use super::{Exit, Shell, Stream};
 use crate::facts::task::looks_like_path;
 use crate::facts::{Action, Discarded, FileKey, Force, OperationKind};

@@ -3,6 +3,7 @@
 mod complaints;
 mod editors;
 mod git;
+mod invocation;
 mod powershell;
 mod reading;
 mod running;
@@ -22,7 +23,7 @@ use self::complaints::Complaints;
 use self::reading::Stream;
 use super::folder::Place;
 use super::outcome::{Guard, Guards};
-use super::tools::Reader;
+use super::reader::Reader;
 use super::{Action, CallFacts, Operation, OperationKind};
 use crate::shell::{Dialect, Joint, Line, Statement};
 

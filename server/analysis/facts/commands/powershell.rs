@@ -2,7 +2,7 @@
 
 use trajlint_model::Text;
 
-use super::simple::Invocation;
+use super::invocation::Invocation;
 use super::{Shell, Source, Stream};
 use crate::facts::{Action, Edit, EditKind};
 use crate::shell::sed::{self, LAST, Syntax};

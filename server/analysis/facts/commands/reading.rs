@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use trajlint_model::Text;
 
 use super::Shell;
-use super::simple::Invocation;
+use super::invocation::Invocation;
 use crate::facts::{Action, Edit, FileKey, Shown};
 use crate::shell::Word;
 use crate::shell::sed::LAST;

@@ -2,9 +2,9 @@
 
 use trajlint_model::Text;
 
-use super::simple::Invocation;
+use super::invocation::Invocation;
 use super::{DEEPEST_NESTING, Shell, Source, Stream};
-use crate::facts::files::{base_name, has_test_name};
+use crate::facts::paths::{base_name, has_test_name};
 use crate::facts::programs::{self, Use};
 use crate::facts::task::looks_like_path;
 use crate::facts::{Action, Edit, EditKind, Execution, FileKey, OperationKind, Purpose, formatters, operation};

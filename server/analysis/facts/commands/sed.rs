@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use trajlint_model::Text;
 
-use super::simple::Invocation;
+use super::invocation::Invocation;
 use super::{Shell, Stream};
 use crate::facts::task::looks_like_path;
 use crate::facts::{Action, Edit, EditKind, FileKey, formatters};

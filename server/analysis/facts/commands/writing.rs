@@ -2,9 +2,9 @@
 
 use trajlint_model::Text;
 
-use super::simple::Invocation;
+use super::invocation::Invocation;
 use super::{Shell, Source, Stream};
-use crate::facts::files::base_name;
+use crate::facts::paths::base_name;
 use crate::facts::{Action, Edit, EditKind, FileKey, OperationKind, Shown, hunks};
 use crate::shell::{Dialect, Word};
 

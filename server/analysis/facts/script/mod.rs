@@ -3,6 +3,7 @@
 mod paths;
 mod replacements;
 
+pub(super) use replacements::Replacement;
 use rustc_hash::FxHashMap;
 
 use crate::code::Language;
@@ -11,13 +12,6 @@ pub(super) struct Written {
     pub path: String,
     /// Empty unless these are all that the program does to the file.
     pub replacements: Vec<Replacement>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Replacement {
-    pub old: String,
-    pub new: String,
-    pub all: bool,
 }
 
 pub(super) fn writes(program: &str, interpreter: &str) -> Vec<Written> {

@@ -5,11 +5,17 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::Replacement;
 use crate::code::{Language, children};
 
 const DEEPEST_EXPRESSION: usize = 32;
 const MOST_REPLACEMENTS: usize = 32;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    pub all: bool,
+}
 
 #[derive(Clone)]
 enum Value {

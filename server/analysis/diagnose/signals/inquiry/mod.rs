@@ -5,26 +5,16 @@
 
 mod answer;
 mod lookups;
+mod shared;
 #[cfg(test)]
 mod tests;
 
-use trajlint_model::CallId;
+use shared::Inquiry;
 
 use super::{Cue, Cues, Problem, Reason};
-use crate::context::Context;
 use crate::diagnose::ranker::Shape;
-use crate::facts::chat::{Attempt, Sources, Unsourced};
+use crate::facts::chat::{Attempt, Sources};
 use crate::facts::{Answer, gives_the_answer};
-
-pub struct Inquiry<'a> {
-    context: Context<'a>,
-    steps: std::ops::Range<usize>,
-    lookups: Vec<(CallId, Attempt)>,
-    sources: Sources<'a>,
-    /// Absent if the run stopped before it answered.
-    answer: Option<Answer>,
-    unsourced: Option<Unsourced>,
-}
 
 pub fn gather(problem: &Problem, cues: &mut Vec<Cue>) {
     if problem.shape() != Shape::Inquiry {

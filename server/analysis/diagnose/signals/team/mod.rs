@@ -9,33 +9,15 @@ mod claims;
 mod faults;
 mod reports;
 mod roles;
+mod shared;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
-
-use trajlint_model::StepId;
+use shared::Team;
 
 use super::{Cue, Cues, Problem, Reason};
-use crate::context::Context;
 use crate::facts::Answer;
-use crate::facts::chat::{Attempt, Chat, Sources, TurnKind, Unsourced, said};
-use crate::rules::Finding;
-use crate::taxonomy::Mode;
-
-/// An order and its report stand within this many steps of each other.
-const ORDER_REACH: usize = 4;
-
-pub struct Team<'a> {
-    context: Context<'a>,
-    chat: &'a Chat,
-    steps: std::ops::Range<usize>,
-    findings: &'a [Finding],
-    sources: Sources<'a>,
-    /// Absent if the chat stopped in the middle of the work.
-    answer: Option<Answer>,
-    unsourced: Option<Unsourced>,
-}
+use crate::facts::chat::Sources;
 
 type Family = (&'static str, fn(&Team, &mut Cues));
 
@@ -57,34 +39,5 @@ pub fn gather(problem: &Problem, cues: &mut Vec<Cue>) {
     let team = Team { context, chat, steps, findings: problem.findings, sources, answer, unsourced };
     for &(family, gather) in FAMILIES {
         gather(&team, &mut Cues { family, cues });
-    }
-}
-
-impl Team<'_> {
-    fn step_ids(&self) -> impl DoubleEndedIterator<Item = StepId> + Clone + use<> {
-        self.steps.clone().map(StepId)
-    }
-
-    fn steps_of(&self, kind: TurnKind) -> impl DoubleEndedIterator<Item = StepId> + Clone {
-        self.step_ids().filter(move |&step| self.chat.turn(step).kind == kind)
-    }
-
-    fn attempts(&self) -> impl DoubleEndedIterator<Item = (StepId, &Attempt)> {
-        self.step_ids().filter_map(|step| Some((step, self.chat.turn(step).attempt.as_ref()?)))
-    }
-
-    /// The first order among the nearest of `steps`.
-    fn order_among(&self, steps: impl Iterator<Item = usize>) -> Option<StepId> {
-        steps.take(ORDER_REACH).map(StepId).find(|&step| self.chat.turn(step).kind == TurnKind::Order)
-    }
-
-    fn said(&self, step: StepId) -> Cow<'_, str> {
-        said(self.context.run.step(step))
-    }
-
-    /// `action` follows the speaker's name; `quote` is from its message.
-    fn reason(&self, step: StepId, mode: &'static Mode, action: &str, quote: &str) -> Reason {
-        let headline = format!("{} {action}", self.context.speaker(step));
-        Reason::new(mode, headline, String::new(), self.context.said(step, quote))
     }
 }

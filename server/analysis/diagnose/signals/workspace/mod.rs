@@ -6,9 +6,11 @@ mod errors;
 mod lineage;
 mod peers;
 mod reasoning;
+mod shared;
 mod site;
 mod verifier;
 
+use shared::Work;
 use trajlint_model::CallId;
 
 use super::{Cue, Cues, Problem, Reason};
@@ -16,18 +18,6 @@ use crate::diagnose::ranker::Shape;
 use crate::facts::{Edit, EditKind, Role};
 use crate::parallel;
 use crate::speech::Speech;
-
-/// What several families need, computed once.
-pub struct Work<'a> {
-    problem: &'a Problem<'a>,
-    /// What each step thought and said.
-    prose: &'a [std::borrow::Cow<'a, str>],
-    speeches: Vec<Speech<'a>>,
-    /// Attempts to edit the work itself, applied or not.
-    edits: Vec<(CallId, &'a Edit)>,
-    /// It changes code that was there before, as opposed to building something new.
-    mends: bool,
-}
 
 type Family = (&'static str, fn(&Work, &mut Cues));
 
