@@ -25,6 +25,7 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 24
+      - uses: astral-sh/setup-uv@v7
       - run: rustup default stable && rustup update stable
         shell: bash
       - run: .ci/package ${{ matrix.platform }}
