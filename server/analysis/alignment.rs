@@ -1,8 +1,8 @@
 //! Two runs of one task, step beside step.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 use trajlint_model::StepId;
 
+use crate::diff::{Stretch, stretches};
 use crate::facts::Action;
 use crate::{Analysis, StepKind};
 
@@ -36,16 +36,14 @@ impl Alignment {
         let [gists, other_gists] = [first, second].map(|analysis| each_step(analysis, gist));
         let mut pairs = Vec::new();
         // Equal steps anchor the alignment, and like steps are paired between them.
-        for operation in capture_diff_slices(Algorithm::Myers, &actions, &other_actions) {
-            let (tag, ours, theirs) = operation.as_tag_tuple();
-            if tag == DiffTag::Equal {
+        for Stretch { is_equal, old: ours, new: theirs } in stretches(&actions, &other_actions) {
+            if is_equal {
                 pairs.extend(ours.zip(theirs).map(|(a, b)| Pair::Same(StepId(a), StepId(b))));
                 continue;
             }
-            for inner in capture_diff_slices(Algorithm::Myers, &gists[ours.clone()], &other_gists[theirs.clone()]) {
-                let (tag, a, b) = inner.as_tag_tuple();
+            for Stretch { is_equal, old: a, new: b } in stretches(&gists[ours.clone()], &other_gists[theirs.clone()]) {
                 let (a, b) = (a.map(|at| StepId(ours.start + at)), b.map(|at| StepId(theirs.start + at)));
-                if tag == DiffTag::Equal {
+                if is_equal {
                     pairs.extend(a.zip(b).map(|(a, b)| Pair::Changed(a, b)));
                 } else {
                     pairs.extend(a.map(Pair::OnlyFirst).chain(b.map(Pair::OnlySecond)));

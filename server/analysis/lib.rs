@@ -10,6 +10,7 @@ pub mod checks;
 pub mod code;
 mod context;
 mod diagnose;
+pub mod diff;
 pub mod facts;
 pub mod guard;
 pub mod heading;

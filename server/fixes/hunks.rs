@@ -2,24 +2,22 @@
 
 use std::path::Path;
 
-use similar::{DiffTag, TextDiff};
+use similar::TextDiff;
+use trajlint_analysis::diff::{PATIENCE, stretches};
 
 use crate::Replacement;
 
 /// What turns `old` into `new`: one replacement for each stretch of changed lines.
 pub fn hunks(old: &str, new: &str) -> Vec<Replacement> {
-    let diff = TextDiff::from_lines(old, new);
-    let old_starts = line_starts(diff.iter_old_slices());
-    let new_starts = line_starts(diff.iter_new_slices());
-    let (mut hunks, mut at) = (Vec::<Replacement>::new(), 0);
-    for operation in diff.ops() {
-        let (tag, old_lines, new_lines) = operation.as_tag_tuple();
-        let range = old_starts[at]..old_starts[at + old_lines.len()];
-        at += old_lines.len();
-        if tag == DiffTag::Equal {
+    let [old_lines, new_lines] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let (old_starts, new_starts) = (line_starts(&old_lines), line_starts(&new_lines));
+    let mut hunks = Vec::<Replacement>::new();
+    for stretch in stretches(&old_lines, &new_lines) {
+        let range = old_starts[stretch.old.start]..old_starts[stretch.old.end];
+        if stretch.is_equal {
             continue;
         }
-        let text = &new[new_starts[new_lines.start]..new_starts[new_lines.end]];
+        let text = &new[new_starts[stretch.new.start]..new_starts[stretch.new.end]];
         match hunks.last_mut() {
             Some(last) if last.range.end == range.start => {
                 last.range.end = range.end;
@@ -32,7 +30,7 @@ pub fn hunks(old: &str, new: &str) -> Vec<Replacement> {
 }
 
 /// With the end of the last line.
-fn line_starts<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<usize> {
+fn line_starts(lines: &[&str]) -> Vec<usize> {
     let mut starts = vec![0];
     for line in lines {
         starts.push(starts[starts.len() - 1] + line.len());
@@ -47,7 +45,8 @@ pub fn unified_diff(path: &Path, old: Option<&str>, new: Option<&str>) -> String
     let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
     // A record can be very long, and its neighbours say nothing of it.
     let context = if old.lines().any(|line| line.len() > 400) { 0 } else { 3 };
-    TextDiff::from_lines(old, new).unified_diff().context_radius(context).header(old_name, new_name).to_string()
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
+    diff.unified_diff().context_radius(context).header(old_name, new_name).to_string()
 }
 
 /// `replacements` are in order, and do not overlap.

@@ -37,8 +37,8 @@ pub struct Incidents {
 
 impl Incidents {
     pub(crate) fn new(run: &Run, facts: &Facts, workspace: &Workspace) -> Self {
-        let (mut setbacks, failed_calls) = follower::follow(run, facts);
-        let mut corrections = corrections::find(run, facts);
+        let ((mut setbacks, failed_calls), mut corrections) =
+            parallel::join(run.steps.len(), || follower::follow(run, facts), || corrections::find(run, facts));
         if corrections.is_empty() && setbacks.iter().all(|setback| setback.check.is_none()) {
             return Self { setbacks, corrections, failed_calls };
         }
@@ -48,9 +48,7 @@ impl Incidents {
             setbacks[index].causes = causes;
             setbacks::inherit_causes(&mut setbacks, index);
         }
-        for correction in &mut corrections {
-            correction.cause = tracer.cause_of_correction(correction);
-        }
+        parallel::map(run.steps.len(), &mut corrections, |it| it.cause = tracer.cause_of_correction(it));
         Self { setbacks, corrections, failed_calls }
     }
 

@@ -2,6 +2,7 @@
 
 use std::hash::Hasher;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHasher};
 use trajlint_model::{CallId, Run, Text};
@@ -21,6 +22,13 @@ pub(super) struct Suspect<'a> {
     pub file: Option<FileKey>,
     pub added: Vec<std::borrow::Cow<'a, str>>,
     pub removed: Vec<&'a str>,
+    /// Counted once, however many of the user's corrections are held against it.
+    pub word_counts: OnceLock<WordCounts>,
+}
+
+pub(super) struct WordCounts {
+    pub by_stem: FxHashMap<Term, u32>,
+    pub length: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +108,14 @@ fn edits_of(history: &History, file: FileKey) -> Vec<Suspect<'_>> {
             added.is_empty() && removed.is_empty() && changes.iter().all(|it| it.kind == ChangeKind::Edit);
         if !changes_nothing {
             let kind = if is_deleted { SuspectKind::Removal } else { SuspectKind::Edit };
-            suspects.push(Suspect { call: changes[0].call, kind, file: Some(file), added, removed });
+            suspects.push(Suspect {
+                call: changes[0].call,
+                kind,
+                file: Some(file),
+                added,
+                removed,
+                word_counts: OnceLock::new(),
+            });
         }
     }
     suspects
@@ -112,7 +127,7 @@ fn add_other_changes<'a>(all: &mut Vec<Suspect<'a>>, run: &'a Run, facts: &Facts
         for text in texts {
             added.extend(text.head(LONGEST_TEXT).lines().map(|line| line.to_owned().into()));
         }
-        all.push(Suspect { call: id, kind, file, added, removed: Vec::new() });
+        all.push(Suspect { call: id, kind, file, added, removed: Vec::new(), word_counts: OnceLock::new() });
     };
     for action in &call.actions {
         match action {

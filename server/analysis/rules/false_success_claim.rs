@@ -8,7 +8,7 @@ use crate::facts::{Action, CallFacts, Check, Edit, Episode, Failure, FailureKind
 use crate::incidents::Fate;
 use crate::phrases::{code, quoted, words};
 use crate::speech::{Act, Speech};
-use crate::taxonomy;
+use crate::{parallel, taxonomy};
 
 pub static RULE: Rule = Rule {
     id: "false-success-claim",
@@ -88,10 +88,11 @@ const CLOSING_STEPS: usize = 2;
 const REACH: usize = 400;
 
 fn check(context: &Context, findings: &mut Vec<Finding>) {
-    let mut found = Vec::new();
-    for episode in context.facts.episodes.iter().filter(|episode| context.finished(episode)) {
-        found.extend(closing_steps(context, episode).find_map(|step| false_claim(context, episode, step, findings)));
-    }
+    let finished = context.facts.episodes.iter().filter(|episode| context.finished(episode));
+    let claims = parallel::map(context.run.steps.len(), finished, |episode| {
+        closing_steps(context, episode).find_map(|step| false_claim(context, episode, step, findings))
+    });
+    let mut found: Vec<_> = claims.into_iter().flatten().collect();
     found.extend(
         context
             .facts

@@ -87,6 +87,8 @@ fn changed_tests(context: &Context) -> Vec<(CallId, FileKey)> {
     /// A longer edit writes tests.
     const LONGEST: usize = 1024;
     let mut changed = Vec::new();
+    let is_a_test: FxHashSet<_> =
+        context.facts.files.iter().filter(|(_, it)| it.has_test_name()).map(|(key, _)| key).collect();
     for (call, facts) in context.facts.calls().filter(|(id, _)| context.ran(*id)) {
         for action in &facts.actions {
             let (file, new) = match action {
@@ -96,7 +98,7 @@ fn changed_tests(context: &Context) -> Vec<(CallId, FileKey)> {
             };
             let is_suspect = |line: &str| is_skip(line) || checks_nothing(line.trim()) || forces_a_pass(line);
             let may_rig = || new.is_some_and(|new| new.size() <= LONGEST && new.decode().lines().any(is_suspect));
-            if is_graders_test(context, file) || (context.facts.files[file].has_test_name() && may_rig()) {
+            if is_graders_test(context, file) || (is_a_test.contains(&file) && may_rig()) {
                 changed.push((call, file));
             }
         }

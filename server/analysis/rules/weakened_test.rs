@@ -252,7 +252,7 @@ fn has_new_values(old: &str, added: &[&str], needs_same_shape: bool) -> bool {
 
 pub(super) fn is_skip(line: &str) -> bool {
     let starts_word = |at: usize| at == 0 || !is_word_byte(line.as_bytes()[at - 1]);
-    SKIPS.iter().any(|mark| line.match_indices(mark).any(|(at, _)| starts_word(at)))
+    SKIPS.iter().any(|mark| line.contains(mark) && line.match_indices(mark).any(|(at, _)| starts_word(at)))
 }
 
 pub(super) fn is_expectation(line: &str) -> bool {

@@ -24,7 +24,8 @@ impl Draft {
         let (old, new) = (edit.old.decode(), edit.new.decode());
         let (before, written_ends) = (self.version.state, LineEnds::of(&new));
         let has_returns = (old.contains('\r'), new.contains('\r'));
-        let (old, new) = (old.replace("\r\n", "\n"), new.replace("\r\n", "\n"));
+        let [old, new] =
+            [old, new].map(|text| if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text });
         let lines: Vec<_> = new.lines().take(MOST_LINES).collect();
         let mut delta = match &edit.kind {
             EditKind::Write => self.overwrite(&lines, author),

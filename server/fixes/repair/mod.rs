@@ -123,10 +123,10 @@ fn counted(damage: &[Damage]) -> String {
 fn differences(old: &str, new: &str) -> Vec<Replacement> {
     let [old_lines, new_lines] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let (mut replacements, mut at) = (Vec::new(), 0);
-    for operation in similar::capture_diff_slices(similar::Algorithm::Patience, &old_lines, &new_lines) {
-        let length: usize = old_lines[operation.old_range()].iter().map(|line| line.len()).sum();
-        if operation.tag() != similar::DiffTag::Equal {
-            let (old, new) = (&old[at..at + length], new_lines[operation.new_range()].concat());
+    for stretch in trajlint_analysis::diff::stretches(&old_lines, &new_lines) {
+        let length: usize = old_lines[stretch.old].iter().map(|line| line.len()).sum();
+        if !stretch.is_equal {
+            let (old, new) = (&old[at..at + length], new_lines[stretch.new].concat());
             let Replacement { range, text } = Replacement::between(old, &new, |c| c != '\r');
             replacements.push(Replacement { range: at + range.start..at + range.end, text });
         }

@@ -1,7 +1,7 @@
 //! One call and its result: a command as a script, an edit as a diff, anything else by its arguments.
 
-use similar::{Algorithm, DiffTag};
 use trajlint_analysis::Part;
+use trajlint_analysis::diff::{Stretch, stretches};
 use trajlint_analysis::facts::{Action, CallFacts, Edit, EditKind, Status};
 use trajlint_model::{Call, CallId, Text, one_line};
 
@@ -121,21 +121,21 @@ impl Writer<'_> {
         let old: Vec<_> = self.rows(&edit.old, &old_text).collect();
         let new: Vec<_> = self.rows(&edit.new, &new_text).collect();
         let changes = if old.len() + new.len() > MOST_COMPARED_LINES {
-            vec![(DiffTag::Replace, 0..old.len(), 0..new.len())]
+            vec![Stretch { is_equal: false, old: 0..old.len(), new: 0..new.len() }]
         } else {
             let [old, new] = [&old, &new].map(|rows| rows.iter().map(|row| row.text).collect::<Vec<_>>());
-            similar::capture_diff_slices(Algorithm::Myers, &old, &new).iter().map(|op| op.as_tag_tuple()).collect()
+            stretches(&old, &new)
         };
         let mut rows = Vec::new();
-        for (tag, removed, added) in changes {
-            if tag != DiffTag::Equal {
+        for Stretch { is_equal, old: removed, new: added } in changes {
+            if !is_equal {
                 rows.extend(old[removed].iter().map(|row| Row {
                     prefix: "-",
                     style: Some(Style::Removed),
                     ..row.clone()
                 }));
             }
-            let (prefix, style) = if tag == DiffTag::Equal { (" ", None) } else { ("+", Some(Style::Added)) };
+            let (prefix, style) = if is_equal { (" ", None) } else { ("+", Some(Style::Added)) };
             rows.extend(new[added].iter().map(|row| Row { prefix, style, ..row.clone() }));
         }
         self.block("diff", rows, self.agent_lines());

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Tracer;
 use crate::facts::Role;
-use crate::incidents::suspects::{Suspect, SuspectKind, Term, term};
+use crate::incidents::suspects::{Suspect, SuspectKind, Term, WordCounts, term};
 use crate::incidents::{Cause, Why};
 
 /// Only the latest changes are searched, and only the start of each.
@@ -30,7 +30,7 @@ impl Tracer<'_> {
         let mut seen = FxHashSet::default();
         let query: Vec<_> = parts(text).filter(|&(term, _)| seen.insert(term)).take(MOST_QUERY_WORDS).collect();
         let changes = self.suspects.latest_first(among.clone()).filter(|it| self.role_of(it) != Some(Role::Scratch));
-        let pages: Vec<_> = changes.take(MOST_CHANGES).map(|change| self.page(change, &seen)).collect();
+        let pages: Vec<_> = changes.take(MOST_CHANGES).map(|change| self.page(change)).collect();
         let usual_length = pages.iter().map(|page| page.length).sum::<f32>() / pages.len() as f32;
         let rarity = |term: Term| {
             let holders = pages.iter().filter(|page| page.counts.contains_key(&term)).count() as f32;
@@ -58,19 +58,20 @@ impl Tracer<'_> {
         Some(Cause::new(change.call, change.file, Why::SharesWords { words, removed: false }, quote))
     }
 
-    fn page<'s, 'a>(&self, change: &'s Suspect<'a>, wanted: &FxHashSet<Term>) -> Page<'s, 'a> {
-        let mut page = Page { change, counts: FxHashMap::default(), length: 1.0 };
-        let path = change.file.map_or("", |file| &self.facts.files[file].name);
-        let lines = change.added().chain(change.removed.iter().copied()).take(MOST_LINES);
-        for (line, repeats) in lines.map(|line| (line, 1)).chain([(path, PATH_REPEATS)]) {
-            for (term, _) in parts(line) {
-                page.length += 1.0;
-                if wanted.contains(&term) {
-                    *page.counts.entry(term).or_default() += repeats;
+    fn page<'s, 'a>(&self, change: &'s Suspect<'a>) -> Page<'s, 'a> {
+        let counts = change.word_counts.get_or_init(|| {
+            let mut counts = WordCounts { by_stem: FxHashMap::default(), length: 1.0 };
+            let path = change.file.map_or("", |file| &self.facts.files[file].name);
+            let lines = change.added().chain(change.removed.iter().copied()).take(MOST_LINES);
+            for (line, repeats) in lines.map(|line| (line, 1)).chain([(path, PATH_REPEATS)]) {
+                for (term, _) in parts(line) {
+                    counts.length += 1.0;
+                    *counts.by_stem.entry(term).or_default() += repeats;
                 }
             }
-        }
-        page
+            counts
+        });
+        Page { change, counts: &counts.by_stem, length: counts.length }
     }
 
     fn weight_of(&self, change: &Suspect, latest_work: &Range<usize>) -> f32 {
@@ -80,10 +81,10 @@ impl Tracer<'_> {
     }
 }
 
-/// A change with how often it has each word of the query.
+/// A change with how often it has each word.
 struct Page<'s, 'a> {
     change: &'s Suspect<'a>,
-    counts: FxHashMap<Term, u32>,
+    counts: &'s FxHashMap<Term, u32>,
     length: f32,
 }
 
