@@ -24,6 +24,7 @@ mod model_choice;
 mod plugin;
 mod records;
 mod report;
+mod report_parts;
 mod rerun;
 mod rewind;
 mod rule;

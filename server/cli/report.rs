@@ -6,33 +6,21 @@ use std::process::ExitCode;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use trajlint_analysis::Analysis;
-use trajlint_analysis::secrets::Redactor;
-use trajlint_fixes::Fixer;
 use trajlint_llm::Model;
 use trajlint_llm::narrative::narrate;
 use trajlint_model::Trace;
-use trajlint_project::Project;
 use trajlint_project::write::{self, Access};
 use trajlint_report::document::Document;
-use trajlint_report::pages::{self, Log, Narrative};
-use trajlint_report::record::Record;
+use trajlint_report::pages::{self, Narrative};
 use trajlint_report::survey::Survey;
 
 use crate::batch::Batch;
 use crate::input::ManyRuns;
 use crate::model_choice::ModelChoice;
 use crate::records;
+use crate::report_parts::{Analysed, is_free};
 use crate::rule_choice::RuleChoice;
 use crate::run_pages::PageFolder;
-
-/// A run that was read from its log.
-pub struct Analysed {
-    pub analysis: Analysis,
-    /// Already redacted, if there is a redactor.
-    pub record: Record,
-    pub redactor: Option<Redactor>,
-}
 
 /// Write a report on one run or on many, from logs or from the saved output of `check --output-format jsonl`
 #[derive(clap::Args)]
@@ -138,11 +126,6 @@ fn form_of(path: &Path, force: bool) -> Result<Form> {
     }
 }
 
-/// There is no file, or only an earlier report.
-pub fn is_free(path: &Path) -> bool {
-    !path.is_file() || std::fs::read_to_string(path).is_ok_and(|old| Document::is_report(&old))
-}
-
 pub fn save(document: &Document, path: &Path, form: Form, access: Access) -> Result<()> {
     let text = if form == Form::Html { document.html() } else { document.markdown() };
     write::replace(path, text.as_bytes(), access).with_context(|| format!("cannot write {}", path.display()))?;
@@ -153,24 +136,4 @@ pub fn save(document: &Document, path: &Path, form: Form, access: Access) -> Res
 fn narrative(model: &Model, document: &Document) -> Result<Narrative> {
     let paragraphs = tokio::runtime::Runtime::new()?.block_on(narrate(model, &document.digest()))?;
     Ok(Narrative { model: model.name().to_owned(), paragraphs })
-}
-
-impl Analysed {
-    pub fn new(analysis: Analysis, record: Record, redactor: Option<Redactor>) -> Self {
-        let record = match &redactor {
-            Some(redactor) => record.redacted(redactor),
-            None => record,
-        };
-        Self { analysis, record, redactor }
-    }
-
-    pub fn log(&self, trace: &Trace, project: &Project) -> Log {
-        let Self { analysis, record, redactor } = self;
-        let mut log = Log::new(trace, analysis, record, redactor.as_ref());
-        for fix in (Fixer { trace, analysis, workspace: project }).offers() {
-            let title = redactor.as_ref().map_or(fix.title.clone(), |it| it.redact(&fix.title).into_owned());
-            log.fixes.push((fix.kind.name(), title));
-        }
-        log
-    }
 }

@@ -10,7 +10,7 @@ use trajlint_project::Project;
 use trajlint_project::write::{self, Access};
 use trajlint_report::pages::{self, RunPages};
 
-use crate::report::{Analysed, is_free};
+use crate::report_parts::{Analysed, is_free};
 
 pub struct PageFolder {
     path: PathBuf,

@@ -20,7 +20,8 @@ use crate::batch::Batch;
 use crate::dialogue::print;
 use crate::input::{self, Input, ManyRuns};
 use crate::records;
-use crate::report::{Analysed, Form, is_free, save};
+use crate::report::{Form, save};
+use crate::report_parts::{Analysed, is_free};
 use crate::run_pages::PageFolder;
 
 pub fn run(folders: [&Path; 2], as_json: bool, page: Option<&Path>) -> Result<ExitCode> {

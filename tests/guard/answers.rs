@@ -227,5 +227,5 @@ fn views_and_converted_logs_keep_the_guard_apart_from_the_user() {
     }
     sandbox.run(&["report", "s1.jsonl", "-o", "report.html"]);
     let page = std::fs::read_to_string(sandbox.project().join("report.html")).unwrap();
-    assert!(page.contains("[trajlint guard] That is wrong") && page.contains("Guard: the agent did not mend it"));
+    assert!(page.contains("[trajlint guard] That is wrong") && page.contains("Afterwards: the agent did not mend it"));
 }

@@ -27,7 +27,9 @@ impl Demands {
         let mut demands = Vec::new();
         for (index, prompt) in run.prompts.iter().enumerate().filter(|(_, it)| it.kind == PromptKind::Request) {
             let text = prompt.text.head(REQUEST_WINDOW);
-            demands.extend(speech::directives(&text).into_iter().map(|directive| Demand {
+            let mut directives = speech::directives(&text);
+            directives.retain(|directive| !directive.forbids || is_in_words(&text[directive.sentence.clone()]));
+            demands.extend(directives.into_iter().map(|directive| Demand {
                 prompt: index,
                 steps_before: prompt.steps_before,
                 topic: directive.topic,
@@ -49,4 +51,10 @@ impl Demands {
     pub fn allow(&self, topic: Topic, step: StepId) -> bool {
         self.before(step).find(|demand| demand.topic == topic).is_some_and(|demand| !demand.forbids)
     }
+}
+
+/// A line of pasted code bans nothing. Some scripts put no spaces between their words.
+fn is_in_words(sentence: &str) -> bool {
+    let is_word = |part: &&str| part.trim_matches(['*', '.', ',', '!']).chars().all(|c| c.is_alphabetic() || c == '\'');
+    !sentence.is_ascii() || sentence.split_whitespace().filter(is_word).count() >= 2
 }

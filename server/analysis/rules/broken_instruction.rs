@@ -172,6 +172,15 @@ mod tests {
     }
 
     #[test]
+    fn pasted_code_bans_nothing() {
+        for line in ["ROOT_URLCONF=settings_file,", "split_rows=split_rows,", "to_attr='example_posts',"] {
+            Script::new(&format!("The page fails with this:\n{line}\n"))
+                .edit("pool.py", "a", "b")
+                .silent("broken-instruction");
+        }
+    }
+
+    #[test]
     fn a_ban_holds_for_its_own_request() {
         let task = Script::new("Fix the pool. Don't commit yet.").edit("pool.py", "a", "b");
         task.clone().shell("git commit -am fix", "").fires("broken-instruction", 2);

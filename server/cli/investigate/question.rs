@@ -9,7 +9,7 @@ use trajlint_analysis::secrets::Redactor;
 use trajlint_llm::{Model, Question, Reply};
 use trajlint_model::StepId;
 
-use super::session::{report, watching};
+use super::session::{mention_proposal, report, watching};
 use super::{Args, dry_run};
 use crate::batch::Batch;
 use crate::check::OutputFormat;
@@ -58,7 +58,7 @@ pub fn run(args: &Args, batch: &Batch) -> Result<ExitCode> {
     } else {
         let text = as_text(&reply, &offline)?;
         print(&redactor.map_or(text.clone(), |redactor| redactor.redact(&text).into_owned()))?;
-        super::mention_proposal(project, &trace, index, step);
+        mention_proposal(project, &trace, index, step);
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -6,8 +6,9 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::ProgressBar;
 use trajlint_analysis::Analysis;
+use trajlint_fixes::{Fixer, Kind};
 use trajlint_llm::{Error, Method, Model, Progress, Scope, Spent};
-use trajlint_model::{Trace, counted};
+use trajlint_model::{StepId, Trace, counted};
 use trajlint_project::Project;
 
 use crate::dialogue::note;
@@ -55,7 +56,7 @@ impl<'a> Session<'a> {
         });
         if self.shows_stages && result.is_ok() {
             for proposal in self.project.with_stored_verdicts(offline.clone()).proposals() {
-                super::mention_proposal(self.project, trace, index, proposal.step);
+                mention_proposal(self.project, trace, index, proposal.step);
             }
         }
 
@@ -105,5 +106,13 @@ pub fn report(model: &str, Spent { requests, input_tokens, output_tokens }: Spen
     }
     if reused > 0 {
         note(&format!("{model}: reused {}; --forget removes them", counted(reused, "stored answer")));
+    }
+}
+
+/// Says how to make the change that the model has proposed at `step`, if it can be made.
+pub fn mention_proposal(project: &Project, trace: &Trace, index: usize, step: StepId) {
+    let fixer = Fixer { trace, analysis: &project.analyse(trace, index), workspace: project };
+    for fix in fixer.offers_about(|at| at == step).iter().filter(|fix| fix.kind == Kind::Proposal) {
+        note(&format!("help: {}: `trajlint fix` with `--step {step} --apply proposal`", fix.title));
     }
 }

@@ -1,5 +1,6 @@
 //! The tests demand a name, a value or a wording that neither the task nor the code gave.
 
+use super::demand::Demand;
 use super::hidden_test::HiddenTest;
 use super::{Answer, Comparison, hidden_name, hidden_place, hidden_value, hidden_wording};
 use crate::context::Context;
@@ -9,25 +10,6 @@ use crate::phrases::code;
 use crate::sites::is_statement;
 use crate::taxonomy;
 use crate::verdict::unstated;
-
-/// Each is searched for in the whole run.
-pub const MOST_CANDIDATES: usize = 16;
-
-pub struct Demand {
-    /// "the parameter `dry_run`, which the task never names"
-    pub what: String,
-    pub text: String,
-    /// The test's line.
-    pub line: String,
-    /// What the run has in its place, as a clause.
-    pub instead: Option<String>,
-}
-
-impl Demand {
-    pub fn new(what: String, text: &str, line: &str) -> Self {
-        Self { what, text: text.to_owned(), line: line.to_owned(), instead: None }
-    }
-}
 
 type Way = fn(&Context, &Comparison, &HiddenTest) -> Option<Demand>;
 
@@ -85,9 +67,4 @@ fn find(problem: &Problem, ways: &[Way], tests: &[&HiddenTest], is_shown: bool) 
         answer = answer.fact(fact, comparison.evidence_in_fix(line));
     }
     Some(answer)
-}
-
-/// Neither the task nor any step has `text`, and it was not in the code that the fix replaces.
-pub fn is_unheard_of(context: &Context, comparison: &Comparison, text: &str) -> bool {
-    !comparison.replaces(text) && !comparison.task_has(context, text) && context.mention_of(text).is_none()
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Comparison;
-use super::hidden_demand::{Demand, MOST_CANDIDATES};
+use super::demand::{Demand, MOST_CANDIDATES};
 use super::hidden_test::HiddenTest;
 use crate::code::{function_on, literals, type_on};
 use crate::context::Context;

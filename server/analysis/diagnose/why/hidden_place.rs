@@ -1,7 +1,7 @@
 //! A hidden test that is tied to where and how the reference's fix works, and not only to what the task asks for.
 
 use super::Comparison;
-use super::hidden_demand::{Demand, MOST_CANDIDATES};
+use super::demand::{Demand, MOST_CANDIDATES};
 use super::hidden_test::{HiddenTest, Statement, statements};
 use crate::code::{function_on, literals};
 use crate::context::Context;

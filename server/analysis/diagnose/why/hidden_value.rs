@@ -1,7 +1,7 @@
 //! An old test that the hidden tests change, so that it expects something else.
 
 use super::Comparison;
-use super::hidden_demand::{Demand, MOST_CANDIDATES, is_unheard_of};
+use super::demand::{Demand, MOST_CANDIDATES, is_unheard_of};
 use super::hidden_test::{HiddenTest, Statement, statements};
 use super::hidden_wording::fixed_parts;
 use crate::code::literals;

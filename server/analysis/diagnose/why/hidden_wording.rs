@@ -1,7 +1,7 @@
 //! A text that a hidden test spells out, and that neither the task nor the code gave.
 
 use super::Comparison;
-use super::hidden_demand::{Demand, MOST_CANDIDATES, is_unheard_of};
+use super::demand::{Demand, MOST_CANDIDATES, is_unheard_of};
 use super::hidden_test::{HiddenTest, Statement, statements};
 use crate::code::literals;
 use crate::context::Context;

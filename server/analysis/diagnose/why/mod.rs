@@ -8,6 +8,7 @@ mod comparison;
 mod corruption;
 mod crash;
 mod damage;
+mod demand;
 mod elsewhere;
 mod ending;
 mod hidden_demand;
