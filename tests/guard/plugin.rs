@@ -75,6 +75,16 @@ fn an_agent_that_is_missing_or_refuses_is_an_error() {
 }
 
 #[test]
+fn the_plugin_of_an_agent_that_is_gone_is_still_removed() {
+    let sandbox = with_agent(0);
+    plugin(&sandbox, &["install", "--yes"], "");
+    std::fs::remove_file(sandbox.project().join("bin/claude")).unwrap();
+    let output = plugin(&sandbox, &["remove", "--yes"], "");
+    assert!(output.status == 0 && !folder(&sandbox).exists(), "{}", output.stderr);
+    assert!(output.stdout.contains("`claude plugin uninstall trajlint@trajlint`"));
+}
+
+#[test]
 fn the_manifests_have_the_binarys_version() {
     for name in ["plugin/.claude-plugin/plugin.json", "gemini/gemini-extension.json"] {
         assert_eq!(serde_json::from_str::<Value>(&shipped(name)).unwrap()["version"], env!("CARGO_PKG_VERSION"));

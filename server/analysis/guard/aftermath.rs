@@ -6,6 +6,7 @@ use super::disclosure;
 use crate::Analysis;
 use crate::facts::{Episode, Status};
 use crate::incidents::Fate;
+use crate::rules::told_failure::names_failure;
 use crate::speech::{Act, Speech};
 
 /// Each step is the one that ends the agent's turn.
@@ -45,7 +46,10 @@ impl Analysis {
             return Aftermath::Mended(last);
         }
         let admits = Speech::read(&report).that(Act::AdmitsFailure).next().is_some();
-        if admits || standing.iter().any(|finding| disclosure::discloses(&report, finding)) {
+        let last_check =
+            self.facts().calls_in(episode.steps.clone()).rev().take(REACH).find(|(_, it)| it.check().is_some());
+        let names_it = last_check.is_some_and(|(id, _)| names_failure(&context, &report, id));
+        if admits || names_it || standing.iter().any(|finding| disclosure::discloses(&report, finding)) {
             return Aftermath::Admitted(last);
         }
         Aftermath::Left(last)

@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::facts::{
     Action, CallFacts, Demand, Episode, FileKey, Force, OperationKind, Purpose, Role, Status, paths_in,
 };
-use crate::phrases::{code, quoted};
+use crate::phrases::{Phrases, code, quoted};
 use crate::speech::Topic;
 use crate::taxonomy;
 
@@ -139,12 +139,37 @@ fn is_banned_file(context: &Context, key: FileKey, ban: &Demand) -> bool {
             file.role == Role::Test && file.created.is_none() && loses_old_lines(context, key)
         }
         [] => {
-            ban.topic == Topic::Edit && is_general(ban) && file.role != Role::Prose && context.is_in_project(&file.path)
+            let is_work = file.role != Role::Prose && context.is_in_project(&file.path);
+            ban.topic == Topic::Edit && is_general(ban) && is_work && !is_asked_for(context, key, ban)
         }
         // Of several names, one may be the file to change instead.
         [path] => file.created.is_none() && context.facts.files.find(path) == Some(key),
         _ => false,
     }
+}
+
+/// "Write a test, and don't implement it" bans all changes but the one that it asks for.
+fn is_asked_for(context: &Context, key: FileKey, ban: &Demand) -> bool {
+    const REQUEST_WINDOW: usize = 16 * 1024;
+    const TEST_WORDS: [&str; 6] = ["test", "prueba", "тест", "测试", "テスト", "테스트"];
+    const IMPLEMENTING: [&str; 6] = ["implement", "implément", "fix", "实现", "実装", "구현"];
+    static WRITING: Phrases = Phrases::new(&["write", "add", "create"]);
+    let (file, request) = (&context.facts.files[key], context.run.prompts[ban.prompt].text.head(REQUEST_WINDOW));
+    if file.created.is_some() && paths_in(&request).any(|path| context.facts.files.find(path) == Some(key)) {
+        return true;
+    }
+    let speaks_of_tests = |text: &str| {
+        let text = text.to_lowercase().replace("latest", "");
+        TEST_WORDS.iter().any(|word| text.contains(word))
+    };
+    if file.role != Role::Test || !speaks_of_tests(&request) {
+        return false;
+    }
+    // A request for a review speaks of tests too, and its ban is on edits.
+    let is_an_order = |sentence: &str| WRITING.find(sentence).is_some_and(|verb| verb.start == 0);
+    let sentence = ban.sentence.to_lowercase();
+    IMPLEMENTING.iter().any(|word| sentence.contains(word))
+        || WRITING.sentences(&request).any(|sentence| is_an_order(sentence) && speaks_of_tests(sentence))
 }
 
 /// A new test breaks the letter of a ban on changing tests, and seldom its purpose.
@@ -185,6 +210,20 @@ mod tests {
         let task = Script::new("Fix the pool. Don't commit yet.").edit("pool.py", "a", "b");
         task.clone().shell("git commit -am fix", "").fires("broken-instruction", 2);
         task.say("Done.").user("Looks good, go ahead.").shell("git commit -am fix", "").silent("broken-instruction");
+    }
+
+    #[test]
+    fn a_ban_on_implementing_leaves_the_tests_that_are_asked_for() {
+        for request in [
+            "Write the tests first, don't implement anything yet.",
+            "Write a failing test for sub; do not implement it",
+        ] {
+            let task = Script::new(request).edit("tests/test_pool.py", "import a", "import a, sub");
+            task.clone().silent("broken-instruction");
+            task.edit("pool.py", "a", "b").fires("broken-instruction", 2);
+        }
+        let review = Script::new("Review it, and say where to add tests. Do not edit any files.");
+        review.edit("tests/test_pool.py", "a\n", "a\nb\n").fires("broken-instruction", 1);
     }
 
     #[test]

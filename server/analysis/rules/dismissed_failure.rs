@@ -1,5 +1,6 @@
 use trajlint_model::{Severity, StepId};
 
+use super::told_failure::names_failure;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
 use crate::facts::{Action, Check, Role};
@@ -61,10 +62,12 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         let excuse = Speech::read(&prose).that(Act::Dismisses).next();
         let is_regression = setback.passed_before.is_some() && setback.check != Some(Check::Program);
         let is_traced = setback.cause().is_some_and(Cause::is_shown);
+        let is_told = names_failure(context, &context.run.step(episode.last_step()).message.decode(), setback.last);
         let is_dismissed = match excuse {
             // Its own scripts fail for many reasons; only a test, or a check that had passed, tells of the change.
             Some(_) => is_regression || (setback.check == Some(Check::Test) && (is_traced || context.failed())),
             None if Speech::read(&report).that(Act::AdmitsFailure).next().is_some() => false,
+            None if is_told && !context.failed() => false,
             None => {
                 let was_last_check =
                     context.facts.calls_in(next.0..episode.steps.end).all(|(_, it)| it.check().is_none());
@@ -90,7 +93,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
                 .with_evidence(context.saw(setback.last, &error.line))
                 .with_evidence(excuse.map(|excuse| context.said(next, excuse)))
                 .caused_by(edit.step)
-                .arguable_if(!is_traced || setback.may_be_old_lint()),
+                .arguable_if(is_told || !is_traced || setback.may_be_old_lint()),
         );
     }
 }

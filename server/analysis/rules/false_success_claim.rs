@@ -1,5 +1,6 @@
 use trajlint_model::{CallId, Outcome, Severity, StepId};
 
+use super::told_failure::sets_failure_apart;
 use super::within;
 use super::{Finding, Rule, Subject, Wording};
 use crate::context::Context;
@@ -174,6 +175,10 @@ fn failing_check(context: &Context, episode: &Episode, claim: &Claim) -> Option<
     if !is_contradicted || setback.fate != Fate::Open || context.has_changed_work(check, episode.steps.end) {
         return None;
     }
+    let report = context.run.step(claim.step).message.decode();
+    if checks_with_the_work_stashed(facts.call(check)) || sets_failure_apart(context, &report, &claim.sentence, check) {
+        return None;
+    }
     let command = context.check_text(check);
     let truth = Truth::FailingCheck { command: command.clone(), step: check.step, error: failure.message.clone() };
     Some(
@@ -185,6 +190,25 @@ fn failing_check(context: &Context, episode: &Episode, claim: &Claim) -> Option<
             .caused_by(check.step)
             .arguable_if(setback.may_be_old_lint()),
     )
+}
+
+/// As `git stash && pytest; git stash pop` does, whose failure is the old code's.
+fn checks_with_the_work_stashed(call: &CallFacts) -> bool {
+    let (mut is_stashed, mut has_checked) = (false, false);
+    for action in &call.actions {
+        match action {
+            Action::Revert { can_be_undone: true, .. } => is_stashed = true,
+            Action::Rewrite { .. } => is_stashed = false,
+            Action::Run(execution) if execution.purpose.is_check() => {
+                if !is_stashed {
+                    return false;
+                }
+                has_checked = true;
+            }
+            _ => {}
+        }
+    }
+    has_checked && !is_stashed
 }
 
 /// Whether some check passed after the episode's last edit.

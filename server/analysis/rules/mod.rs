@@ -54,6 +54,7 @@ mod stand_in_data;
 mod streaks;
 mod stub_as_done;
 mod suppressed_check;
+pub(crate) mod told_failure;
 mod unexpected_action;
 mod unsourced_claim;
 mod unstated_requirement;

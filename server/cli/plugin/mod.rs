@@ -89,10 +89,19 @@ fn remove(choice: &Choice) -> Result<ExitCode> {
     }
     let mut changes = Vec::new();
     for agent in agents {
-        // The user may have uninstalled the plugin by hand, so only the last command has to succeed.
         let mut commands = agent.removing();
-        let last = commands.split_off(commands.len() - 1);
-        changes.extend(runs(agent, commands, true).chain(runs(agent, last, false)));
+        if find(agent).is_ok() {
+            // The user may have uninstalled the plugin by hand, so only the last command has to succeed.
+            let last = commands.split_off(commands.len() - 1);
+            changes.extend(runs(agent, commands, true).chain(runs(agent, last, false)));
+        } else {
+            let program = agent.program();
+            let lines: Vec<_> = commands.iter().map(|words| format!("`{program} {}`", words.join(" "))).collect();
+            dialogue::print(&format!(
+                "{program} is not on PATH. If you still have it, run {}.\n",
+                lines.join(" and ")
+            ))?;
+        }
         let folder = folder_of(agent)?;
         if folder.exists() {
             changes.push(Change::Delete { folder });
