@@ -56,3 +56,21 @@ async fn secrets_and_files_outside_the_project_stay_out_of_reach() {
             .contains("no text file in this project")
     );
 }
+
+#[tokio::test]
+async fn a_line_that_was_changed_inside_a_private_key_stays_hidden() {
+    let sandbox = Sandbox::new();
+    let lines: String =
+        (10..22).map(|n| format!("MIIEpAIBAAKC{n}Qw7xTz3LmV9bN2cRk5YhJ8dGf4SaP6uEo1iXv0ZqWt7yHnB3\n")).collect();
+    let key = format!("-----BEGIN RSA {0}-----\n{lines}-----END RSA {0}-----\n", "PRIVATE KEY");
+    sandbox.write("sub/key.pem", key.replace("KC16Qw", "KC16Zz"));
+    sandbox.write("key.pem", "another\n");
+    let session =
+        Session::new(sandbox.project(), "Mend it").read("sub/key.pem", &key).edit("sub/key.pem", "16Qw", "16Zz");
+    let log = save(&sandbox, "s.jsonl", &session);
+    let client = Client::start(&sandbox, &[]).await;
+    let diff = client.call("net_diff", json!({"path": log})).await.unwrap();
+    assert!(diff.contains("+++ b/sub/key.pem") && !diff.contains("MIIE"), "{diff}");
+    let namesake = client.call("file_at", json!({"path": log, "file": "key.pem", "step": 1})).await;
+    assert!(namesake.unwrap_err().contains("only sub/key.pem"));
+}

@@ -97,3 +97,15 @@ fn steps_and_requests_count_their_input() {
     assert!(show(&sandbox, &session, &["--step", "1"]).stdout.starts_with(&format!("step 1 · {spent}")));
     assert!(show(&sandbox, &session, &["--tree"]).stdout.contains(&format!("request 1: Look around · {spent}")));
 }
+
+#[test]
+fn a_namesake_in_another_folder_is_named_and_never_taken_for_the_projects_own_file() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(sandbox.project(), "Add it").write("sub/pool.py", POOL);
+    sandbox.write("sub/pool.py", POOL);
+    let found = show(&sandbox, &session, &["--file", "pool.py"]);
+    assert!(found.stdout == POOL && found.stderr.contains("this is sub/pool.py"));
+    sandbox.write("pool.py", "mine\n");
+    let refused = show(&sandbox, &session, &["--file", "pool.py"]);
+    assert!(refused.status == 2 && refused.stdout.is_empty() && refused.stderr.contains("only sub/pool.py"));
+}

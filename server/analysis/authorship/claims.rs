@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use trajlint_model::CallId;
 
 use super::matching::{self, Known, has_substance, key};
-use super::{LONG_LINE, SourceFile};
+use super::{LONG_LINE, SourceFile, meaning};
 use crate::workspace::{Change, Extent, History, LineId};
 
 /// So many of the latest changes are looked for on their own.
@@ -18,6 +18,7 @@ pub fn authors(file: &SourceFile, history: &History) -> Vec<Option<CallId>> {
     let mut lines = find(file, history, end.ids(), end.extent() == Extent::Whole);
     find_earlier_lines(file, history, &mut lines);
     drop_restored_lines(file, history, &mut lines);
+    meaning::drop_changed_lines(file, history, &mut lines);
     let mut authors: Vec<_> = lines.iter().map(|line| history.line((*line)?).author).collect();
     drop_lone_punctuation(file, history, &mut authors);
     authors
@@ -43,17 +44,32 @@ fn find_earlier_lines(file: &SourceFile, history: &History, lines: &mut [Option<
         there.iter().any(|key| gone.is_empty() || key.len() >= LONG_LINE)
     };
     let changes = history.changes().iter().rev().filter(may_be_back);
+    let removed: FxHashSet<_> = history.changes().iter().flat_map(|change| &change.removed).collect();
     for change in changes.take(MOST_CHANGES) {
         if lines.iter().all(is_written) {
             return;
         }
-        for (line, earlier) in lines.iter_mut().zip(find(file, history, &with_context(change), false)) {
+        let found = find(file, history, &with_context(change), false);
+        for (index, (line, &earlier)) in lines.iter_mut().zip(&found).enumerate() {
+            // A line that the run took out is back only beside one of its neighbours. Elsewhere someone typed it.
+            if earlier.is_some_and(|id| removed.contains(&id)) && !has_neighbour(file, &found, index) {
+                continue;
+            }
             // A line that was seen before the change is not the change's.
             if is_written(&earlier) && !is_written(line) && line.is_none_or(|seen| Some(seen) > earlier) {
                 *line = earlier;
             }
         }
     }
+}
+
+/// Whether the nearest line with substance above or below `index` is `found` too, or there is none.
+fn has_neighbour(file: &SourceFile, found: &[Option<LineId>], index: usize) -> bool {
+    const FARTHEST: usize = 8;
+    let is_telling = |at: &usize| has_substance(file.lines[*at]);
+    let above = (0..index).rev().take(FARTHEST).find(is_telling);
+    let below = (index + 1..found.len()).take(FARTHEST).find(is_telling);
+    above.or(below).is_none() || [above, below].into_iter().flatten().any(|at| found[at].is_some())
 }
 
 /// What the change wrote, between the lines that then stood around it.

@@ -6,6 +6,7 @@
 mod author;
 mod claims;
 mod matching;
+mod meaning;
 mod moved;
 mod reflow;
 #[cfg(test)]

@@ -75,3 +75,21 @@ fn lines_that_the_run_copied_from_here_are_not_its_own() {
     let script = Script::new("Split it").shell("cat sums.py", TOTAL).write("cart.py", TOTAL);
     assert_eq!(blame_beside(script, "sums.py", TOTAL, ""), "----");
 }
+
+#[test]
+fn a_line_that_the_run_took_out_is_its_own_only_in_its_old_place() {
+    let (plain, traced) = ("def f():\n    return load()\n", "def f():\n    breakpoint_here(1)\n    return load()\n");
+    let script = Script::new("Debug it").shell("cat cart.py", plain).edit("cart.py", plain, traced);
+    let script = script.edit("cart.py", traced, plain);
+    assert_eq!(blame(script.clone(), traced), "-2-");
+    assert_eq!(blame(script, &format!("{plain}def mine():\n    breakpoint_here(1)\n")), "----");
+}
+
+#[test]
+fn white_space_counts_in_a_string_and_where_it_makes_a_block() {
+    let text = "SEP = ', '\nfor row in rows:\n    load(row)\n    save(rows)\n";
+    let wrote = || Script::new("Add it").write("cart.py", text);
+    assert_eq!(blame(wrote(), &text.replace("', '", "','")), "-111");
+    assert_eq!(blame(wrote(), &text.replace("    save", "save")), "111-");
+    assert_eq!(blame(wrote(), &text.replace("    ", "  ").replace(" = ', '", "=\", \"")), "1111");
+}

@@ -8,6 +8,7 @@ use trajlint_analysis::workspace::{Body, ChangeKind, Doubt, FileAt, FileDiff, Ne
 use trajlint_model::StepId;
 
 use super::{Past, owned, without};
+use crate::undo::in_project;
 
 impl Past<'_> {
     /// `steps` are indices. A file that they left as they found it is not listed.
@@ -72,9 +73,19 @@ impl Past<'_> {
 
     /// The first of `steps` that names the file and changes it without the log showing how.
     fn unspelled_step(&self, file: FileKey, steps: Range<usize>) -> Option<StepId> {
-        let changes = self.analysis.history(file).changes_in(steps.clone());
+        let (history, about) = (self.analysis.history(file), &self.analysis.facts().files[file]);
+        let changes = history.changes_in(steps.clone());
         let loose = changes.iter().find(|change| change.kind == ChangeKind::LooseEdit).map(|change| change.call);
-        let rewrites_it = |action: &Action| matches!(action, Action::Rewrite { files, .. } if files.contains(&file));
+        // A discard is taken to undo the run's edits. It also costs the file what it had besides, which is in no call.
+        let may_have_lost_more =
+            || in_project(self.workspace, about).is_some_and(|(_, now)| !history.at_end().agrees_with(&now));
+        let rewrites_it = |action: &Action| match action {
+            Action::Rewrite { files, .. } => files.contains(&file),
+            Action::Revert { files, can_be_undone: false } => {
+                files.contains(&file) && (changes.is_empty() || may_have_lost_more())
+            }
+            _ => false,
+        };
         let mut calls = self.analysis.facts().calls_in(steps);
         let rewrite = calls.find(|(_, call)| call.actions.iter().any(rewrites_it)).map(|(id, _)| id);
         loose.or(rewrite).map(|call| call.step)

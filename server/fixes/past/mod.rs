@@ -37,16 +37,22 @@ impl Past<'_> {
         self.by_disk(file, steps).unwrap_or_else(|| FileAt { body: parts(&snapshot), doubt: Some(Doubt::Gaps) })
     }
 
-    /// The one file of the run that is called `path`, or whose path ends so.
+    /// The one file of the run that is called `path`, or whose path ends so if the project has no `path` of its own.
     pub fn find(&self, path: &str) -> Result<FileKey, Error> {
         let files = &self.analysis.facts().files;
-        files.find_from("", path).ok_or_else(|| {
+        let found = files.find_from("", path).ok_or_else(|| {
             let names: Vec<_> = files.named(path).map(|file| files[file].name.as_str()).collect();
             match names[..] {
                 [] => Error(format!("the run touches no file {path}")),
                 _ => Error(format!("{path} may be any of {}", names.join(", "))),
             }
-        })
+        })?;
+        let (file, named) = (&files[found], self.workspace.root().join(path));
+        let is_that_file = file.name == path || place_in_project(self.workspace, file).as_ref() == Some(&named);
+        if !is_that_file && self.workspace.read(&named).is_some() {
+            return Err(Error(format!("the run does not touch {path}, only {}", file.name)));
+        }
+        Ok(found)
     }
 
     /// The run's file that has the place `path` in this project.

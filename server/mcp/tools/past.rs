@@ -3,7 +3,8 @@
 use anyhow::{Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use trajlint_analysis::workspace::Body;
+use trajlint_analysis::secrets::Redactor;
+use trajlint_analysis::workspace::{Body, FileDiff};
 use trajlint_fixes::Past;
 use trajlint_report::cost::Spending;
 use trajlint_report::past;
@@ -79,7 +80,19 @@ impl Tool for NetDiff {
         }
         let spent = Spending::of(run, steps.clone()).label().map(|label| format!(", {label}")).unwrap_or_default();
         let files = trajlint_model::counted(diff.files.len(), "file");
-        let patch = opened.inspect(|inspector| inspector.notes(&past::patch(analysis, &diff), BUDGET));
+        let patch = past::patch(analysis, &diff);
+        let patch = secrets_of(past, &diff.files).redact(&patch);
+        let patch = opened.inspect(|inspector| inspector.notes(&patch, BUDGET));
         Ok(format!("Steps {} to {}: {files} changed{spent}.\n{patch}", steps.start + 1, steps.end))
     }
+}
+
+/// A line from the middle of a key is a secret only by the rest of its file, which a hunk leaves out.
+fn secrets_of(past: Past, files: &[FileDiff]) -> Redactor {
+    let mut texts = Vec::new();
+    for diff in files {
+        texts.extend([&diff.before, &diff.after].map(past::text));
+        texts.extend(past.place(diff.file).and_then(|path| past.workspace.read(&path)));
+    }
+    Redactor::new(texts.into_iter().map(Into::into))
 }
