@@ -26,7 +26,7 @@ pub use json::rewrite_unsigned;
 pub use past::Past;
 pub use plan::{Change, Plan, Replacement};
 pub use redo::{Content, redo};
-pub use rewind::{Obstacle, Rewind};
+pub use rewind::{Committed, Obstacle, Removals, Restored, Rewind, StandIn, Wipe, WipeKind};
 use serde::{Deserialize, Serialize};
 use trajlint_analysis::Analysis;
 use trajlint_model::{Run, StepId, Trace};

@@ -22,7 +22,7 @@ pub struct ChangedFile<'a> {
     /// The steps that changed it, in order.
     pub steps: Vec<StepId>,
     pub current: Content,
-    /// In the commit that the run started from.
+    /// In the last commit before the run first changed it.
     pub committed: Content,
     /// For when it has to be made anew.
     pub mode: Mode,
@@ -44,10 +44,20 @@ pub struct ChangedFiles<'a> {
     pub outside: Vec<String>,
 }
 
+impl<'a> ChangedFile<'a> {
+    /// `start` is the commit that the run started from.
+    pub fn new(root: &Path, path: PathBuf, history: Rewind<'a>, current: Content, start: Option<&Commit>) -> Self {
+        let commit = start.map(|start| start.last_before(history.analysis.run(), history.first));
+        let committed = commit.as_ref().and_then(|commit| commit.text(&path));
+        let mode = Mode::of(root, &path, commit.as_ref());
+        Self { steps: history.steps(), path, history, current, committed, mode }
+    }
+}
+
 impl<'a> ChangedFiles<'a> {
-    /// Those that one of `steps` changed.
-    pub fn find(
-        analysis: &'a Analysis,
+    /// Those of `histories` that one of `steps` changed.
+    pub fn among(
+        histories: Vec<Rewind<'a>>,
         steps: impl RangeBounds<StepId>,
         root: &Path,
         commit: Option<&Commit>,
@@ -55,8 +65,8 @@ impl<'a> ChangedFiles<'a> {
     ) -> Self {
         let is_wanted = |history: &Rewind| history.steps().iter().any(|step| steps.contains(step));
         let (mut found, mut by_path) = (Self::default(), BTreeMap::<_, Vec<_>>::new());
-        for history in Rewind::of_each_file(analysis) {
-            let file = &analysis.facts().files[history.file];
+        for history in histories {
+            let file = &history.analysis.facts().files[history.file];
             let named = paths.relative(&file.path);
             match named.as_ref().and_then(|path| writable(root, path)) {
                 Some(path) => {
@@ -78,11 +88,7 @@ impl<'a> ChangedFiles<'a> {
                 Err(_) => found.unusable.push((path, "it is not a text file")),
                 Ok(_) if !names.is_empty() => found.unusable.push((path, "the run changed it under two names")),
                 Ok(_) if is_link && !only_edits => found.unusable.push((path, "the run knew a link to it as a file")),
-                Ok(current) => {
-                    let committed = commit.and_then(|commit| commit.text(&path));
-                    let mode = Mode::of(root, &path, commit);
-                    found.files.push(ChangedFile { steps: history.steps(), path, history, current, committed, mode });
-                }
+                Ok(current) => found.files.push(ChangedFile::new(root, path, history, current, commit)),
             }
         }
         found

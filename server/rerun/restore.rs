@@ -135,11 +135,16 @@ pub fn listed(mut steps: Vec<StepId>) -> String {
 }
 
 pub fn read(path: &Path) -> std::io::Result<Content> {
+    read_with(path, std::fs::read_to_string)
+}
+
+/// `None` where there is no file.
+pub fn read_with<'a, T>(path: &'a Path, read: fn(&'a Path) -> std::io::Result<T>) -> std::io::Result<Option<T>> {
     match path.metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         // Reading a pipe or a device might never end.
         Ok(metadata) if !metadata.is_file() => Err(ErrorKind::InvalidInput.into()),
-        _ => std::fs::read_to_string(path).map(Some),
+        _ => read(path).map(Some),
     }
 }
 

@@ -256,7 +256,7 @@ fn what_the_log_does_not_show_is_not_blamed_on_a_step() {
     let by_hand = Work::calculator().harmless(1..=4).by_hand("calc.py", "a + b", "a - b");
     assert_no_step(&by_hand.bisect(CHECK, ""), "not-rebuilt");
     let new = Work::calculator().write("limit.py", "LIMIT = 1\n").by_hand("limit.py", "= 1", "= 2");
-    assert_no_step(&new.bisect("! grep -qs 2 limit.py", ""), "undecided");
+    assert_no_step(&new.bisect("! grep -qs 2 limit.py", ""), "passes");
 
     let pattern = |from: &str, to: &str| format!("sed -i -E 's/{from}/{to}/' calc.py");
     let once = Work::calculator().harmless(1..=2).shell(&pattern("a [+] (b)", "a - \\1"));
@@ -265,6 +265,21 @@ fn what_the_log_does_not_show_is_not_blamed_on_a_step() {
     assert_no_step(&result, "undecided");
     assert_eq!(result["candidates"], json!([3, 4]));
     assert_has(&result["warnings"].to_string(), "calc.py cannot be rebuilt as it was after step 3");
+}
+
+#[test]
+fn a_step_that_adds_a_test_is_not_blamed_for_a_later_edit_of_the_code() {
+    const IF_THERE: &str = "test ! -e test_calc.py || python3 test_calc.py";
+    let code = "def add(a, b):\n    return a + b\n\nV1 = 0\nV2 = 0\nV3 = 0\n";
+    let written = || Work::new(&[("README", "A calculator\n")]).write("calc.py", code);
+    let work = written().write("test_calc.py", TEST).by_hand("calc.py", "a + b", "a - b");
+    let result = work.bisect(IF_THERE, "");
+    assert_no_step(&result, "passes");
+    assert_has(&result["warnings"].to_string(), "calc.py has changed since the run left it");
+
+    let work = written().harmless(2..=2).write("test_calc.py", TEST).by_hand("calc.py", "a + b", "a - b");
+    assert_no_step(&work.bisect(IF_THERE, ""), "undecided");
+    assert_eq!(work.diagnoses(), json!([]));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use trajlint_analysis::{Analysis, Settings};
-use trajlint_fixes::Rewind;
+use trajlint_fixes::{Committed, Content, Obstacle, Removals, Rewind};
 use trajlint_model::{FileId, Source, StepId};
 
 use super::session::Session;
@@ -41,6 +41,12 @@ fn change(session: Session, text: &mut String, (kind, at, word): (u8, usize, u8)
     Some(session)
 }
 
+/// As a rewind asks, where nothing was committed during the run.
+fn restored(history: &Rewind, step: StepId, current: &Content, committed: &Content) -> Result<Content, Obstacle> {
+    let wipes = history.wipes(step, &Removals::since(history.analysis, step));
+    history.restored(step, current, committed, &wipes, |_| Committed { text: committed.clone(), since: None }).content
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
@@ -66,7 +72,7 @@ proptest! {
             for current in [&versions[0], versions.last().unwrap()] {
                 prop_assert_eq!(history.before(StepId(step), current, &versions[0]), Ok(expected.clone()), "step {} from {:?}", step, current);
             }
-            prop_assert_eq!(history.sparing(StepId(step), versions.last().unwrap(), &versions[0]), Ok(expected.clone()));
+            prop_assert_eq!(restored(history, StepId(step), versions.last().unwrap(), &versions[0]), Ok(expected.clone()));
         }
     }
 }
@@ -106,7 +112,7 @@ proptest! {
         let analysis = Analysis::new(&trace, 0, &Settings::default());
         for history in Rewind::of_each_file(&analysis).iter().filter(|_| text.contains(MINE)) {
             for step in history.steps() {
-                if let Ok(earlier) = history.sparing(step, &Some(text.clone()), &committed) {
+                if let Ok(earlier) = restored(history, step, &Some(text.clone()), &committed) {
                     prop_assert!(earlier.as_ref().is_some_and(|it| it.contains(MINE)), "step {}: {:?}", step, earlier);
                 }
             }

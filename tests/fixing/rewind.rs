@@ -39,6 +39,30 @@ impl Work {
         assert!((self.files(), snapshot(&self.sandbox.home())) == before);
     }
 
+    /// What the user does in a shell, and no log shows.
+    fn unlogged(self, line: &str) -> Self {
+        assert!(self.sandbox.shell(line).status().unwrap().success(), "{line}");
+        self
+    }
+
+    /// The log's records are a second apart, from the start of 2026.
+    fn commit_at(self, time: &str, options: &str) -> Self {
+        let git = format!("GIT_COMMITTER_DATE={time}Z git -c user.name=t -c user.email=t@t");
+        self.unlogged(&format!("git add -A && {git} commit -qm mine {options}"))
+    }
+
+    fn backdated(self) -> Self {
+        self.commit_at("2025-01-01T00:00:00", "--amend")
+    }
+
+    /// The user commits `text` between two requests, a second after the log's last record. That takes one step.
+    fn commit_between_requests(self, name: &str, text: &str) -> Self {
+        self.sandbox.write(name, text);
+        let records = read(self.sandbox.home().join("run.jsonl")).lines().count();
+        let work = self.commit_at(&format!("2026-01-01T00:00:{:02}", records + 1), "");
+        work.log(|log| log.say("Done.").user("Go on".into()))
+    }
+
     fn has(&self, name: &str) -> bool {
         self.sandbox.project().join(name).exists()
     }
@@ -112,7 +136,8 @@ fn a_change_of_the_users_that_the_agent_then_carried_along_is_not_the_runs() {
     edited(busy().0).edit("new/made.py", "x = 1", "x = 2").assert_refuses("--step 3", "new/made.py has changes");
     let work = edited(busy().0).write("new/made.py", "x = 2\nmine = 1\n");
     work.assert_refuses("--step 3", "new/made.py has changes");
-    work.assert_refuses("--step 7", "new/made.py has changes");
+    work.assert_rewinds("--step 7");
+    assert_eq!(work.text("new/made.py"), "x = 1\nmine = 1\n");
 }
 
 #[test]
@@ -240,4 +265,133 @@ fn the_run_of_another_checkout_is_refused() {
         .unwrap()
         .into();
     assert_has(&output.stderr, "has no rewind of");
+}
+
+#[test]
+fn what_the_user_committed_between_requests_comes_back() {
+    let start = || Work::new(&[("a.py", "a = 1\nb = 2\n")]).backdated();
+    for line in
+        ["rm a.py", "echo 'c = 3' > a.py", "git rm -q a.py && git -c user.name=t -c user.email=t@t commit -qm x"]
+    {
+        let work = start().look("a.py").commit_between_requests("a.py", "a = 1\nb = 2\nmine = 1\n").shell(line);
+        work.assert_rewinds("--step 3");
+        assert_eq!(work.text("a.py"), "a = 1\nb = 2\nmine = 1\n", "{line}");
+    }
+    for (step, expected) in [("3", "a = 10\nb = 2\nmine = 1\n"), ("1", "a = 1\nb = 2\nmine = 1\n")] {
+        let work = start().edit("a.py", "a = 1", "a = 10").commit_between_requests("a.py", "a = 10\nb = 2\nmine = 1\n");
+        let work = work.shell("rm a.py");
+        work.assert_rewinds(&format!("--step {step}"));
+        assert_eq!(work.text("a.py"), expected);
+    }
+    let work = start().commit_between_requests("new.py", "mine = 1\n").shell("echo 'c = 3' > new.py");
+    assert_has(&work.assert_rewinds("--step 2").stdout, "new.py is rebuilt from Git");
+    assert_eq!(work.text("new.py"), "mine = 1\n");
+}
+
+#[test]
+fn a_file_that_a_shell_overwrote_is_deleted_only_if_nothing_shows_that_it_was_there() {
+    let start = || Work::new(&[("a.py", "a = 1\n")]).unlogged("echo mine > notes.txt");
+    let listed = start().log(|log| log.shell("ls -a", "a.py\nnotes.txt\n")).shell("echo new > notes.txt");
+    listed.assert_refuses("--step 2", "notes.txt was there before step 2");
+    listed.assert_rewinds("--step 2 --overwrite notes.txt");
+    assert!(!listed.has("notes.txt"));
+
+    let unknown = start().log(|log| log.shell("ls docs", "notes.txt\n")).shell("echo new > notes.txt");
+    let log = unknown.sandbox.home().join("run.jsonl");
+    let text = read(&log);
+    if unknown.sandbox.project().join("notes.txt").metadata().unwrap().created().is_ok() {
+        // The file is older than a step in the future.
+        std::fs::write(&log, text.replace("\"2026-01-01T", "\"2126-01-01T")).unwrap();
+        unknown.assert_refuses("--step 2", "notes.txt was there before step 2");
+        std::fs::write(&log, text).unwrap();
+    }
+    assert_has(&unknown.assert_rewinds("--step 2").stdout, "notes.txt may have been there before step 2");
+    assert_eq!(unknown.undo("").status, 0);
+    assert_eq!(unknown.text("notes.txt"), "new\n");
+}
+
+#[test]
+fn uncommitted_work_that_the_agent_read_and_destroyed_comes_back() {
+    for line in ["git checkout -q lib/a.py", "git reset -q --hard", "rm lib/a.py", "rm -r lib", "echo x > lib/a.py"] {
+        for line_end in ["\n", "\r\n"] {
+            let work = Work::new(&[("lib/a.py", &format!("a = 1{line_end}"))]);
+            let mine = format!("a = 1{line_end}mine = 2{line_end}");
+            work.sandbox.write("lib/a.py", &mine);
+            let work = work.look("lib/a.py").shell(line);
+            assert_has(&work.assert_rewinds("--step 2").stdout, "gets the text that the agent last saw");
+            assert_eq!(work.text("lib/a.py"), mine, "{line}");
+        }
+    }
+    let read = || Work::new(&[("a.py", "a = 1\nb = 2\nc = 3\n")]).unlogged("echo 'mine = 4' >> a.py").look("a.py");
+    let work = read().edit("a.py", "b = 2", "b = 20").shell("git reset -q --hard");
+    work.assert_rewinds("--step 2");
+    assert_eq!(work.text("a.py"), "a = 1\nb = 2\nc = 3\nmine = 4\n");
+    let work = read().shell("git checkout -q a.py");
+    assert_has(&work.sandbox.run(&["show", "../home/run.jsonl", "--diff"]).stdout, "what step 2 did to it");
+    work.by_hand("a.py", "c = 3", "c = 30").assert_refuses("--step 2", "a.py has changes");
+
+    let clean = Work::new(&[("a.py", "a = 1\n")]).look("a.py").shell("git reset -q --hard").by_hand("a.py", "1", "2");
+    assert_has(&clean.assert_rewinds("--step 2").stdout, "No file has to change");
+}
+
+fn with_a_folder() -> Work {
+    let work = Work::new(&[("lib/a.py", "a = 1\nb = 2\nc = 3\n"), ("lib/deep/b.py", "b = 1\n"), ("docs/x", "x\n")]);
+    work.sandbox.write("lib/logo.png", b"\x89PNG\xff\x00");
+    work.backdated()
+}
+
+#[test]
+fn folders_and_binaries_come_back_and_an_undo_takes_them_away_again() {
+    let works: [fn(Work) -> Work; 7] = [
+        |work| work.shell("rm -rf lib"),
+        |work| work.shell("rm lib/logo.png"),
+        |work| work.shell("mv lib/logo.png mark.png"),
+        |work| work.edit("lib/a.py", "b = 2", "b = 20").shell("rm -rf lib"),
+        |work| work.shell("mv lib docs"),
+        |work| work.shell("mv lib src").shell("rm src/deep/b.py").write("src/new.py", "n = 1\n"),
+        |work| work.edit("lib/a.py", "a = 1", "a = 10").shell("mv lib src").edit("src/a.py", "c = 3", "c = 30"),
+    ];
+    for (index, run) in works.into_iter().enumerate() {
+        let work = with_a_folder();
+        let before = work.files();
+        let work = run(work);
+        let end = work.files();
+        work.assert_rewinds("--step 1");
+        assert!(work.files() == before && !work.has("src"), "{index}");
+        assert_eq!(work.undo("").status, 0);
+        assert!(work.files() == end, "{index}");
+    }
+}
+
+#[test]
+fn a_renamed_folder_takes_back_what_was_never_committed() {
+    let work = with_a_folder().unlogged("echo mine > lib/notes.txt").shell("mv lib src");
+    let work = work.by_hand("src/a.py", "c = 3", "c = 4");
+    work.assert_rewinds("--step 1");
+    assert_eq!(work.text("lib/notes.txt") + &work.text("lib/a.py"), "mine\na = 1\nb = 2\nc = 4\n");
+
+    for kept in ["src", "lib"] {
+        let work = with_a_folder().shell("mv lib src");
+        work.assert_rewinds(&format!("--step 1 --keep {kept}"));
+        assert!(work.has("src/a.py") && work.has("lib/a.py") == (kept == "src"));
+    }
+    with_a_folder().shell("mv lib src").shell("mv src app").assert_refuses("--step 1", "lib was renamed to src");
+}
+
+#[test]
+fn a_link_is_left_to_the_git_command_that_the_refusal_gives() {
+    let work = Work::new(&[("a.md", "a\n")]).unlogged("ln -s a.md 'b c.md'").backdated().shell("rm 'b c.md'");
+    let refusal = work.rewind("--step 1 --yes").stderr;
+    let work = work.unlogged(refusal.split_once("run: ").unwrap().1.lines().next().unwrap());
+    assert!(work.sandbox.project().join("b c.md").is_symlink());
+    assert_has(&work.assert_rewinds("--step 1").stdout, "No file has to change");
+}
+
+#[test]
+fn a_file_comes_back_as_a_checkout_writes_it_and_no_filter_program_runs() {
+    let files = [(".gitattributes", "*.bat eol=crlf\n*.dat filter=x\n"), ("a.bat", "a\r\nb\r\n"), ("a.dat", "a\n")];
+    let work = Work::new(&files).unlogged("git config filter.x.smudge 'touch ran; cat'").shell("rm a.bat a.dat");
+    work.assert_refuses("--step 1", "a.dat has to be brought back by Git");
+    work.assert_rewinds("--step 1 --keep a.dat");
+    assert!(work.text("a.bat") == "a\r\nb\r\n" && !work.has("ran"));
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use trajlint_model::CallId;
+use trajlint_model::{CallId, StepId};
 
 use super::swap::Swap;
 use super::version::{Extent, Line, LineId, Lines, Version, Versions};
@@ -146,6 +146,13 @@ impl History {
     pub fn was_shown_by(&self, call: CallId) -> bool {
         let since = &self.moments[self.moments.partition_point(|it| it.call < call)..];
         since.iter().take_while(|it| it.call == call).any(|it| !it.seen.is_empty())
+    }
+
+    /// Whether the log shows lines of the file from the step `since` on, and before `call` changes it.
+    pub fn was_seen_between(&self, since: StepId, call: CallId) -> bool {
+        let later = self.moments[self.moments_in(since.0)..].iter();
+        let mut between = later.take_while(|it| it.call < call || (it.call == call && it.is_before));
+        between.any(|it| it.is_before || !it.seen.is_empty())
     }
 
     pub fn at_end(&self) -> Snapshot<'_> {

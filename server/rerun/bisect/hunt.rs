@@ -74,6 +74,7 @@ impl Hunt<'_> {
         let (end, name) = (states.get(states.last()), states.name(states.last()));
         match self.check(&end.texts, &name).await? {
             Answer::Passes if self.repeats(&end.texts, &name, Answer::Passes).await? => {
+                self.warnings.extend(states.changed_since(&end));
                 self.warnings.extend(end.doubts);
                 return Ok(Finding::Passes);
             }
@@ -161,6 +162,13 @@ impl Hunt<'_> {
         self.warnings.extend(before.doubts.iter().chain(&after.doubts).cloned());
 
         let steps = states.steps_between(&before, &after);
+        // A step that adds a test would else be blamed for what someone did to the code afterwards.
+        let (logged, name) = (states.as_logged(failing, &after), format!("{}, as the log shows it", names[1]));
+        if logged != after.texts && self.check(&logged, &name).await? == Answer::Passes {
+            let files = states.names_of_differing(&logged, &after.texts).join(", ");
+            self.warnings.push(format!("the check passes {name}; no step made the other changes to {files}"));
+            return Ok(Finding::Between { steps: steps.last().copied().into_iter().collect() });
+        }
         if let [step] = steps[..]
             && states.with_only(step, &before.texts).is_none_or(|alone| alone == after.texts)
         {

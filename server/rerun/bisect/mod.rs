@@ -118,7 +118,8 @@ impl<'a> Bisect<'a> {
         let paths = PathMap::new(&checkout.root, &options.workspace, recorded, copy)?;
 
         let kept = named_by_user(&checkout.root, &options.keep)?;
-        let mut changed = ChangedFiles::find(analysis, .., &checkout.root, checkout.commit.as_ref(), &paths);
+        let histories = trajlint_fixes::Rewind::of_each_file(analysis);
+        let mut changed = ChangedFiles::among(histories, .., &checkout.root, checkout.commit.as_ref(), &paths);
         changed.files.retain(|file| !is_under(&kept, &file.path));
         let mut gaps = Vec::new();
         gaps.extend(changed.unusable.iter().map(|(path, reason)| format!("{}, since {reason}", path.display())));

@@ -72,6 +72,24 @@ impl<'a> States<'a> {
         state
     }
 
+    /// The state with the log's own text for each file, where it shows one. A rebuilt file also has the later changes
+    /// that no step made.
+    pub fn as_logged(&self, index: usize, rebuilt: &State) -> Vec<Content> {
+        let steps = index.checked_sub(1).map_or(0, |index| self.steps[index].0 + 1);
+        let logged =
+            |(file, text): (&ChangedFile, &Content)| file.history.as_logged(steps, text).unwrap_or(text.clone());
+        self.files.iter().zip(&rebuilt.texts).map(logged).collect()
+    }
+
+    /// Each file that is now other than the run left it, as a clause.
+    pub fn changed_since(&self, end: &State) -> Vec<String> {
+        let is_changed = |(file, text): &(&ChangedFile, &Content)| {
+            file.current != **text && file.steps.last().is_some_and(|step| *step <= self.last_step())
+        };
+        let changed = self.files.iter().zip(&end.texts).filter(is_changed);
+        changed.map(|(file, _)| format!("{} has changed since the run left it", file.path.display())).collect()
+    }
+
     fn last_step(&self) -> StepId {
         self.steps[self.steps.len() - 1]
     }
@@ -112,11 +130,6 @@ impl<'a> States<'a> {
 
 /// The file after `wanted` of its steps, or else after the most below that, or else the fewest above; and that number.
 fn nearest_text(file: &ChangedFile, wanted: usize) -> (Content, usize) {
-    // A formatter or a script may have gone over the last text that the run wrote, as over the files that it did not.
-    let has_kept_it = file.current.is_some() && file.current != file.committed;
-    if wanted == file.steps.len() && has_kept_it && file.history.ends_with_a_write() {
-        return (file.current.clone(), wanted);
-    }
     for taken in (0..=wanted).rev().chain(wanted + 1..=file.steps.len()) {
         let next = file.steps.get(taken).copied().unwrap_or(StepId(usize::MAX - 1));
         if let Ok(text) = file.history.before(next, &file.current, &file.committed) {

@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use trajlint_fixes::Content;
 use trajlint_project::config;
 use trajlint_project::write::{self, Access};
 
+use super::exchange::{Bytes, read_bytes};
 use super::{Exceptions, Exchange};
 use crate::changed::Mode;
 use crate::paths::{resolved, writable};
-use crate::restore::read;
 
 const FORMAT_VERSION: u32 = 1;
 const LIST: &str = "rewind.json";
@@ -61,9 +60,9 @@ impl Backup {
     /// The list is written last, so a backup that has one is whole.
     fn fill(&self, exchange: &Exchange) -> Result<()> {
         for swap in &exchange.swaps {
-            let Some(text) = &swap.old else { continue };
+            let Some(bytes) = &swap.old else { continue };
             let copy = self.files().join(&swap.path);
-            write::create(&copy, text.as_bytes(), Access::Private)?;
+            write::create(&copy, bytes, Access::Private)?;
             Mode::of(&exchange.root, &swap.path, None).give_to(&copy)?;
         }
         Ok(write::create(&self.folder.join(LIST), &serde_json::to_vec_pretty(&self.list)?, Access::Private)?)
@@ -109,11 +108,12 @@ impl Backup {
         let mut exchange = Exchange::new(root.clone(), exceptions)?;
         for Entry { path, replaced, written } in &self.list.files {
             let is_in_place = writable(root, path).as_ref() == Some(path);
-            let (true, Ok(current)) = (is_in_place, read(&root.join(path))) else {
-                exchange.refuse(path, "is no longer a text file of the project".to_owned());
+            let (true, Ok(current)) = (is_in_place, read_bytes(&root.join(path))) else {
+                exchange.refuse(path, "is no longer a file of the project".to_owned());
                 continue;
             };
-            let kept = read(&self.files().join(path)).with_context(|| format!("cannot read rewind {}", self.id))?;
+            let kept =
+                read_bytes(&self.files().join(path)).with_context(|| format!("cannot read rewind {}", self.id))?;
             let mode = Mode::of(&self.files(), path, None);
             if hash(&kept) != *replaced {
                 exchange.refuse(path, format!("has lost its copy in {}, or that was changed", self.files().display()));
@@ -137,6 +137,6 @@ fn store() -> Result<PathBuf> {
     Ok(config::user_folder()?.join("rewinds"))
 }
 
-fn hash(content: &Content) -> Option<String> {
-    content.as_ref().map(|text| blake3::hash(text.as_bytes()).to_string())
+fn hash(content: &Bytes) -> Option<String> {
+    content.as_ref().map(|bytes| blake3::hash(bytes).to_string())
 }

@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use trajlint_fixes::{Content, unified_diff};
+use trajlint_fixes::unified_diff;
 use trajlint_model::one_line;
 use trajlint_project::write::{self, Access};
 
 use super::{Backup, Exceptions, Refused};
 use crate::changed::{Mode, is_under, named_by_user};
+use crate::checkout::{Ignored, list};
 use crate::paths::writable;
-use crate::restore::read;
+
+/// `None` where there is no file.
+pub(super) type Bytes = Option<Vec<u8>>;
 
 /// Prints as the list of what changes, and of what does not.
 pub struct Exchange {
@@ -18,6 +21,10 @@ pub struct Exchange {
     pub(super) swaps: Vec<Swap>,
     /// What is not taken back, each as a clause.
     pub(super) gaps: Vec<String>,
+    /// What is taken back without the log showing all that it takes, each as a clause.
+    doubts: Vec<String>,
+    /// Folders that are to go once their files have.
+    pub(super) emptied: Vec<PathBuf>,
     /// As places under the root.
     exceptions: Exceptions,
     refused: Vec<(PathBuf, String)>,
@@ -26,8 +33,8 @@ pub struct Exchange {
 pub(super) struct Swap {
     /// From the root, through no link.
     pub path: PathBuf,
-    pub old: Content,
-    pub new: Content,
+    pub old: Bytes,
+    pub new: Bytes,
     /// For a file that has to be made.
     mode: Mode,
 }
@@ -36,25 +43,41 @@ impl Exchange {
     pub(super) fn new(root: PathBuf, exceptions: &Exceptions) -> Result<Self> {
         let keep = named_by_user(&root, &exceptions.keep)?;
         let exceptions = Exceptions { keep, overwrite: named_by_user(&root, &exceptions.overwrite)? };
-        Ok(Self { root, swaps: Vec::new(), gaps: Vec::new(), exceptions, refused: Vec::new() })
+        Ok(Self {
+            root,
+            swaps: Vec::new(),
+            gaps: Vec::new(),
+            doubts: Vec::new(),
+            emptied: Vec::new(),
+            exceptions,
+            refused: Vec::new(),
+        })
     }
 
     pub(super) fn keeps(&self, path: &Path) -> bool {
         is_under(&self.exceptions.keep, path)
     }
 
-    pub(super) fn add(&mut self, path: &Path, old: &Content, new: &Content, mode: &Mode) {
+    pub(super) fn add<T: AsRef<[u8]>>(&mut self, path: &Path, old: &Option<T>, new: &Option<T>, mode: &Mode) {
+        let [old, new] = [old, new].map(|content| content.as_ref().map(|it| it.as_ref().to_vec()));
         if old == new {
             return;
         }
         if self.keeps(path) {
             return self.note_kept(path);
         }
-        self.swaps.push(Swap { path: path.to_owned(), old: old.clone(), new: new.clone(), mode: mode.clone() });
+        self.swaps.push(Swap { path: path.to_owned(), old, new, mode: mode.clone() });
     }
 
     /// For a change that loses something, unless the user has asked for just that.
-    pub(super) fn add_if_told(&mut self, path: &Path, old: &Content, new: &Content, mode: &Mode, loss: &str) {
+    pub(super) fn add_if_told<T: AsRef<[u8]>>(
+        &mut self,
+        path: &Path,
+        old: &Option<T>,
+        new: &Option<T>,
+        mode: &Mode,
+        loss: &str,
+    ) {
         if is_under(&self.exceptions.overwrite, path) {
             self.add(path, old, new, mode);
         } else {
@@ -68,6 +91,13 @@ impl Exchange {
             return self.note_kept(path);
         }
         self.refused.push((self.root.join(path), format!("{} {reason}", path.display())));
+    }
+
+    /// For the file that was added last, if it changes. `doubt` follows its name.
+    pub(super) fn doubt(&mut self, path: &Path, doubt: &str) {
+        if self.swaps.last().is_some_and(|swap| swap.path == path) {
+            self.doubts.push(format!("{} {doubt}", path.display()));
+        }
     }
 
     fn note_kept(&mut self, path: &Path) {
@@ -88,7 +118,7 @@ impl Exchange {
     }
 
     pub fn diff(&self) -> String {
-        self.swaps.iter().map(|swap| unified_diff(&swap.path, swap.old.as_deref(), swap.new.as_deref())).collect()
+        self.swaps.iter().map(Swap::diff).collect()
     }
 
     pub(super) fn ensure_possible(&self) -> Result<()> {
@@ -126,34 +156,52 @@ impl Exchange {
             backup.discard();
             return Err(error.context("nothing was changed"));
         }
+        for folder in &self.emptied {
+            // The deepest first. One that still holds anything stays.
+            let inside = list(&self.root.join(folder), Ignored::All).unwrap_or_default();
+            inside.iter().rev().for_each(|path| _ = std::fs::remove_dir(path));
+        }
         Ok(Some(backup))
     }
 
     /// Whether `path` still leads through no link, to a file with this content.
-    fn has(&self, path: &Path, content: &Content) -> bool {
+    fn has(&self, path: &Path, content: &Bytes) -> bool {
         writable(&self.root, path).as_deref() == Some(path)
-            && read(&self.root.join(path)).is_ok_and(|now| now == *content)
+            && read_bytes(&self.root.join(path)).is_ok_and(|now| now == *content)
     }
 
-    fn put(&self, swap: &Swap, from: &Content, to: &Content) -> std::io::Result<()> {
+    fn put(&self, swap: &Swap, from: &Bytes, to: &Bytes) -> std::io::Result<()> {
         let path = self.root.join(&swap.path);
         if !self.has(&swap.path, from) {
             return Err(std::io::Error::other("it has changed since it was read"));
         }
         match (from, to) {
             (_, None) => std::fs::remove_file(path),
-            (Some(_), Some(text)) => write::replace_if(&path, text.as_bytes(), || Ok(self.has(&swap.path, from))),
-            (None, Some(text)) => {
+            (Some(_), Some(bytes)) => write::replace_if(&path, bytes, || Ok(self.has(&swap.path, from))),
+            (None, Some(bytes)) => {
                 write::folder(&path.with_file_name(""), Access::Shared)?;
                 // Until it has its own permissions, which may be narrow.
                 let access = if matches!(swap.mode, Mode::Exact(_)) { Access::Private } else { Access::Shared };
-                write::create(&path, text.as_bytes(), access)?;
+                write::create(&path, bytes, access)?;
                 // Some file systems have no permissions, and the text is back all the same.
                 _ = swap.mode.give_to(&path);
                 Ok(())
             }
         }
     }
+}
+
+impl Swap {
+    fn diff(&self) -> String {
+        match [&self.old, &self.new].map(|bytes| bytes.as_deref().map(std::str::from_utf8).transpose()) {
+            [Ok(old), Ok(new)] => unified_diff(&self.path, old, new),
+            _ => format!("Binary file {} differs\n", self.path.display()),
+        }
+    }
+}
+
+pub(super) fn read_bytes(path: &Path) -> std::io::Result<Bytes> {
+    crate::restore::read_with(path, std::fs::read)
 }
 
 impl std::fmt::Display for Exchange {
@@ -169,9 +217,11 @@ impl std::fmt::Display for Exchange {
             };
             writeln!(f, "  {verb}  {}", path.display())?;
         }
-        if !self.gaps.is_empty() {
-            writeln!(f, "Not taken back:")?;
-            self.gaps.iter().try_for_each(|gap| writeln!(f, "  * {}", one_line(gap, 400)))?;
+        for (heading, clauses) in [("Not certain:", &self.doubts), ("Not taken back:", &self.gaps)] {
+            if !clauses.is_empty() {
+                writeln!(f, "{heading}")?;
+                clauses.iter().try_for_each(|clause| writeln!(f, "  * {}", one_line(clause, 400)))?;
+            }
         }
         Ok(())
     }

@@ -4,22 +4,25 @@
 
 mod backup;
 mod exchange;
+mod existence;
+mod files;
+mod removed;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use trajlint_analysis::Analysis;
 use trajlint_analysis::facts::{OperationKind, Status};
-use trajlint_fixes::{Content, Fixer, ForkedLog, Obstacle};
+use trajlint_fixes::{Fixer, ForkedLog};
 use trajlint_model::{StepId, one_line};
 use trajlint_project::links;
 
-use crate::changed::{ChangedFile, ChangedFiles, unseen_effects};
-use crate::commit::Commit;
+use crate::changed::unseen_effects;
 use crate::paths::{PathMap, resolved};
 use crate::restore::listed;
 pub use backup::Backup;
 pub use exchange::Exchange;
+use files::Files;
 
 /// The files and folders for which the user has settled what would otherwise be refused.
 #[derive(Default)]
@@ -75,25 +78,9 @@ impl Rewind {
             bail!("this run worked in {}, not in {}; rewind it from there", folder.display(), root.display());
         }
         let paths = PathMap::new(&root, given, recorded, root.clone())?;
-        let changed =
-            ChangedFiles::find(analysis, step.., &root, Commit::before(analysis.run(), &root).as_ref(), &paths);
-
-        let mut exchange = Exchange::new(root, exceptions)?;
-        for (path, reason) in &changed.unusable {
-            exchange.refuse(path, format!("cannot go back, since {reason}"));
-        }
-        let outcomes: Vec<_> =
-            changed.files.iter().map(|file| file.history.sparing(step, &file.current, &file.committed)).collect();
-        let brought_back: Vec<&Content> = (changed.files.iter().zip(&outcomes))
-            .filter(|(file, _)| file.current.is_none() && !exchange.keeps(&file.path))
-            .filter_map(|(_, outcome)| outcome.as_ref().ok())
-            .collect();
-        for (file, outcome) in changed.files.iter().zip(&outcomes) {
-            add(&mut exchange, step, file, outcome, &brought_back);
-        }
-        let outside =
-            changed.outside.iter().map(|name| format!("{name}, which is outside the project or holds settings"));
-        exchange.gaps.extend(outside.chain(lasting_effects(analysis, step)));
+        let mut exchange = Exchange::new(root.clone(), exceptions)?;
+        Files::new(analysis, step, &root, &paths).add_to(&mut exchange);
+        exchange.gaps.extend(lasting_effects(analysis, step));
         Ok(Self { step, exchange: exchange.unless_refused()?, folder: paths.working_folder })
     }
 
@@ -135,37 +122,6 @@ pub fn resume_command(fork: &ForkedLog) -> Vec<String> {
     match fork.resume.first() {
         Some(agent) if which::which(agent).is_ok() => fork.resume.clone(),
         _ => Vec::new(),
-    }
-}
-
-/// `brought_back` has the texts of the deleted files that come back.
-fn add(
-    exchange: &mut Exchange,
-    step: StepId,
-    file: &ChangedFile,
-    outcome: &Result<Content, Obstacle>,
-    brought_back: &[&Content],
-) {
-    let ChangedFile { path, current, mode, .. } = file;
-    match outcome {
-        Ok(earlier) => exchange.add(path, current, earlier, mode),
-        Err(Obstacle::OtherChanges(earlier)) => {
-            let moved = file.history.as_moved_since(step, current);
-            if moved.is_some() && brought_back.contains(&&moved) {
-                exchange.add(path, current, earlier, mode);
-            } else {
-                let reason = "has changes that the log does not show the run making, and they would be lost";
-                exchange.add_if_told(path, current, earlier, mode, reason);
-            }
-        }
-        // Nobody has it any more, so a refusal would save nothing.
-        Err(Obstacle::NotShown(_)) if current.is_none() && file.committed.is_none() => {
-            exchange.gaps.push(format!("{}, which is gone, and whose text the log does not show", path.display()));
-        }
-        Err(Obstacle::NotShown(at)) => {
-            exchange
-                .refuse(path, format!("cannot go back, since the log does not show exactly what step {at} did to it"));
-        }
     }
 }
 

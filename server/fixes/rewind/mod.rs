@@ -1,18 +1,23 @@
 //! A file's text at an earlier point of the run, from its text now and in the commit that the run started from.
 
+mod wipe;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use trajlint_analysis::Analysis;
 use trajlint_analysis::facts::{Action, EditKind, File, FileKey, Status};
 use trajlint_analysis::workspace::{Change, ChangeKind, History};
 use trajlint_model::StepId;
+pub use wipe::{Committed, Removals, Restored, StandIn, Wipe, WipeKind};
 
 use crate::redo::reversed;
 use crate::undo::take_back::{Refusal, content, take_back};
 use crate::{Content, redo};
 
 /// One file that the run changed.
+#[derive(Clone)]
 pub struct Rewind<'a> {
+    pub analysis: &'a Analysis,
     pub file: FileKey,
     /// The first step that changed it.
     pub first: StepId,
@@ -47,9 +52,15 @@ impl<'a> Rewind<'a> {
             // A file that is first met as it is written may have been there, and the harness may have recorded it.
             let was_there = history.changes().first().is_some_and(|it| history.before(it.call).last_number() > 0);
             let is_new = (about.created.is_some() && !was_there) || first_move == Some(first);
-            Some(Self { file, first, history, is_new, moved_in })
+            Some(Self { analysis, file, first, history, is_new, moved_in })
         };
         analysis.facts().files.iter().filter_map(rewind).collect()
+    }
+
+    /// For a file that the run only read, or lost with its folder.
+    pub fn of_unchanged(analysis: &'a Analysis, file: FileKey) -> Self {
+        let first = StepId(analysis.run().steps.len());
+        Self { analysis, file, first, history: analysis.history(file), is_new: false, moved_in: None }
     }
 
     /// In order.
@@ -68,8 +79,32 @@ impl<'a> Rewind<'a> {
         !self.is_new && self.moved_in.is_none() && self.changes().iter().all(|it| it.kind != ChangeKind::Delete)
     }
 
-    pub fn ends_with_a_write(&self) -> bool {
-        self.changes().last().is_some_and(|last| last.kind == ChangeKind::Edit && starts_afresh(last))
+    /// Whether the run first met it at `step` or later, by writing all of it.
+    pub fn is_new_since(&self, step: StepId) -> bool {
+        let is_written = self.changes().first().is_some_and(|change| change.call.step == self.first);
+        self.is_new && is_written && step <= self.first && self.moved_in != Some(self.first)
+    }
+
+    /// Whether the log shows all of the file as `wipe` found it.
+    pub fn is_shown_before(&self, wipe: Wipe) -> bool {
+        self.history.before(wipe.call).is_exact()
+    }
+
+    /// Its very bytes once so many steps were done, where the log alone shows them. `like` has its line ends.
+    pub fn as_logged(&self, steps: usize, like: &Content) -> Option<Content> {
+        content(&self.history.after_steps(steps)).filter(|text| !lacks_returns(text, like))
+    }
+
+    /// For a file that has changed its name: `text` without the edits that it got under this one from `step` on.
+    pub fn without_edits_since(&self, step: StepId, text: &Content, committed: &Content) -> Option<Content> {
+        let later = self.split_at(step).1;
+        // The renaming itself.
+        let edits = &later[..later.iter().position(|it| it.kind == ChangeKind::Delete).unwrap_or(later.len())];
+        if self.is_new_since(step) {
+            return (replay(edits, &None).as_ref() == Some(text)).then_some(None);
+        }
+        let is_accounted_for = committed.is_some() && replay(edits, committed).as_ref() == Some(text);
+        self.taken_back_by_text(edits, text).or_else(|| is_accounted_for.then(|| committed.clone()))
     }
 
     /// `content` with the changes of `step` alone. `None` if the log does not show them exactly, or they do not fit.
@@ -88,7 +123,7 @@ impl<'a> Rewind<'a> {
     }
 
     /// As [`Self::before`], for a file that is to be overwritten: only what the run wrote may go.
-    pub fn sparing(&self, step: StepId, current: &Content, committed: &Content) -> Result<Content, Obstacle> {
+    fn sparing(&self, step: StepId, current: &Content, committed: &Content) -> Result<Content, Obstacle> {
         let (earlier, later) = self.split_at(step);
         if self.moved_in.is_none()
             && let Some(start) = [committed, &None].into_iter().find(|start| self.leads_to(start, current))

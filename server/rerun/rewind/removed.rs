@@ -1,0 +1,195 @@
+//! What the run deleted or renamed that is no text file: folders, binaries and links.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use trajlint_analysis::facts::{Action, FileKey};
+use trajlint_model::StepId;
+
+use super::Exchange;
+use super::exchange::read_bytes;
+use super::files::Files;
+use crate::changed::Mode;
+use crate::checkout::{Ignored, list};
+use crate::commit::{Commit, Entry};
+use crate::paths::writable;
+
+/// A renamed folder goes back file by file, through memory and the backup.
+const LARGEST_FOLDER: u64 = 200_000_000;
+
+/// Adds those to `exchange`, and returns the run's files that this has settled.
+pub fn add(files: &Files, exchange: &mut Exchange) -> BTreeSet<FileKey> {
+    let named = files.analysis.facts().files.iter();
+    let named = named.filter_map(|(key, file)| Some((files.paths.relative(&file.path)?, key))).collect();
+    let mut removed = Removed { files, exchange, named, settled: BTreeSet::new(), done: BTreeSet::new() };
+    for &(call, action) in &files.removals.0 {
+        match *action {
+            Action::Delete { file } => removed.add(call.step, file, None),
+            Action::Move { from, to } => removed.add(call.step, from, Some(to)),
+            _ => {}
+        }
+    }
+    removed.settled
+}
+
+struct Removed<'a> {
+    files: &'a Files<'a>,
+    exchange: &'a mut Exchange,
+    /// The run's files, by their places.
+    named: BTreeMap<PathBuf, FileKey>,
+    settled: BTreeSet<FileKey>,
+    /// The places that have been given their content.
+    done: BTreeSet<PathBuf>,
+}
+
+impl Removed<'_> {
+    fn add(&mut self, step: StepId, file: FileKey, renamed_to: Option<FileKey>) {
+        let Some(path) = self.place(file) else { return };
+        let commit = self.files.commit_before(step);
+        let entries = commit.as_ref().map(|commit| commit.entries(&path)).unwrap_or_default();
+        let target = renamed_to.and_then(|to| Some((to, self.place(to)?)));
+        let is_folder = entries.iter().any(|entry| entry.path != path)
+            || self.is_folder(target.as_ref().map_or(&path, |(_, place)| place));
+        let is_text = |entry: &Entry| commit.as_ref().is_some_and(|commit| commit.text(&entry.path).is_some());
+        if !is_folder && entries.iter().all(is_text) {
+            return;
+        }
+        self.settled.insert(file);
+        if let Some((to, place)) = target {
+            self.settled.insert(to);
+            self.rename_back(step, &path, place, commit.as_ref());
+        } else if is_folder {
+            self.exchange.gaps.push(format!("whatever {} held that is neither in Git nor in the log", path.display()));
+        }
+        let Some(commit) = commit else { return };
+        for entry in entries {
+            self.restore(&commit, &entry);
+        }
+    }
+
+    /// `None` outside the project. A link is its own place.
+    fn place(&self, file: FileKey) -> Option<PathBuf> {
+        let named = self.files.paths.relative(&self.files.analysis.facts().files[file].path)?;
+        let path = writable(self.files.root, named.parent()?)?.join(named.file_name()?);
+        (writable(self.files.root, &path).is_some() || self.files.root.join(&path).is_symlink()).then_some(path)
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        self.files.root.join(path).symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+    }
+
+    fn restore(&mut self, commit: &Commit, entry: &Entry) {
+        let (root, path) = (self.files.root, &entry.path);
+        let bytes = commit.bytes(entry);
+        let key = self.named.get(path).copied();
+        // The log may know more of a text than the commit does.
+        let is_text = bytes.as_ref().is_some_and(|bytes| std::str::from_utf8(bytes).is_ok());
+        if (is_text && key.is_some()) || !self.done.insert(path.clone()) {
+            return;
+        }
+        self.settled.extend(key);
+        if bytes.is_none() {
+            if root.join(path).symlink_metadata().is_err() {
+                self.exchange.refuse(path, commit.way_back(path));
+            }
+            return;
+        }
+        if writable(root, path).as_ref() != Some(path) {
+            return self.exchange.gaps.push(format!("{}, which holds settings or has become a link", path.display()));
+        }
+        let mode = if entry.is_executable() { Mode::Executable } else { Mode::Plain };
+        match read_bytes(&root.join(path)) {
+            Ok(now) if now.is_none() || now == bytes => self.exchange.add(path, &now, &bytes, &mode),
+            Ok(now) => self.exchange.add_if_told(path, &now, &bytes, &mode, "is there again, and would be replaced"),
+            Err(_) => self.exchange.refuse(path, "cannot go back, since something else has its place".to_owned()),
+        }
+    }
+
+    /// The files go back as they are now but for the run's edits, so that what was never committed survives.
+    fn rename_back(&mut self, step: StepId, from: &Path, mut to: PathBuf, commit: Option<&Commit>) {
+        let root = self.files.root;
+        // `mv a b` makes `b/a` where there is a folder `b`.
+        let name = from.file_name().unwrap_or_default();
+        let has_its_namesake = commit.is_some_and(|commit| !commit.entries(&from.join(name)).is_empty());
+        if self.is_folder(&to) && root.join(&to).join(name).exists() && !has_its_namesake {
+            to.push(name);
+        }
+        if root.join(&to).symlink_metadata().is_err() && !self.is_renamed_again(step, &to) {
+            return;
+        }
+        let Some(inside) = self.movable(&to).filter(|_| !self.is_renamed_again(step, &to)) else {
+            let (from_name, to_name) = (from.display(), to.display());
+            let reason = format!(
+                "was renamed to {to_name} at step {step}, which cannot be taken back: it was renamed again, holds a link \
+                 or is too large. Rename it back to {from_name} yourself, or rewind to a later step"
+            );
+            return self.exchange.refuse(from, reason);
+        };
+        for path in inside {
+            let rest = path.strip_prefix(&to).unwrap_or(&path);
+            let origin = if rest.as_os_str().is_empty() { from.to_owned() } else { from.join(rest) };
+            self.move_back(step, &path, &origin);
+        }
+        self.exchange.emptied.push(to);
+    }
+
+    fn is_renamed_again(&self, step: StepId, folder: &Path) -> bool {
+        self.files.removals.0.iter().any(|&(call, action)| match *action {
+            Action::Move { from, .. } if call.step >= step => self.place(from).is_some_and(|it| folder.starts_with(it)),
+            _ => false,
+        })
+    }
+
+    /// The files at or under `path`, if all are plain ones.
+    fn movable(&self, path: &Path) -> Option<Vec<PathBuf>> {
+        let (root, mut found, mut size) = (self.files.root, Vec::new(), 0);
+        for place in list(&root.join(path), Ignored::All).ok()? {
+            let (metadata, path) = (place.symlink_metadata().ok()?, place.strip_prefix(root).ok()?);
+            size += metadata.len();
+            if size > LARGEST_FOLDER || place.join(".git").exists() || writable(root, path).as_deref() != Some(path) {
+                return None;
+            }
+            if !metadata.is_dir() {
+                found.push(path.to_owned());
+            }
+        }
+        Some(found)
+    }
+
+    fn move_back(&mut self, moved_at: StepId, path: &Path, origin: &Path) {
+        let root = self.files.root;
+        let keys = [path, origin].map(|path| self.named.get(path).copied());
+        let [here, there] = keys.map(|key| key.and_then(|key| self.files.histories.get(&key)));
+        // What the run made after the renaming goes as any other new file does.
+        if here.is_some_and(|history| history.is_new_since(moved_at)) {
+            return;
+        }
+        self.settled.extend(keys.into_iter().flatten());
+        self.done.insert(origin.to_owned());
+        let (Ok(now), Ok(in_the_way)) = (read_bytes(&root.join(path)), read_bytes(&root.join(origin))) else {
+            return self.exchange.refuse(path, format!("cannot go back to {}", origin.display()));
+        };
+        let mut earlier = now.clone();
+        let since = self.files.step;
+        let edited = [(here, moved_at), (there, since)];
+        for (history, step) in edited.into_iter().filter_map(|(history, step)| Some((history?, step))) {
+            let Some(text) = earlier.as_ref().and_then(|bytes| String::from_utf8(bytes.clone()).ok()) else { break };
+            let committed = self.files.commit_before(since).and_then(|commit| commit.text(origin));
+            let Some(text) = history.without_edits_since(step, &Some(text), &committed) else {
+                let reason = "cannot go back, since the run's edits to it cannot be taken back".to_owned();
+                return self.exchange.refuse(path, reason);
+            };
+            earlier = text.map(String::into_bytes);
+        }
+        let mode = Mode::of(root, path, None);
+        if in_the_way.is_none() || in_the_way == earlier {
+            self.exchange.add(origin, &in_the_way, &earlier, &mode);
+        } else {
+            self.exchange.add_if_told(origin, &in_the_way, &earlier, &mode, "is there again, and would be replaced");
+        }
+        // Else it would be gone under both names.
+        if !self.exchange.keeps(origin) {
+            self.exchange.add(path, &now, &None, &mode);
+        }
+    }
+}
