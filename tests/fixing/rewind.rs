@@ -342,7 +342,11 @@ fn with_a_folder() -> Work {
 
 #[test]
 fn folders_and_binaries_come_back_and_an_undo_takes_them_away_again() {
-    let works: [fn(Work) -> Work; 7] = [
+    let works: [fn(Work) -> Work; 11] = [
+        |work| work.shell("rm -rf lib").write("lib/a.py", "x = 1\n").write("lib/new.py", "n = 1\n"),
+        |work| work.shell("mv lib src/"),
+        |work| work.shell("mv lib src").shell("mv src/a.py src/z.py"),
+        |work| work.shell("mv lib/a.py lib/z.py").shell("mv lib src"),
         |work| work.shell("rm -rf lib"),
         |work| work.shell("rm lib/logo.png"),
         |work| work.shell("mv lib/logo.png mark.png"),

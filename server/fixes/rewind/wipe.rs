@@ -121,6 +121,10 @@ impl Rewind<'_> {
         }
         for &wipe in wipes {
             let latest = committed_before(wipe);
+            let is_made_later = self.is_new && self.first > wipe.call.step && latest.text.is_none();
+            if is_made_later && wipe.kind == WipeKind::FolderRemoval {
+                continue;
+            }
             let lost = self.just_before(wipe, committed, &latest);
             if wipe.kind == WipeKind::Discard {
                 let has_cost_work = latest.text.is_some() && lost.as_ref().is_some_and(|lost| lost.0 != latest.text);

@@ -39,6 +39,11 @@ impl<'a> Files<'a> {
         Some(self.start.as_ref()?.last_before(self.analysis.run(), step))
     }
 
+    /// Whether Git had such a file or folder before the first step that is taken back.
+    pub fn was_committed(&self, path: &Path) -> bool {
+        self.commit_before(self.step).is_some_and(|commit| !commit.entries(path).is_empty())
+    }
+
     pub fn add_to(&self, exchange: &mut Exchange) {
         let settled = removed::add(self, exchange);
         let open = self.histories.values().filter(|history| !settled.contains(&history.file)).cloned().collect();

@@ -47,7 +47,7 @@ impl Removed<'_> {
         let Some(path) = self.place(file) else { return };
         let commit = self.files.commit_before(step);
         let entries = commit.as_ref().map(|commit| commit.entries(&path)).unwrap_or_default();
-        let target = renamed_to.and_then(|to| Some((to, self.place(to)?)));
+        let target = renamed_to.and_then(|to| Some((to, self.real_target(&path, self.place(to)?, &entries))));
         let is_folder = entries.iter().any(|entry| entry.path != path)
             || self.is_folder(target.as_ref().map_or(&path, |(_, place)| place));
         let is_text = |entry: &Entry| commit.as_ref().is_some_and(|commit| commit.text(&entry.path).is_some());
@@ -57,7 +57,7 @@ impl Removed<'_> {
         self.settled.insert(file);
         if let Some((to, place)) = target {
             self.settled.insert(to);
-            self.rename_back(step, &path, place, commit.as_ref());
+            self.rename_back(step, &path, place);
         } else if is_folder {
             self.exchange.gaps.push(format!("whatever {} held that is neither in Git nor in the log", path.display()));
         }
@@ -105,15 +105,28 @@ impl Removed<'_> {
         }
     }
 
-    /// The files go back as they are now but for the run's edits, so that what was never committed survives.
-    fn rename_back(&mut self, step: StepId, from: &Path, mut to: PathBuf, commit: Option<&Commit>) {
-        let root = self.files.root;
-        // `mv a b` makes `b/a` where there is a folder `b`.
-        let name = from.file_name().unwrap_or_default();
-        let has_its_namesake = commit.is_some_and(|commit| !commit.entries(&from.join(name)).is_empty());
+    /// `mv a b` makes `b/a` where there is a folder `b`, and the log seldom shows whether there is. `entries` are `from`'s.
+    fn real_target(&self, from: &Path, to: PathBuf, entries: &[Entry]) -> PathBuf {
+        let (root, name) = (self.files.root, from.file_name().unwrap_or_default());
+        let has_its_namesake = entries.iter().any(|entry| entry.path.starts_with(from.join(name)));
         if self.is_folder(&to) && root.join(&to).join(name).exists() && !has_its_namesake {
-            to.push(name);
+            return to.join(name);
         }
+        let parent = to.parent().unwrap_or(&to);
+        let is_in_parent = |entry: &Entry| match entry.path.strip_prefix(from) {
+            Ok(rest) => root.join(parent).join(rest).is_file(),
+            Err(_) => false,
+        };
+        let is_parent_new = !parent.as_os_str().is_empty() && !self.files.was_committed(parent);
+        if to.ends_with(name) && !root.join(&to).exists() && is_parent_new && entries.iter().any(is_in_parent) {
+            return parent.to_owned();
+        }
+        to
+    }
+
+    /// The files go back as they are now but for the run's edits, so that what was never committed survives.
+    fn rename_back(&mut self, step: StepId, from: &Path, to: PathBuf) {
+        let root = self.files.root;
         if root.join(&to).symlink_metadata().is_err() && !self.is_renamed_again(step, &to) {
             return;
         }
@@ -126,9 +139,10 @@ impl Removed<'_> {
             return self.exchange.refuse(from, reason);
         };
         for path in inside {
-            let rest = path.strip_prefix(&to).unwrap_or(&path);
-            let origin = if rest.as_os_str().is_empty() { from.to_owned() } else { from.join(rest) };
-            self.move_back(step, &path, &origin);
+            self.move_back(step, &path, &|path| match path.strip_prefix(&to) {
+                Ok(rest) => from.iter().chain(rest).collect(),
+                Err(_) => path.to_owned(),
+            });
         }
         self.exchange.emptied.push(to);
     }
@@ -137,6 +151,14 @@ impl Removed<'_> {
         self.files.removals.0.iter().any(|&(call, action)| match *action {
             Action::Move { from, .. } if call.step >= step => self.place(from).is_some_and(|it| folder.starts_with(it)),
             _ => false,
+        })
+    }
+
+    /// The place of the file that the run renamed to one of `keys`.
+    fn renamed_from(&self, keys: [Option<FileKey>; 2]) -> Option<PathBuf> {
+        self.files.removals.0.iter().find_map(|&(_, action)| match *action {
+            Action::Move { from, to } if keys.contains(&Some(to)) => self.place(from),
+            _ => None,
         })
     }
 
@@ -156,8 +178,9 @@ impl Removed<'_> {
         Some(found)
     }
 
-    fn move_back(&mut self, moved_at: StepId, path: &Path, origin: &Path) {
-        let root = self.files.root;
+    /// `old_name` gives a path as it was before the folder was renamed.
+    fn move_back(&mut self, moved_at: StepId, path: &Path, old_name: &dyn Fn(&Path) -> PathBuf) {
+        let (root, origin) = (self.files.root, &old_name(path));
         let keys = [path, origin].map(|path| self.named.get(path).copied());
         let [here, there] = keys.map(|key| key.and_then(|key| self.files.histories.get(&key)));
         // What the run made after the renaming goes as any other new file does.
@@ -180,6 +203,12 @@ impl Removed<'_> {
                 return self.exchange.refuse(path, reason);
             };
             earlier = text.map(String::into_bytes);
+        }
+        // A file that was also renamed by itself comes back under its first name.
+        let first_name = self.renamed_from(keys).map(|place| old_name(&place)).filter(|name| name != origin);
+        let first_text = first_name.and_then(|name| self.files.commit_before(since)?.text(&name));
+        if first_text.is_some() && first_text.map(String::into_bytes) == earlier {
+            earlier = None;
         }
         let mode = Mode::of(root, path, None);
         if in_the_way.is_none() || in_the_way == earlier {
