@@ -235,7 +235,7 @@ fn the_first_fix_at_a_symptom_or_at_its_cause_is_a_fork_that_tells_of_the_incide
 #[test]
 fn the_edit_that_caused_a_failure_is_undone_from_the_failure() {
     in_both_views(|sandbox, client, document| {
-        let left = std::fs::read_to_string(fixture("session-money.go")).unwrap();
+        let left = std::fs::read_to_string(fixture("shop/money/money.go")).unwrap();
         let source = sandbox.write("money/money.go", &left);
         let undo = action(client, document, &place_of(document, LEFT_FAILING), "Undo the edit of step 20");
         client.execute(&undo["command"]);

@@ -6,7 +6,7 @@ local function open_money()
   vim.fn.mkdir(logs, 'p')
   vim.fn.writefile(editor.fixture('session.jsonl'), logs .. '/session.jsonl')
   vim.fn.mkdir('money')
-  vim.fn.writefile(editor.fixture('session-money.go'), 'money/money.go')
+  vim.fn.writefile(editor.fixture('shop/money/money.go'), 'money/money.go')
   vim.cmd.edit('money/money.go')
 end
 

@@ -37,7 +37,7 @@ return {
 
   ['from the incidents of a transcript to a failing test, its cause and an undo'] = function()
     vim.fn.mkdir('money')
-    vim.fn.writefile(editor.fixture('session-money.go'), 'money/money.go')
+    vim.fn.writefile(editor.fixture('shop/money/money.go'), 'money/money.go')
     editor.open(editor.fixture(SESSION))
     vim.cmd('Trajlint transcript')
     go_to_incident('TestDisplay')

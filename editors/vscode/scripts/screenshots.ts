@@ -85,7 +85,7 @@ test("Neovim", async ({ code, page }) => {
 
 test("the step that wrote a line", async ({ code, page }) => {
   code.writeAgentLog(SESSION, fixture(SESSION));
-  await code.launch(code.write("money/money.go", fixture("session-money.go")));
+  await code.launch(code.write("money/money.go", fixture("shop/money/money.go")));
   await code.command("View: Toggle Primary Side Bar Visibility");
   await code.goToLine(14);
   await code.command("trajlint: Blame This Line");

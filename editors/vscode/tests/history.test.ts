@@ -4,7 +4,7 @@ import { fixture, test, type Workbench } from "./workbench";
 /** The session's log, where the agent keeps it, and the file that it left, with a line of the user's on top. */
 async function openMoney(code: Workbench): Promise<void> {
   code.writeAgentLog("session.jsonl", fixture("session.jsonl"));
-  await code.launch(code.write("money/money.go", `// Mine.\n${fixture("session-money.go")}`));
+  await code.launch(code.write("money/money.go", `// Mine.\n${fixture("shop/money/money.go")}`));
 }
 
 test("a line of code leads to the step that wrote it, and the user's own to none", async ({ code, page }) => {

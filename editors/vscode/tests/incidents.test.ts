@@ -31,7 +31,7 @@ test("from the incidents of a raw log to a failing test, its cause and a fork", 
 });
 
 test("from the incidents of a transcript to a failing test, its cause and an undo", async ({ code, page }) => {
-  code.write("money/money.go", fixture("session-money.go"));
+  code.write("money/money.go", fixture("shop/money/money.go"));
   await code.open(SESSION);
   await code.command("trajlint: Show Transcript");
   await code.inTranscript();
