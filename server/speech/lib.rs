@@ -1,7 +1,7 @@
 //! What a sentence does, whatever its language: claims, admits, corrects, forbids, allows.
 //!
 //! Text is split into sentences, a sentence into tokens, and tokens become hashed features, which three linear models
-//! score. The modules are public for the trainer in `train/`; see `docs/speech.md`.
+//! score. The modules are public for the trainer in `train/`; see this crate's README.
 
 #![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 

@@ -1,4 +1,4 @@
-//! Against real programs. `docs/llm.md` says how to switch these on.
+//! Against real programs. `CONTRIBUTING.md` says how to switch these on.
 
 use serde_json::{Value, json};
 use trajlint_llm::{Error, Model, ModelConfig, Prompt};

@@ -1,4 +1,4 @@
-// Remakes the picture in docs/reports.md.
+// Remakes docs/images/report.png.
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { browsers, fixture, folder, trajlint, write } from "./support.js";

@@ -1,4 +1,4 @@
-//! The committed weights are those of the committed data, and reach the figures in `docs/speech.md`.
+//! The committed weights are those of the committed data, and reach the figures in this crate's README.
 
 use crate::figures::{Tally, held_out};
 use crate::labels::Speaker;
