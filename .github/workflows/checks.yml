@@ -32,11 +32,14 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runner: [macos-26, windows-2025]
+        include:
+          - { runner: macos-26, tests: "" }
+          # Many tests of the whole binary drive it through a Unix shell.
+          - { runner: windows-2025, tests: "--lib --bins" }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v6
       - run: rustup update stable
       - run: cargo clippy --workspace --all-targets --locked -- --deny warnings
-      - run: cargo test --workspace --locked
+      - run: cargo test --workspace --locked ${{ matrix.tests }}

@@ -39,6 +39,7 @@ fn the_quick_fix_at_a_symptom_creates_the_fork_and_says_how_to_resume() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_fork_of_a_private_log_is_private() {
     use std::os::unix::fs::PermissionsExt;
