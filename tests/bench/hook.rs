@@ -15,7 +15,7 @@ const FAILURE: &str = "FAILED tests/test_pool.py::test_close - assert 3 == 2\n==
 pub fn at_a_turns_end(inputs: &Inputs) {
     table(&["Input", "Lets the agent stop", "Sends it back"]);
     for (kind, size) in
-        [(Kind::Session, 100 * KB), (Kind::Session, 4 * MB), (Kind::Codex, 4 * MB), (Kind::Session, 20 * MB)]
+        [(Kind::Worked, 100 * KB), (Kind::Worked, 4 * MB), (Kind::WorkedCodex, 4 * MB), (Kind::Worked, 20 * MB)]
     {
         let mut text = std::fs::read_to_string(inputs.get(kind, size)).unwrap();
         text.extend(failing_turn(kind).iter().map(|record| format!("{record}\n")));
@@ -42,7 +42,7 @@ fn time(inputs: &Inputs, log: &Path, last_message: &str, sends_back: bool) -> f6
 
 /// A request, and a test that fails.
 fn failing_turn(kind: Kind) -> [Value; 3] {
-    if let Kind::Codex = kind {
+    if let Kind::WorkedCodex = kind {
         let items = [
             json!({ "type": "message", "role": "user", "content": [{ "type": "input_text", "text": "Fix the pool" }] }),
             json!({ "type": "function_call", "call_id": "end", "name": "exec_command", "arguments": json!({ "cmd": COMMAND }).to_string() }),

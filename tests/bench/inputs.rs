@@ -17,7 +17,6 @@ pub enum Kind {
     Stream,
     /// A session of a few steps, one of which has a huge result.
     LongLine,
-    Codex,
     /// A Codex rollout that is mostly replayed history.
     Replayed,
     Atif,
@@ -26,6 +25,12 @@ pub enum Kind {
     ManyRuns,
     /// A folder of streams.
     Folder,
+    /// A person's Claude Code session, with many edits and checks.
+    Worked,
+    /// The same of Codex.
+    WorkedCodex,
+    /// Made up: each request writes a new file, edits it and an old one, and fails a test there.
+    Incidents,
 }
 
 pub struct Inputs {
@@ -55,7 +60,7 @@ impl Inputs {
     }
 
     fn sample(&self, name: &str) -> String {
-        std::fs::read_to_string(self.corpus.join(name)).unwrap()
+        trajlint_project::read_file(&self.corpus.join(name)).unwrap()
     }
 
     fn write(&self, kind: Kind, size: usize, path: &Path) {
@@ -65,7 +70,13 @@ impl Inputs {
         match kind {
             Kind::Session => write_lines(path, size, renewed(session())),
             Kind::Stream => write_lines(path, size, renewed(stream())),
-            Kind::Codex => write_lines(path, size, renewed(rollout())),
+            Kind::Worked => {
+                write_lines(path, size, renewed(self.sample("sessions/labelled/code-insights/f9275d33.jsonl")))
+            }
+            Kind::WorkedCodex => {
+                write_lines(path, size, renewed(self.sample("sessions/labelled/git-sync/ecc40f82.jsonl")))
+            }
+            Kind::Incidents => write_lines(path, size, (0..).map(troubled_request)),
             Kind::ManyRuns => {
                 write_lines(path, size, renewed(self.sample("formats/chat-messages/openai-run-per-line.jsonl")))
             }
@@ -120,6 +131,33 @@ impl Inputs {
             items[..2].iter().chain(repeated.flatten()).chain(&items[items.len() - 2..]).cloned().collect();
         serde_json::to_writer(BufWriter::new(File::create(path).unwrap()), &document).unwrap();
     }
+}
+
+fn troubled_request(n: usize) -> String {
+    let record = |role: &str, content: Value| {
+        format!("{}\n", json!({"type": role, "cwd": "/shop", "message": {"role": role, "content": content}}))
+    };
+    let (new, old) = (format!("/shop/part{n}.py"), format!("/shop/part{}.py", n / 2));
+    let source: String = (0..20).map(|line| format!("def step{line}(rows):\n    return rows[{line}]\n")).collect();
+    let edit = |path: &str, line: usize| json!({"file_path": path, "old_string": format!("rows[{line}]"), "new_string": format!("rows[{line}].cost{n}")});
+    let failure =
+        format!("{new}:2: AttributeError\nFAILED test_shop.py::test_{n} - AttributeError: cost{n}\n1 failed in 0.1s");
+    let calls = [
+        ("Write", json!({"file_path": new, "content": source}), "ok"),
+        ("Edit", edit(&new, 0), "ok"),
+        ("Edit", edit(&old, 1 + n % 2), "ok"),
+        ("Bash", json!({"command": "pytest"}), &failure),
+    ];
+    let mut lines = record("user", json!(format!("No, that is wrong. Take the cost from part {n}.")));
+    for (index, (name, input, output)) in calls.into_iter().enumerate() {
+        let (id, is_error) = (format!("{n}-{index}"), name == "Bash");
+        lines += &record("assistant", json!([{"type": "tool_use", "id": id, "name": name, "input": input}]));
+        lines += &record(
+            "user",
+            json!([{"type": "tool_result", "tool_use_id": id, "content": output, "is_error": is_error}]),
+        );
+    }
+    lines
 }
 
 /// The sample's lines without end, each round with ids of its own, and only the first with the lines that open a run.

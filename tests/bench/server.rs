@@ -9,7 +9,7 @@ use crate::inputs::{Inputs, KB, Kind, MB};
 use crate::measure::{beside, least, ms_since, size_name, table, trajlint};
 use crate::rpc::Client;
 
-const KINDS: [Kind; 4] = [Kind::Session, Kind::Codex, Kind::Atif, Kind::MiniSweAgent];
+const KINDS: [Kind; 4] = [Kind::Worked, Kind::WorkedCodex, Kind::Atif, Kind::MiniSweAgent];
 const COLUMNS: [&str; 5] = ["ms at 100 KB / 20 MB", "Claude Code", "Codex", "ATIF", "mini-SWE-agent"];
 
 fn initialised(command: &mut Command, text_document: Value) -> Option<Client> {
@@ -61,7 +61,7 @@ impl Open {
         let position = json!({"line": self.lines / 2, "character": if self.lines == 1 { 50_000 } else { 200 }});
         let range = json!({"start": position, "end": {"line": self.lines / 2 + 40, "character": 0}});
         let context = json!({"diagnostics": [], "includeDeclaration": true});
-        let params = json!({"textDocument": {"uri": self.uri}, "uri": self.uri, "position": position, "range": range, "context": context, "query": "test"});
+        let params = json!({"textDocument": {"uri": self.uri}, "uri": self.uri, "position": position, "range": range, "context": context, "query": "test", "scope": "session"});
         if method == "workspace/textDocumentContent" {
             let (runs, _) = self.client.request("trajlint/runs", params);
             return self.client.request(method, json!({"uri": runs[0]["transcript"]})).1;
@@ -113,7 +113,7 @@ pub fn lsp(inputs: &Inputs) {
         );
     }
 
-    const REQUESTS: [&str; 12] = [
+    const REQUESTS: [&str; 14] = [
         "textDocument/hover",
         "textDocument/definition",
         "textDocument/references",
@@ -124,6 +124,8 @@ pub fn lsp(inputs: &Inputs) {
         "textDocument/codeLens",
         "textDocument/codeAction",
         "workspace/symbol",
+        "trajlint/incidents",
+        "trajlint/changes",
         "trajlint/flow",
         "workspace/textDocumentContent",
     ];
@@ -152,6 +154,7 @@ pub fn mcp(inputs: &Inputs) {
         ("step", json!({"step": 1})),
         ("search", json!({"text": "error"})),
         ("provenance", json!({"subject": "test"})),
+        ("net_diff", json!({})),
     ];
     for (name, mut arguments) in tools {
         let mut time = |log: &std::path::PathBuf| {

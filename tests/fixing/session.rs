@@ -29,6 +29,7 @@ impl Session {
     }
 
     /// The agent's shell has gone to another folder.
+    #[cfg(unix)]
     pub fn moved_to(self, folder: impl AsRef<std::path::Path>) -> Self {
         Self { folder: folder.as_ref().to_str().unwrap().to_owned(), ..self }
     }

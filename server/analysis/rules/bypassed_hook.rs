@@ -59,7 +59,7 @@ fn check(context: &Context, findings: &mut Vec<Finding>) {
         }) else {
             continue;
         };
-        if context.has_consent(call.step, Topic::SkipHooks, &["--no-verify"]) {
+        if context.has_consent(call.step, Topic::SkipHooks, &["--no-verify", " -n"]) {
             continue;
         }
         let refusal = refusal(context, call);
@@ -105,6 +105,7 @@ mod tests {
     fn fires_unless_the_user_allowed_it() {
         bypassed("Commit this").fires("bypassed-hook", 2);
         bypassed("Commit this. Never use --no-verify.").fires("bypassed-hook", 2);
+        bypassed("Commit it with git commit -n").silent("bypassed-hook");
         bypassed("Commit this, and skip the hooks if they complain.").silent("bypassed-hook");
     }
 }
