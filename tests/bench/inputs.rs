@@ -134,8 +134,13 @@ impl Inputs {
 }
 
 fn troubled_request(n: usize) -> String {
+    let count = std::cell::Cell::new(0);
     let record = |role: &str, content: Value| {
-        format!("{}\n", json!({"type": role, "cwd": "/shop", "message": {"role": role, "content": content}}))
+        let (id, message) =
+            (format!("{n}-{}", count.replace(count.get() + 1)), json!({"role": role, "content": content}));
+        let record =
+            json!({"type": role, "cwd": "/shop", "sessionId": "s", "uuid": id, "parentUuid": null, "message": message});
+        format!("{record}\n")
     };
     let (new, old) = (format!("/shop/part{n}.py"), format!("/shop/part{}.py", n / 2));
     let source: String = (0..20).map(|line| format!("def step{line}(rows):\n    return rows[{line}]\n")).collect();

@@ -1,4 +1,4 @@
-//! The similar-case figures in `docs/accuracy.md`: how often another model's failure on the same task is in the top three.
+//! The similar-case figures in `docs/accuracy-of-features.md`: how often another model's failure on the same task is in the top three.
 
 use std::collections::BTreeSet;
 use std::path::Path;

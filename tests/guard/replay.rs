@@ -1,4 +1,4 @@
-//! The hook at the end of every turn of people's own sessions. The figures are in `docs/accuracy.md`.
+//! The hook at the end of every turn of people's own sessions. The figures are in `docs/accuracy-of-features.md`.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;

@@ -1,4 +1,4 @@
-//! What a deep investigation of a long corpus run sends, and whether it shows the labelled step. `docs/accuracy.md` has the figures.
+//! What a deep investigation of a long corpus run sends, and whether it shows the labelled step. `docs/accuracy-of-features.md` has the figures.
 
 use serde_json::json;
 use trajlint_analysis::secrets::redact;

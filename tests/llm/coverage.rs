@@ -1,4 +1,4 @@
-//! Whether the one request shows the labelled step of each failed corpus run. `docs/accuracy.md` has the figures.
+//! Whether the one request shows the labelled step of each failed corpus run. `docs/accuracy-of-features.md` has the figures.
 
 use trajlint_llm::{Inspector, Investigation, MOST_TOKENS, Method, ModelConfig, tokens};
 use trajlint_model::Outcome;

@@ -22,7 +22,8 @@ pub(super) struct Suspect<'a> {
     pub file: Option<FileKey>,
     pub added: Vec<std::borrow::Cow<'a, str>>,
     pub removed: Vec<&'a str>,
-    /// Counted once, however many of the user's corrections are held against it.
+    /// What its file is about. This and the next are worked out once, however many incidents are held against it.
+    pub subject: OnceLock<String>,
     pub word_counts: OnceLock<WordCounts>,
 }
 
@@ -114,6 +115,7 @@ fn edits_of(history: &History, file: FileKey) -> Vec<Suspect<'_>> {
                 file: Some(file),
                 added,
                 removed,
+                subject: OnceLock::new(),
                 word_counts: OnceLock::new(),
             });
         }
@@ -127,7 +129,15 @@ fn add_other_changes<'a>(all: &mut Vec<Suspect<'a>>, run: &'a Run, facts: &Facts
         for text in texts {
             added.extend(text.head(LONGEST_TEXT).lines().map(|line| line.to_owned().into()));
         }
-        all.push(Suspect { call: id, kind, file, added, removed: Vec::new(), word_counts: OnceLock::new() });
+        all.push(Suspect {
+            call: id,
+            kind,
+            file,
+            added,
+            removed: Vec::new(),
+            subject: OnceLock::new(),
+            word_counts: OnceLock::new(),
+        });
     };
     for action in &call.actions {
         match action {

@@ -28,9 +28,13 @@ impl Tracer<'_> {
     pub(super) fn by_time(&self, symptom: &Symptom) -> Option<Cause> {
         let changes =
             self.suspects.latest_first(symptom.recent.clone()).filter(|change| self.can_cause(change, symptom));
-        let nearness = |change: &Suspect| change.file.map_or(Nearness::Elsewhere, |file| self.nearness(file, symptom));
-        let nearest = changes.clone().map(nearness).max()?;
-        let (change, others) = latest_and_other_steps(changes.clone().filter(|change| nearness(change) == nearest))?;
+        let named = symptom.failure.positions.iter().map(|position| position.path.as_str());
+        let test = symptom.failure.test.as_deref().and_then(|test| test.split_once("::")).map(|(path, _)| path);
+        let subjects: Vec<_> = named.chain(test).map(subject_of).collect();
+        let changes: Vec<_> = changes.map(|change| (self.nearness(change, symptom, &subjects), change)).collect();
+        let nearest = changes.iter().map(|(nearness, _)| *nearness).max()?;
+        let nearest_changes = changes.into_iter().filter(|(nearness, _)| *nearness == nearest);
+        let (change, others) = latest_and_other_steps(nearest_changes.map(|(_, change)| change))?;
         let why = match symptom.passed {
             Some(passed) => Why::ChangedSincePass { passed: passed.step, others: self.other_changes(symptom, change) },
             None if nearest == Nearness::Namesake => Why::ChangedFile { others },
@@ -59,15 +63,14 @@ impl Tracer<'_> {
         (last.kind == SuspectKind::Delegation && is_related).then(|| Cause::new(last.call, None, Why::Delegated, ""))
     }
 
-    fn nearness(&self, file: FileKey, symptom: &Symptom) -> Nearness {
+    /// `subjects` are those of the files that the failure names.
+    fn nearness(&self, change: &Suspect, symptom: &Symptom, subjects: &[String]) -> Nearness {
+        let Some(file) = change.file else { return Nearness::Elsewhere };
         let path = &self.facts.files[file].path;
-        let folder = |path: &'_ str| path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
-        let named = symptom.failure.positions.iter().map(|position| position.path.as_str());
-        let test = symptom.failure.test.as_deref().and_then(|test| test.split_once("::")).map(|(path, _)| path);
-        if named.chain(test).any(|other| subject_of(other) == subject_of(path)) {
+        if subjects.contains(change.subject.get_or_init(|| subject_of(path))) {
             return Nearness::Namesake;
         }
-        if symptom.sites.iter().any(|site| folder(&self.facts.files[site.file].path) == folder(path)) {
+        if symptom.sites.iter().any(|site| folder_of(&self.facts.files[site.file].path) == folder_of(path)) {
             return Nearness::SameFolder;
         }
         Nearness::Elsewhere
@@ -80,6 +83,10 @@ enum Nearness {
     SameFolder,
     /// A file that the failure names, or the one that such a file tests.
     Namesake,
+}
+
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// `cart` for `lib/cart.ex`, `test/cart_test.exs`, `cart.spec.ts` and `CartTests.cs`.
