@@ -4,6 +4,7 @@
 
 #![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 
+pub mod across;
 mod alignment;
 pub mod authorship;
 pub mod checks;

@@ -4,11 +4,10 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use trajlint_analysis::{Analysis, Peers};
+use trajlint_analysis::{Analysis, Peers, across};
 use trajlint_model::{Origin, Outcome, Trace};
 use trajlint_project::Project;
 use trajlint_report::record::Record;
-use trajlint_report::survey::Survey;
 
 use crate::input::Input;
 
@@ -38,8 +37,8 @@ impl Evidence {
                 _ => regressed.push(record),
             }
         }
-        let unreliable_tests =
-            Survey::new(regressed).unreliable_tests().iter().map(|test| test.name.to_owned()).collect();
+        let regressions: Vec<_> = regressed.iter().map(Record::regressions).collect();
+        let unreliable_tests = across::unreliable_tests(&regressions).into_keys().map(str::to_owned).collect();
         Self { passing, unreliable_tests }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use trajlint_analysis::across::Regressions;
 use trajlint_analysis::facts::{Action, Purpose, Role, Status};
 use trajlint_analysis::{Analysis, FailedTest};
 use trajlint_model::{Blame, Run, StepId, one_line};
@@ -74,6 +75,12 @@ pub struct Effort {
 }
 
 impl Record {
+    pub fn regressions(&self) -> Regressions<'_> {
+        let edits = self.details.activities.iter().filter(|activity| activity.kind == ActivityKind::Edited);
+        let edited = edits.map(|activity| activity.subject.as_str()).collect();
+        Regressions { task: self.task.as_deref(), edited, tests: &self.details.regressions }
+    }
+
     pub fn with_details(mut self, analysis: &Analysis) -> Self {
         let (run, assessment) = (analysis.run(), analysis.assessment());
         let regressions = run.verdict.tests.iter().filter(|test| test.passed_before && !test.passed);

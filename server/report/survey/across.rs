@@ -1,8 +1,10 @@
-//! Evidence that no single run holds.
+//! The runs of one task, or of one test, side by side.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::{Run, Survey, gathered, largest_first};
+use trajlint_analysis::across;
+
+use super::{Run, Survey, largest_first};
 use crate::record::{Activity, ActivityKind};
 
 /// A test that should have stayed green, and fails after changes that have nothing in common.
@@ -22,13 +24,12 @@ pub struct Contrast<'a> {
 }
 
 impl Survey {
-    /// Tests that never passed do not count: related tasks often give their own tests the same names.
+    /// Those that fail most often first.
     pub fn unreliable_tests(&self) -> Vec<UnreliableTest<'_>> {
-        let failures =
-            self.runs.iter().flat_map(|run| run.record.details.regressions.iter().map(move |test| (test, run)));
-        let tests = largest_first(gathered(failures)).into_iter();
-        let tests = tests.filter(|(_, runs)| runs.iter().any(|run| are_unrelated(runs[0], run)));
-        tests.map(|(name, runs)| UnreliableTest { name, runs }).collect()
+        let regressions: Vec<_> = self.runs.iter().map(|run| run.record.regressions()).collect();
+        let tests = largest_first(across::unreliable_tests(&regressions)).into_iter();
+        let runs = |indices: Vec<usize>| indices.into_iter().map(|index| &self.runs[index]).collect();
+        tests.map(|(name, indices)| UnreliableTest { name, runs: runs(indices) }).collect()
     }
 
     /// The best supported first.
@@ -62,15 +63,6 @@ fn activities(run: &Run) -> BTreeMap<(ActivityKind, &str), &Activity> {
         .iter()
         .map(|activity| ((activity.kind, activity.subject.as_str()), activity))
         .collect()
-}
-
-fn are_unrelated(a: &Run, b: &Run) -> bool {
-    let edits =
-        |run| activities(run).into_keys().filter(|(kind, _)| *kind == ActivityKind::Edited).collect::<BTreeSet<_>>();
-    a.record.task.is_some()
-        && b.record.task.is_some()
-        && a.record.task != b.record.task
-        && edits(a).is_disjoint(&edits(b))
 }
 
 /// What all of `runs` did and none of `others`. Any one run does much that is peculiar to it, so it takes two.
