@@ -74,6 +74,14 @@ pub fn code_spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
     parts.map(move |(index, part)| (part, index % 2 == 1 && index < last))
 }
 
+/// Whether `source`, which Markdown takes for emphasis after `before`, is no code such as `a*b*c` or `"*.rs*"`.
+pub fn is_emphasis(before: &str, source: &str) -> bool {
+    let opens_a_word = before.chars().next_back().is_none_or(|last| last.is_whitespace() || "(*—".contains(last));
+    let words = &source[1..source.len() - 1];
+    let is_name = source.starts_with('_') && words.contains('_');
+    opens_a_word && !is_name && !words.starts_with(['.', '/'])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

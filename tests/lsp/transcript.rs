@@ -173,3 +173,66 @@ fn a_told_outcome_outlives_the_server_but_not_the_run() {
     let outcomes = [outcome_of("Fix it.", Some("failed")), outcome_of("Fix it.", None), outcome_of("Other.", None)];
     assert_eq!(outcomes, ["failed", "failed", "unknown"]);
 }
+
+#[test]
+fn dense_json_is_laid_out_and_still_leads_to_the_log() {
+    let (sandbox, mut client, _) = demo();
+    let output = json!({"body": format!("{}\nsecond line", "word ".repeat(80)), "files": 2}).to_string();
+    let log = client.open(&sandbox.write("json.json", chat("Look", &output).to_string()));
+    let transcript = client.open_transcript(&log);
+    assert!(transcript.text.contains("\n      second line\",\n    \"files\":2\n  }\n"), "{}", transcript.text);
+    let place = counterpart(&mut client, &transcript, transcript.find("second line"));
+    assert_eq!(*start(&place), log.find("second line"));
+}
+
+#[test]
+fn what_stands_between_steps_is_in_order_of_time_and_says_what_it_is() {
+    let (sandbox, mut client, _) = demo();
+    let user = |text: &str| json!({"type": "user", "sessionId": "s", "message": {"role": "user", "content": text}});
+    let agent = |id: &str, text: &str| {
+        let message = json!({"id": id, "role": "assistant", "content": [{"type": "text", "text": text}]});
+        json!({"type": "assistant", "sessionId": "s", "message": message})
+    };
+    let mut failure = agent("2", "API Error: 529");
+    failure["message"]["model"] = "<synthetic>".into();
+    let mut records = [
+        user("Audit it"),
+        agent("1", "Started."),
+        user("<task-notification>\n<task-id>a1</task-id>\n<summary>Audit done</summary>\n</task-notification>"),
+        failure,
+        user("Go on"),
+        agent("3", "All is well."),
+        user("Stop hook feedback:\n[trajlint guard] Look again."),
+    ];
+    for (index, record) in records.iter_mut().enumerate() {
+        record["uuid"] = index.to_string().into();
+        record["parentUuid"] = index.checked_sub(1).map(|parent| parent.to_string()).into();
+    }
+    let log = client.open(&sandbox.write("order.jsonl", records.map(|record| format!("{record}\n")).concat()));
+    let transcript = client.open_transcript(&log).text;
+    let parts = ["The harness adds: Audit done", "The model's API fails", "  Go on", "Look again.", "Afterwards:"];
+    assert!(parts.map(|part| transcript.find(part).expect(part)).is_sorted(), "{transcript}");
+}
+
+#[test]
+fn a_long_request_is_whole_with_its_tables_aligned_and_the_orders_to_a_subagent_are_short() {
+    let (sandbox, mut client, _) = demo();
+    let lines = |word: &str, count| (0..count).map(|number| format!("{word} {number}.\n")).collect::<String>();
+    let table = "| Name | Size |\n|---|---|\n| **Größe** | `a|b` |\n| x | 1 |";
+    let mut run = chat(&format!("{table}\n\n```\n| a | b |\n|-|-|\n```\n{}", lines("wish", 200)), "Done");
+    let orders = json!({"description": "Audit", "prompt": lines("order", 60)});
+    run["messages"][1]["tool_calls"][0]["function"] = json!({"name": "Task", "arguments": orders.to_string()});
+    let log = client.open(&sandbox.write("table.json", run.to_string()));
+    let transcript = client.open_transcript(&log).text;
+    let aligned = "  | Name  | Size  |\n  |-------|-------|\n  | Größe | `a|b` |\n  | x     | 1     |\n";
+    assert!(transcript.contains(aligned) && transcript.contains("\n  |-|-|\n"), "{transcript}");
+    assert!(transcript.contains("wish 100.") && transcript.contains("order 1.") && !transcript.contains("order 30."));
+}
+
+#[test]
+fn a_flood_of_blank_lines_fills_no_screen() {
+    let (sandbox, mut client, _) = demo();
+    let output = format!("first{}last", "\n".repeat(5000));
+    let log = client.open(&sandbox.write("blank.json", chat("Look", &output).to_string()));
+    assert!(client.open_transcript(&log).text.contains("  first\n\n\n\n\n\n⋯ 4994 lines left out\n  last\n"));
+}

@@ -50,6 +50,21 @@ const cart = session([
 
 write("demo.jsonl", demo);
 write("cart.jsonl", cart);
+const MESSAGE = "Please round the total. ".repeat(8);
+write("team.jsonl", session([
+  "Ship it.",
+  bash("gh pr view --json body", JSON.stringify({ body: `${"word ".repeat(80)}\nsecond line`, files: 2 })),
+  bash("git show", "commit 1a2b\n\ndiff --git a/a.md b/a.md\n--- a/a.md\n+++ b/a.md\n@@ -1 +1 @@\n-The old price. \n+The old price."),
+  { tool: "Send", input: { message: MESSAGE, content: MESSAGE }, output: "Sent" },
+  { tool: "List", input: {}, output: "None" },
+  bash(`git commit -m "$(cat <<'EOF'\nRound for 2 places\nEOF\n)"`, "1 file changed"),
+  { tool: "Read", input: { file_path }, output: '  9\t    """\n 10\tdef total():\n 11\t    """Sums."""' },
+  bash("rm -rf old", "Hook PreToolUse:Bash denied this tool", true),
+  "<task-notification>\n<task-id>a1</task-id>\n<summary>Audit done</summary>\n</task-notification>",
+  { say: "Shipped." },
+  "Stop hook feedback:\n[trajlint guard] Look again.",
+  { say: "It is shipped." },
+]));
 write("long.json", chat(500));
 write("hostile/'><b>PLANTED.jsonl", hostile);
 write("hostile/second.jsonl", hostile);
@@ -129,6 +144,35 @@ for (const [name, { launch, options }] of Object.entries(browsers)) {
       assert.deepEqual(await texts(page, "#step-6 .prose :is(h4, li strong, code)"), ["Done", "One", "__init__"]);
       assert.deepEqual(await texts(page, "#step-7 .quoted"), ["return add(prices)\n"]);
       assert.deepEqual(await texts(page, "#step-7 :is(.added, .removed)"), ["return 0\n", "return add(prices)\n"]);
+    });
+
+    test("JSON is laid out, a diff marks what changed in a line, and nothing empty or repeated is shown", async (t) => {
+      const page = await open(t, report("report", "team.jsonl"));
+      assert.match(await page.textContent("#step-1 .result pre"), /\n {4}second line",\n {2}"files":2\n/);
+      assert.deepEqual(await texts(page, "#step-2 .removed mark"), [" "]);
+      assert.deepEqual(await texts(page, "#step-3 .caption"), [`message ${MESSAGE}`, "content: the same as message"]);
+      assert.deepEqual(await texts(page, "#step-4 pre"), ["None\n"]);
+    });
+
+    test("a commit's message is not coloured as code, nor code as a docstring", async (t) => {
+      const page = await open(t, `${report("report", "team.jsonl")}#step-5`);
+      await page.waitForSelector("#step-5 .code-string >> text=Round for 2 places");
+      await page.click("#step-6 .subject");
+      await page.waitForSelector("#step-6 .code-keyword >> text=def");
+    });
+
+    test("the harness's notes and the guard say what happened, and a denied command changes no file", async (t) => {
+      const page = await open(t, report("report", "team.jsonl"));
+      assert.deepEqual(await texts(page, ".aside .preview"), ["Audit done"]);
+      assert.match(await page.textContent(".guard"), /Look again\..*Afterwards: .* step 9/s);
+      assert.equal(await page.textContent("#step-7 .failed"), "Refused");
+      assert.deepEqual(await texts(page, ".changes summary"), []);
+    });
+
+    test("the menu is whole in half a screen", async (t) => {
+      const page = await open(t, report("report", "demo.jsonl"));
+      await page.setViewportSize({ width: 800, height: 800 });
+      assert.ok(await page.$eval(".menu", (menu) => menu.scrollWidth <= menu.clientWidth));
     });
 
     test("a step shows what its command did to a file, and how the command was run", async (t) => {

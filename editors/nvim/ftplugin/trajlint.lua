@@ -14,6 +14,7 @@ for style, group in pairs({
   failure = 'DiagnosticError',
   remark = 'DiagnosticWarn',
   strong = '@markup.strong',
+  emphasis = '@markup.italic',
   code = 'String',
   gap = 'Special',
 }) do

@@ -8,7 +8,11 @@ if vim.fn.has('nvim-0.12') == 0 then
   return
 end
 
-vim.filetype.add({ extension = { ndjson = 'jsonl', traj = 'json' } })
+vim.filetype.add({
+  extension = { ndjson = 'jsonl', traj = 'json' },
+  -- Harbor keeps an agent's JSON lines under these names.
+  pattern = { ['.*/agent/claude%-code%.txt'] = 'jsonl', ['.*/agent/codex%.txt'] = 'jsonl' },
+})
 vim.lsp.enable('trajlint')
 
 vim.api.nvim_create_autocmd('BufReadCmd', {

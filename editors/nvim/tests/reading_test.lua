@@ -37,6 +37,36 @@ local function list_after(keys)
 end
 
 return {
+  ["Harbor's stream is a log, though its name ends in .txt"] = function()
+    vim.fn.mkdir('agent')
+    editor.open(nil, 'agent/claude-code.txt')
+    editor.await_verdict('step 5')
+  end,
+
+  ['brackets move by requests and steps'] = function()
+    read()
+    editor.press('gg2]]')
+    editor.contains(vim.api.nvim_get_current_line(), 'Step 1')
+    editor.press('[[')
+    editor.equal(vim.api.nvim_get_current_line(), '━━ User')
+  end,
+
+  ['emphasis is in italics, without its marks'] = function()
+    editor.open(
+      vim.list_extend(
+        { vim.json.encode({ role = 'user', content = 'Count\n\nall *the* rows' }) },
+        shell('1', 'ls', 'a')
+      )
+    )
+    editor.press('<CR>')
+    editor.await_verdict('')
+    assert(vim.fn.search([[^  all \zsthe rows]]) > 0, editor.text())
+    editor.await('italics', function()
+      local token = (vim.lsp.semantic_tokens.get_at_pos() or {})[1]
+      return token and token.type == 'emphasis'
+    end)
+  end,
+
   ['one key opens a styled transcript with the title of the run'] = function()
     read()
     assert(vim.endswith(vim.fn.expand('%'), '/Count-the-rows-Goal-Keep-all-of-them'), vim.fn.expand('%'))

@@ -23,6 +23,8 @@ test("the transcript beside the flow view", async ({ code, page }) => {
   await code.flow.locator('[data-step="5"]:visible').first().click();
   await expect(page.locator('[data-mode-id="trajlint-transcript"] .codelens-decoration:visible').first()).toBeVisible();
   await settle(page);
+  // The transcript's styles come after its text.
+  await expect(page.locator('[data-mode-id="trajlint-transcript"] .mtkb').first()).toBeVisible();
   await page.screenshot({ path: image("vscode-transcript") });
 });
 

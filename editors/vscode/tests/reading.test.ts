@@ -168,3 +168,15 @@ test("go to definition leads from the verifier's log to the decisive step", asyn
   await page.keyboard.press("F12");
   await expect(code.editor).toContainText("Step 5 · Bash");
 });
+
+test("Harbor's stream is a log, though its name ends in .txt", async ({ code }) => {
+  await code.open(fixture(), "agent/claude-code.txt");
+  await expect(code.verdict).toContainText("5");
+});
+
+test("the panel keeps a blank line that follows a fold", async ({ code }) => {
+  const output = `${numbered("row", 30)}\n\n${numbered("last", 7)}`;
+  await code.open(jsonLines({ role: "user", content: "Count" }, ...shell("1", "./count", output)));
+  await code.command("trajlint: Show Flow");
+  expect(await code.flow.locator("#step-1 .more + pre").textContent()).toMatch(/^\nlast 1\./);
+});

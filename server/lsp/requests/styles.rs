@@ -5,7 +5,7 @@ use trajlint_report::transcript::Style;
 
 use crate::view::Document;
 
-const TYPES: [(Style, &str); 12] = [
+const TYPES: [(Style, &str); 13] = [
     (Style::Heading, "heading"),
     (Style::Step, "step"),
     (Style::Caption, "caption"),
@@ -18,6 +18,7 @@ const TYPES: [(Style, &str); 12] = [
     (Style::Strong, "strong"),
     (Style::Code, "code"),
     (Style::Gap, "gap"),
+    (Style::Emphasis, "emphasis"),
 ];
 
 pub fn legend() -> SemanticTokensLegend {

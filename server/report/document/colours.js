@@ -13,7 +13,11 @@ const COMMENTS = [
   [SLASHES, "code js jsx mjs cjs javascript ts tsx typescript go rs rust c h cc cpp hpp cs java kt swift php scala json css"],
   ["--.*", "sql lua hs"],
 ];
-const STRING = String.raw`"""[^]*?"""|"(?:\\.|[^"\\\n])*"|(?<![\w&<])'(?:\\.|[^'\\\n])*'|\x60[^\x60\n]*\x60`;
+// A message that a shell command passes on, as to `git commit -m`.
+const MESSAGE = String.raw`"\$\(cat <<[^]*?(?:^\)"|(?![^]))`;
+// A fragment may start at a docstring's end, so none reaches over a definition.
+const DOCSTRING = String.raw`"""(?:(?!^[ \t\d→]*(?:def|class) )[^])*?"""`;
+const STRING = String.raw`${MESSAGE}|${DOCSTRING}|"(?:\\.|[^"\\\n])*"|(?<![\w&<])'(?:\\.|[^'\\\n])*'|\x60[^\x60\n]*\x60`;
 // A read's line numbers, which are no part of the code.
 const MARGIN = String.raw`^ *\d+[\t→]`;
 const LONGEST_COLOURED = 200_000;

@@ -8,7 +8,7 @@ use super::listing::{self, language_of, printable};
 use super::prose::prose;
 use super::todos::Todos;
 use super::{Html, Reading, html};
-use crate::line_diff;
+use crate::{line_diff, shapes};
 
 /// An output's first errors are enough to lead the eye.
 const MOST_ERRORS: usize = 12;
@@ -66,11 +66,15 @@ impl Reading {
         }
         let edits = facts.edits().filter(|edit| !edit.old.is_empty() || !edit.new.is_empty());
         let mut inputs: Vec<_> = edits.map(|edit| self.edit(id, edit)).collect();
-        if inputs.is_empty() && call.args.is_empty() {
+        if inputs.is_empty() && call.args.is_empty() && !shapes::is_empty_input(call) {
             return vec![Input::block("", listing::code(&call.input.decode(), ""))];
         }
         if inputs.is_empty() {
-            return call.args.iter().map(|arg| argument(arg, facts)).collect();
+            let input = |(index, arg): (usize, &Arg)| match shapes::repetition(call, index) {
+                Some(words) => Input::short(&format!("{}: {words}", one_line(&arg.name, 60)), ""),
+                None => argument(arg, facts),
+            };
+            return call.args.iter().enumerate().map(input).collect();
         }
         for action in &facts.actions {
             let name = |file| printable(&self.analysis.facts().files[file].name);
@@ -119,8 +123,9 @@ impl Reading {
             [Action::Read { file, .. }] if !has_failed => {
                 listing::code(&output, language_of(&self.analysis.facts().files[*file].name))
             }
-            _ if output.starts_with("diff --git ") => listing::patch(&output, ""),
-            _ => listing::output(&output, "", &errors),
+            _ if shapes::is_diff(&output) => listing::patch(&output, ""),
+            _ if has_failed => listing::output(&output, "", &errors),
+            _ => listing::json(&output).unwrap_or_else(|| listing::output(&output, "", &errors)),
         };
         // A tool that edits or plans only confirms what it was given.
         let only_confirms =

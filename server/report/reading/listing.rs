@@ -1,11 +1,13 @@
 //! Code, output and diffs, line for line. The middle of a long one is folded.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use trajlint_model::{counted, steers_display, without_escapes};
 
 use super::{Html, html};
-use crate::line_diff::Row;
+use crate::line_diff::{Row, changed_words};
+use crate::shapes;
 use crate::words::escaped;
 
 /// So many lines stay in sight at each end.
@@ -20,6 +22,8 @@ struct Line<'a> {
     class: &'static str,
     /// It stands out, and is never folded.
     is_quoted: bool,
+    /// What sets it apart from its like on the other side of a diff.
+    changed: Range<usize>,
 }
 
 /// `text` with nothing that steers a display. A carriage return ends a line, since progress bars are drawn with it.
@@ -45,6 +49,12 @@ pub fn output(text: &str, language: &str, errors: &[&str]) -> Html {
     marked(text, language, errors, OUTPUT_EDGE)
 }
 
+/// `None` unless `text` is JSON that is too dense to read.
+pub fn json(text: &str) -> Option<Html> {
+    let lines: String = shapes::json_lines(text)?.into_iter().flat_map(|(indent, line)| [indent, line, "\n"]).collect();
+    Some(output(&lines, "", &[]))
+}
+
 fn marked(text: &str, language: &str, errors: &[&str], edge: usize) -> Html {
     let text = printable(text);
     let lines = text.trim_start_matches('\n').trim_end().lines();
@@ -55,13 +65,13 @@ fn marked(text: &str, language: &str, errors: &[&str], edge: usize) -> Html {
 /// The lines that hold one of `quotes` stand out, and are never folded.
 pub fn diff(rows: &[Row], language: &str, quotes: &[&str]) -> Html {
     let lines: Vec<_> = rows.iter().map(|row| Line::new(row.text, class_of(row.sign), quotes)).collect();
-    folded(&lines, language, CODE_EDGE)
+    folded(&with_changed_words(lines), language, CODE_EDGE)
 }
 
 impl<'a> Line<'a> {
     fn new(text: &'a str, class: &'static str, quotes: &[&str]) -> Self {
         let is_quoted = quotes.iter().any(|quote| !quote.is_empty() && text.contains(quote));
-        Self { text, class: if is_quoted && class.is_empty() { "error" } else { class }, is_quoted }
+        Self { text, class: if is_quoted && class.is_empty() { "error" } else { class }, is_quoted, changed: 0..0 }
     }
 }
 
@@ -76,7 +86,30 @@ pub fn patch(text: &str, language: &str) -> Html {
         }
         _ => Line::new(line, "hunk", &[]),
     });
-    folded(&lines.collect::<Vec<_>>(), language, usize::MAX)
+    folded(&with_changed_words(lines.collect()), language, usize::MAX)
+}
+
+/// Pairs each added line with the likest of the lines that were removed just before it.
+fn with_changed_words(mut lines: Vec<Line>) -> Vec<Line> {
+    const MOST_COMPARED: usize = 20;
+    let mut unpaired: Vec<usize> = Vec::new();
+    for at in 0..lines.len() {
+        match lines[at].class {
+            "removed" if unpaired.len() < MOST_COMPARED => unpaired.push(at),
+            "removed" => {}
+            "added" => {
+                let pair =
+                    |(place, &old): (usize, &usize)| Some((place, changed_words(lines[old].text, lines[at].text)?));
+                let pairs = unpaired.iter().enumerate().filter_map(pair);
+                if let Some((place, [old, new])) = pairs.min_by_key(|(_, [old, new])| old.len() + new.len()) {
+                    lines[unpaired.remove(place)].changed = old;
+                    lines[at].changed = new;
+                }
+            }
+            _ => unpaired.clear(),
+        }
+    }
+    lines
 }
 
 fn class_of(sign: char) -> &'static str {
@@ -111,11 +144,21 @@ fn folded(lines: &[Line], language: &str, edge: usize) -> Html {
 }
 
 fn preformatted(lines: &[Line]) -> String {
-    // A browser drops the line feed that follows the tag, so an empty first line needs this one.
-    let mut markup = "<pre>\n".to_owned();
-    for Line { text, class, is_quoted } in lines {
+    let mut markup = "<pre>".to_owned();
+    // Each parsing drops a line feed that follows the tag, and VS Code parses a panel twice.
+    if lines.first().is_some_and(|line| line.text.is_empty()) {
+        markup += "<span></span>";
+    }
+    for Line { text, class, is_quoted, changed } in lines {
         let class = if *is_quoted { &format!("{class} quoted") } else { *class };
-        let text = escaped(&printable(text));
+        let text = match printable(text) {
+            Cow::Borrowed(text) if !changed.is_empty() => {
+                let [before, words, after] =
+                    [&text[..changed.start], &text[changed.clone()], &text[changed.end..]].map(escaped);
+                format!("{before}<mark>{words}</mark>{after}")
+            }
+            text => escaped(&text),
+        };
         markup += &if class.is_empty() { text + "\n" } else { format!("<span class=\"{class}\">{text}\n</span>") };
     }
     markup + "</pre>"

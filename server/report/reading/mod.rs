@@ -19,6 +19,7 @@ use std::sync::OnceLock;
 use trajlint_analysis::Analysis;
 use trajlint_model::{CallId, PromptKind, Run, StepId};
 
+use crate::interludes::{self, Interlude};
 use crate::record::{Incident, Record};
 use crate::transcript;
 use marks::Mark;
@@ -68,17 +69,18 @@ impl Reading {
     /// Everything, in order of time.
     pub fn whole(&self) -> String {
         let run = self.analysis.run();
-        let mut prompts = run.prompts.iter().enumerate().peekable();
-        let mut events = run.events.iter().peekable();
+        let mut interludes = interludes::of(run).into_iter().peekable();
         let mut page = self.system_prompt();
         let steps = self.nested.get(&None).into_iter().flatten();
         for step in steps.map(Some).chain([None]) {
             let is_due = |steps_before: usize| step.is_none_or(|step| steps_before <= step.0);
-            while let Some(event) = events.next_if(|event| is_due(event.steps_before)) {
-                page += &request::event(event);
-            }
-            while let Some((index, prompt)) = prompts.next_if(|(_, prompt)| is_due(prompt.steps_before)) {
-                page += &self.requests().cards.get(&index).cloned().unwrap_or_else(|| self.aside(prompt));
+            while let Some(interlude) = interludes.next_if(|it| is_due(it.steps_before())) {
+                page += &match interlude {
+                    Interlude::Event(event) => request::event(event),
+                    Interlude::Prompt(index, prompt) => {
+                        self.requests().cards.get(&index).cloned().unwrap_or_else(|| self.aside(prompt))
+                    }
+                };
             }
             if let Some(&step) = step {
                 page += &self.step(step, true);

@@ -3,14 +3,14 @@
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use super::{Html, html, listing};
-use crate::words::escaped;
+use crate::words::{escaped, is_emphasis};
 
 pub fn prose(text: &str) -> Html {
     let text = listing::printable(text);
     if text.trim().is_empty() {
         return html("");
     }
-    let parser = Parser::new_ext(&text, Options::ENABLE_TABLES);
+    let parser = Parser::new_ext(&text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
     // Markdown shows these lines nowhere.
     let mut definitions: Vec<_> = parser.reference_definitions().iter().map(|(_, it)| it.span.clone()).collect();
     definitions.sort_by_key(|span| span.start);
@@ -62,8 +62,10 @@ fn element(tag: &Tag, before: &str, source: &str) -> (String, String) {
     // As in `a*b*c` and `handlers[name](event)`.
     let is_in_code = before.ends_with(|last: char| last.is_ascii_alphanumeric() || last == '_');
     let name = match tag {
+        Tag::Emphasis if !is_emphasis(before, source) => return plain(&source[..1], &source[..1]),
+        // One tilde is "about", or a home folder.
+        Tag::Strikethrough if !source.starts_with("~~") => return plain("~", "~"),
         // Underscores are far more often a part of a name, as in `__init__`.
-        Tag::Emphasis if is_in_code || source.starts_with('_') => return plain(&source[..1], &source[..1]),
         Tag::Strong if is_in_code || source.starts_with('_') => return plain(&source[..2], &source[..2]),
         Tag::Link { .. } if source.starts_with('<') => return plain("<", ">"),
         Tag::Link { dest_url, .. } if is_in_code => return plain("[", &format!("]({dest_url})")),
@@ -79,6 +81,7 @@ fn element(tag: &Tag, before: &str, source: &str) -> (String, String) {
         Tag::BlockQuote(_) => "blockquote",
         Tag::Emphasis => "em",
         Tag::Strong => "strong",
+        Tag::Strikethrough => "s",
         Tag::Table(_) => "table",
         Tag::TableHead | Tag::TableRow => "tr",
         Tag::TableCell => "td",
@@ -99,6 +102,12 @@ mod tests {
         {
             assert!(markup.contains(part), "{part} is missing from {markup}");
         }
+    }
+
+    #[test]
+    fn emphasis_and_struck_words_lose_their_marks() {
+        let markup = prose("_so_ *very* ~~late~~ ~5~ \"*glob*\"").0;
+        assert!(markup.contains("<em>so</em> <em>very</em> <s>late</s> ~5~ ") && markup.contains("*glob*"), "{markup}");
     }
 
     #[test]

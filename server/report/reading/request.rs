@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use askama::Template;
 use trajlint_analysis::heading::gist;
-use trajlint_model::{EndingKind, Event, EventKind, Prompt, PromptKind, StepId, counted, one_line};
+use trajlint_model::{EndingKind, Event, EventKind, Prompt, PromptKind, StepId, counted};
 
 use super::changes::ChangedFile;
 use super::listing;
@@ -13,6 +13,7 @@ use super::prose::prose;
 use super::{Html, Reading};
 use crate::cost::Spending;
 use crate::document::linked;
+use crate::interludes;
 use crate::record::Incident;
 use crate::words::sentence;
 
@@ -47,15 +48,22 @@ struct Contents<'a> {
 }
 
 #[derive(Template)]
-#[template(
-    ext = "html",
-    source = r#"<details class="aside"{% if is_open %} open{% endif %}><summary><b>{{ title }}</b> <span class="preview">{{ preview }}</span></summary>{{ body }}</details>"#
-)]
+#[template(path = "aside.html", whitespace = "minimize")]
 struct Aside<'a> {
     title: &'a str,
     preview: String,
     body: Html,
     is_open: bool,
+}
+
+#[derive(Template)]
+#[template(
+    ext = "html",
+    source = r#"<div class="guard mark warning"><p><b>The guard sends the agent back</b></p>{{ body }}<p>{{ aftermath }}</p></div>"#
+)]
+struct Guard {
+    body: Html,
+    aftermath: Html,
 }
 
 impl Reading {
@@ -109,7 +117,7 @@ impl Reading {
         match prompt.kind {
             PromptKind::Guard => {
                 let aftermath = crate::guard::aftermath(&self.analysis, prompt);
-                aside("The guard sends the agent back", &format!("{text}\n\nAfterwards: {aftermath}"), true)
+                Guard { body: prose(&text), aftermath: linked(&format!("Afterwards: {aftermath}.")) }.to_string()
             }
             PromptKind::Interruption => aside("The user interrupts", &text, true),
             PromptKind::Context | PromptKind::Request => aside("The harness adds", &text, false),
@@ -157,8 +165,7 @@ pub(super) fn event(event: &Event) -> String {
 }
 
 fn aside(title: &str, text: &str, is_open: bool) -> String {
-    Aside { title, preview: one_line(&text[..text.floor_char_boundary(1024)], 160), body: prose(text), is_open }
-        .to_string()
+    Aside { title, preview: interludes::preview(text), body: prose(text), is_open }.to_string()
 }
 
 impl Request<'_> {

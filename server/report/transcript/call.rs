@@ -6,10 +6,10 @@ use trajlint_analysis::facts::{Action, CallFacts, Edit, EditKind, Status};
 use trajlint_model::{Call, CallId, Text, one_line};
 
 use super::Style;
-use super::excerpt::Row;
+use super::excerpt::{Row, offset_in};
 use super::map::Subject;
 use super::writer::{Medium, Writer};
-use crate::todos;
+use crate::{shapes, todos};
 
 /// Comparing takes quadratic time at worst, so a longer edit is shown as all removed and all added.
 const MOST_COMPARED_LINES: usize = 2_000;
@@ -59,9 +59,23 @@ impl Writer<'_> {
         if facts.actions.iter().any(|action| matches!(action, Action::Delegate)) {
             return self.prose(&result.output, None, self.agent_lines());
         }
-        let language = if result.output.head(16).starts_with("diff --git ") { "diff" } else { "text" };
-        self.listing(language, &result.output, self.result_lines(facts, &result.output));
+        let (output, limit) = (result.output.decode(), self.result_lines(facts, &result.output));
+        match shapes::json_lines(&output).filter(|_| facts.status == Status::Ok) {
+            Some(lines) => self.laid_out(&result.output, &output, &lines, limit),
+            None if shapes::is_diff(&output) => self.listing("diff", &result.output, limit),
+            None => self.listing("text", &result.output, limit),
+        }
         self.space();
+    }
+
+    /// `lines` are slices of `decoded`, each with its indentation.
+    fn laid_out(&mut self, text: &Text, decoded: &str, lines: &[(&str, &str)], limit: usize) {
+        let passage = self.out.map.add_passage(text, decoded.len());
+        let mut rows = Vec::new();
+        for &(prefix, line) in lines {
+            rows.push(Row { prefix, text: line, style: None, passage, decoded: offset_in(decoded, line) });
+        }
+        self.block("text", rows, limit);
     }
 
     /// A long file that was read, or a tool's receipt for an edit, is seldom what the reader came for.
@@ -91,11 +105,20 @@ impl Writer<'_> {
             }
             return self.space();
         }
+        if shapes::is_empty_input(call) {
+            return;
+        }
         if call.args.is_empty() {
             return self.listing("text", &call.input, self.agent_lines());
         }
-        let arguments: Vec<_> =
-            call.args.iter().map(|arg| (format!("{}: ", one_line(&arg.name, 60)), arg.value.decode())).collect();
+        let mut arguments = Vec::new();
+        for (index, arg) in call.args.iter().enumerate() {
+            let name = one_line(&arg.name, 60);
+            arguments.push(match shapes::repetition(call, index) {
+                Some(words) => (format!("{name}: {words}"), "".into()),
+                None => (format!("{name}: "), arg.value.decode()),
+            });
+        }
         let mut rows = Vec::new();
         for (arg, (name, value)) in call.args.iter().zip(&arguments) {
             let prefixes = std::iter::once(name.as_str()).chain(std::iter::repeat("  "));
@@ -106,7 +129,9 @@ impl Writer<'_> {
                 if is_prose { self.prose_rows(&arg.value, value) } else { self.rows(&arg.value, value).collect() };
             rows.extend(lines.into_iter().zip(prefixes).map(|(row, prefix)| Row { prefix, ..row }));
         }
-        self.block("text", rows, self.agent_lines());
+        // The orders to a subagent fill screens, and its report says what came of them.
+        let is_to_subagent = matches!(facts.actions[..], [Action::Delegate]);
+        self.block("text", rows, if is_to_subagent { self.output_lines } else { self.agent_lines() });
     }
 
     fn diff(&mut self, edit: &Edit) {

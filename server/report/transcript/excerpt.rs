@@ -7,6 +7,8 @@ use super::Style;
 /// In a hover, prose is wrapped at about this many bytes.
 const PROSE_WIDTH: usize = 110;
 const MOST_QUOTED_LINES: usize = 6;
+/// A model that has gone astray can write thousands.
+const MOST_BLANKS_IN_A_ROW: usize = 5;
 
 #[derive(Clone, Debug)]
 pub(super) struct Row<'a> {
@@ -64,9 +66,11 @@ pub(super) fn choose<'a>(mut rows: Vec<Row<'a>>, limit: usize, width: usize, quo
     rows.drain(..rows.iter().take_while(|row| is_blank(row)).count());
     // A note that one or two lines are left out would be no shorter than they are.
     let middle = if rows.len() > limit.saturating_add(2) { limit.div_ceil(2)..rows.len() - limit / 2 } else { 0..0 };
-    let (mut lines, mut quoted) = (Vec::new(), 0);
+    let (mut lines, mut quoted, mut blanks) = (Vec::new(), 0, 0);
     for (index, row) in rows.into_iter().enumerate() {
-        if middle.contains(&index) {
+        blanks = if is_blank(&row) { blanks + 1 } else { 0 };
+        let is_spare_blank = blanks > MOST_BLANKS_IN_A_ROW && !middle.is_empty();
+        if middle.contains(&index) || is_spare_blank {
             if quoted == MOST_QUOTED_LINES || !quotes.iter().any(|quote| row.text.contains(quote)) {
                 match lines.last_mut() {
                     Some(Line::LeftOut(count)) => *count += 1,

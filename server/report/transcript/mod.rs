@@ -12,6 +12,7 @@ mod markdown;
 mod phrases;
 mod prose;
 mod steps;
+mod tables;
 mod verdict;
 mod writer;
 
@@ -63,6 +64,7 @@ pub enum Style {
     Failure,
     Remark,
     Strong,
+    Emphasis,
     Code,
     Gap,
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag};
 
-use super::Style;
+use super::{Style, tables};
+use crate::words::is_emphasis;
 
 /// A part of a text that is not shown as plain words.
 #[derive(Clone, Debug)]
@@ -12,54 +13,71 @@ pub(super) struct Mark {
     pub range: Range<usize>,
     /// `None` hides it.
     pub style: Option<Style>,
+    /// Our own filling before it, which aligns a table.
+    pub padding: String,
 }
 
 /// In order, and apart from each other. What may be code rather than markup is left alone, as are links.
 pub(super) fn marks(text: &str) -> Vec<Mark> {
     let mut marks: Vec<Mark> = Vec::new();
+    // For each element that is open, the style of its words and its closing mark.
+    let mut open: Vec<(Option<Style>, Range<usize>)> = Vec::new();
     for (event, range) in Parser::new(text).into_offset_iter() {
-        let source = &text[range.clone()];
-        let is_inside_another = marks.last().is_some_and(|last| range.start < last.range.end);
-        let (opening, closing, style) = match event {
-            _ if is_inside_another => continue,
-            Event::Code(_) => (0, 0, Style::Code),
-            Event::Start(Tag::Strong) if is_bold(&text[..range.start], source) => (2, 2, Style::Strong),
-            // With text right below it, one `#` is as often a comment in pasted code.
-            Event::Start(Tag::Heading { level: HeadingLevel::H1, .. })
-                if !text[range.end..].starts_with(['\n', '\r']) =>
-            {
-                continue;
-            }
-            Event::Start(Tag::Heading { .. })
-                if source.starts_with('#') && source.trim_start_matches('#').starts_with(' ') =>
-            {
-                let title = source.trim_start_matches('#').trim_start_matches(' ');
-                let words = title.trim_end();
-                let is_bold = words.len() > 4 && words.starts_with("**") && words.ends_with("**");
-                let stars = if is_bold && words.matches("**").count() == 2 { 2 } else { 0 };
-                if stars == 0 && words.contains("**") {
-                    marks.push(Mark { range: range.start..range.end - title.len(), style: None });
-                    continue;
+        let outer = open.last().and_then(|(style, _)| *style);
+        match event {
+            Event::Start(tag) => match markup(&tag, text, &range) {
+                Some((opening, closing, style)) => {
+                    let words = range.start + opening..range.end - closing;
+                    add(&mut marks, range.start..words.start, None);
+                    if style == Style::Code {
+                        add(&mut marks, words.clone(), Some(style));
+                    }
+                    open.push((Some(style), words.end..range.end));
                 }
-                (source.len() - title.len() + stars, title.len() - words.len() + stars, Style::Strong)
-            }
-            // Words after a fence are more than the name of a language.
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if !info.contains(' ') => {
-                let Some((first, rest)) = source.split_once('\n') else { continue };
-                let last = rest.rsplit('\n').next().unwrap_or_default();
-                let is_closed =
-                    last.trim_start().starts_with(['`', '~']) && last.trim_matches([' ', '`', '~']).is_empty();
-                (first.len(), if is_closed { last.len() } else { 0 }, Style::Code)
-            }
-            _ => continue,
-        };
-        let (start, end) = (range.start + opening, range.end - closing);
-        let parts = [(range.start..start, None), (start..end, Some(style)), (end..range.end, None)];
-        marks.extend(
-            parts.into_iter().filter(|(range, _)| !range.is_empty()).map(|(range, style)| Mark { range, style }),
-        );
+                None => open.push((outer, 0..0)),
+            },
+            Event::End(_) => add(&mut marks, open.pop().unwrap_or_default().1, None),
+            Event::Code(_) => add(&mut marks, range, Some(Style::Code)),
+            Event::Text(_) if outer.is_some() => add(&mut marks, range, outer),
+            _ => {}
+        }
     }
+    marks.extend(tables::padding(text, &marks));
+    marks.sort_by_key(|mark| mark.range.start);
     marks
+}
+
+/// What lies within an earlier mark, as the lines of a code block do, adds nothing.
+fn add(marks: &mut Vec<Mark>, range: Range<usize>, style: Option<Style>) {
+    match marks.last_mut() {
+        _ if range.is_empty() => {}
+        Some(last) if range.start < last.range.end => {}
+        Some(last) if range.start == last.range.end && last.style == style => last.range.end = range.end,
+        _ => marks.push(Mark { range, style, padding: String::new() }),
+    }
+}
+
+/// The lengths of an element's opening and closing marks, and the style that stands for them.
+fn markup(tag: &Tag, text: &str, range: &Range<usize>) -> Option<(usize, usize, Style)> {
+    let (before, source) = (&text[..range.start], &text[range.clone()]);
+    match tag {
+        Tag::Strong if is_bold(before, source) => Some((2, 2, Style::Strong)),
+        Tag::Emphasis if is_emphasis(before, source) => Some((1, 1, Style::Emphasis)),
+        // With text right below it, one `#` is as often a comment in pasted code.
+        Tag::Heading { level: HeadingLevel::H1, .. } if !text[range.end..].starts_with(['\n', '\r']) => None,
+        Tag::Heading { .. } if source.starts_with('#') => {
+            let title = source.trim_start_matches('#').strip_prefix(' ')?.trim_start_matches(' ');
+            Some((source.len() - title.len(), 0, Style::Strong))
+        }
+        // Words after a fence are more than the name of a language.
+        Tag::CodeBlock(CodeBlockKind::Fenced(info)) if !info.contains(' ') => {
+            let (first, rest) = source.split_once('\n')?;
+            let last = rest.rsplit('\n').next().unwrap_or_default();
+            let is_closed = last.trim_start().starts_with(['`', '~']) && last.trim_matches([' ', '`', '~']).is_empty();
+            Some((first.len(), if is_closed { last.len() } else { 0 }, Style::Code))
+        }
+        _ => None,
+    }
 }
 
 /// Unlike `__init__`, `2**3**4` and `src/**/a/**`.
@@ -90,7 +108,12 @@ mod tests {
         assert_eq!(shown("### **Done**"), "Done");
         assert_eq!(shown("## 1. **Pool** first"), "1. Pool first");
         assert_eq!(shown("- **Fixed** `a ** b`\n```py\n## x **y**\n```"), "- Fixed `a ** b`\n\n## x **y**\n");
+        assert_eq!(shown("I *don't*, _ever_: **a *b* c**, *d **e***, ***f***"), "I don't, ever: a b c, d e, f");
         for code in [
+            "a*b*c",
+            "find -name \"*pool*\"",
+            "rm *.o*",
+            "_a_b_",
             "__init__.py",
             "2**3**4",
             "src/**/a/**/b",

@@ -7,6 +7,7 @@ use super::map::Subject;
 use super::writer::{Medium, Writer};
 use super::{Style, is_blank};
 use crate::cost::Spending;
+use crate::interludes::{self, Interlude};
 
 const HEADING_WIDTH: usize = 72;
 /// For what the harness puts in, which is long and seldom matters.
@@ -15,21 +16,23 @@ const CONTEXT_LINES: usize = 6;
 impl Writer<'_> {
     pub fn steps(&mut self) {
         let run = self.analysis.run();
-        let (mut prompts, mut events) = (run.prompts.iter().enumerate().peekable(), run.events.iter().peekable());
+        let mut interludes = interludes::of(run).into_iter().peekable();
         // An episode of one stage needs no caption.
         let episodes = self.analysis.tree().into_iter().filter(|episode| episode.children.len() > 1);
         let mut stages = episodes.flat_map(|episode| episode.children).peekable();
         let mut depths = Vec::with_capacity(run.steps.len());
         for index in 0..=run.steps.len() {
             let is_due = |steps_before: usize| steps_before <= index || index == run.steps.len();
-            while let Some(event) = events.next_if(|event| is_due(event.steps_before)) {
-                self.event(event);
-            }
-            while let Some((at, prompt)) = prompts.next_if(|(_, prompt)| is_due(prompt.steps_before)) {
-                if prompt.kind == PromptKind::Request {
-                    self.out.requests.insert(at, self.out.text.len());
+            while let Some(interlude) = interludes.next_if(|it| is_due(it.steps_before())) {
+                match interlude {
+                    Interlude::Event(event) => self.event(event),
+                    Interlude::Prompt(at, prompt) => {
+                        if prompt.kind == PromptKind::Request {
+                            self.out.requests.insert(at, self.out.text.len());
+                        }
+                        self.prompt(prompt);
+                    }
                 }
-                self.prompt(prompt);
             }
             if let Some(stage) = stages.next_if(|stage| stage.steps.start == index) {
                 self.section(Subject::Other, None);
@@ -49,17 +52,26 @@ impl Writer<'_> {
 
     pub fn prompt(&mut self, prompt: &Prompt) {
         self.section(Subject::Other, Some(prompt.record));
+        let mut limit = self.message_lines();
         match prompt.kind {
             PromptKind::Request => self.heading("User"),
             PromptKind::Interruption => self.heading("User interrupts"),
-            PromptKind::Context => self.caption("The harness adds", Style::Caption),
-            PromptKind::Guard => {
-                self.heading("trajlint's guard sends the agent back");
-                self.remark("Afterwards:", &crate::guard::aftermath(self.analysis, prompt).to_string());
+            PromptKind::Context if self.medium == Medium::Hover => self.caption("The harness adds", Style::Caption),
+            PromptKind::Context => {
+                let caption;
+                // A note with a summary starts and ends with tags and ids, which say less.
+                (caption, limit) = match interludes::own_summary(&prompt.text.decode()) {
+                    Some(summary) => (format!("The harness adds: {summary}"), 0),
+                    None => ("The harness adds".to_owned(), CONTEXT_LINES),
+                };
+                self.caption(&caption, Style::Caption);
             }
+            PromptKind::Guard => self.heading("trajlint's guard sends the agent back"),
         }
-        let is_brief = prompt.kind == PromptKind::Context && self.medium == Medium::Document;
-        self.prose(&prompt.text, None, if is_brief { CONTEXT_LINES } else { self.agent_lines() });
+        self.prose(&prompt.text, None, limit);
+        if prompt.kind == PromptKind::Guard {
+            self.note("Afterwards:", &crate::guard::aftermath(self.analysis, prompt));
+        }
     }
 
     pub fn spending(&mut self, spending: Spending) {
@@ -106,7 +118,7 @@ impl Writer<'_> {
             if !is_blank(&step.thought) {
                 self.caption("Says", Style::Caption);
             }
-            self.prose(&step.message, None, self.agent_lines());
+            self.prose(&step.message, None, self.message_lines());
         }
         for index in 0..step.calls.len() {
             self.call(CallId { step: id, index });

@@ -101,9 +101,14 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// How many lines of its own words, commands and edits the agent gets.
+    /// How many lines of its thoughts, commands and edits the agent gets.
     pub fn agent_lines(&self) -> usize {
         self.output_lines.saturating_mul(if self.medium == Medium::Document { ROOM_FOR_THE_AGENT } else { 1 })
+    }
+
+    /// How many lines a request or an answer gets. They are what the reader came for, so only a flood is cut.
+    pub fn message_lines(&self) -> usize {
+        self.agent_lines().saturating_mul(if self.medium == Medium::Document { ROOM_FOR_THE_AGENT } else { 1 })
     }
 
     pub fn rows<'t>(&mut self, text: &Text, decoded: &'t str) -> impl Iterator<Item = Row<'t>> + use<'t> {
@@ -224,6 +229,7 @@ impl<'a> Writer<'a> {
                 let marked = mark.range.start.max(start)..mark.range.end.min(end);
                 self.piece(row, done..marked.start, row.style);
                 done = marked.end;
+                self.push(&mark.padding, mark.style);
                 if let Some(style) = mark.style {
                     self.piece(row, marked, row.style.or(Some(style)));
                 }

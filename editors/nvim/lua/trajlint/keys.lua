@@ -21,6 +21,17 @@ local function map(buffer, key, action, desc)
   end)
 end
 
+--- Trace text is indented, so only our own headings match.
+---@param direction ''|'b'
+---@return function
+local function to_heading(direction)
+  return function()
+    for _ = 1, vim.v.count1 do
+      vim.fn.search([[\v^(━━ |(↳ )*Step \d)]], 'sW' .. direction)
+    end
+  end
+end
+
 ---@param buffer integer
 ---@param keys string[]
 function M.to_definition(buffer, keys)
@@ -36,6 +47,8 @@ function M.of_run(buffer)
   map(buffer, 'grr', actions.references, 'List all that this led to')
   if vim.bo[buffer].filetype == 'trajlint' then
     map(buffer, '<CR>', actions.expand, 'Show the text that is left out')
+    map(buffer, ']]', to_heading(''), 'Go to the next step or request')
+    map(buffer, '[[', to_heading('b'), 'Go to the previous step or request')
   else
     map(buffer, '<CR>', actions.transcript, 'Open the transcript')
   end

@@ -14,6 +14,7 @@ const REFUSALS: &[&str] = &[
     " approval",
     "Permission prompt",
     "was blocked",
+    "denied this tool",
     "Output redirection to",
 ];
 
