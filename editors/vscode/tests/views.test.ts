@@ -102,6 +102,7 @@ test("markup in a trace stays text", async ({ code, page }) => {
   await expect(hover.locator("a[data-href*='terminal.new'], b, img")).toHaveCount(0);
 
   await code.command("trajlint: Show Transcript");
+  await code.inTranscript();
   await expect(code.editor).toContainText("Step 2");
   await expect(code.editor).toContainText("<b>PLANTED</b>");
   await code.command("trajlint: Show Flow");
