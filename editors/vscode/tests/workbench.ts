@@ -130,7 +130,11 @@ export class Workbench {
   async hover(text: string) {
     // A hover closes when hints or lenses move its line.
     await expect(async () => {
-      await this.command("Show or Focus Hover");
+      // By keys: a click in the palette leaves the pointer over the editor, where it can close the hover.
+      await this.page.mouse.move(0, 0);
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("Control+k");
+      await this.page.keyboard.press("Control+i");
       await expect(this.tooltip).toContainText(text, { timeout: 10_000 });
     }).toPass();
     return this.tooltip;
