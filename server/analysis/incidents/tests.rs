@@ -189,6 +189,20 @@ fn a_correction_leads_to_the_work_that_it_names() {
 }
 
 #[test]
+fn a_correction_of_what_the_user_sees_does_not_lead_to_a_test() {
+    let done = task()
+        .edit("cart.ts", "a()", "showShippingBanner()")
+        .edit("cart.test.ts", "a()", "expectShippingBannerColour(emptyCart)")
+        .say("Done.");
+    caused_by(
+        done.clone().user("That's wrong, the shipping banner has the wrong colour on an empty cart."),
+        1,
+        "`banner`",
+    );
+    caused_by(done.user("That's wrong, the test expects the wrong banner colour on an empty cart."), 2, "`colour`");
+}
+
+#[test]
 fn a_pass_of_other_tests_is_no_repair() {
     let output =
         "--- FAIL: TestLoad (0.00s)\n    rates_test.go:9: got 1\nFAIL\nFAIL\tshop/rates\t0.01s\nok  \tshop/cart\t0.01s";

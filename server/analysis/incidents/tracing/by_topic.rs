@@ -29,7 +29,14 @@ impl Tracer<'_> {
     pub(super) fn by_topic(&self, text: &str, among: &Range<usize>, latest_work: &Range<usize>) -> Option<Cause> {
         let mut seen = FxHashSet::default();
         let query: Vec<_> = parts(text).filter(|&(term, _)| seen.insert(term)).take(MOST_QUERY_WORDS).collect();
-        let changes = self.suspects.latest_first(among.clone()).filter(|it| self.role_of(it) != Some(Role::Scratch));
+        // A test shares the words of what it tests, but does not change what the user sees.
+        let is_about_tests = seen.contains(&stem("test"));
+        let may_be_meant = |change: &&Suspect| match self.role_of(change) {
+            Some(Role::Scratch) => false,
+            Some(Role::Test) => is_about_tests,
+            _ => true,
+        };
+        let changes = self.suspects.latest_first(among.clone()).filter(may_be_meant);
         let pages: Vec<_> = changes.take(MOST_CHANGES).map(|change| self.page(change)).collect();
         let usual_length = pages.iter().map(|page| page.length).sum::<f32>() / pages.len() as f32;
         let rarity = |term: Term| {
