@@ -21,7 +21,8 @@ pub fn json_lines(text: &str) -> Option<Vec<(&'static str, &str)>> {
         match byte {
             b'"' => is_in_string = !is_in_string,
             b'\\' => {
-                if bytes.next()?.1 == b'n' {
+                let (_, escaped) = bytes.next()?;
+                if escaped == b'n' {
                     lines.push((indentation(line_depth), from_first_word(&text[start..at], line_depth <= depth)));
                     (start, line_depth) = (at + 2, depth + 1);
                 }
