@@ -44,6 +44,9 @@ function M.read(buffer)
   end
   if options.filetype == 'diff' then
     require('trajlint.keys').to_definition(buffer, { 'gd', '<CR>' })
+  elseif options.filetype == 'trajlint' then
+    -- Until the verdict arrived, `gd` would be Neovim's own, which jumps to the same word elsewhere.
+    require('trajlint.keys').of_run(buffer)
   end
 end
 
