@@ -96,7 +96,7 @@ fn each_step<T>(analysis: &Analysis, describe: fn(&Analysis, StepId) -> T) -> Ve
 fn action(analysis: &Analysis, id: StepId) -> (String, u8) {
     let (step, facts) = (analysis.run().step(id), analysis.facts().step(id));
     let mut action = if step.calls.is_empty() { step.message.decode().into_owned() } else { String::new() };
-    for (call, facts) in step.calls.iter().zip(&facts.calls) {
+    for (call, facts) in step.calls.iter().zip(facts.calls.iter()) {
         match &facts.command {
             Some(command) => action += &command.decode(),
             None if call.args.is_empty() => action.extend([&*call.tool, &call.input.decode()]),

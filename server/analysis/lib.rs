@@ -101,9 +101,18 @@ struct Shared {
 impl Analysis {
     /// Analyses the run at `index` in `trace`.
     pub fn new(trace: &Trace, index: usize, settings: &Settings) -> Self {
+        Self::after(None, trace, index, settings)
+    }
+
+    /// As [`Self::new`], but takes over what still holds of the facts and the files' histories of `earlier`.
+    pub fn after(earlier: Option<&Self>, trace: &Trace, index: usize, settings: &Settings) -> Self {
         let run = trace.runs[index].clone();
-        let facts = Facts::new(&run);
-        let workspace = Workspace::new(&run, &facts);
+        let earlier = earlier.filter(|earlier| earlier.facts().can_continue(&earlier.run, &run));
+        let facts = earlier.map_or_else(|| Facts::new(&run), |earlier| earlier.facts().continued(&run));
+        let mut workspace = Workspace::new(&run, &facts);
+        if let Some(earlier) = earlier {
+            workspace.take_over(&facts, &earlier.shared.workspace, earlier.facts());
+        }
         let incidents = Incidents::new(&run, &facts, &workspace);
         let damage: Vec<_> = trace.damage.iter().filter(|damage| damage.run == index).collect();
         let hindsight = Hindsight::default();

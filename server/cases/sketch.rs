@@ -53,7 +53,7 @@ impl Sketch {
         sketch.rules.dedup();
         if let Some(id) = diagnosis.decisive() {
             let step = redactor.step(run.step(id));
-            let calls = || step.calls.iter().zip(&analysis.facts().step(id).calls);
+            let calls = || step.calls.iter().zip(analysis.facts().step(id).calls.iter());
             // An edit tool answers every success in the same words.
             let answered =
                 calls().filter(|(_, facts)| facts.command.is_some() || !facts.edits().any(|edit| edit.applied));

@@ -4,6 +4,7 @@
 
 #![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 
+mod bookmark;
 mod builder;
 mod chat;
 pub mod json;
@@ -22,6 +23,7 @@ pub mod write;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use bookmark::Bookmark;
 use log::Log;
 pub use log::{Files, NoFiles};
 pub use readers::{built_in, event_number, rollout_thread};
@@ -59,19 +61,53 @@ pub enum ReadError {
 
 /// Reads every run in `source`, with the subagent logs and verdict files that lie beside it.
 pub fn read(source: Arc<Source>, files: &dyn Files) -> Result<Trace, ReadError> {
+    check_size(&source)?;
+    let log = Log::new(source, files);
+    let (format, runs) = readers::read(&log).ok_or_else(|| why_unread(&log))?;
+    complete(log, &format, runs)
+}
+
+/// As [`read`], for a log that is read again and again. Where it can, it reads only what was added since the last time.
+pub fn read_on(source: Arc<Source>, files: &dyn Files, bookmark: &mut Bookmark) -> Result<Trace, ReadError> {
+    check_size(&source)?;
+    let new_log = || Log::keeping_place(source.clone(), files, bookmark.neighbours.clone());
+    let mut log = new_log();
+    let new_records = bookmark.place.as_ref().and_then(|place| place.new_records(&log));
+    let (format, runs) = if let Some(records) = new_records
+        && let Some(place) = bookmark.place.take()
+    {
+        log.note_missed(place.missed);
+        (bookmark.format.clone(), bookmark::read(&log, place.reader, records.into_iter()))
+    } else {
+        log = new_log();
+        readers::read(&log).ok_or_else(|| why_unread(&log))?
+    };
+    // A half-written end leaves no place. The one before it serves again once the record is whole.
+    if let Some(place) = log.take_place() {
+        (bookmark.place, bookmark.format) = (Some(place), format.clone());
+    }
+    let trace = complete(log, &format, runs)?;
+    bookmark.neighbours = trace.sources[1..].to_vec();
+    Ok(trace)
+}
+
+fn check_size(source: &Source) -> Result<(), ReadError> {
     if source.text().len() > SIZE_LIMIT {
         return Err(ReadError::TooLarge);
     }
     if source.text().trim_start_matches('\u{feff}').trim_start().is_empty() {
         return Err(ReadError::Empty);
     }
-    let log = Log::new(source, files);
-    let Some((format, mut runs)) = readers::read(&log) else { return Err(why_unread(&log)) };
+    Ok(())
+}
+
+/// Refuses what only looks like a log, and adds the verdicts.
+fn complete(log: Log, format: &str, mut runs: Vec<Run>) -> Result<Trace, ReadError> {
     runs.retain(|run| !(run.steps.is_empty() && run.prompts.is_empty() && run.events.is_empty()));
     if runs.is_empty() {
         return Err(if opens_with_text(&log) { ReadError::QuotesJson } else { ReadError::NoTrace });
     }
-    if only_quotes_records(&log, &format, &runs) {
+    if only_quotes_records(&log, format, &runs) {
         return Err(ReadError::QuotesJson);
     }
     if let [run] = &mut runs[..] {
@@ -81,7 +117,7 @@ pub fn read(source: Arc<Source>, files: &dyn Files) -> Result<Trace, ReadError> 
         tracing::debug!("{:?} holds several runs, so no verdict is looked for beside it", log.source().path());
     }
     runs.iter_mut().for_each(verdicts::disown_inherited);
-    Ok(log.into_trace(&format, runs))
+    Ok(log.into_trace(format, runs))
 }
 
 /// The run of a trial whose log at `path` gave none, if the files around it hold a verdict or say why there is none.

@@ -1,12 +1,13 @@
 //! A log while it is being read: its records, the files around it and the damage found so far.
 
-use std::cell::{Ref, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use trajlint_model::{Damage, DamageKind, FileId, Run, Source, Span, Text, Trace};
 
+use crate::bookmark::{Place, Reader};
 use crate::json::{Document, Records, scan_ahead};
 use crate::mapping::Mapping;
 
@@ -62,14 +63,41 @@ pub struct Log<'a> {
     sample: RefCell<Vec<Document>>,
     rest: RefCell<Records>,
     damage: RefCell<Vec<Damage>>,
+    /// The files that were asked for and could not be opened.
+    missed: RefCell<Vec<PathBuf>>,
+    /// The other files as an earlier reading had them, by their ids.
+    neighbours: Vec<Arc<Source>>,
+    wants_place: Cell<bool>,
+    place: Cell<Option<Place>>,
 }
 
 impl<'a> Log<'a> {
     pub fn new(source: Arc<Source>, files: &'a dyn Files) -> Self {
         let (sources, rest) = (RefCell::new(vec![source.clone()]), RefCell::new(Records::new(&source)));
         let folder = files.locate(source.path().parent().unwrap_or(Path::new("")));
-        let (opened, sample, damage) = Default::default();
-        Self { files, source, folder, sources, opened, sample, rest, damage }
+        let (opened, sample, damage, missed, neighbours, wants_place, place) = Default::default();
+        Self { files, source, folder, sources, opened, sample, rest, damage, missed, neighbours, wants_place, place }
+    }
+
+    /// For a log that will be read again.
+    pub fn keeping_place(source: Arc<Source>, files: &'a dyn Files, neighbours: Vec<Arc<Source>>) -> Self {
+        Self { neighbours, wants_place: true.into(), ..Self::new(source, files) }
+    }
+
+    /// `reader` has had all records. Later text can change what damage is taken for, so a damaged log keeps no place.
+    pub fn keep_place(&self, reader: &dyn Reader) {
+        if self.wants_place.get() && self.damage().is_empty() {
+            let (opened, missed) = (self.sources.borrow()[1..].to_vec(), self.missed.take());
+            self.place.set(Some(Place { source: self.source.clone(), reader: reader.copy(), opened, missed }));
+        }
+    }
+
+    pub fn take_place(&self) -> Option<Place> {
+        self.place.take()
+    }
+
+    pub fn note_missed(&self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.missed.borrow_mut().extend(paths);
     }
 
     pub fn source(&self) -> &Arc<Source> {
@@ -106,6 +134,7 @@ impl<'a> Log<'a> {
     /// Makes these the records to be taken next, once the file's own have all been taken.
     pub fn put_back(&self, records: Vec<Document>) {
         self.sample.replace(records);
+        self.wants_place.set(false);
     }
 
     /// The records of another file of the same run.
@@ -127,7 +156,12 @@ impl<'a> Log<'a> {
         if is_main || !self.opened.borrow_mut().insert(path.to_owned()) {
             return None;
         }
-        let source = Source::new(FileId(sources.len() as u32), path, self.files.read(path)?);
+        let Some(text) = self.files.read(path) else {
+            self.note_missed([path.to_owned()]);
+            return None;
+        };
+        let known = self.neighbours.get(sources.len() - 1).filter(|it| it.path() == path && it.text() == text);
+        let source = known.cloned().unwrap_or_else(|| Source::new(FileId(sources.len() as u32), path, text));
         sources.push(source.clone());
         Some(source)
     }
@@ -136,7 +170,14 @@ impl<'a> Log<'a> {
     pub fn open_named(&self, relative: impl AsRef<Path>) -> Option<Arc<Source>> {
         let stays = relative.as_ref().components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         let path = self.folder().join(relative);
-        (stays && self.files.is_inside(&path, self.folder())).then(|| self.open(&path))?
+        if !stays {
+            return None;
+        }
+        if !self.files.is_inside(&path, self.folder()) {
+            self.note_missed([path]);
+            return None;
+        }
+        self.open(&path)
     }
 
     pub fn open_text(&self, path: &Path) -> Text {

@@ -12,6 +12,7 @@ mod finding;
 mod proof;
 mod reference;
 mod run;
+mod same;
 mod source;
 mod step;
 mod text;

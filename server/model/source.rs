@@ -67,17 +67,19 @@ pub struct Source {
     path: PathBuf,
     text: String,
     part: Part,
+    /// What its spans count from. Only a tail has more than 0.
+    base: usize,
     lines: OnceLock<Lines>,
 }
 
 impl Source {
     pub fn new(id: FileId, path: impl Into<PathBuf>, text: String) -> Arc<Self> {
-        Arc::new(Self { id, path: path.into(), text, part: Part::default(), lines: OnceLock::new() })
+        Arc::new(Self { id, path: path.into(), text, part: Part::default(), base: 0, lines: OnceLock::new() })
     }
 
     /// Some of the main file.
     pub fn part(path: impl Into<PathBuf>, text: String, part: Part) -> Arc<Self> {
-        Arc::new(Self { id: FileId::MAIN, path: path.into(), text, part, lines: OnceLock::new() })
+        Arc::new(Self { id: FileId::MAIN, path: path.into(), text, part, base: 0, lines: OnceLock::new() })
     }
 
     /// `range` of this file as the file `id` of a trace, at the same lines and columns, without a copy of the rest.
@@ -85,7 +87,20 @@ impl Source {
         let start = self.location(range.start);
         let margin = "\n".repeat(start.line - 1) + &" ".repeat(start.column - 1);
         let part = Part { gaps: vec![(0, start.offset.saturating_sub(margin.len()))], ..Part::default() };
-        Arc::new(Self { id, path: self.path.clone(), text: margin + &self.text[range], part, lines: OnceLock::new() })
+        Arc::new(Self {
+            id,
+            path: self.path.clone(),
+            text: margin + &self.text[range],
+            part,
+            base: 0,
+            lines: OnceLock::new(),
+        })
+    }
+
+    /// A copy of the text from `start` on, for texts to point into. Its spans are those of the whole.
+    pub fn tail(&self, start: usize) -> Arc<Self> {
+        let (path, text) = (self.path.clone(), self.text[start..].to_owned());
+        Arc::new(Self { id: self.id, path, text, part: Part::default(), base: start, lines: OnceLock::new() })
     }
 
     pub(crate) fn runs_before(&self) -> usize {
@@ -105,7 +120,12 @@ impl Source {
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
-        Span::new(self.id, range)
+        Span::new(self.id, self.base + range.start..self.base + range.end)
+    }
+
+    /// The reverse of [`Self::span`].
+    pub(crate) fn range(&self, span: Span) -> Range<usize> {
+        span.start - self.base..span.end - self.base
     }
 
     /// Where `offset` of the text stands in the file.

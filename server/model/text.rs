@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::escape::{cut_point, raw_offset, unescape};
+use crate::same::all_same;
 use crate::{Source, Span};
 
 /// A string of the trace that knows where it stands in its file. Cheap to clone; untrusted.
@@ -57,6 +58,20 @@ impl Text {
 
     pub fn is_empty(&self) -> bool {
         matches!(self.0, Repr::Empty)
+    }
+
+    /// Whether it is the same part of the same buffer, which takes no reading of either.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Repr::Empty, Repr::Empty) => true,
+            (Repr::Escaped(source, range), Repr::Escaped(its_source, its_range))
+            | (Repr::Verbatim(source, range), Repr::Verbatim(its_source, its_range)) => {
+                Arc::ptr_eq(source, its_source) && range == its_range
+            }
+            (Repr::Derived(this), Repr::Derived(that)) => Arc::ptr_eq(this, that) || this == that,
+            (Repr::Lines(these), Repr::Lines(those)) => all_same(these, those, Self::is_same),
+            _ => false,
+        }
     }
 
     /// The length as stored, which is no less than the decoded length and costs nothing to get.
@@ -127,8 +142,8 @@ impl Text {
     /// The part at `range` of the decoded text.
     pub fn slice(&self, range: Range<usize>) -> Self {
         match (&self.0, self.locate(range.clone())) {
-            (Repr::Escaped(source, _), Some(span)) => Self::escaped(source, span.range()),
-            (Repr::Verbatim(source, _), Some(span)) => Self::verbatim(source, span.range()),
+            (Repr::Escaped(source, _), Some(span)) => Self::escaped(source, source.range(span)),
+            (Repr::Verbatim(source, _), Some(span)) => Self::verbatim(source, source.range(span)),
             (_, origin) => Self::derived(self.decode().get(range).unwrap_or_default(), origin),
         }
     }

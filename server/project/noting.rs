@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use trajlint_formats::Files;
 use trajlint_formats::mapping::Mapping;
+use trajlint_formats::{Bookmark, Files};
 use trajlint_model::{FileId, Source, Trace};
 
 use crate::load::Disk;
@@ -14,6 +14,18 @@ impl Project {
     pub fn load_noting(&self, path: &Path, text: String, note: &(dyn Fn(&Path) + Sync)) -> Result<Trace, LoadError> {
         let files = Noting { note, disk: Disk::new(&self.root, path) };
         files.disk.admit(trajlint_formats::read(Source::new(FileId::MAIN, path, text), &files))
+    }
+
+    /// As [`Self::load_noting`], for a log that may only have grown since it was last loaded with `bookmark`.
+    pub fn load_again(
+        &self,
+        path: &Path,
+        text: String,
+        note: &(dyn Fn(&Path) + Sync),
+        bookmark: &mut Bookmark,
+    ) -> Result<Trace, LoadError> {
+        let files = Noting { note, disk: Disk::new(&self.root, path) };
+        files.disk.admit(trajlint_formats::read_on(Source::new(FileId::MAIN, path, text), &files, bookmark))
     }
 }
 

@@ -35,6 +35,11 @@ impl Project {
         self.with_stored_verdicts(self.analyse_offline(trace, index))
     }
 
+    /// The same, sooner where the run has only grown since `earlier`.
+    pub fn analyse_again(&self, trace: &Trace, index: usize, earlier: Option<&Analysis>) -> Analysis {
+        self.with_stored_verdicts(Analysis::after(earlier, trace, index, &self.settings))
+    }
+
     /// Puts models' answers in the place of the offline verdicts, replayed ones before those, and confirmed ones first.
     pub fn with_stored_verdicts(&self, offline: Analysis) -> Analysis {
         self.cases().recall(crate::proofs::apply(crate::answers::apply(offline)))

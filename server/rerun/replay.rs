@@ -85,7 +85,7 @@ fn last_bare_move(analysis: &Analysis, id: CallId) -> Option<String> {
     let (run, facts) = (analysis.run(), analysis.facts());
     let steps = (id.step.0.saturating_sub(LOOK_BACK)..id.step.0).map(StepId);
     let own = steps.filter(|&step| run.step(step).parent == run.step(id.step).parent);
-    let earlier = own.flat_map(|step| &facts.step(step).calls).chain(&facts.step(id.step).calls[..id.index]);
+    let earlier = own.flat_map(|step| facts.step(step).calls.iter()).chain(&facts.step(id.step).calls[..id.index]);
     let commands = earlier.rev().filter(|call| call.status == Status::Ok).filter_map(|call| call.command.as_ref());
     let latest = commands.map(|command| command.head(1024)).find(|command| command.contains("cd "))?;
     let target = latest.trim().strip_prefix("cd ")?;

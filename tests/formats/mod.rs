@@ -3,6 +3,7 @@
 mod convert;
 mod corpus;
 mod finding;
+mod growing;
 mod learn;
 mod retold;
 mod sessions;

@@ -36,7 +36,7 @@ fn scripted(rounds: usize) -> Bench {
 fn shows_action(prompt: &str, example: &Example, id: StepId) -> bool {
     let (step, facts) = (example.analysis.run().step(id), example.analysis.facts().step(id));
     let mut blocks = prompt.split("<step ").filter(|block| block.split(['>', ' ']).next() == Some(&id.to_string()));
-    let inputs = step.calls.iter().zip(&facts.calls).flat_map(|(call, facts)| match &facts.command {
+    let inputs = step.calls.iter().zip(facts.calls.iter()).flat_map(|(call, facts)| match &facts.command {
         Some(command) => vec![command],
         None => call.args.iter().map(|arg| &arg.value).chain(call.args.is_empty().then_some(&call.input)).collect(),
     });

@@ -30,7 +30,7 @@ pub fn unuseful(problem: &Problem) -> Vec<StepId> {
     let context = problem.context;
     let mut seen = FxHashSet::default();
     let mut is_wasted = |step: &StepId| {
-        let calls = context.run.step(*step).calls.iter().zip(&context.facts.step(*step).calls);
+        let calls = context.run.step(*step).calls.iter().zip(context.facts.step(*step).calls.iter());
         let useful = calls.filter(|(call, facts)| {
             if facts.status == Status::Rejected || facts.garbled.is_some() {
                 return false;

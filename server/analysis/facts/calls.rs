@@ -8,8 +8,8 @@ use super::{Action, Check, Edit, Execution, Failure, Operation, Purpose, TestRep
 
 #[derive(Clone, Debug, Default)]
 pub struct StepFacts {
-    /// Parallel to [`Step::calls`].
-    pub calls: Vec<CallFacts>,
+    /// Parallel to [`Step::calls`], and shared with the later analyses of a run that grows.
+    pub calls: Arc<[CallFacts]>,
 }
 
 #[derive(Clone, Debug, Default)]

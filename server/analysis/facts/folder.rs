@@ -38,7 +38,7 @@ impl Place {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Folders {
     /// Where the last command line of each agent ended, by the call that started the agent.
     places: FxHashMap<Option<CallId>, Place>,

@@ -1,29 +1,31 @@
 //! Calls that read the file to which an earlier command's output went.
 
-use trajlint_model::{Call, CallId, Run, StepId};
+use trajlint_model::{Call, CallId};
 
-use super::{Action, CallFacts, StepFacts};
+use super::{Action, CallFacts};
 
 /// How many logs are remembered.
 const MOST_LOGS: usize = 8;
 
-/// Sets [`CallFacts::shows_log_of`]. After an edit, a log tells of code that is gone, and is only text.
-pub(super) fn link(run: &Run, steps: &mut [StepFacts]) {
-    let mut logs: Vec<(String, CallId)> = Vec::new();
-    for (step, (recorded, facts)) in run.steps.iter().zip(steps).enumerate() {
-        for (index, (call, facts)) in recorded.calls.iter().zip(&mut facts.calls).enumerate() {
-            if facts.executions().any(|execution| execution.purpose.is_check()) {
-                if let Some(name) = log_name(call, facts) {
-                    logs.insert(0, (name, CallId { step: StepId(step), index }));
-                    logs.truncate(MOST_LOGS);
-                }
-            } else if facts.edits().next().is_some() {
-                logs.clear();
-            } else if !logs.is_empty() && facts.actions.iter().any(looks) {
-                let target = facts.command.as_ref().or(call.arg("file_path")).map(|text| text.stored());
-                let target = target.unwrap_or_default();
-                facts.shows_log_of = logs.iter().find(|(name, _)| target.contains(name)).map(|&(_, writer)| writer);
+/// The names of the latest logs, each with the call that wrote it.
+#[derive(Clone, Default)]
+pub(super) struct Logs(Vec<(String, CallId)>);
+
+impl Logs {
+    /// Sets [`CallFacts::shows_log_of`]. After an edit, a log tells of code that is gone, and is only text.
+    pub fn link(&mut self, id: CallId, call: &Call, facts: &mut CallFacts) {
+        let logs = &mut self.0;
+        if facts.executions().any(|execution| execution.purpose.is_check()) {
+            if let Some(name) = log_name(call, facts) {
+                logs.insert(0, (name, id));
+                logs.truncate(MOST_LOGS);
             }
+        } else if facts.edits().next().is_some() {
+            logs.clear();
+        } else if !logs.is_empty() && facts.actions.iter().any(looks) {
+            let target = facts.command.as_ref().or(call.arg("file_path")).map(|text| text.stored());
+            let target = target.unwrap_or_default();
+            facts.shows_log_of = logs.iter().find(|(name, _)| target.contains(name)).map(|&(_, writer)| writer);
         }
     }
 }

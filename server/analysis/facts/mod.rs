@@ -2,6 +2,7 @@
 
 mod action;
 mod answer;
+mod bookmark;
 mod calls;
 pub mod chat;
 mod commands;
@@ -46,7 +47,7 @@ use trajlint_model::{CallId, StepId, Text};
 
 pub use crate::checks::{Check, Failure, FailureKind, Position, TestReport, short_name, without_colours};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Facts {
     /// Parallel to [`Run::steps`].
     pub steps: Vec<StepFacts>,
@@ -62,6 +63,7 @@ pub struct Facts {
     pub has_workspace: bool,
     /// Present where several agents talk and none has a workspace.
     pub chat: Option<chat::Chat>,
+    bookmark: bookmark::Bookmark,
 }
 
 impl Facts {

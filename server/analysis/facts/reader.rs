@@ -18,6 +18,7 @@ struct Draft {
 }
 
 /// Reads calls in order, carrying what the earlier ones did to the workspace.
+#[derive(Clone)]
 pub(super) struct Reader {
     pub files: Files,
     pub open_file: Option<FileKey>,

@@ -1,36 +1,53 @@
 //! The pass over a run that gives its facts.
 
-use trajlint_model::{Call, Run, Step, Text};
+use trajlint_model::{Call, CallId, Run, Step, StepId, Text};
 
+use super::bookmark::{Bookmark, settled_steps};
 use super::outcome::{self, Guards};
 use super::reader::Reader;
-use super::{
-    Action, CallFacts, Demands, Facts, Files, Status, StepFacts, Task, chat, episodes, garble, logs, output, tools,
-};
+use super::{Action, CallFacts, Demands, Facts, Files, Status, StepFacts, Task, chat, episodes, garble, output, tools};
 use crate::parallel;
 
 impl Facts {
     pub fn new(run: &Run) -> Self {
-        let (files, mut steps, guards) = read_calls(run);
-        logs::link(run, &mut steps);
-        parallel::map(steps.len(), run.steps.iter().zip(&mut steps).zip(guards), |((step, facts), guards)| {
-            for ((call, facts), guards) in step.calls.iter().zip(&mut facts.calls).zip(guards) {
-                read_result(call, facts, &guards);
-            }
-        });
+        Self::read_from(Bookmark::at_start(run), Vec::new(), run)
+    }
+
+    /// Whether `run` is `own`, whose facts these are, with changes only at its end.
+    pub(crate) fn can_continue(&self, own: &Run, run: &Run) -> bool {
+        self.bookmark.holds(own, run)
+    }
+
+    /// What [`Self::new`] would give, for a run that these can continue with.
+    pub(crate) fn continued(&self, run: &Run) -> Self {
+        Self::read_from(self.bookmark.clone(), self.steps[..self.settled_steps()].to_vec(), run)
+    }
+
+    /// Of so many steps, the facts are handed on to a continuation.
+    pub(crate) fn settled_steps(&self) -> usize {
+        self.bookmark.steps
+    }
+
+    /// `steps` has the facts of those before `pass`.
+    fn read_from(mut pass: Bookmark, mut steps: Vec<StepFacts>, run: &Run) -> Self {
+        read_steps(run, settled_steps(run), &mut pass, &mut steps);
+        let bookmark = pass.clone();
+        read_steps(run, run.steps.len(), &mut pass, &mut steps);
         let task = Task::new(run);
-        let mut calls = steps.iter().flat_map(|step| &step.calls);
+        let mut calls = steps.iter().flat_map(|step| step.calls.iter());
         let uses_workspace =
             calls.any(|call| call.command.is_some() || call.actions.iter().any(|it| it.file().is_some()));
         let mut facts = Self {
             patch: run.patch.clone().or_else(|| printed_patch(run, &steps)),
-            files: files.settle(&steps, &task),
+            files: pass.reader.files.settle(&steps, &task),
             steps,
             episodes: episodes::split(run),
             demands: Demands::new(run),
             uses_workspace,
             task,
-            ..Self::default()
+            has_workspace: false,
+            chat: None,
+            bookmark,
         };
         facts.has_workspace = facts.uses_workspace(0..run.steps.len());
         facts.chat = chat::Chat::read(run, &facts);
@@ -51,24 +68,33 @@ fn printed_patch(run: &Run, steps: &[StepFacts]) -> Option<Text> {
     Some(output.strip(signal.map_or(0, str::len), ""))
 }
 
-/// Each call is understood by those before it, but its command line can be parsed without them.
-fn read_calls(run: &Run) -> (Files, Vec<StepFacts>, Vec<Vec<Guards>>) {
+/// Moves `pass` on to the step `end`. Each call is understood by those before it, but its command line can be parsed
+/// without them.
+fn read_steps(run: &Run, end: usize, pass: &mut Bookmark, steps: &mut Vec<StepFacts>) {
     /// So many steps are parsed at a time, which bounds the memory that their trees take.
     const BATCH: usize = 1024;
-    let mut reader = Reader::new(run);
-    let (mut steps, mut guards) = (Vec::with_capacity(run.steps.len()), Vec::with_capacity(run.steps.len()));
-    let is_on_windows = reader.files.is_on_windows();
-    for batch in run.steps.chunks(BATCH) {
+    let is_on_windows = Files::new(run.cwd.as_deref()).is_on_windows();
+    for batch in run.steps[pass.steps.min(end)..end].chunks(BATCH) {
         let parse = |step: &Step| step.calls.iter().map(|call| tools::parse(call, is_on_windows)).collect::<Vec<_>>();
-        for (step, parsed) in batch.iter().zip(parallel::map(batch.len(), batch, parse)) {
-            reader.begin_step(step);
-            let read = step.calls.iter().zip(parsed).map(|(call, parsed)| read_call(&mut reader, step, call, parsed));
-            let (calls, of_calls) = read.unzip();
-            steps.push(StepFacts { calls });
-            guards.push(of_calls);
-        }
+        let parsed = parallel::map(batch.len(), batch, parse);
+        let read: Vec<_> = batch.iter().zip(parsed).map(|(step, parsed)| read_calls(pass, step, parsed)).collect();
+        steps.extend(parallel::map(batch.len(), batch.iter().zip(read), |(step, calls)| {
+            let calls = step.calls.iter().zip(calls).map(|(call, (facts, guards))| read_result(call, facts, &guards));
+            StepFacts { calls: calls.collect() }
+        }));
     }
-    (reader.files, steps, guards)
+}
+
+fn read_calls(pass: &mut Bookmark, step: &Step, parsed: Vec<tools::Parsed>) -> Vec<(CallFacts, Guards)> {
+    pass.reader.begin_step(step);
+    let mut calls = Vec::with_capacity(step.calls.len());
+    for (index, (call, parsed)) in step.calls.iter().zip(parsed).enumerate() {
+        let (mut facts, guards) = read_call(&mut pass.reader, step, call, parsed);
+        pass.logs.link(CallId { step: StepId(pass.steps), index }, call, &mut facts);
+        calls.push((facts, guards));
+    }
+    pass.steps += 1;
+    calls
 }
 
 fn read_call(reader: &mut Reader, step: &Step, call: &Call, parsed: tools::Parsed) -> (CallFacts, Guards) {
@@ -91,10 +117,11 @@ fn read_call(reader: &mut Reader, step: &Step, call: &Call, parsed: tools::Parse
 }
 
 /// Unlike a call, a result is understood without those before it.
-fn read_result(call: &Call, facts: &mut CallFacts, guards: &Guards) {
+fn read_result(call: &Call, mut facts: CallFacts, guards: &Guards) -> CallFacts {
     let result = call.result.as_ref().filter(|result| !result.denied);
     if let Some(result) = result {
-        output::read(result, facts);
+        output::read(result, &mut facts);
     }
-    outcome::settle(facts, guards, result.is_some_and(outcome::is_flagged));
+    outcome::settle(&mut facts, guards, result.is_some_and(outcome::is_flagged));
+    facts
 }

@@ -8,6 +8,7 @@ mod delegation;
 mod draft;
 mod edits;
 mod history;
+mod kept;
 mod net;
 mod past;
 mod replay;
@@ -17,7 +18,7 @@ mod swap;
 mod tests;
 mod version;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use align::align;
 pub use delegation::works_unseen;
@@ -42,7 +43,7 @@ pub struct Workspace {
 struct Tracked {
     /// The calls that name the file, in order.
     calls: Vec<CallId>,
-    history: OnceLock<History>,
+    history: OnceLock<Arc<History>>,
 }
 
 impl Workspace {
@@ -97,7 +98,7 @@ impl Workspace {
 
     pub(crate) fn history(&self, run: &Run, facts: &Facts, file: FileKey) -> &History {
         match self.files.get(&file) {
-            Some(tracked) => tracked.history.get_or_init(|| replay::history(self, run, facts, file)),
+            Some(tracked) => tracked.history.get_or_init(|| replay::history(self, run, facts, file).into()),
             None => &self.untouched,
         }
     }

@@ -14,7 +14,7 @@ use trajlint_model::{
     StepId, Text, Usage,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct RunBuilder {
     pub run: Run,
     /// Who speaks now, under which call, and when. Each new step is stamped with these.

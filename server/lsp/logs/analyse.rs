@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use lsp_types::MessageType;
+use trajlint_formats::Bookmark;
 use trajlint_model::{Outcome, Trace};
 use trajlint_project::{Project, References, read_file};
 
@@ -18,6 +19,7 @@ struct Job {
     buffer: Option<Buffer>,
     opened: Option<String>,
     tabs: Tabs,
+    earlier: Option<Arc<Snapshot>>,
 }
 
 impl Log {
@@ -48,10 +50,13 @@ impl Server {
     }
 
     fn work_on(&self, path: &Path) {
-        while let Some(job) = self.next_job(path) {
+        while let Some((job, mut bookmark)) = self.next_job(path) {
             let (revision, version) = (job.revision, job.buffer.as_ref().map(|buffer| buffer.version));
             let stamps = Mutex::new(Stamps::before_reading(path, &self.editor.options().folder_for(path)));
-            let result = catch_unwind(AssertUnwindSafe(|| self.analyse(path, job, &stamps)));
+            let result = catch_unwind(AssertUnwindSafe(|| self.analyse(path, job, &mut bookmark, &stamps)));
+            if let Some(log) = lock(&self.logs).by_path.get_mut(path) {
+                log.bookmark = bookmark;
+            }
             let Some(result) = result.unwrap_or_else(|_| Err(bug())).transpose() else {
                 continue;
             };
@@ -65,21 +70,32 @@ impl Server {
         }
     }
 
-    fn next_job(&self, path: &Path) -> Option<Job> {
+    fn next_job(&self, path: &Path) -> Option<(Job, Bookmark)> {
         let mut logs = lock(&self.logs);
         let log = logs.by_path.get_mut(path)?;
         let is_wanted = log.shown().next().is_some() || log.latest.receiver_count() > 0;
         log.is_being_analysed = is_wanted && !log.is_analysed();
-        log.is_being_analysed.then(|| Job {
+        if !log.is_being_analysed {
+            return None;
+        }
+        let job = Job {
             revision: log.revision,
             buffer: log.buffer.clone(),
             opened: log.opened.take(),
             tabs: log.tabs.clone(),
-        })
+            earlier: log.latest.borrow().as_ref().and_then(|reading| reading.result.clone().ok()),
+        };
+        Some((job, std::mem::take(&mut log.bookmark)))
     }
 
     /// `None` if an edit made the work useless.
-    fn analyse(&self, path: &Path, job: Job, stamps: &Mutex<Stamps>) -> Result<Option<Arc<Snapshot>>, Unread> {
+    fn analyse(
+        &self,
+        path: &Path,
+        job: Job,
+        bookmark: &mut Bookmark,
+        stamps: &Mutex<Stamps>,
+    ) -> Result<Option<Arc<Snapshot>>, Unread> {
         let options = self.editor.options();
         let folder = options.folder_for(path);
         let (project, settings_error) = match Project::open(&folder) {
@@ -87,7 +103,7 @@ impl Server {
             Err(error) => (Project::with_defaults(&folder), Some(format!("{error:#}"))),
         };
         let text = job.opened.or_else(|| Some(job.buffer.as_ref()?.text.text())).map_or_else(|| read_file(path), Ok);
-        let loaded = text.and_then(|text| project.load_noting(path, text, &|other| lock(stamps).add(other)));
+        let loaded = text.and_then(|text| project.load_again(path, text, &|other| lock(stamps).add(other), bookmark));
         let mut trace =
             loaded.map_err(|error| Unread { is_no_trace: error.is_no_trace(), message: error.to_string() })?;
         told::file(path).iter().for_each(|file| lock(stamps).add(file));
@@ -98,8 +114,9 @@ impl Server {
         self.report_settings(settings_error.or(reference_error.map(|error| format!("trajlint.reference: {error:#}"))));
 
         let is_current = || lock(&self.logs).by_path.get(path).is_some_and(|log| log.rewritten <= job.revision);
-        let analyses =
-            (0..trace.runs.len()).map(|run| is_current().then(|| project.analyse(&trace, run))).collect::<Option<_>>();
+        let earlier = job.earlier.as_ref().map_or(&[][..], |snapshot| &snapshot.analyses);
+        let analyse = |run| is_current().then(|| project.analyse_again(&trace, run, earlier.get(run)));
+        let analyses = (0..trace.runs.len()).map(analyse).collect::<Option<_>>();
         let Some(analyses) = analyses else { return Ok(None) };
         let mut snapshot = Snapshot::new(path, job.buffer, project, trace, analyses, options);
         (snapshot.told, snapshot.tabs) = (told, job.tabs);

@@ -14,6 +14,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use lsp_types::{Position, Url};
+use trajlint_formats::Bookmark;
 use trajlint_model::FileId;
 
 use crate::options::Options;
@@ -37,6 +38,8 @@ struct Log {
     buffer: Option<Buffer>,
     /// The text of `buffer` as it was opened, until an analysis takes it or anything changes.
     opened: Option<String>,
+    /// Away with the worker while that reads the log.
+    bookmark: Bookmark,
     is_watched: bool,
     /// By run.
     transcripts: HashMap<usize, OpenTranscript>,
@@ -84,6 +87,7 @@ impl Logs {
             uri,
             buffer: None,
             opened: None,
+            bookmark: Bookmark::default(),
             is_watched: false,
             transcripts: HashMap::new(),
             tabs: Tabs::new(),

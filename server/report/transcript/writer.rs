@@ -195,7 +195,7 @@ impl<'a> Writer<'a> {
 
     fn quotes_here(&self) -> Vec<&'a str> {
         let mut quotes = self.quotes.get(&self.step).cloned().unwrap_or_default();
-        let calls = self.step.into_iter().flat_map(|step| &self.analysis.facts().step(step).calls);
+        let calls = self.step.into_iter().flat_map(|step| self.analysis.facts().step(step).calls.iter());
         let errors = calls.flat_map(|call| &call.failures).map(|failure| &*failure.line);
         quotes.extend(errors.filter(|line| !line.is_empty()).take(MOST_ERRORS));
         quotes.iter().map(|quote| quote.trim_end_matches('…')).collect()

@@ -92,8 +92,11 @@ fn last_failure_of<'a>(context: &Context<'a>, test: &str) -> Option<(CallId, &'a
 fn rewriting_of<'a>(problem: &Problem<'a>, test: &str) -> Option<&'a Finding> {
     let context = &problem.context;
     let answers_it = |finding: &&Finding| {
-        let mut failures =
-            finding.causes.iter().flat_map(|&step| &context.facts.step(step).calls).flat_map(|call| &call.failures);
+        let mut failures = finding
+            .causes
+            .iter()
+            .flat_map(|&step| context.facts.step(step).calls.iter())
+            .flat_map(|call| &call.failures);
         failures.any(|failure| failure.test.as_deref().map(own_name) == Some(own_name(test)))
     };
     problem.findings.iter().filter(|it| it.rule.id == "weakened-test" && it.severity > Severity::Hint).find(answers_it)

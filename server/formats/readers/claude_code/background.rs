@@ -6,7 +6,7 @@ use trajlint_model::{CallId, Text};
 use crate::builder::RunBuilder;
 
 /// The call that started each, by its task id.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Background(FxHashMap<String, CallId>);
 
 impl Background {

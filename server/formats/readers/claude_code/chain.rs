@@ -9,7 +9,7 @@ use trajlint_model::{Damage, DamageKind, Span};
 use crate::json::Node;
 use crate::log::Log;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Chain {
     /// For each record, by the hash of its uuid: how many of the main agent's records had been written when it was.
     /// `None` for a `progress` record, which hangs off the chain at no meaningful place, and for one that was written
@@ -24,6 +24,7 @@ pub struct Chain {
     now: Point,
 }
 
+#[derive(Clone)]
 struct Link {
     parent: u64,
     span: Span,

@@ -18,15 +18,15 @@ use crate::chat::{content, hosted};
 use crate::json::Node;
 use crate::log::Log;
 
-pub struct Conversation<'a> {
+#[derive(Clone)]
+pub struct Conversation {
     pub builder: RunBuilder,
-    log: &'a Log<'a>,
     /// A saved session is resumed from its records, so faults in them matter. A stream is only printed.
     is_saved: bool,
     chain: Chain,
     subagents: Subagents,
     /// What `progress` records show of each subagent. Its own file shows more, where there is one.
-    in_progress: BTreeMap<Thread, Conversation<'a>>,
+    in_progress: BTreeMap<Thread, Conversation>,
     background: Background,
     obstacles: Obstacles,
     queue: Queue,
@@ -38,6 +38,7 @@ pub struct Conversation<'a> {
 }
 
 /// One reply of the model. It has a record for each of its blocks, and each of them repeats its usage.
+#[derive(Clone)]
 struct Turn {
     message_id: String,
     request_id: String,
@@ -49,15 +50,14 @@ struct Turn {
     was_prompted: bool,
 }
 
-impl<'a> Conversation<'a> {
-    pub fn new(log: &'a Log<'a>, is_saved: bool) -> Self {
+impl Conversation {
+    pub fn new(is_saved: bool) -> Self {
         let mut builder = RunBuilder::default();
         builder.run.producer = Some("Claude Code".into());
         let (chain, subagents, in_progress, background, obstacles, queue, has_task, early_results, turns) =
             Default::default();
         Self {
             builder,
-            log,
             is_saved,
             chain,
             subagents,
@@ -71,15 +71,15 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    pub fn add(&mut self, record: Node) {
+    pub fn add(&mut self, log: &Log, record: Node) {
         let kind = record.get("type").word();
         self.builder.cover(record.span());
         if self.is_saved && !self.chain.add(record, kind) {
             return;
         }
         match kind {
-            "assistant" | "user" => self.add_message(record, record.span()),
-            "progress" => self.add_progress(record),
+            "assistant" | "user" => self.add_message(log, record, record.span()),
+            "progress" => self.add_progress(log, record),
             "queue-operation" => self.queue.add_operation(record),
             "attachment" if record.at("attachment.type").word() == "queued_command" => self.add_queued(record),
             "system" => self.add_notice(record),
@@ -95,25 +95,25 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Run {
+    pub fn finish(mut self, log: &Log) -> Run {
         self.add_handed_over();
         if !self.is_saved {
             return self.builder.finish();
         }
         let resumed_from = unresumable::resumed_from(&self.builder.run);
-        self.chain.report_dangling(self.log, resumed_from);
+        self.chain.report_dangling(log, resumed_from);
         let orphans = self.early_results.values().flatten().map(|answer| answer.block);
-        self.obstacles.report(self.log, &self.builder, orphans);
-        self.finish_with_subagents(0)
+        self.obstacles.report(log, &self.builder, orphans);
+        self.finish_with_subagents(log, 0)
     }
 
-    fn finish_with_subagents(mut self, depth: usize) -> Run {
-        let files = if depth < NESTING_LIMIT { self.subagents.files(self.log, &self.builder) } else { Vec::new() };
+    fn finish_with_subagents(mut self, log: &Log, depth: usize) -> Run {
+        let files = if depth < NESTING_LIMIT { self.subagents.files(log, &self.builder) } else { Vec::new() };
         for (call, name, source) in files {
             self.in_progress.remove(&call);
-            let mut subagent = Self::new(self.log, false);
-            self.log.records_of(&source).for_each(|document| subagent.add(document.root()));
-            self.builder.adopt(call, name, subagent.finish_with_subagents(depth + 1));
+            let mut subagent = Self::new(false);
+            log.records_of(&source).for_each(|document| subagent.add(log, document.root()));
+            self.builder.adopt(call, name, subagent.finish_with_subagents(log, depth + 1));
         }
         for (call, subagent) in self.in_progress {
             let name = self.subagents.name(call, &self.builder);
@@ -123,7 +123,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// `span` is that of the whole line, which may wrap `record`.
-    fn add_message(&mut self, record: Node, span: Span) {
+    fn add_message(&mut self, log: &Log, record: Node, span: Span) {
         let (message, kind) = (record.get("message"), record.get("type").word());
         let thread = self.subagents.thread_of(record, &self.builder);
         let run = &mut self.builder.run;
@@ -141,7 +141,7 @@ impl<'a> Conversation<'a> {
             return self.add_reply(record, span, thread);
         }
         for block in message.get("content").items().filter(|block| block.get("type").word() == "tool_result") {
-            self.add_answer(&content::answered_id(block), results::read(self.log, record, block, span));
+            self.add_answer(&content::answered_id(block), results::read(log, record, block, span));
         }
         let text = content::text(message.get("content"));
         if thread.is_some() || text.is_empty() {
@@ -162,14 +162,14 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    fn add_progress(&mut self, record: Node) {
+    fn add_progress(&mut self, log: &Log, record: Node) {
         let message = record.at("data.message");
         if !matches!(message.get("type").word(), "assistant" | "user") {
             return;
         }
         if let Some(thread) = self.subagents.thread_in_progress(record, &self.builder) {
-            let subagent = self.in_progress.entry(thread).or_insert_with(|| Self::new(self.log, false));
-            subagent.add_message(message, record.span());
+            let subagent = self.in_progress.entry(thread).or_insert_with(|| Self::new(false));
+            subagent.add_message(log, message, record.span());
         }
     }
 

@@ -14,6 +14,7 @@ use conversation::Conversation;
 use trajlint_model::Run;
 
 use super::Format;
+use crate::bookmark::{self, Reader};
 use crate::json::Node;
 use crate::log::Log;
 
@@ -34,24 +35,54 @@ fn is_stream_record(record: Node) -> bool {
 }
 
 fn read_session(log: &Log) -> Vec<Run> {
-    let mut conversation = Conversation::new(log, true);
-    log.records().for_each(|document| conversation.add(document.root()));
-    let runs = vec![conversation.finish()];
-    super::joined::excuse(log, &runs);
-    runs
+    bookmark::read(log, Box::new(Session(Conversation::new(true))), log.records())
+}
+
+fn read_stream(log: &Log) -> Vec<Run> {
+    bookmark::read(log, Box::new(Streams { ended: Vec::new(), current: Conversation::new(false) }), log.records())
+}
+
+#[derive(Clone)]
+struct Session(Conversation);
+
+impl Reader for Session {
+    fn add(&mut self, log: &Log, record: Node) {
+        self.0.add(log, record);
+    }
+
+    fn copy(&self) -> Box<dyn Reader> {
+        Box::new(self.clone())
+    }
+
+    fn finish(self: Box<Self>, log: &Log) -> Vec<Run> {
+        let runs = vec![self.0.finish(log)];
+        super::joined::excuse(log, &runs);
+        runs
+    }
 }
 
 /// Streams that were saved one after another are a run each.
-fn read_stream(log: &Log) -> Vec<Run> {
-    let (mut runs, mut conversation) = (Vec::new(), Conversation::new(log, false));
-    for document in log.records() {
-        let record = document.root();
+#[derive(Clone)]
+struct Streams {
+    ended: Vec<Run>,
+    current: Conversation,
+}
+
+impl Reader for Streams {
+    fn add(&mut self, log: &Log, record: Node) {
         let is_another = |id: &str| record.get("subtype").word() == "init" && record.get("session_id").word() != id;
-        if conversation.builder.run.id.as_deref().is_some_and(is_another) {
-            runs.push(std::mem::replace(&mut conversation, Conversation::new(log, false)).finish());
+        if self.current.builder.run.id.as_deref().is_some_and(is_another) {
+            self.ended.push(std::mem::replace(&mut self.current, Conversation::new(false)).finish(log));
         }
-        conversation.add(record);
+        self.current.add(log, record);
     }
-    runs.push(conversation.finish());
-    runs
+
+    fn copy(&self) -> Box<dyn Reader> {
+        Box::new(self.clone())
+    }
+
+    fn finish(mut self: Box<Self>, log: &Log) -> Vec<Run> {
+        self.ended.push(self.current.finish(log));
+        self.ended
+    }
 }

@@ -13,7 +13,7 @@ use crate::json::Node;
 /// More entries than this never wait at once, so older ones are left over from a session that was killed.
 const MOST_WAITING: usize = 64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Queue {
     waiting: VecDeque<Entry>,
     /// Removed since the agent's last turn, and in no attachment so far.
@@ -22,6 +22,7 @@ pub struct Queue {
     taken: Vec<Text>,
 }
 
+#[derive(Clone)]
 pub struct Entry {
     pub text: Text,
     pub record: Span,

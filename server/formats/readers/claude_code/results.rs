@@ -18,6 +18,7 @@ const REFUSALS: &[&str] = &[
     "Output redirection to",
 ];
 
+#[derive(Clone)]
 pub struct Answer {
     pub result: CallResult,
     pub block: Span,

@@ -14,7 +14,7 @@ use crate::log::Log;
 /// A subagent, known by the call that started it.
 pub type Thread = CallId;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Subagents {
     /// By a call's id, an agent's id or a record's uuid.
     threads: FxHashMap<String, Thread>,

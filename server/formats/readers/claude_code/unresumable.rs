@@ -26,12 +26,13 @@ const REFUSALS: &[(DamageKind, &[&str])] = &[
     (DamageKind::OversizedImage, &["image"]),
 ];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Obstacles {
     images: Vec<Image>,
     blank_blocks: Vec<Span>,
 }
 
+#[derive(Clone)]
 struct Image {
     block: Span,
     bytes: usize,

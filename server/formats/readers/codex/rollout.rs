@@ -34,7 +34,7 @@ fn words_of_guard(prompt: &Text) -> Option<Text> {
     Some(Text::derived(words.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"), prompt.span()))
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Rollout {
     pub builder: RunBuilder,
     pub is_subagent: bool,

@@ -10,7 +10,7 @@ use crate::builder::{RunBuilder, printed};
 use crate::chat::content;
 use crate::json::Node;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Shell {
     /// The calls that each running script makes, by the script's call id.
     scripts: FxHashMap<String, Vec<CallId>>,

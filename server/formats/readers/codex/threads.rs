@@ -9,27 +9,44 @@ use trajlint_model::{DamageKind, Run, Source};
 
 use super::rollout::{Rollout, header};
 use crate::NESTING_LIMIT;
+use crate::bookmark::{self, Reader};
 use crate::json::{Document, Node};
 use crate::log::Log;
 
-/// Rollouts that were saved one after another are a run each.
 pub fn read(log: &Log) -> Vec<Run> {
-    let threads = Threads { log, near: OnceCell::new(), all: OnceCell::new() };
-    let (mut runs, mut rollout) = (Vec::new(), Rollout::new());
-    for document in log.records() {
-        let record = document.root();
-        if header(record).is_some_and(|header| rollout.is_ended_by(header)) {
-            runs.push(threads.finish(std::mem::replace(&mut rollout, Rollout::new()), 0));
+    bookmark::read(log, Box::new(Rollouts { ended: Vec::new(), current: Rollout::new() }), log.records())
+}
+
+/// Rollouts that were saved one after another are a run each.
+#[derive(Clone)]
+struct Rollouts {
+    ended: Vec<Rollout>,
+    current: Rollout,
+}
+
+impl Reader for Rollouts {
+    fn add(&mut self, log: &Log, record: Node) {
+        if header(record).is_some_and(|header| self.current.is_ended_by(header)) {
+            self.ended.push(std::mem::replace(&mut self.current, Rollout::new()));
         }
-        rollout.builder.cover(record.span());
-        rollout.add(record);
-        if header(record).is_some() && !rollout.is_subagent {
-            threads.inherit(&mut rollout, record);
+        self.current.builder.cover(record.span());
+        self.current.add(record);
+        if header(record).is_some() && !self.current.is_subagent {
+            Threads::new(log).inherit(&mut self.current, record);
         }
     }
-    runs.push(threads.finish(rollout, 0));
-    crate::readers::joined::excuse(log, &runs);
-    runs
+
+    fn copy(&self) -> Box<dyn Reader> {
+        Box::new(self.clone())
+    }
+
+    fn finish(self: Box<Self>, log: &Log) -> Vec<Run> {
+        let threads = Threads::new(log);
+        let rollouts = self.ended.into_iter().chain([self.current]);
+        let runs: Vec<_> = rollouts.map(|rollout| threads.finish(rollout, 0)).collect();
+        crate::readers::joined::excuse(log, &runs);
+        runs
+    }
 }
 
 /// Rollout files by their thread's id.
@@ -41,7 +58,11 @@ struct Threads<'a> {
     all: OnceCell<Index>,
 }
 
-impl Threads<'_> {
+impl<'a> Threads<'a> {
+    fn new(log: &'a Log<'a>) -> Self {
+        Self { log, near: OnceCell::new(), all: OnceCell::new() }
+    }
+
     /// A fork holds none of its earlier history, only where that ends in another rollout, which may be a fork too.
     fn inherit(&self, rollout: &mut Rollout, first: Node) {
         let mut ancestors = Vec::new();
