@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use trajlint_model::{Run, Source};
+use trajlint_model::{Damage, DamageKind, FileId, Run, Source};
 
 use crate::json::{Document, Node};
 use crate::log::Log;
@@ -23,6 +23,7 @@ pub struct Bookmark {
 pub(crate) struct Place {
     pub source: Arc<Source>,
     pub reader: Box<dyn Reader>,
+    pub damage: Vec<Damage>,
     /// The files that it opened on its way, in order, and those that it found missing.
     pub opened: Vec<Arc<Source>>,
     pub missed: Vec<PathBuf>,
@@ -44,6 +45,17 @@ pub(crate) fn read(log: &Log, mut reader: Box<dyn Reader>, records: impl Iterato
     }
     log.keep_place(&*reader);
     reader.finish(log)
+}
+
+/// Whether the damage would be the same with more records after it. A missing file may yet appear.
+pub(crate) fn is_settled(damage: &Damage, log: &Source) -> bool {
+    match damage.kind {
+        DamageKind::JoinedRecords => true,
+        DamageKind::StrayText | DamageKind::BrokenRecord => {
+            damage.span.file != FileId::MAIN || !log.text()[damage.span.end..].trim_ascii().is_empty()
+        }
+        _ => false,
+    }
 }
 
 impl Place {

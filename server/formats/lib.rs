@@ -76,8 +76,7 @@ pub fn read_on(source: Arc<Source>, files: &dyn Files, bookmark: &mut Bookmark) 
     let (format, runs) = if let Some(records) = new_records
         && let Some(place) = bookmark.place.take()
     {
-        log.note_missed(place.missed);
-        (bookmark.format.clone(), bookmark::read(&log, place.reader, records.into_iter()))
+        (bookmark.format.clone(), bookmark::read(&log, log.return_to(place), records.into_iter()))
     } else {
         log = new_log();
         readers::read(&log).ok_or_else(|| why_unread(&log))?

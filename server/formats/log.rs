@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use trajlint_model::{Damage, DamageKind, FileId, Run, Source, Span, Text, Trace};
 
-use crate::bookmark::{Place, Reader};
+use crate::bookmark::{Place, Reader, is_settled};
 use crate::json::{Document, Records, scan_ahead};
 use crate::mapping::Mapping;
 
@@ -84,20 +84,24 @@ impl<'a> Log<'a> {
         Self { neighbours, wants_place: true.into(), ..Self::new(source, files) }
     }
 
-    /// `reader` has had all records. Later text can change what damage is taken for, so a damaged log keeps no place.
+    /// `reader` has had all records.
     pub fn keep_place(&self, reader: &dyn Reader) {
-        if self.wants_place.get() && self.damage().is_empty() {
+        if self.wants_place.get() && self.damage().iter().all(|damage| is_settled(damage, &self.source)) {
+            let (source, damage) = (self.source.clone(), self.damage().clone());
             let (opened, missed) = (self.sources.borrow()[1..].to_vec(), self.missed.take());
-            self.place.set(Some(Place { source: self.source.clone(), reader: reader.copy(), opened, missed }));
+            self.place.set(Some(Place { source, reader: reader.copy(), damage, opened, missed }));
         }
+    }
+
+    /// Takes over what had been found up to `place`, and gives its reader.
+    pub fn return_to(&self, place: Place) -> Box<dyn Reader> {
+        self.damage.replace(place.damage);
+        self.missed.replace(place.missed);
+        place.reader
     }
 
     pub fn take_place(&self) -> Option<Place> {
         self.place.take()
-    }
-
-    pub fn note_missed(&self, paths: impl IntoIterator<Item = PathBuf>) {
-        self.missed.borrow_mut().extend(paths);
     }
 
     pub fn source(&self) -> &Arc<Source> {
@@ -157,7 +161,7 @@ impl<'a> Log<'a> {
             return None;
         }
         let Some(text) = self.files.read(path) else {
-            self.note_missed([path.to_owned()]);
+            self.missed.borrow_mut().push(path.to_owned());
             return None;
         };
         let known = self.neighbours.get(sources.len() - 1).filter(|it| it.path() == path && it.text() == text);
@@ -174,7 +178,7 @@ impl<'a> Log<'a> {
             return None;
         }
         if !self.files.is_inside(&path, self.folder()) {
-            self.note_missed([path]);
+            self.missed.borrow_mut().push(path);
             return None;
         }
         self.open(&path)

@@ -3,9 +3,6 @@
 use std::path::Path;
 use std::process::Command;
 
-use trajlint_formats::skim::Layout;
-use trajlint_project::{discover, read_file};
-
 use crate::inputs::{Inputs, KB, Kind, MB};
 use crate::measure::{Cost, TRIES, beside, cost, size_name, table, trajlint};
 
@@ -20,15 +17,8 @@ pub fn against_peers(inputs: &Inputs) {
     for (kind, size) in [(Kind::Session, 100 * KB), (Kind::Session, 20 * MB), (Kind::Worked, 20 * MB)] {
         beside_peers(inputs, &format!("{kind:?}, {}", size_name(size)), &inputs.get(kind, size));
     }
-    let sessions = discover::traces(&inputs.corpus().join("sessions"));
-    let mut texts: Vec<_> = sessions.iter().map(|path| read_file(path).unwrap()).collect();
-    // AgentDebugX is told that it reads Claude Code.
-    texts.retain(|text| Layout::of(text.as_bytes()) == Some(Layout::ClaudeCode));
-    texts.sort_by_key(String::len);
-    for (name, text) in [("median", &texts[texts.len() / 2]), ("largest", &texts[texts.len() - 1])] {
-        let path = inputs.folder().join(format!("{name}.jsonl"));
-        std::fs::write(&path, text).unwrap();
-        beside_peers(inputs, &format!("The {name} real session, {}", size_name(text.len())), &path);
+    for (name, path) in inputs.real_sessions() {
+        beside_peers(inputs, &name, &path);
     }
 }
 

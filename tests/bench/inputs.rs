@@ -5,6 +5,8 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use trajlint_formats::skim::Layout;
+use trajlint_project::{discover, read_file};
 
 pub const KB: usize = 1000;
 pub const MB: usize = 1000 * KB;
@@ -45,6 +47,19 @@ impl Inputs {
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// The corpus's median and largest Claude Code session, each with a name for its row.
+    pub fn real_sessions(&self) -> [(String, PathBuf); 2] {
+        let sessions = discover::traces(&self.corpus().join("sessions"));
+        let mut texts: Vec<_> = sessions.iter().map(|path| read_file(path).unwrap()).collect();
+        texts.retain(|text| Layout::of(text.as_bytes()) == Some(Layout::ClaudeCode));
+        texts.sort_by_key(String::len);
+        [("median", &texts[texts.len() / 2]), ("largest", &texts[texts.len() - 1])].map(|(name, text)| {
+            let path = self.folder().join(format!("{name}.jsonl"));
+            std::fs::write(&path, text).unwrap();
+            (format!("The {name} real session, {}", size_name(text.len())), path)
+        })
     }
 
     pub fn corpus(&self) -> &Path {

@@ -31,10 +31,14 @@ struct Open {
 
 impl Open {
     fn new(inputs: &Inputs, path: &Path) -> Self {
+        Self::with_text(inputs, path, &std::fs::read_to_string(path).unwrap())
+    }
+
+    fn with_text(inputs: &Inputs, path: &Path, text: &str) -> Self {
         let mut client =
             initialised(trajlint(inputs).arg("server"), json!({"publishDiagnostics": {"relatedInformation": true}}))
                 .unwrap();
-        let (uri, text) = (format!("file://{}", path.display()), std::fs::read_to_string(path).unwrap());
+        let uri = format!("file://{}", path.display());
         let start = client.notify(
             "textDocument/didOpen",
             json!({"textDocument": {"uri": uri, "languageId": "jsonl", "version": 1, "text": text}}),
@@ -70,6 +74,21 @@ impl Open {
     }
 }
 
+/// The log is opened without its last records, and gets them one at a time.
+fn median_append(inputs: &Inputs, path: &Path) -> f64 {
+    const RECORDS: usize = 21;
+    let text = std::fs::read_to_string(path).unwrap();
+    let (end, _) = text.rmatch_indices('\n').nth(RECORDS).unwrap();
+    let mut open = Open::with_text(inputs, path, &text[..=end]);
+    let mut times = Vec::new();
+    for record in text[end + 1..].lines() {
+        let start = open.append(record);
+        times.push(open.diagnosed(start));
+    }
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
 /// VS Code's JSON server on the same records as one array, by pull: its push waits half a second on purpose.
 fn json_server(path: &Path) -> Option<f64> {
     let lines = std::fs::read_to_string(path).unwrap();
@@ -88,28 +107,23 @@ fn json_server(path: &Path) -> Option<f64> {
 
 pub fn lsp(inputs: &Inputs) {
     table(&["Session", "Open", "JSON server", "Append", "Hover", "Definition", "Hover during an analysis"]);
-    for size in [2 * MB, 20 * MB] {
-        let path = inputs.get(Kind::Session, size);
+    let repeated = [2 * MB, 20 * MB].map(|size| (size_name(size), inputs.get(Kind::Session, size)));
+    for (name, path) in repeated.into_iter().chain(inputs.real_sessions()) {
         let opening = least(|| Open::new(inputs, &path).ms);
+        let append = least(|| median_append(inputs, &path));
         let mut open = Open::new(inputs, &path);
-        let record = |n: usize| {
-            json!({"type": "assistant", "uuid": n.to_string(), "message": {"id": n.to_string(), "content": "More."}})
-                .to_string()
-        };
-        let append = least(|| {
-            let start = open.append(&record(open.version));
-            open.diagnosed(start)
-        });
         let [hover, definition] =
             ["hover", "definition"].map(|name| least(|| open.ask(&format!("textDocument/{name}"))));
         let busy = least(|| {
-            open.append(&record(open.version));
+            let id = open.version.to_string();
+            open.append(
+                &json!({"type": "assistant", "uuid": id, "message": {"id": id, "content": "More."}}).to_string(),
+            );
             open.ask("textDocument/hover")
         });
         let peer = beside(opening, json_server(&path));
         println!(
-            "| {} | {opening:.1} ms | {peer} | {append:.1} ms | {hover:.2} ms | {definition:.2} ms | {busy:.2} ms |",
-            size_name(size)
+            "| {name} | {opening:.1} ms | {peer} | {append:.1} ms | {hover:.2} ms | {definition:.2} ms | {busy:.2} ms |"
         );
     }
 

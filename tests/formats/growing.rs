@@ -98,6 +98,19 @@ fn an_append_keeps_the_earlier_facts_and_histories_and_an_edit_keeps_none() {
 }
 
 #[test]
+fn a_log_is_read_on_past_damage() {
+    let log = fixture("session.jsonl");
+    let clean = std::fs::read_to_string(&log).unwrap();
+    let (middle, end) = (line_ends(&clean).nth(9).unwrap(), line_ends(&clean).nth(19).unwrap());
+    for damage in ["A banner\n", "{\"cut\": [\n", "{\"cut\":\n", "{}", "\0\0\0", "\u{feff}", "\r\n\n"] {
+        let text = [&clean[..middle], damage, &clean[middle..end]].concat();
+        let mut follower = Follower::new(&log);
+        let kept: Vec<_> = line_ends(&text).map(|end| follower.read(&text[..end])).collect();
+        assert!(kept[kept.len() - 1] > 0, "{damage:?}");
+    }
+}
+
+#[test]
 fn a_subagents_log_may_grow_while_its_parents_does_not() {
     let sandbox = Sandbox::new();
     copy_tree(&fixture("formats/claude-code"), &sandbox.project());
