@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 /// Below this many steps, starting threads takes longer than the work.
-const MANY_STEPS: usize = 400;
+const MANY_STEPS: usize = 32;
 
 /// `work` done on each of `items`, in their order, for a run or an episode of this many steps.
 pub fn map<T: Send, U: Send>(

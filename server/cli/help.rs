@@ -18,7 +18,8 @@ const GROUPS: &[(&str, &[&str])] = &[
 ];
 
 /// Clap has no headings for subcommands.
-pub fn grouped(program: clap::Command) -> clap::Command {
+pub fn grouped(mut program: clap::Command) -> clap::Command {
+    program.build();
     let is_grouped = |name: &&str| GROUPS.iter().any(|(_, names)| names.contains(name));
     let others: Vec<_> = program.get_subcommands().map(|it| it.get_name()).filter(|it| !is_grouped(it)).collect();
     let mut template = format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\nStart with:\n  {FIRST_STEPS}");

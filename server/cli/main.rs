@@ -60,7 +60,9 @@ struct Cli {
     verbose: bool,
 }
 
+// Describing every command's options would take a tenth of the time of a small diagnosis.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Check(check::Args),
     Show(show::Args),
@@ -88,8 +90,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let matches = help::grouped(Cli::command()).get_matches();
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let cli = Cli::try_parse().unwrap_or_else(|_| {
+        let matches = help::grouped(Cli::command()).get_matches();
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    });
     if cli.verbose {
         logging::start();
     }
