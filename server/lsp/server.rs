@@ -62,7 +62,11 @@ impl Server {
 
 /// Keeps the thread that reads messages free for edits and cancellations.
 pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.context("trajlint has a bug")?
+    let (sender, result) = tokio::sync::oneshot::channel();
+    // Boxed, because tokio compiles some forty functions for each type of task.
+    let task: Box<dyn FnOnce() + Send> = Box::new(move || _ = sender.send(work()));
+    tokio::task::spawn_blocking(task);
+    result.await.context("trajlint has a bug")?
 }
 
 /// The client's mistake, as opposed to work that failed.
