@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use trajlint_formats::skim::Layout;
 use trajlint_project::{discover, read_file};
 
+use crate::measure::size_name;
+
 pub const KB: usize = 1000;
 pub const MB: usize = 1000 * KB;
 
