@@ -75,6 +75,7 @@ fn incidents_are_counted_and_shown_with_the_hints() {
     for expected in [
         "hint[failure]: step 6: `TestPercent` failed",
         "= caused by step 10 (session.jsonl:24), which changed `Total`",
+        "= another error was caused by step 11 ",
         "= repaired by step 14",
         "hint[correction]: the user objected",
     ] {

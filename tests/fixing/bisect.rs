@@ -280,6 +280,15 @@ fn a_step_that_adds_a_test_is_not_blamed_for_a_later_edit_of_the_code() {
     let work = written().harmless(2..=2).write("test_calc.py", TEST).by_hand("calc.py", "a + b", "a - b");
     assert_no_step(&work.bisect(IF_THERE, ""), "undecided");
     assert_eq!(work.diagnoses(), json!([]));
+
+    // The same where the run never touched the code.
+    let untouched = || Work::new(&[("calc.py", code), ("README", "A calculator\n")]);
+    let result = untouched().write("test_calc.py", TEST).by_hand("calc.py", "a + b", "a - b").bisect(IF_THERE, "");
+    assert_no_step(&result, "undecided");
+    assert_has(&result["warnings"].to_string(), "with calc.py as committed before the run");
+
+    let wrong_test = untouched().write("test_calc.py", &TEST.replace('5', "6")).by_hand("README", "A ", "The ");
+    assert_eq!(wrong_test.bisect(IF_THERE, "")["step"], 1);
 }
 
 #[test]

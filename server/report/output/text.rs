@@ -4,7 +4,9 @@ use anstyle::{AnsiColor, Style};
 use trajlint_model::{Basis, Blame, LinkRole, Origin, Severity};
 
 use super::{inert, runners_up, shown_findings, with_step};
-use crate::record::{Diagnosis, Finding, Incident, Location, Quote, Record};
+use crate::record::{Cause, Diagnosis, Finding, Incident, Location, Quote, Record};
+
+const MOST_OTHER_CAUSES: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -106,16 +108,13 @@ fn of_finding(finding: &Finding) -> Message<'_> {
 }
 
 fn of_incident<'a>(record: &Record, incident: &'a Incident) -> Message<'a> {
-    let cause = incident.cause.as_ref().map(|cause| {
+    let caused_by = |cause: &Cause| {
         let claim = if cause.shown { "caused by" } else { "likely caused by" };
-        format!(
-            "{claim} step {} ({}:{}), which {}",
-            cause.step,
-            short_name(record.file_of(&cause.location)),
-            cause.location.line,
-            cause.why
-        )
-    });
+        let (file, line) = (short_name(record.file_of(&cause.location)), cause.location.line);
+        format!("{claim} step {} ({file}:{line}), which {}", cause.step, cause.why)
+    };
+    let others = incident.other_causes.iter().take(MOST_OTHER_CAUSES);
+    let others = others.map(|cause| format!("another error was {}", caused_by(cause)));
     Message {
         severity: Severity::Hint,
         rule: Some(incident.kind.name()),
@@ -124,7 +123,7 @@ fn of_incident<'a>(record: &Record, incident: &'a Incident) -> Message<'a> {
             .map_or_else(|| incident.message.clone(), |step| format!("step {step}: {}", incident.message)),
         location: &incident.location,
         quote: None,
-        notes: cause.into_iter().chain([incident.fate.clone()]).collect(),
+        notes: incident.cause.iter().map(caused_by).chain(others).chain([incident.fate.clone()]).collect(),
         help: Vec::new(),
     }
 }

@@ -102,7 +102,7 @@ impl Builder<'_> {
     }
 
     fn incident(&self, incident: &trajlint_analysis::Incident) -> Incident {
-        let cause = incident.cause().map(|cause| Cause {
+        let mut causes = incident.causes().into_iter().map(|cause| Cause {
             step: cause.step,
             location: self.location(self.analysis.run().step(cause.step).span()),
             why: self.analysis.why(cause),
@@ -113,7 +113,8 @@ impl Builder<'_> {
             step: incident.step(),
             location: self.location(incident.record()),
             message: incident.message(),
-            cause,
+            cause: incident.cause().and_then(|_| causes.next()),
+            other_causes: causes.collect(),
             repaired: incident.repaired_by(),
             fate: incident.fate(),
         }

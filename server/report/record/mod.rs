@@ -136,6 +136,9 @@ pub struct Incident {
     pub location: Location,
     pub message: String,
     pub cause: Option<Cause>,
+    /// The other steps that caused some of its errors.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_causes: Vec<Cause>,
     /// The step that mended it.
     pub repaired: Option<StepId>,
     /// What became of it, in words.

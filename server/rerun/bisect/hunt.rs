@@ -169,6 +169,11 @@ impl Hunt<'_> {
             self.warnings.push(format!("the check passes {name}; no step made the other changes to {files}"));
             return Ok(Finding::Between { steps: steps.last().copied().into_iter().collect() });
         }
+        if let Some(files) = self.spoilers_of_new_tests(&before.texts, &after.texts).await? {
+            let name = &names[1];
+            self.warnings.push(format!("the check passes {name}, with {files} as committed before the run"));
+            return Ok(Finding::Between { steps: steps.last().copied().into_iter().collect() });
+        }
         if let [step] = steps[..]
             && states.with_only(step, &before.texts).is_none_or(|alone| alone == after.texts)
         {
@@ -189,6 +194,28 @@ impl Hunt<'_> {
             return self.broke(step, &before.texts, &alone).await;
         }
         Ok(Finding::Between { steps })
+    }
+
+    /// Where only tests differ between two states: the files that no step changed, if those tests pass on their
+    /// committed texts. Any other step is the cause even if it takes such a file, a new test perhaps, to show that.
+    async fn spoilers_of_new_tests(&mut self, before: &[Content], after: &[Content]) -> Result<Option<String>> {
+        let Bisect { states, kept, analysis, .. } = self.plan;
+        let files = &analysis.facts().files;
+        let is_a_test = |name: &String| files.find(name).is_some_and(|file| files[file].has_test_name());
+        if !states.names_of_differing(before, after).iter().all(is_a_test) {
+            return Ok(None);
+        }
+        let own: Vec<_> = states.files.iter().map(|file| &file.path).chain(kept).cloned().collect();
+        self.copy.set(&states.files, after)?;
+        let others = self.copy.go_back_to_commit(&own)?;
+        if others.is_empty() {
+            return Ok(None);
+        }
+        // What this run prints is not the step's failure.
+        let failed = self.failed.take();
+        let answer = self.run("with the other files as committed before the run").await?;
+        self.failed = failed;
+        Ok((answer == Answer::Passes).then(|| others.join(", ")))
     }
 
     /// The latest run that failed was on `after`.
