@@ -7,6 +7,7 @@ fn help_leads_with_the_first_steps_and_lists_each_command_once() {
     let help = Sandbox::new().run(&["--help"]).stdout;
     let at = |text: &str| help.find(text).unwrap_or_else(|| panic!("no {text} in {help}"));
     assert!(at("trajlint check --last") < at("Find what went wrong:") && at("  check ") < at("More:"));
+    assert!(help.contains("  report       Write a report"), "{help}");
     for command in ["check", "blame", "rewind", "report", "server", "schema"] {
         assert_eq!(help.matches(&format!("\n  {command} ")).count(), 1, "{command} in {help}");
     }

@@ -1,4 +1,4 @@
-//! Any text as a log that grows at each form feed. Reading on must give what reading from the start gives.
+//! Any text as a log that grows at each `~`. Reading on must give what reading from the start gives.
 #![no_main]
 
 use trajlint_analysis::{Analysis, Settings};
@@ -12,7 +12,7 @@ fn all_of(analysis: &Analysis) -> String {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut text, mut bookmark, mut earlier) = (String::new(), Bookmark::default(), None);
-    for added in String::from_utf8_lossy(bytes).splitn(8, '\u{c}') {
+    for added in String::from_utf8_lossy(bytes).splitn(8, '~') {
         text += added;
         let source = || Source::new(FileId::MAIN, "", text.clone());
         let continued = trajlint_formats::read_on(source(), &NoFiles, &mut bookmark);

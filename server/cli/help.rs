@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 const FIRST_STEPS: &str = "\
-  trajlint check --last     What went wrong in this project's newest session
-  trajlint check LOG        The same for a log, or a folder of them
-  trajlint show LOG         Read a run
-  trajlint blame FILE       Which step wrote each line, and why
+  trajlint check --last --hints   What went wrong in this project's newest session
+  trajlint check LOG              What decided a run, or each in a folder
+  trajlint show LOG               Read a run
+  trajlint blame FILE             Which step wrote each line, and why
 ";
 
 const GROUPS: &[(&str, &[&str])] = &[
@@ -18,14 +18,16 @@ const GROUPS: &[(&str, &[&str])] = &[
 ];
 
 /// Clap has no headings for subcommands.
-pub fn grouped(mut program: clap::Command) -> clap::Command {
-    program.build();
+pub fn grouped(program: clap::Command) -> clap::Command {
+    // A command has no description until it is built.
+    let mut built = program.clone();
+    built.build();
     let is_grouped = |name: &&str| GROUPS.iter().any(|(_, names)| names.contains(name));
     let others: Vec<_> = program.get_subcommands().map(|it| it.get_name()).filter(|it| !is_grouped(it)).collect();
     let mut template = format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\nStart with:\n  {FIRST_STEPS}");
     for (heading, names) in GROUPS.iter().copied().chain([("More", &others[..])]) {
         _ = writeln!(template, "\n{heading}:");
-        for command in names.iter().filter_map(|name| program.find_subcommand(name)) {
+        for command in names.iter().filter_map(|name| built.find_subcommand(name)) {
             let about = command.get_about().map(ToString::to_string).unwrap_or_default();
             _ = writeln!(template, "  {:12} {about}", command.get_name());
         }

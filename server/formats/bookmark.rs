@@ -65,7 +65,8 @@ impl Place {
         let known = self.source.text();
         let added = log.source().text().strip_prefix(known)?;
         let starts_a_line = added.is_empty() || known.ends_with('\n') || added.starts_with(['\r', '\n']);
-        if !starts_a_line || !self.has_the_same_files(log) {
+        // The checks below would take a form feed for white space, and the scanner does not.
+        if !starts_a_line || added.contains('\u{c}') || !self.has_the_same_files(log) {
             return None;
         }
         // The new steps point into a copy of what was added, so that they keep no second copy of the rest alive.

@@ -102,7 +102,7 @@ fn a_log_is_read_on_past_damage() {
     let log = fixture("session.jsonl");
     let clean = std::fs::read_to_string(&log).unwrap();
     let (middle, end) = (line_ends(&clean).nth(9).unwrap(), line_ends(&clean).nth(19).unwrap());
-    for damage in ["A banner\n", "{\"cut\": [\n", "{\"cut\":\n", "{}", "\0\0\0", "\u{feff}", "\r\n\n"] {
+    for damage in ["A banner\n", "{\"cut\": [\n", "{\"cut\":\n", "{}", "\u{c}\n", "\0\0\0", "\u{feff}", "\r\n\n"] {
         let text = [&clean[..middle], damage, &clean[middle..end]].concat();
         let mut follower = Follower::new(&log);
         let kept: Vec<_> = line_ends(&text).map(|end| follower.read(&text[..end])).collect();

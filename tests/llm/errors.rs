@@ -142,6 +142,16 @@ fn a_batch_stops_at_a_wrong_key_or_an_empty_account_but_not_at_one_flagged_run()
 }
 
 #[test]
+fn many_long_runs_at_once_are_all_investigated() {
+    let bench = Bench::agreeable();
+    for index in 0..40 {
+        bench.sandbox.write(format!("many/{index}.json"), long_run(40 + index));
+    }
+    let output = bench.investigate(&["many", "--jobs", "16"]);
+    assert!(output.status < 2 && bench.requests().len() > 40, "{}", output.stderr);
+}
+
+#[test]
 fn an_overflow_or_a_silent_cut_shrinks_the_prompt() {
     const WINDOW_BYTES: usize = 12_000;
     let mut cut_short = completion(answer_with(json!({"step": 1, "quote": "cat limits.py"})));

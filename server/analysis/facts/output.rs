@@ -73,10 +73,20 @@ fn read_run(result: &CallResult, is_flagged: bool, facts: &mut CallFacts) -> Vec
     if failures.iter().all(|failure| failure.check.is_none()) {
         failures.splice(0..0, unformatted_files(&output, facts));
     }
-    if failures.is_empty() && is_flagged {
+    if failures.is_empty() && is_flagged && !filter_left_nothing(result, &output, facts) {
         failures.push(Failure::from_last_line(&output));
     }
     failures
+}
+
+/// `check | grep -v NOISE` ends with the status 1 when the check printed nothing else.
+fn filter_left_nothing(result: &CallResult, output: &str, facts: &CallFacts) -> bool {
+    if result.exit_code.is_some_and(|code| code != 1) || !matches!(output.trim(), "" | "Exit code 1") {
+        return false;
+    }
+    let command = facts.command.as_ref().map(|command| command.tail(400)).unwrap_or_default();
+    let last = command.rsplit(['\n', ';']).flat_map(|it| it.rsplit("&&")).find(|it| !it.trim().starts_with("echo "));
+    last.and_then(|it| it.rsplit_once(" | ")).is_some_and(|(_, filter)| filter.starts_with("grep -v"))
 }
 
 /// `gofmt -l` prints only the names of the files that it would change, and succeeds.

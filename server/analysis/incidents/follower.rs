@@ -302,6 +302,16 @@ impl<'a> Follower<'a> {
         if is_of_a_test && (!passed(Purpose::Test) || coverage::leaves_out(call, &self.failing_places(setback))) {
             return false;
         }
+        // A build often leaves the tests out.
+        let is_in_a_test = self.named_files(setback).next().is_some_and(|file| self.facts.files[file].has_test_name());
+        if is_in_the_code
+            && is_in_a_test
+            && !passed(Purpose::Test)
+            && !runs_hooks(call)
+            && !open.may_be_linted_by(attempts)
+        {
+            return false;
+        }
         match check {
             // The call was at fault, or its surroundings, and now a check runs.
             _ if !is_in_the_code => passed_any && !matches!(kind, FailureKind::Network | FailureKind::Timeout),
@@ -334,11 +344,16 @@ impl<'a> Follower<'a> {
     fn mending_step(&self, setback: &Setback) -> Option<StepId> {
         let since = &self.changes[self.changes.partition_point(|&(change, _)| change <= setback.last)..];
         let &(last, _) = since.last()?;
-        let call = self.facts.call(setback.first);
-        let named =
-            call.failures[0].positions.first().and_then(|it| self.facts.files.find_from(&call.folder, &it.path));
-        let in_its_file = since.iter().rev().take(MOST_CHANGES).find(|(_, file)| named.is_some() && *file == named);
-        Some(in_its_file.map_or(last, |&(change, _)| change).step)
+        let named: Vec<_> = self.named_files(setback).map(Some).collect();
+        let in_its_files = since.iter().rev().take(MOST_CHANGES).find(|(_, file)| named.contains(file));
+        Some(in_its_files.map_or(last, |&(change, _)| change).step)
+    }
+
+    /// The known file, if any, that each of its failures names first.
+    fn named_files(&self, setback: &Setback) -> impl Iterator<Item = FileKey> + use<'a> {
+        let (facts, call) = (self.facts, self.facts.call(setback.first));
+        let positions = call.failures.iter().take(MOST_FAILURES).filter_map(|failure| failure.positions.first());
+        positions.filter_map(|position| facts.files.find_from(&call.folder, &position.path))
     }
 
     fn finish(mut self) -> (Vec<Setback>, Vec<(CallId, usize)>) {

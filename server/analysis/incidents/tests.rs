@@ -213,6 +213,32 @@ fn a_pass_of_other_tests_is_no_repair() {
 }
 
 #[test]
+fn a_build_that_passes_repairs_no_error_in_a_test() {
+    let output = "vet: cart_test.go:3:2: undefined: Total\nvet: tax_test.go:5:2: undefined: Total";
+    let changed = task().failing("go vet ./...", output).edit("cart_test.go", "a", "b").edit("tax_test.go", "a", "b");
+    let repaired_by = |command| changed.clone().restyles().shell(command, "").analyse().incidents()[0].repaired_by();
+    assert_eq!(repaired_by("go build ./..."), None);
+    assert_eq!(repaired_by("go vet ./..."), Some(StepId(2)));
+    assert_eq!(repaired_by("go test ./..."), Some(StepId(2)));
+}
+
+#[test]
+fn a_step_that_edits_and_passes_is_the_repair() {
+    let failed = task().edit("pool.py", "a", "b").failing("pytest", FAILING);
+    let fate = |command| failed.clone().shell(command, PASSING).analyse().incidents()[0].fate();
+    assert_eq!(fate("sed -i s/b/c/ pool.py && pytest"), "repaired by step 3, as its own check shows");
+    assert_eq!(fate("pytest"), "no longer fails at step 3");
+}
+
+#[test]
+fn a_filter_that_leaves_nothing_is_no_failure() {
+    let incidents = |command| task().failing(command, "").analyse().incidents().len();
+    assert_eq!(incidents("go vet ./... 2>&1 | grep -v \"unsafe\\|cache\" && echo OK"), 0);
+    assert_eq!(incidents("go test ./... | grep ok"), 1);
+    assert_eq!(incidents("go vet ./... | grep -v unsafe; go build ./..."), 1);
+}
+
+#[test]
 fn a_build_that_passes_repairs_no_lint() {
     let output = "cart.go:3:2: Error return value is not checked (errcheck)";
     let changed = task().failing("golangci-lint run", output).edit("cart.go", "a", "b");

@@ -190,7 +190,14 @@ impl<'a> Incident<'a> {
         };
         match setback.fate {
             _ if setback.fails_without_changes => "it also fails with the changes stashed".to_owned(),
-            Fate::Repaired { by, seen } if by == seen.step => format!("gone at step {by}"),
+            Fate::Repaired { by, seen } if by == seen.step => {
+                let mut edits = self.analysis.facts().edits_in(by.0..by.0 + 1);
+                if edits.any(|(call, edit)| edit.applied && setback.last < call && call <= seen) {
+                    format!("repaired by step {by}, as its own check shows")
+                } else {
+                    format!("no longer fails at step {by}")
+                }
+            }
             Fate::Repaired { by, seen } => format!("repaired by step {by}, as step {} shows", seen.step),
             Fate::Replaced(step) => format!("step {step} tried again and failed too"),
             Fate::Open => "the log shows no later pass".to_owned(),

@@ -1,5 +1,6 @@
 //! Asking about run after run, and telling the user how it goes.
 
+use std::panic::resume_unwind;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -52,7 +53,10 @@ impl<'a> Session<'a> {
         let name = if trace.runs.len() > 1 { format!("{path}, run {index}") } else { path.to_string() };
         let (model, scope) = (self.model.afresh(), Scope::of(offline));
         let result = watching(&name, self.shows_stages, |progress| {
-            self.runtime.block_on(self.project.investigate(offline, &scope, &model, &self.method, progress))
+            let ask =
+                || self.runtime.block_on(self.project.investigate(offline, &scope, &model, &self.method, progress));
+            // A worker that waits for parallel work takes up another run meanwhile, and `block_on` cannot be nested.
+            std::thread::scope(|threads| threads.spawn(ask).join().unwrap_or_else(|panic| resume_unwind(panic)))
         });
         if self.shows_stages && result.is_ok() {
             for proposal in self.project.with_stored_verdicts(offline.clone()).proposals() {
