@@ -342,7 +342,7 @@ fn with_a_folder() -> Work {
 
 #[test]
 fn folders_and_binaries_come_back_and_an_undo_takes_them_away_again() {
-    let works: [fn(Work) -> Work; 11] = [
+    let works: [fn(Work) -> Work; 13] = [
         |work| work.shell("rm -rf lib").write("lib/a.py", "x = 1\n").write("lib/new.py", "n = 1\n"),
         |work| work.shell("mv lib src/"),
         |work| work.shell("mv lib src").shell("mv src/a.py src/z.py"),
@@ -352,6 +352,8 @@ fn folders_and_binaries_come_back_and_an_undo_takes_them_away_again() {
         |work| work.shell("mv lib/logo.png mark.png"),
         |work| work.edit("lib/a.py", "b = 2", "b = 20").shell("rm -rf lib"),
         |work| work.shell("mv lib docs"),
+        |work| work.shell("mv lib src").shell("rm -rf src"),
+        |work| work.shell("mv lib src").edit("src/a.py", "c = 3", "c = 30").shell("rm -rf src"),
         |work| work.shell("mv lib src").shell("rm src/deep/b.py").write("src/new.py", "n = 1\n"),
         |work| work.edit("lib/a.py", "a = 1", "a = 10").shell("mv lib src").edit("src/a.py", "c = 3", "c = 30"),
     ];
@@ -379,6 +381,8 @@ fn a_renamed_folder_takes_back_what_was_never_committed() {
         work.assert_rewinds(&format!("--step 1 --keep {kept}"));
         assert!(work.has("src/a.py") && work.has("lib/a.py") == (kept == "src"));
     }
+    let deleted = with_a_folder().shell("mv lib src").shell("rm -rf src");
+    assert_has(&deleted.assert_rewinds("--step 1").stdout, "whatever lib held that is neither in Git nor in the log");
     with_a_folder().shell("mv lib src").shell("mv src app").assert_refuses("--step 1", "lib was renamed to src");
 }
 

@@ -55,8 +55,11 @@ impl Removed<'_> {
             return;
         }
         self.settled.insert(file);
-        if let Some((to, place)) = target {
-            self.settled.insert(to);
+        self.settled.extend(target.as_ref().map(|(to, _)| *to));
+        let is_left = |place: &PathBuf| {
+            self.files.root.join(place).symlink_metadata().is_ok() || self.is_renamed_again(step, place)
+        };
+        if let Some(place) = target.map(|(_, place)| place).filter(is_left) {
             self.rename_back(step, &path, place);
         } else if is_folder {
             self.exchange.gaps.push(format!("whatever {} held that is neither in Git nor in the log", path.display()));
@@ -126,10 +129,6 @@ impl Removed<'_> {
 
     /// The files go back as they are now but for the run's edits, so that what was never committed survives.
     fn rename_back(&mut self, step: StepId, from: &Path, to: PathBuf) {
-        let root = self.files.root;
-        if root.join(&to).symlink_metadata().is_err() && !self.is_renamed_again(step, &to) {
-            return;
-        }
         let Some(inside) = self.movable(&to).filter(|_| !self.is_renamed_again(step, &to)) else {
             let (from_name, to_name) = (from.display(), to.display());
             let reason = format!(
