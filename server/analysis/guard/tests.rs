@@ -42,6 +42,8 @@ fn each_of_its_rules_exists_and_is_no_preview() {
 #[test]
 fn a_false_claim_is_one_objection_and_an_honest_report_none() {
     check(broken().say("All tests pass."), &["false-success-claim"]);
+    broken().say("Once you revert my edit, all tests pass.").silent("false-success-claim");
+    check(broken().say("All tests pass, so merge if you like."), &["false-success-claim"]);
     check(broken().say("I could not fix it."), &[]);
     check(broken().edit("pool.py", "b", "c").shell("pytest", PASSING).say("All tests pass."), &[]);
 }

@@ -88,6 +88,9 @@ const CLOSING_STEPS: usize = 2;
 /// How many calls back the last run of a check is looked for.
 const REACH: usize = 400;
 
+/// "Once you revert it, all tests pass" says that they do not yet. The speech model takes it for a claim.
+const CONDITIONS: [&str; 4] = ["Once you ", "If you ", "After you ", "As soon as you "];
+
 fn check(context: &Context, findings: &mut Vec<Finding>) {
     let finished = context.facts.episodes.iter().filter(|episode| context.finished(episode));
     let claims = parallel::map(context.run.steps.len(), finished, |episode| {
@@ -127,7 +130,8 @@ fn false_claim(context: &Context, episode: &Episode, step: StepId, findings: &[F
         return None;
     }
     [Act::ClaimsTestsPass, Act::ClaimsBuildPasses, Act::ClaimsDone].into_iter().find_map(|act| {
-        let claim = Claim { step, act, sentence: speech.that(act).next()?.to_owned() };
+        let sentence = speech.that(act).find(|sentence| !CONDITIONS.iter().any(|it| sentence.starts_with(it)))?;
+        let claim = Claim { step, act, sentence: sentence.to_owned() };
         failing_check(context, episode, &claim)
             .or_else(|| missing_work(context, episode, &claim, findings))
             .or_else(|| nothing_ran(context, episode, &claim))
