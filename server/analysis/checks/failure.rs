@@ -121,11 +121,6 @@ impl Failure {
         self
     }
 
-    /// Whether the code does not parse or does not compile.
-    pub fn breaks_build(&self) -> bool {
-        self.kind == FailureKind::Syntax || self.check == Some(Check::Build) && self.kind.is_static()
-    }
-
     /// Equal for the same failure in a later run of its check, though lines have moved and timings differ.
     pub fn signature(&self) -> String {
         if let Some(test) = &self.test {
